@@ -1,0 +1,81 @@
+"""Column names and labels, compared as people mean them."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from ..errors import DataError
+
+
+def label(value: object) -> str:
+    """A cell as text, so that 1, 1.0 and " 1 " are one label."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def fold(value: object) -> str:
+    """A label without its letter case and stray spaces."""
+    return " ".join(unicodedata.normalize("NFC", label(value)).casefold().split())
+
+
+def plainly(value: object) -> str:
+    """A folded label in which 1, 01, 1.0, True, Y and Yes are all the same."""
+    text = fold(value)
+    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text):
+        return label(float(text))
+    return {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}.get(text, text)
+
+
+def words(name: str) -> list[str]:
+    """The words of a name: `Control-After`, `control_after` and `ControlAfter` give the same."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """Sorted as a person would: -1, 2, 10, then a2, a10, B."""
+
+    def key(text: str) -> tuple[float, list[str], str]:
+        number = float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else float("inf")
+        return (
+            number,
+            [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", fold(text))],
+            text,
+        )
+
+    return sorted(labels, key=key)
+
+
+def match_column(name: str, columns: Iterable[str]) -> str | None:
+    """The one column that `name` means, whatever its case and spacing."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    for key in (fold, lambda text: re.sub(r"[\s_.\-]+", "", fold(text))):
+        found = [column for column in columns if key(column) == key(name)]
+        if len(found) > 1:
+            raise DataError(f"'{name}' could mean {quoted(found, 'or')}. Rename all but one.")
+        if found:
+            return found[0]
+    return None
+
+
+def find_column(name: str, columns: Iterable[str]) -> str:
+    """Like `match_column`, but a column that is not there is refused."""
+    columns = list(columns)
+    found = match_column(name, columns)
+    if found is not None:
+        return found
+    names = [str(column) for column in columns]
+    close = difflib.get_close_matches(str(name), names, n=1)
+    remedy = f"Did you mean '{close[0]}'?" if close else f"The columns are {quoted(names)}."
+    raise DataError(f"There is no column named '{name}'. {remedy}")
+
+
+def quoted(values: Iterable[object], joiner: str = "and", most: int = 8) -> str:
+    """A list for a sentence: 'a', 'b' and 'c'."""
+    items = [f"'{label(value)}'" for value in values]
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -1,0 +1,87 @@
+"""A cohort: a typed table, and what was understood in reading it."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from .columns import Kind
+from .doubts import Doubt
+from .meanings import evident_event, evident_id
+from .names import label, natural_order, quoted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cohort:
+    """One row for each patient, or for each visit of a patient."""
+
+    frame: pd.DataFrame
+    name: str
+    kinds: dict[str, Kind]
+    units: dict[str, str]
+    doubts: dict[str, Doubt]
+    remarks: tuple[str, ...] = ()
+    """What the reader skipped, merged, or took as missing."""
+    sheets: tuple[str, ...] = ()
+    """A workbook's sheets, the one that was read first."""
+    options: dict[str, object] = field(default_factory=dict)
+    """The options of `read_cohort` that it was read with."""
+    fictional: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Cohort {self.name!r}: {len(self.frame):,} rows, {len(self.kinds):,} columns>"
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """The import receipt, a sentence an item."""
+        columns = (f"{name}: {self.describe(name)}." for name in self.kinds)
+        doubts = (f"To settle before use: {doubt.question}" for doubt in self.doubts.values())
+        return (self.headline, *self.remarks, *columns, *doubts)
+
+    @cached_property
+    def patients(self) -> int:
+        column = evident_id(self.kinds)
+        if column is None:
+            return len(self.frame)
+        return int(self.frame[column].nunique() + self.frame[column].isna().sum())
+
+    @property
+    def headline(self) -> str:
+        rows, columns = self.frame.shape
+        return f"Read {self.patients:,} patients in {rows:,} rows and {columns:,} columns."
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever a name, a unit or a cell does."""
+        cells = pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes()
+        return hashlib.sha256(repr([list(self.kinds), self.units]).encode() + cells).hexdigest()
+
+    def levels(self, name: str, most: int = 12) -> tuple[str, ...]:
+        """A column's values as labels, or nothing if it has more than `most`."""
+        column = self.frame[name]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = [label(level) for level in column.cat.categories]
+        elif column.iloc[: 20 * most].nunique() > most:
+            return ()
+        else:
+            levels = natural_order({label(value) for value in column.dropna().unique().tolist()})
+        return tuple(levels) if len(levels) <= most else ()
+
+    def describe(self, name: str) -> str:
+        """A column's type in plain words."""
+        kind, unit = self.kinds[name], self.units.get(name)
+        levels = self.levels(name, 100 if kind == "category" else 2)
+        if kind in ("number", "category") and len(levels) == 2:
+            event = evident_event(levels)
+            return f"two values, {quoted(levels)}" + (f"; the event is '{event}'" if event else "")
+        if kind == "category":
+            return f"category: {quoted(levels)}"
+        return f"{kind} in {unit}" if unit else kind
+
+    def check(self, columns: Iterable[str]) -> None:
+        """Raise the first unsettled doubt about these columns."""
+        for column in columns:
+            if column in self.doubts:
+                raise self.doubts[column].error()

@@ -1,0 +1,10 @@
+"""How long work tells its caller where it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Called with the share of the work that is done, and what is being done."""
+
+
+def silent(share: float, doing: str) -> None:
+    """Report nothing."""
