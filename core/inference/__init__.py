@@ -1,0 +1,1 @@
+"""The fitting engine, and a fitted model with its predictions."""

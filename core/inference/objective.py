@@ -1,0 +1,103 @@
+"""The log-likelihood of a set of rows, to second order in the parameters.
+
+The parameters are the function's, once for each output of the likelihood, then the extras.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..models.arrays import Array, Indices
+from ..models.compiled import BLOCK
+from ..models.functions import Function
+from ..models.likelihoods import Likelihood
+
+_MOST_KEPT = 50_000_000
+"""Features beyond this many numbers are computed again on each pass, to bound memory."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A likelihood times a function."""
+
+    likelihood: Likelihood
+    function: Function
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """The parameters behind each channel."""
+        size, outputs = self.function.size, self.likelihood.outputs
+        extras = range(outputs * size, outputs * size + len(self.likelihood.extras))
+        own = [slice(output * size, (output + 1) * size) for output in range(outputs)]
+        return own + [slice(extra, extra + 1) for extra in extras]
+
+    @property
+    def size(self) -> int:
+        return self.spans[-1].stop
+
+    def channels(self, theta: Any, features: Any) -> Any:
+        """The likelihood's `z`, from NumPy or JAX parameters."""
+        arrays, outputs = theta.__array_namespace__(), self.likelihood.outputs
+        own = [self.function.value(theta[span], features) for span in self.spans[:outputs]]
+        shared = [arrays.broadcast_to(theta[span], own[0].shape) for span in self.spans[outputs:]]
+        return arrays.stack(own + shared) if shared or outputs > 1 else own[0][None]
+
+    def jacobians(self, theta: Array, features: Array) -> list[Array]:
+        """For each channel, its derivative in the parameters of its span."""
+        outputs = self.likelihood.outputs
+        own = [self.function.jacobian(theta[span], features) for span in self.spans[:outputs]]
+        return own + [np.ones((1, features.shape[1])) for _ in self.likelihood.extras]
+
+
+@dataclass(frozen=True)
+class Expansion:
+    log_likelihood: float
+    score: Array
+    information: Array
+
+
+@dataclass(frozen=True)
+class Objective:
+    model: Model
+    x: Array
+    y: Array
+    weights: Array
+
+    def take(self, rows: Indices | slice) -> "Objective":
+        return Objective(self.model, self.x[:, rows], self.y[rows], self.weights[rows])
+
+    def blocks(self) -> Iterator[tuple[slice, Array]]:
+        """The rows a block at a time, with their features."""
+        for start in range(0, len(self.y), BLOCK):
+            rows = slice(start, start + BLOCK)
+            features = self._kept.get(start)
+            if features is None:
+                features = self.model.function.features(self.x[:, rows])
+                if start * len(features) < _MOST_KEPT:
+                    self._kept[start] = features
+            yield rows, features
+
+    def expand(self, theta: Array) -> Expansion:
+        """The information is JᵀWJ: exact for a basis, and Gauss-Newton's for a network."""
+        model, spans = self.model, self.model.spans
+        total, score, information = 0.0, np.zeros(model.size), np.zeros((model.size, model.size))
+        for rows, features in self.blocks():
+            weights, jacobians = self.weights[rows], model.jacobians(theta, features)
+            z = model.channels(theta, features)
+            density, gradient, curvature = model.likelihood.derivatives(z, self.y[rows])
+            total += float(density @ weights)
+            for a, jacobian in enumerate(jacobians):
+                score[spans[a]] += jacobian @ (gradient[a] * weights)
+                for b in range(a + 1):
+                    block = (jacobian * (curvature[a, b] * weights)) @ jacobians[b].T
+                    information[spans[a], spans[b]] += block
+                    if b < a:
+                        information[spans[b], spans[a]] += block.T
+        return Expansion(total, score, information)
+
+    @cached_property
+    def _kept(self) -> dict[int, Array]:
+        return {}

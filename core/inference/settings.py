@@ -1,0 +1,38 @@
+"""Which model to fit, and how."""
+
+from dataclasses import dataclass
+
+from ..cohort.names import quoted
+from ..errors import DataError
+from ..models.shapes import SHAPES
+
+METHODS = {"laplace": "Laplace", "mle": "Maximum likelihood", "nuts": "NUTS"}
+MOST_DEGREE = 10
+MOST_HIDDEN = 64
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The fields are keywords of `core.fit`."""
+
+    model: str = "auto"
+    method: str = "laplace"
+    degree: int = 4
+    hidden: int = 8
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for field, known in (("model", SHAPES), ("method", METHODS)):
+            if (value := getattr(self, field)) not in known:
+                raise DataError(f"There is no {field} '{value}'. Choose {quoted(known, 'or')}.")
+        limits = ("degree", 1, MOST_DEGREE), ("hidden", 1, MOST_HIDDEN), ("seed", 0, 2**32 - 1)
+        for field, least, most in limits:
+            value = getattr(self, field)
+            if not hasattr(value, "__index__") or not least <= value <= most:
+                raise DataError(f"{field} is {value}. Give a whole number from {least} to {most}.")
+            object.__setattr__(self, field, int(value))
+        if (self.model, self.method) == ("auto", "mle"):
+            raise DataError(
+                "The automatic model weighs shapes by their priors, so it has no maximum-likelihood "
+                "fit. Name a model, such as model='linear', or keep the default method."
+            )

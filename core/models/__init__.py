@@ -1,0 +1,1 @@
+"""A model is a likelihood, a shape for f(x), and priors."""

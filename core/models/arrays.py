@@ -1,0 +1,27 @@
+"""Array conventions: float64, with patients along the last axis."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+def contrasts(levels: int) -> Array:
+    """Orthonormal columns that sum to zero, so that a prior on them treats all levels alike."""
+    row, column = np.arange(levels)[:, None], np.arange(1, levels)
+    return ((row == column) * column - (row < column)) / np.sqrt(column * (column + 1.0))
+
+
+def thinned(n: int, most: int) -> Indices | slice:
+    """At most `most` of `n` rows, spread over the file without falling into step with it."""
+    if n <= most:
+        return slice(None)
+    edges = np.linspace(0, n, most + 1).astype(np.intp)
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+
+
+def round_step(span: float) -> float:
+    """The largest of ..., 0.1, 0.2, 0.5, 1, 2, 5, ... that does not exceed `span`."""
+    power = 10.0 ** np.floor(np.log10(span) + 1e-9)
+    return float(power * max(m for m in (1, 2, 5) if m * power <= span * (1 + 1e-8)))
