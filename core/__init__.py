@@ -7,6 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .evaluation.comparison import compare as compare
+    from .bounded.advice import compare_bounded as compare_bounded
+    from .bounded.transforms import beta_prior_logit as beta_prior_logit
+    from .bounded.transforms import clip as clip
+    from .bounded.transforms import epsilon_logit as epsilon_logit
+    from .bounded.transforms import estimate_beta_prior as estimate_beta_prior
+    from .bounded.transforms import inverse_beta_prior_logit as inverse_beta_prior_logit
+    from .bounded.transforms import inverse_epsilon_logit as inverse_epsilon_logit
+    from .consult.dose import lowest_dose as lowest_dose
+    from .reports.handout import handout as handout
+    from .reports.report import report as report
+    from .reports.scoring import score as score
+    from .evaluation.external import validate_externally as validate_externally
     from .cohort.ihh import demonstration_cohort as demonstration_cohort
     from .cohort.ihh import simulate_cohort as simulate_cohort
     from .cohort.reader import read_cohort as read_cohort
@@ -22,13 +35,26 @@ _HOMES = {
     "Cohort": ".cohort.table",
     "DataError": ".errors",
     "Fit": ".inference.fitted",
+    "beta_prior_logit": ".bounded.transforms",
+    "clip": ".bounded.transforms",
+    "compare": ".evaluation.comparison",
+    "compare_bounded": ".bounded.advice",
     "demonstration_cohort": ".cohort.ihh",
+    "epsilon_logit": ".bounded.transforms",
+    "estimate_beta_prior": ".bounded.transforms",
     "fit": ".inference.fitting",
+    "handout": ".reports.handout",
+    "inverse_beta_prior_logit": ".bounded.transforms",
+    "inverse_epsilon_logit": ".bounded.transforms",
     "load": ".inference.saving",
+    "lowest_dose": ".consult.dose",
     "model_linear_classifier": ".models.classifiers",
     "model_nonlinear_classifier": ".models.classifiers",
     "read_cohort": ".cohort.reader",
+    "report": ".reports.report",
+    "score": ".reports.scoring",
     "simulate_cohort": ".cohort.ihh",
+    "validate_externally": ".evaluation.external",
 }
 __all__ = sorted(_HOMES)
 

@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def silent(share: float, doing: str) -> None:
     """Report nothing."""
+
+
+def part(progress: Progress, index: int, count: int, name: str) -> Progress:
+    """The progress of one of `count` equal parts of some work."""
+    return lambda share, doing: progress((index + share) / count, f"{name}: {doing}")

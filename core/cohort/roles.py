@@ -30,3 +30,5 @@ class Roles:
     harm: str | None = None
     patient_id: str | None = None
     design: Design = "observational"
+    phrase: str | None = None
+    """How to say that patients have the event, such as "get pancreatitis"."""

@@ -1,5 +1,6 @@
 """What a model believes about some patients' means, and the intervals that follow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,18 +22,26 @@ class Belief:
 
     response: Response
     centre: Array
-    errors: Array
-    """Along a last axis: draws less the centre, or loadings on independent standard Normals."""
+    find_errors: Callable[[], Array]
     sampled: bool
     bayesian: bool
     channels: Array
-    """The likelihood's channels, averaged over unknown measurements."""
-    scatter: Array
-    """The variance of the mean over unknown measurements."""
+    means: Array
+    weights: Array
+    """These three end in an axis of particles, which stand for the unknown measurements."""
 
     def interval(self) -> Array:
         """The estimate and its 95% interval, in the user's units."""
         return self._interval
+
+    def at_peak(self) -> Array:
+        """The mean at the fitted parameters, which needs no `errors` and so is quicker."""
+        return self.response.unlink(self.centre)[None]
+
+    @cached_property
+    def errors(self) -> Array:
+        """Along a last axis: draws less the centre, or loadings on independent standard Normals."""
+        return self.find_errors()
 
     @cached_property
     def _interval(self) -> Array:
@@ -51,25 +60,25 @@ class Belief:
             )
         return interval
 
-    def log_odds_ratio(self) -> Array:
-        """Each later treatment less the first, on the linked scale, with its 95% interval."""
-        centre, errors = self.centre, self.errors
-        return self._around(
-            centre[:, :, 1:] - centre[:, :, :1], errors[:, :, 1:] - errors[:, :, :1]
-        )
+    def log_odds_ratio(self, base: "Belief | None" = None) -> Array:
+        """Less one `base` patient, or else each first treatment: linked, with its 95% interval."""
+        base = base or self
+        width = max(self.errors.shape[-1], base.errors.shape[-1])
+        own, other = (np.pad(e, [(0, 0)] * 3 + [(0, width - e.shape[-1])]) for e in (self.errors, base.errors[:, :, :1]))
+        return self._around(self.centre - base.centre[:, :, :1], own - other)
 
     def difference(self) -> Array:
-        """Each later treatment less the first, in the user's units, with its 95% interval.
+        """Each treatment less the first, in the user's units, with its 95% interval.
 
         For a Gaussian the interval is the difference's range over the pair's 1.96-sigma ellipse.
         It is exact when either mean is known, and holds 0 just when the odds ratio's holds 1.
         """
         unlink, centre = self.response.unlink, self.centre[..., None]
-        base, others = self.errors[:, :, :1], self.errors[:, :, 1:]
+        base, others = self.errors[:, :, :1], self.errors
         if not self.sampled:
             base, others = _ellipse(base, others)
-        spread = unlink(centre[:, :, 1:] + others) - unlink(centre[:, :, :1] + base)
-        estimate = self._interval[0, :, :, 1:] - self._interval[0, :, :, :1]
+        spread = unlink(centre + others) - unlink(centre[:, :, :1] + base)
+        estimate = self._interval[0] - self._interval[0, :, :, :1]
         if self.sampled:
             low, high = np.quantile(spread, [0.025, 0.975], axis=-1)
         else:
@@ -82,9 +91,11 @@ class Belief:
         The likelihood's quantiles are widened, in quadrature on the linked scale, by the
         uncertainty of the mean and its scatter over unknown measurements.
         """
-        response, z = self.response, self.channels.reshape(len(self.channels), -1)
+        response, z = self.response, (self.channels * self.weights).sum(axis=-1).reshape(len(self.channels), -1)
+        middle = (self.means * self.weights).sum(axis=-1, keepdims=True)
+        scatter = ((self.means - middle) ** 2 * self.weights).sum(axis=-1)
         variance = (self.errors**2).sum(axis=-1) / (self.errors.shape[-1] if self.sampled else 1)
-        widening = ndtri(0.5 + level / 2) ** 2 * (variance + self.scatter)
+        widening = ndtri(0.5 + level / 2) ** 2 * (variance + scatter)
         ends = []
         for side in (-1, 1):
             end = response.likelihood.quantile(z, np.full(z.shape[1], 0.5 + side * level / 2))

@@ -41,7 +41,7 @@ def table(
     rows = {}
     for mix, suffix in zip(mixes, [f" [{name}]" for name in classes[1:]] or [""], strict=True):
         for name, points in terms.items():
-            row = _contrast(link, mix, *points)
+            row = contrast(link, mix, *points)
             rows[name + suffix] = row + (
                 real and points[1] is None
             ) * link.response.origin * np.array([1, 0, 1, 1])
@@ -66,7 +66,8 @@ def _changes(variable: Variable, axis: Axis, straight: bool) -> dict[str, tuple[
     return {f"{name}: {high:g} against {low:g}": (low, high)}
 
 
-def _contrast(link: Regression, mix: Array, after: Array, before: Array | None) -> Array:
+def contrast(link: Regression, mix: Array, after: Array, before: Array | None) -> Array:
+    """The estimate, its standard error and interval, of a mix of outputs at one point less another."""
     model = link.model
     points, signs = (
         (after[:, None], [1.0]) if before is None else (np.stack([after, before], 1), [1.0, -1.0])

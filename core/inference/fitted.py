@@ -113,6 +113,12 @@ class Fit(Struct, frozen=True, eq=False):
         return 0.0 if axis.low <= 0 <= axis.high else axis.low
 
     @property
+    def typical(self) -> Array:
+        """As `x`: a patient with the median of each predictor, and no measurement known."""
+        values = [axis.typical for axis in self.support.axes[: len(self.roles.predictors)]]
+        return np.array(values + [np.nan] * len(self.roles.optional))[:, None]
+
+    @property
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals. See `coefficients.table`."""
         return coefficients.table(
@@ -189,16 +195,15 @@ class Fit(Struct, frozen=True, eq=False):
     def summarise(
         self, summary: Callable[[Belief], Array], patients: Patients, tried: Array | None = None
     ) -> Array:
-        """By statistic, class and patient; NaN for a patient who cannot be computed."""
+        """By statistic, class and patient, at the last treatment tried; NaN for a patient who cannot be computed."""
         usable = patients.usable
         if usable.all() and len(usable):
-            return self.chain.summarise(summary, patients.x, tried)[..., 0]
-        typical = np.array([axis.typical for axis in self.support.axes])[:, None]
-        x = np.hstack([patients.x[:, usable], typical])
+            return self.chain.summarise(summary, patients.x, tried)[..., -1]
+        x = np.hstack([patients.x[:, usable], self.typical])
         tried = (
             None if tried is None else np.vstack([tried[usable], [[self.control] * tried.shape[1]]])
         )
-        found = self.chain.summarise(summary, x, tried)[:, :, :-1, 0]
+        found = self.chain.summarise(summary, x, tried)[:, :, :-1, -1]
         result = np.full((*found.shape[:2], len(usable)), np.nan)
         result[:, :, usable] = found
         return result

@@ -24,6 +24,7 @@ from .regression import Task, regress
 from .sample import Sample, prepare
 from .settings import Settings
 from .support import Support
+from .ties import tied_to_treatment
 
 
 def fit(
@@ -45,6 +46,7 @@ def fit(
     patient_id: str | None = None,
     control: str | float | None = None,
     design: Design = "observational",
+    phrase: str | None = None,
     degree: int = Settings.degree,
     hidden: int = Settings.hidden,
     seed: int = 0,
@@ -68,6 +70,7 @@ def fit(
         harm=harm,
         patient_id=patient_id,
         design=design,
+        phrase=phrase,
         **lists,
     )
     settings = Settings(model, method, degree, hidden, seed)
@@ -81,7 +84,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         len(roles.predictors),
         sample.treatment,
         sample.x,
-        observed(sample),
+        sample.observed,
         sample.weights,
     )
     cohort, notes = sample.cohort, [*sample.notes, *_simplifications(sample, support, settings)]
@@ -129,13 +132,6 @@ def fit_chain(sample: Sample, settings: Settings, progress: Progress = silent) -
     return Chain(tuple(links), regress(task, settings, progress), sample.treatment)
 
 
-def observed(sample: Sample) -> Array:
-    """The outcome as the model's means estimate it: a row, or with many classes one for each."""
-    if sample.response.support == "many":
-        return (sample.y == np.arange(sample.response.classes)[:, None]) * 1.0
-    return sample.y[None]
-
-
 def _task(sample: Sample, row: int, response: Response, y: Array) -> Task:
     """The link for one row of the chain. Only the outcome's, the last, reads the treatment."""
     last, treatment = row == len(sample.x), sample.treatment
@@ -159,30 +155,8 @@ def _task(sample: Sample, row: int, response: Response, y: Array) -> Task:
             response, origin=float(values.mean()), width=float(values.std()) or 1.0
         )
     variables = [sample.variables[index] for index in inputs]
-    protected = _tied_to(treatment, x, variables) if last and treatment is not None else ()
+    protected = tied_to_treatment(treatment, x, variables) if last else ()
     return Task(response, inputs, variables, x, y, weights, protected, bool(sample.roles.optional))
-
-
-def _tied_to(treatment: int, x: Array, variables: Sequence[Variable]) -> set[int]:
-    """The treatment and the inputs that it went with. Shrinking those would leave confounding."""
-    return {
-        i
-        for i, variable in enumerate(variables)
-        if i == treatment or related(x[i], variable, x[treatment], variables[treatment])
-    }
-
-
-def related(first: Array, first_kind: Variable, second: Array, second_kind: Variable) -> bool:
-    """Whether two columns are correlated by three standard errors or more."""
-    known = ~(np.isnan(first) | np.isnan(second))
-    sides = []
-    for values, variable in ((first[known], first_kind), (second[known], second_kind)):
-        rows = (
-            values == np.arange(len(variable.levels))[:, None] if variable.levels else values[None]
-        )
-        rows = rows - rows.sum(axis=1, keepdims=True) / max(len(values), 1)
-        sides.append(rows / np.maximum(np.sqrt((rows**2).sum(axis=1, keepdims=True)), 1e-300))
-    return bool(np.abs(sides[0] @ sides[1].T).max(initial=0) * np.sqrt(known.sum()) >= 3)
 
 
 def _measurement_response(variable: Variable, values: Array) -> Response:

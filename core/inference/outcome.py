@@ -62,8 +62,8 @@ def check_outcome(variable: Variable, response: Response, y: Array, weights: Arr
         )
 
 
-def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
-    """Refuse a score that cannot be modelled within these bounds."""
+def check_inside(name: str, values: Array, bounds: tuple[float, float]) -> None:
+    """Refuse bounds that are out of order, and values beyond them."""
     low, high = bounds
     if not (np.isfinite(bounds).all() and low < high):
         raise DataError(
@@ -76,6 +76,12 @@ def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
             f"{below:,} below and {above:,} above. Nothing was clipped. Widen the bounds, correct "
             "the values, or model it with no bounds (the Normal family)."
         )
+
+
+def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
+    """Refuse a score that cannot be modelled within these bounds."""
+    check_inside(name, values, bounds)
+    low, high = bounds
     if not len(values):
         raise DataError(f"'{name}' has no values. Choose another column.")
     if values.min() == values.max():

@@ -35,9 +35,10 @@ class Particles:
         """How each link's uncertainty moves a weighted mean: ∇E[g] = E[(g - E[g]) ∇log p].
 
         `influence` is each particle's weight times g - E[g], by patient, treatment and particle.
+        The last link comes first, so that the links which a patient does not need are at the end.
         """
         loadings = []
-        for score in self.scores:
+        for score in reversed(self.scores):
             _, patients, count = score.channels.shape
             own = influence.reshape(*influence.shape[:2], count, -1).sum(axis=-1)
             parts = []

@@ -41,10 +41,11 @@ class Sample:
 
     @cached_property
     def weights(self) -> Array:
-        """Each patient's rows add up to one."""
-        if self.patients is None:
-            return np.ones(len(self.y))
-        return 1 / np.bincount(self.patients)[self.patients]
+        return patient_weights(self.patients, len(self.y))
+
+    @property
+    def observed(self) -> Array:
+        return as_means(self.y, self.response)
 
     @property
     def treatment(self) -> int | None:
@@ -59,8 +60,19 @@ class Sample:
 
     def without_measurements(self) -> "Sample":
         count = len(self.roles.predictors)
-        roles = replace(self.roles, optional=())
+        baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
+        roles = replace(self.roles, optional=(), baseline=baseline)
         return replace(self, roles=roles, variables=self.variables[:count], x=self.x[:count])
+
+
+def patient_weights(patients: Indices | None, rows: int) -> Array:
+    """Each patient's rows add up to one."""
+    return np.ones(rows) if patients is None else 1 / np.bincount(patients)[patients]
+
+
+def as_means(y: Array, response: Response) -> Array:
+    """The outcome as the model's means estimate it: a row, or with many classes one for each."""
+    return (y == np.arange(response.classes)[:, None]) * 1.0 if response.support == "many" else y[None]
 
 
 def prepare(data: Cohort | pd.DataFrame, roles: Roles) -> Sample:
@@ -81,7 +93,7 @@ def prepare(data: Cohort | pd.DataFrame, roles: Roles) -> Sample:
         roles.optional, key=lambda name: (cohort.frame[name].isna().sum(), name == roles.baseline)
     )
     roles = replace(roles, optional=tuple(order))
-    variables = [_variable(cohort, name, roles) for name in (*roles.predictors, *roles.optional)]
+    variables = [variable_for(cohort, name, roles) for name in (*roles.predictors, *roles.optional)]
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     gaps = np.isnan(np.vstack([y, x[: len(roles.predictors)]]))
     rows, notes = np.flatnonzero(~gaps.any(axis=0)), []
@@ -98,7 +110,7 @@ def prepare(data: Cohort | pd.DataFrame, roles: Roles) -> Sample:
             f"No row has the outcome and every predictor. {' '.join(notes)} Use fewer predictors."
         )
     variables = [_present_levels(variable, row) for variable, row in zip(variables, x, strict=True)]
-    patients = _patients(cohort, roles.patient_id, rows)
+    patients = number_patients(cohort, roles.patient_id, rows)
     if patients is not None:
         notes.append(
             f"{patients.max() + 1:,} patients in {len(rows):,} rows: each patient counts once."
@@ -167,7 +179,7 @@ def _check_usable(cohort: Cohort, name: str, categorical: bool) -> None:
         raise doubt.error()
 
 
-def _variable(cohort: Cohort, name: str, roles: Roles) -> Variable:
+def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
     if cohort.kinds[name] == "category" or name in roles.categorical:
         if not (levels := cohort.levels(name, MOST_LEVELS)):
             raise DataError(
@@ -188,7 +200,8 @@ def _present_levels(variable: Variable, codes: Array) -> Variable:
     return Variable(variable.name, variable.unit, tuple(np.array(variable.levels, object)[present]))
 
 
-def _patients(cohort: Cohort, column: str | None, rows: Indices) -> Indices | None:
+def number_patients(cohort: Cohort, column: str | None, rows: Indices) -> Indices | None:
+    """Each row's patient, or None if no patient has two."""
     if column is None or (ids := cohort.frame[column]).is_unique:
         return None
     codes = pd.factorize(ids.iloc[rows])[0]

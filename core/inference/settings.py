@@ -1,6 +1,6 @@
 """Which model to fit, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..cohort.names import quoted
 from ..errors import DataError
@@ -36,3 +36,8 @@ class Settings:
                 "The automatic model weighs shapes by their priors, so it has no maximum-likelihood "
                 "fit. Name a model, such as model='linear', or keep the default method."
             )
+
+    @property
+    def for_refits(self) -> "Settings":
+        """NUTS in every fold would take minutes, so Laplace stands in for it there."""
+        return replace(self, method="laplace") if self.method == "nuts" else self

@@ -1,0 +1,77 @@
+"""Three ways to fit an ordinary regression to an outcome in [a, b], each with its way back.
+
+Every function takes and returns values in the outcome's own units, given `bounds=(a, b)`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from ..errors import DataError
+from ..inference.outcome import check_bounds, check_inside
+from ..models.arrays import Array
+
+Bounds = tuple[float, float]
+UNIT: Bounds = (0.0, 1.0)
+
+
+def to_unit(y: ArrayLike, bounds: Bounds = UNIT) -> Array:
+    """Rescale to [0, 1]. Values outside the bounds are refused, never clipped."""
+    y = np.asarray(y, float)
+    check_inside("y", y, bounds)
+    return (y - bounds[0]) / (bounds[1] - bounds[0])
+
+
+def from_unit(unit: ArrayLike, bounds: Bounds = UNIT) -> Array:
+    """The inverse of `to_unit`."""
+    return bounds[0] + (bounds[1] - bounds[0]) * np.asarray(unit, float)
+
+
+def clip(prediction: ArrayLike, bounds: Bounds = UNIT) -> Array:
+    """Pull a prediction in to the bounds. Inside them it is its own inverse; outside it has none."""
+    check_inside("y", np.empty(0), bounds)
+    return np.clip(np.asarray(prediction, float), *bounds)
+
+
+def epsilon_logit(y: ArrayLike, epsilon: float, bounds: Bounds = UNIT) -> Array:
+    """The log-odds of y, once it is moved at least ε (on the unit scale) from either bound."""
+    if not 0 < epsilon < 0.5:
+        raise DataError(
+            f"ε is {epsilon:g}, and must be above 0 and below 0.5: at 0.5 every value becomes the middle."
+        )
+    limit = -logit(epsilon)
+    return np.clip(logit(to_unit(y, bounds)), -limit, limit)
+
+
+def inverse_epsilon_logit(z: ArrayLike, bounds: Bounds = UNIT) -> Array:
+    """The sigmoid. It restores every value that lay ε or more from the bounds."""
+    return clip(from_unit(expit(z), bounds), bounds)
+
+
+def estimate_beta_prior(y: ArrayLike, bounds: Bounds = UNIT) -> tuple[float, float]:
+    """α and β by moments: with mean m and variance v, c = m(1 - m)/v - 1, α = mc, β = (1 - m)c."""
+    y = np.asarray(y, float)
+    check_bounds("y", y := y[~np.isnan(y)], bounds)
+    unit = to_unit(y, bounds)
+    mean = float(unit.mean())
+    strength = mean * (1 - mean) / float(unit.var()) - 1
+    return mean * strength, (1 - mean) * strength
+
+
+def regularise(y: ArrayLike, alpha: ArrayLike, beta: ArrayLike, bounds: Bounds = UNIT) -> Array:
+    """(α + y)/(α + β + 1), on the unit scale: y beside α prior successes and β prior failures."""
+    alpha, beta = np.asarray(alpha, float), np.asarray(beta, float)
+    return (alpha + to_unit(y, bounds)) / (alpha + beta + 1)
+
+
+def beta_prior_logit(y: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT) -> Array:
+    """The log-odds of the regularised value."""
+    if not (alpha > 0 and beta > 0):
+        raise DataError(f"α is {alpha:g} and β is {beta:g}. Both must be above 0, or a bound has no log-odds.")
+    return logit(regularise(y, alpha, beta, bounds))
+
+
+def inverse_beta_prior_logit(z: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT, raw: bool = False) -> Array:
+    """sigmoid(z)(α + β + 1) - α. That spans (-α, 1 + β), so unless `raw` it is clipped."""
+    back = from_unit(expit(z) * (alpha + beta + 1) - alpha, bounds)
+    return back if raw else clip(back, bounds)

@@ -1,0 +1,1 @@
+"""Results to Plotly figures, in one theme."""

@@ -1,0 +1,96 @@
+"""Roles proposed from names and values.
+
+The data cannot show what was measured before treatment, and adjusting for anything that was not
+erases the benefit. So in an unknown file only age and the treatment are proposed as predictors.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from .meanings import evident_event, evident_id, evident_no_harm, evident_treatment
+from .names import match_column, words
+from .roles import Roles
+from .table import Cohort
+
+_OUTCOME_WORDS = set(
+    "outcome response responder responded success cured recovered improved remission endpoint "
+    "event death died dead survived relapse painfree after post result".split()
+)
+_TRAITS = set("sex gender male female race smoke smoker smoking site centre center clinic".split())
+_BEFORE, _AFTER = {"before", "pre", "baseline", "bl"}, {"after", "post", "followup", "final"}
+_HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
+_IHH_MEASUREMENTS = ("Glow", "Telekinetic-Ability", "Control-Before")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    roles: Roles
+    evident: bool
+    """Whether the names leave no doubt, so that the user need not be asked first."""
+
+
+def usable_columns(cohort: Cohort) -> list[str]:
+    """Those that a model can read: never an ID, a date or free text."""
+    return [name for name, kind in cohort.kinds.items() if kind in ("number", "category")]
+
+
+def propose_roles(cohort: Cohort) -> Proposal:
+    usable = usable_columns(cohort)
+    treatment, harm = evident_treatment(n for n in usable if not _says_outcome(n)), _harm(cohort, usable)
+    ages = [name for name in usable if "age" in words(name)]
+    ages = [min(ages, key=len)] if ages else []
+    predictors = tuple(dict.fromkeys([*ages, *filter(None, [treatment])]))
+    others = [name for name in usable if name not in (*predictors, harm)]
+    candidates = outcome_candidates(cohort, others)
+    outcome = (candidates or others or usable or [""])[-1]
+    roles = Roles(outcome, tuple(n for n in predictors if n != outcome), treatment=treatment, harm=harm, patient_id=evident_id(cohort.kinds))
+    measurements = tuple(filter(None, (match_column(name, usable) for name in _IHH_MEASUREMENTS)))
+    if len(measurements) == len(_IHH_MEASUREMENTS) and words(outcome) == ["control", "after"]:
+        roles = replace(roles, optional=measurements, baseline=measurements[-1], design="randomised")
+    return Proposal(roles, len(candidates) == 1 and bool(roles.predictors))
+
+
+def outcome_candidates(cohort: Cohort, columns: Collection[str]) -> list[str]:
+    """The columns named like an outcome; failing those, the two-valued ones that are not traits."""
+    columns = [name for name in columns if not set(words(name)) & (_TRAITS | _BEFORE)]
+    two_valued = [name for name in columns if len(cohort.levels(name, 2)) == 2]
+    named = [name for name in columns if _says_outcome(name)]
+    return [name for name in named if name in two_valued] or named or two_valued
+
+
+def is_list_to_score(cohort: Cohort, model: Roles) -> bool:
+    """Whether a file has a model's predictors, and nothing that could be an outcome."""
+    columns = list(cohort.kinds)
+    known = [match_column(name, columns) for name in (*model.predictors, *model.optional)]
+    others = [name for name in usable_columns(cohort) if name not in known]
+    outcome = match_column(model.outcome, others)
+    return all(known[: len(model.predictors)]) and not outcome and not outcome_candidates(cohort, others)
+
+
+def evident_baseline(cohort: Cohort, outcome: str) -> str | None:
+    """The column named as the outcome is, but with "before" for "after"."""
+    stem = [word for word in words(outcome) if word not in _AFTER]
+    for name in usable_columns(cohort):
+        said = words(name)
+        if set(said) & _BEFORE and [word for word in said if word not in _BEFORE] == stem:
+            return name
+    return None
+
+
+def needs_event(cohort: Cohort, outcome: str) -> bool:
+    """Whether the outcome has two values, and nothing says which is the event."""
+    levels = cohort.levels(outcome, 2)
+    return len(levels) == 2 and evident_event(levels) is None
+
+
+def _says_outcome(name: str) -> bool:
+    return bool(set(words(name)) & _OUTCOME_WORDS)
+
+
+def _harm(cohort: Cohort, usable: list[str]) -> str | None:
+    for name in usable:
+        if any(phrase <= set(words(name)) for phrase in _HARMS) and name not in cohort.doubts:
+            counts = cohort.frame[name].value_counts()
+            if evident_no_harm(cohort.levels(name, 5)) and counts.sum() - counts.max() >= 10:
+                return name
+    return None

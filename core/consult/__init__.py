@@ -1,0 +1,1 @@
+"""From a fitted model to what a clinician says: benefit, dose and trust."""

@@ -1,0 +1,1 @@
+"""Held-out predictions, their scores, and the verdict."""

@@ -1,0 +1,1 @@
+"""Documents to take away: the handout, the model report and scored lists."""
