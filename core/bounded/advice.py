@@ -50,40 +50,64 @@ def compare_bounded(
 ) -> Advice:
     """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that can hold the data."""
     sample = prepare(data, Roles(outcome, predictors, bounds=bounds, categorical=categorical))  # type: ignore[arg-type]
-    folds, settings, notes = assign_folds(sample, seed=seed), Settings(model, seed=seed), list(sample.notes)
+    folds, settings, notes = (
+        assign_folds(sample, seed=seed),
+        Settings(model, seed=seed),
+        list(sample.notes),
+    )
     tricks: dict[str, Transformation] = {"Clipping": lambda y, _: (y, lambda z: z)}
     tricks |= {f"ε-logit, ε = {epsilon:g}": partial(_epsilon, epsilon) for epsilon in epsilons}
     tricks["Beta prior"] = _beta_prior
     runs = {name: partial(_transformed, sample, trick) for name, trick in tricks.items()}
     for family in LIKELIHOODS.values():
         if family.support == sample.response.support:
-            runs[family.label] = partial(_likelihood, replace(sample, response=structs.replace(sample.response, family=family.name)))
+            runs[family.label] = partial(
+                _likelihood,
+                replace(sample, response=structs.replace(sample.response, family=family.name)),
+            )
     if on_bound := int(np.isin(sample.y, bounds).sum()):
-        notes.append(f"Beta and Kumaraswamy are left out: they cannot hold the {on_bound:,} values on a bound.")
+        notes.append(
+            f"Beta and Kumaraswamy are left out: they cannot hold the {on_bound:,} values on a bound."
+        )
     judged, escapes = {}, {}
     for done, (name, run) in enumerate(runs.items()):
         progress(done / len(runs), name)
         held = run(settings, folds)
         if held.failures:
-            notes.append(f"{name} is left out: {len(held.failures)} fold(s) failed. {held.failures[0]}")
+            notes.append(
+                f"{name} is left out: {len(held.failures)} fold(s) failed. {held.failures[0]}"
+            )
             continue
         escapes[name] = int(((held.estimate < bounds[0]) | (held.estimate > bounds[1])).sum())
-        inside = {part: transforms.clip(getattr(held, part), bounds) for part in ("estimate", "low", "high")}
+        inside = {
+            part: transforms.clip(getattr(held, part), bounds)
+            for part in ("estimate", "low", "high")
+        }
         judged[name] = Judged.of(replace(held, **inside), sample.y[None], False, sample.patients)  # type: ignore[arg-type]
     if not judged:
         raise DataError(f"No method could be validated. {notes[-1]}")
-    table = pd.DataFrame({name: {s.name: s.value for s in own.scores()} for name, own in judged.items()}).T
-    table = table.drop(columns="r_squared").assign(out_of_bounds=pd.Series(escapes)).rename_axis("method")
+    table = pd.DataFrame(
+        {name: {s.name: s.value for s in own.scores()} for name, own in judged.items()}
+    ).T
+    table = (
+        table.drop(columns="r_squared")
+        .assign(out_of_bounds=pd.Series(escapes))
+        .rename_axis("method")
+    )
     return Advice(table, *_recommend(table, judged, set(tricks)), tuple(notes))
 
 
 def _epsilon(epsilon: float, y: Array, bounds: Bounds) -> tuple[Array, Callable[[Array], Array]]:
-    return transforms.epsilon_logit(y, epsilon, bounds), partial(transforms.inverse_epsilon_logit, bounds=bounds)
+    return transforms.epsilon_logit(y, epsilon, bounds), partial(
+        transforms.inverse_epsilon_logit, bounds=bounds
+    )
 
 
 def _beta_prior(y: Array, bounds: Bounds) -> tuple[Array, Callable[[Array], Array]]:
     alpha, beta = transforms.estimate_beta_prior(y, bounds)
-    back = partial(transforms.inverse_beta_prior_logit, alpha=alpha, beta=beta, bounds=bounds, raw=True)
+    back = partial(
+        transforms.inverse_beta_prior_logit, alpha=alpha, beta=beta, bounds=bounds, raw=True
+    )
     return transforms.beta_prior_logit(y, alpha, beta, bounds), back
 
 
@@ -91,7 +115,9 @@ def _likelihood(sample: Sample, settings: Settings, folds: Indices) -> HeldOut:
     return cross_validate(sample, settings, folds)[0]
 
 
-def _transformed(sample: Sample, transformation: Transformation, settings: Settings, folds: Indices) -> HeldOut:
+def _transformed(
+    sample: Sample, transformation: Transformation, settings: Settings, folds: Indices
+) -> HeldOut:
     """A Normal regression of the transformed score. The transformation too is learned in the fold."""
     assert sample.roles.bounds is not None
     bounds = sample.roles.bounds
@@ -110,7 +136,11 @@ def _recommend(table: pd.DataFrame, judged: dict[str, Judged], tricks: set[str])
     if proper := [name for name in judged if name not in tricks]:
         chosen = table.rmse[proper].idxmin()
         if difference(judged[best], judged[chosen]).upper >= 0:
-            rank = "the smallest" if chosen == best else "as small as these data can tell from the best"
+            rank = (
+                "the smallest"
+                if chosen == best
+                else "as small as these data can tell from the best"
+            )
             return chosen, (
                 f"Use {chosen} regression: its typical error of {table.rmse[chosen]:.3g} is {rank}, "
                 "it needs no ε, and it never leaves the bounds."

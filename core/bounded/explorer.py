@@ -40,7 +40,9 @@ def example(name: str, bounds: Bounds) -> Data:
     else:
         x = np.linspace(-4, 4, 400)
         y, truth = rng.binomial(10, expit(x)) / 10, expit(x)
-    inside, mean = (transforms.clip(transforms.from_unit(own, bounds), bounds) for own in (y, truth))
+    inside, mean = (
+        transforms.clip(transforms.from_unit(own, bounds), bounds) for own in (y, truth)
+    )
     return Data("y", x, inside, bounds, mean)
 
 
@@ -102,18 +104,25 @@ def epsilon_line(data: Data, epsilon: float) -> Line:
 def epsilon_sweep(data: Data) -> pd.DataFrame:
     """The `error` and `slope` at each `epsilon` from 1e-12 to 0.4."""
     lines = {epsilon: epsilon_line(data, epsilon) for epsilon in np.geomspace(1e-12, 0.4, 48)}
-    return pd.DataFrame([(e, own.error, own.slope) for e, own in lines.items()], columns=["epsilon", "error", "slope"])
+    return pd.DataFrame(
+        [(e, own.error, own.slope) for e, own in lines.items()],
+        columns=["epsilon", "error", "slope"],
+    )
 
 
 def beta_prior_line(data: Data, alpha: float, beta: float) -> Line:
     slope, fitted = _fit(data, transforms.beta_prior_logit(data.y, alpha, beta, data.bounds))
-    return _line(data, slope, transforms.inverse_beta_prior_logit(fitted, alpha, beta, data.bounds, raw=True))
+    return _line(
+        data, slope, transforms.inverse_beta_prior_logit(fitted, alpha, beta, data.bounds, raw=True)
+    )
 
 
 def prior_density(y: Array, alpha: float, beta: float, bounds: Bounds) -> Array:
     """Per unit of the score."""
     unit = transforms.to_unit(y, bounds)
-    return np.exp(xlogy(alpha - 1, unit) + xlog1py(beta - 1, -unit) - betaln(alpha, beta)) / (bounds[1] - bounds[0])
+    return np.exp(xlogy(alpha - 1, unit) + xlog1py(beta - 1, -unit) - betaln(alpha, beta)) / (
+        bounds[1] - bounds[0]
+    )
 
 
 def through(name: str, raw: Array, bounds: Bounds) -> tuple[Array, Array]:

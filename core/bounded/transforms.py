@@ -67,11 +67,15 @@ def regularise(y: ArrayLike, alpha: ArrayLike, beta: ArrayLike, bounds: Bounds =
 def beta_prior_logit(y: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT) -> Array:
     """The log-odds of the regularised value."""
     if not (alpha > 0 and beta > 0):
-        raise DataError(f"α is {alpha:g} and β is {beta:g}. Both must be above 0, or a bound has no log-odds.")
+        raise DataError(
+            f"α is {alpha:g} and β is {beta:g}. Both must be above 0, or a bound has no log-odds."
+        )
     return logit(regularise(y, alpha, beta, bounds))
 
 
-def inverse_beta_prior_logit(z: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT, raw: bool = False) -> Array:
+def inverse_beta_prior_logit(
+    z: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT, raw: bool = False
+) -> Array:
     """sigmoid(z)(α + β + 1) - α. That spans (-α, 1 + β), so unless `raw` it is clipped."""
     back = from_unit(expit(z) * (alpha + beta + 1) - alpha, bounds)
     return back if raw else clip(back, bounds)

@@ -36,17 +36,28 @@ def usable_columns(cohort: Cohort) -> list[str]:
 
 def propose_roles(cohort: Cohort) -> Proposal:
     usable = usable_columns(cohort)
-    treatment, harm = evident_treatment(n for n in usable if not _says_outcome(n)), _harm(cohort, usable)
+    treatment, harm = (
+        evident_treatment(n for n in usable if not _says_outcome(n)),
+        _harm(cohort, usable),
+    )
     ages = [name for name in usable if "age" in words(name)]
     ages = [min(ages, key=len)] if ages else []
     predictors = tuple(dict.fromkeys([*ages, *filter(None, [treatment])]))
     others = [name for name in usable if name not in (*predictors, harm)]
     candidates = outcome_candidates(cohort, others)
     outcome = (candidates or others or usable or [""])[-1]
-    roles = Roles(outcome, tuple(n for n in predictors if n != outcome), treatment=treatment, harm=harm, patient_id=evident_id(cohort.kinds))
+    roles = Roles(
+        outcome,
+        tuple(n for n in predictors if n != outcome),
+        treatment=treatment,
+        harm=harm,
+        patient_id=evident_id(cohort.kinds),
+    )
     measurements = tuple(filter(None, (match_column(name, usable) for name in _IHH_MEASUREMENTS)))
     if len(measurements) == len(_IHH_MEASUREMENTS) and words(outcome) == ["control", "after"]:
-        roles = replace(roles, optional=measurements, baseline=measurements[-1], design="randomised")
+        roles = replace(
+            roles, optional=measurements, baseline=measurements[-1], design="randomised"
+        )
     return Proposal(roles, len(candidates) == 1 and bool(roles.predictors))
 
 
@@ -64,7 +75,11 @@ def is_list_to_score(cohort: Cohort, model: Roles) -> bool:
     known = [match_column(name, columns) for name in (*model.predictors, *model.optional)]
     others = [name for name in usable_columns(cohort) if name not in known]
     outcome = match_column(model.outcome, others)
-    return all(known[: len(model.predictors)]) and not outcome and not outcome_candidates(cohort, others)
+    return (
+        all(known[: len(model.predictors)])
+        and not outcome
+        and not outcome_candidates(cohort, others)
+    )
 
 
 def evident_baseline(cohort: Cohort, outcome: str) -> str | None:

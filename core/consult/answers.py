@@ -36,20 +36,26 @@ class Answers:
     harm: "Answers | None"
 
 
-def answer(fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]) -> Answers:
+def answer(
+    fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
+) -> Answers:
     """Give each patient each of `values` for the predictor `across`: the treatment, if there is one."""
     column = fit.roles.predictors.index(across)
     tried = fit.variables[column].encode(pd.Series(values))
     if np.isnan(tried).any():  # A harm's model may never have seen one of the arms.
         tried = np.where(np.isnan(tried), -1, tried)
-    read = fit.read(patients.assign(**{across: fit.variables[column].decode(fit.typical[column])[0]}))
+    read = fit.read(
+        patients.assign(**{across: fit.variables[column].decode(fit.typical[column])[0]})
+    )
     x = np.where(read.usable, read.x, fit.typical)
     shape = x.shape[1], len(tried)
     cells = np.repeat(x, len(tried), axis=1)
     cells[column] = np.tile(tried, x.shape[1])
     coverage = fit.support.assess(cells)
     verdicts = np.where(read.usable[:, None], coverage.verdicts.reshape(shape), OUTSIDE)
-    plain = Patients(pd.RangeIndex(cells.shape[1]), cells, np.zeros_like(cells, bool), [None] * len(cells))
+    plain = Patients(
+        pd.RangeIndex(cells.shape[1]), cells, np.zeros_like(cells, bool), [None] * len(cells)
+    )
     reasons = explain(plain, fit.variables, fit.support).reshape(shape)
     reasons[~read.usable] = explain(read, fit.variables, fit.support)[~read.usable, None]
     treated = fit.chain.treatment is not None
@@ -102,7 +108,11 @@ def reference_patient(fit: Fit) -> Array:
 def _summary(fit: Fit) -> Callable[[Belief], Array]:
     if gives_odds(fit):
         base = fit.chain.belief(reference_patient(fit))
-        return lambda belief: np.exp(np.concatenate([belief.log_odds_ratio(base), belief.log_odds_ratio()]).clip(-50, 50))
+        return lambda belief: np.exp(
+            np.concatenate([belief.log_odds_ratio(base), belief.log_odds_ratio()]).clip(-50, 50)
+        )
     if fit.response.classes:
         return lambda belief: np.concatenate([belief.interval(), belief.difference()])
-    return lambda belief: np.concatenate([belief.interval(), belief.difference(), belief.outcome_range(RANGE_LEVEL)])
+    return lambda belief: np.concatenate(
+        [belief.interval(), belief.difference(), belief.outcome_range(RANGE_LEVEL)]
+    )

@@ -13,9 +13,22 @@ def left_out(sample: Sample) -> list[str]:
     cohort, roles, treatment = sample.cohort, sample.roles, sample.treatment
     if treatment is None:
         return []
-    used = {roles.outcome, roles.harm, roles.patient_id, *roles.predictors, *roles.optional, *cohort.doubts}
-    others = [variable_for(cohort, name, roles) for name in usable_columns(cohort) if name not in used]
+    used = {
+        roles.outcome,
+        roles.harm,
+        roles.patient_id,
+        *roles.predictors,
+        *roles.optional,
+        *cohort.doubts,
+    }
+    others = [
+        variable_for(cohort, name, roles) for name in usable_columns(cohort) if name not in used
+    ]
     some = thinned(len(sample.rows), 100_000)
-    rows = [variable.encode(cohort.frame[variable.name].iloc[sample.rows[some]]) for variable in others]
-    tied = tied_to_treatment(0, np.vstack([sample.x[treatment, some], *rows]), [sample.variables[treatment], *others])
+    rows = [
+        variable.encode(cohort.frame[variable.name].iloc[sample.rows[some]]) for variable in others
+    ]
+    tied = tied_to_treatment(
+        0, np.vstack([sample.x[treatment, some], *rows]), [sample.variables[treatment], *others]
+    )
     return [others[index - 1].name for index in sorted(tied - {0})]

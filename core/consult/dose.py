@@ -29,7 +29,11 @@ class DoseChoice:
 def choose_dose(interval: Array, doses: Array, target: float, good: bool | None) -> DoseChoice:
     """Curves need not rise, so every dose is tried. For a bad outcome the target is a ceiling."""
     estimate, lower, upper = interval
-    reached = (estimate <= target, lower <= target, upper <= target) if good is False else (estimate >= target, upper >= target, lower >= target)
+    reached = (
+        (estimate <= target, lower <= target, upper <= target)
+        if good is False
+        else (estimate >= target, upper >= target, lower >= target)
+    )
     return DoseChoice(*(float(doses[own.argmax()]) if own.any() else None for own in reached))
 
 
@@ -41,7 +45,9 @@ def lowest_dose(fit: Fit, patient: Mapping[str, Any], target: float, focus: int 
     """The lowest studied dose at which a patient's chance (0 to 1) or score reaches `target`."""
     index = fit.chain.treatment
     if index is None or not has_dose(fit):
-        raise DataError("Choosing a dose needs a numeric treatment, in a study that is not case-control.")
+        raise DataError(
+            "Choosing a dose needs a numeric treatment, in a study that is not case-control."
+        )
     doses = fit.support.axes[index].grid()
     answers = answer(fit, pd.DataFrame([patient]), fit.variables[index].name, doses.tolist())
     return choose_dose(answers.interval[:, focus, 0], doses, target, Wording(fit, focus).good)
@@ -53,9 +59,17 @@ def dose_sentence(wording: Wording, choice: DoseChoice, target: float) -> str:
     goal = f"{100 * target:g} of 100" if wording.fit.response.classes else f"{target:g}"
     goal += " or less" if wording.good is False else ""
     if choice.dose is None or choice.earliest is None:
-        maybe = "" if choice.earliest is None else f" The uncertainty leaves room for {amount(treatment, choice.earliest)} to do so."
+        maybe = (
+            ""
+            if choice.earliest is None
+            else f" The uncertainty leaves room for {amount(treatment, choice.earliest)} to do so."
+        )
         return f"No dose in the studied range reaches {goal}.{maybe}"
-    upper = "no studied dose may be enough" if choice.surest is None else f"as high as {amount(treatment, choice.surest)}"
+    upper = (
+        "no studied dose may be enough"
+        if choice.surest is None
+        else f"as high as {amount(treatment, choice.surest)}"
+    )
     if np.equal(choice.earliest, choice.surest):
         return f"The lowest dose that reaches {goal} is {amount(treatment, choice.dose)}."
     return (

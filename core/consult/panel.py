@@ -43,12 +43,24 @@ class Consultation:
         entered, values = entered or {}, {}
         typical = fit.typical[:, 0]
         for index, variable in enumerate(fit.variables):
-            usual = None if np.isnan(typical[index]) else variable.decode(typical[index : index + 1]).tolist()[0]
+            usual = (
+                None
+                if np.isnan(typical[index])
+                else variable.decode(typical[index : index + 1]).tolist()[0]
+            )
             if index == fit.chain.treatment and typical[index] == fit.control:
-                usual = variable.levels[int(fit.control == 0) % len(variable.levels)] if variable.levels else fit.support.axes[index].high
+                usual = (
+                    variable.levels[int(fit.control == 0) % len(variable.levels)]
+                    if variable.levels
+                    else fit.support.axes[index].high
+                )
             given = entered.get("values", {}).get(variable.name)
             values[variable.name] = given if _suits(variable, given) else usual
-        focus, target, swept = entered.get("focus"), entered.get("target"), fit.variables[across(fit)]
+        focus, target, swept = (
+            entered.get("focus"),
+            entered.get("target"),
+            fit.variables[across(fit)],
+        )
         return cls(
             values,
             focus if focus in range(len(fit.classes)) else max(len(fit.classes) - 1, 0),
@@ -58,12 +70,18 @@ class Consultation:
 
 
 def _suits(variable: Variable, value: object) -> bool:
-    return value in variable.levels if variable.levels else isinstance(value, int | float) and abs(value) < 1e15
+    return (
+        value in variable.levels
+        if variable.levels
+        else isinstance(value, int | float) and abs(value) < 1e15
+    )
 
 
 def across(fit: Fit) -> int:
     """The predictor along the curve: the treatment, or else the first number."""
-    numbers = (i for i, axis in enumerate(fit.support.axes[: len(fit.roles.predictors)]) if _slides(axis))
+    numbers = (
+        i for i, axis in enumerate(fit.support.axes[: len(fit.roles.predictors)]) if _slides(axis)
+    )
     return next(numbers, 0) if fit.chain.treatment is None else fit.chain.treatment
 
 
@@ -79,7 +97,9 @@ class Slice:
     numbers: dict[str, Array]
 
 
-def take_slice(fit: Fit, state: Consultation, name: str | None, rows: list[Value], columns: list[Any]) -> Slice:
+def take_slice(
+    fit: Fit, state: Consultation, name: str | None, rows: list[Value], columns: list[Any]
+) -> Slice:
     """The current patient with each of `rows` as their `name`."""
     wording = Wording(fit, state.focus)
     patients = pd.DataFrame([state.values | ({name: value} if name else {}) for value in rows])
@@ -88,14 +108,20 @@ def take_slice(fit: Fit, state: Consultation, name: str | None, rows: list[Value
     interval, scale = answers.interval[:, state.focus], _scale(fit)
     if state.target is not None and has_dose(fit):
         target = state.target / scale
-        choices = (choose_dose(own, np.array(columns), target, wording.good) for own in interval.swapaxes(0, 1))
+        choices = (
+            choose_dose(own, np.array(columns), target, wording.good)
+            for own in interval.swapaxes(0, 1)
+        )
         texts = [dose_sentence(wording, choice, target) for choice in choices]
         said["dose"] = Said(texts, np.repeat(np.arange(len(rows))[:, None], len(columns), axis=1))
     numbers = dict(zip(("estimate", "lower", "upper"), interval * scale, strict=True))
     if not fit.response.classes:
         numbers |= dict(zip(("low", "high"), answers.ends[:, 0], strict=True))
     elif not gives_odds(fit):
-        numbers |= {"count": shown(wording, interval[0]), "base": shown(wording, answers.base[state.focus])}
+        numbers |= {
+            "count": shown(wording, interval[0]),
+            "base": shown(wording, answers.base[state.focus]),
+        }
     return Slice(said, numbers)
 
 
@@ -106,19 +132,39 @@ def _scale(fit: Fit) -> int:
 def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
     """For each variable: its label, and the values that it can take without asking Python."""
     wording, swept, described = Wording(fit, state.focus), across(fit), []
-    sliders = sum(_slides(axis) and state.values[v.name] is not None for v, axis in zip(fit.variables, fit.support.axes, strict=True))
+    sliders = sum(
+        _slides(axis) and state.values[v.name] is not None
+        for v, axis in zip(fit.variables, fit.support.axes, strict=True)
+    )
     # Without a treatment, a joint model must fill in the measurements anew for every cell.
     cells = _MOST_CELLS / (30 if fit.chain.treatment is None and fit.roles.optional else 1)
-    most = max(int(np.sqrt(cells / max(sliders - 1, 1))), 12) if _slides(fit.support.axes[swept]) else 200
+    most = (
+        max(int(np.sqrt(cells / max(sliders - 1, 1))), 12)
+        if _slides(fit.support.axes[swept])
+        else 200
+    )
     for index, (variable, axis) in enumerate(zip(fit.variables, fit.support.axes, strict=True)):
         optional, current = index >= len(fit.roles.predictors), state.values[variable.name]
-        control: dict[str, Any] = {"name": variable.name, "label": wording.question(variable), "unit": variable.unit}
+        control: dict[str, Any] = {
+            "name": variable.name,
+            "label": wording.question(variable),
+            "unit": variable.unit,
+        }
         control |= {"optional": optional, "baseline": variable.name == fit.roles.baseline}
         if _slides(axis):
             grid = axis.grid(most).tolist()
-            typed = [value for value in (current, *(state.pins if index == swept else ())) if value is not None]
+            typed = [
+                value
+                for value in (current, *(state.pins if index == swept else ()))
+                if value is not None
+            ]
             values = [None] if current is None else sorted({*grid, *typed})
-            control |= {"low": grid[0], "high": grid[-1], "step": float(f"{grid[1] - grid[0]:.10g}"), "typical": axis.typical}
+            control |= {
+                "low": grid[0],
+                "high": grid[-1],
+                "step": float(f"{grid[1] - grid[0]:.10g}"),
+                "typical": axis.typical,
+            }
         else:
             values = [None] * optional + list(variable.levels or axis.values)
             control["choices"] = [_choice(variable, value) for value in values]

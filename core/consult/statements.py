@@ -37,14 +37,21 @@ def say(sentence: Callable[..., str], *parts: np.ndarray, when: np.ndarray) -> S
     firsts = np.unique(key, return_index=True)[1]
     codes = np.zeros(when.shape, np.intp)
     codes[when] = key + 1
-    return Said(["", *(sentence(*row) for row in zip(*(c[firsts].tolist() for c in columns), strict=True))], codes)
+    return Said(
+        ["", *(sentence(*row) for row in zip(*(c[firsts].tolist() for c in columns), strict=True))],
+        codes,
+    )
 
 
 def shown(wording: Wording, values: Array) -> Array:
     """Values as they are spoken: people out of 100, a rounded score, or an odds ratio."""
     if gives_odds(wording.fit):
         return np.where(values < 10, values.round(2), values.round())
-    return np.rint(100 * values) + 0.0 if wording.fit.response.classes else values.round(wording.decimals) + 0.0
+    return (
+        np.rint(100 * values) + 0.0
+        if wording.fit.response.classes
+        else values.round(wording.decimals) + 0.0
+    )
 
 
 def statements(wording: Wording, answers: Answers, before: Array) -> dict[str, Said]:
@@ -52,13 +59,19 @@ def statements(wording: Wording, answers: Answers, before: Array) -> dict[str, S
     fit, known = wording.fit, answers.verdicts != OUTSIDE
     main = _odds if gives_odds(fit) else _chance if fit.response.classes else _score
     said = main(wording, answers, before[:, None]) | _trust(wording, answers)
-    said["withheld"] = say(lambda reason: f"No number can be given. {reason}", answers.reasons, when=~known)
+    said["withheld"] = say(
+        lambda reason: f"No number can be given. {reason}", answers.reasons, when=~known
+    )
     if wording.treatment is not None:
         unmatched = known & np.isnan(answers.base[wording.focus])
         lacking = f"The cohort has no similar patients with {wording.control}, so no comparison can be given."
         said["unmatched"] = say(lambda _: lacking, unmatched, when=unmatched)
     if fit.classes and not gives_odds(fit):
-        said["classes"] = say(_class_list(fit.classes), *shown(wording, answers.interval).swapaxes(0, 1).reshape(-1, *known.shape), when=known)
+        said["classes"] = say(
+            _class_list(fit.classes),
+            *shown(wording, answers.interval).swapaxes(0, 1).reshape(-1, *known.shape),
+            when=known,
+        )
     if fit.harm is not None and answers.harm is not None:
         said["harm"] = _harm(Wording(fit.harm), answers.harm, known)
     return said
@@ -93,7 +106,11 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
 
     def spread(least: float, most: float) -> str:
         ends = (f"{abs(end):.0f} {'fewer' if end < 0 else 'more'}" for end in (least, most))
-        return "" if least == most == 0 else f"The difference is probably between {' and '.join(ends)} (95% interval)."
+        return (
+            ""
+            if least == most == 0
+            else f"The difference is probably between {' and '.join(ends)} (95% interval)."
+        )
 
     # The icon array's three groups: the event either way, the difference, and not either way.
     other = np.where(compared, base, count)
@@ -106,38 +123,94 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
 
     return {
         "figure": say(lambda count: f"{capital(people(count))} of 100", count, when=known),
-        "headline": say(lambda before: f"patients like this {w.phrase(before)}", before, when=known),
+        "headline": say(
+            lambda before: f"patients like this {w.phrase(before)}", before, when=known
+        ),
         "interval": say(interval, count, lower, upper, when=known),
         "benefit": say(benefit, count, base, when=compared),
         "spread": say(spread, least, most, when=compared),
-        "always": say(lambda n, two: f"{people(n)} do {both * two}".strip(), always, change != 0, when=known),
+        "always": say(
+            lambda n, two: f"{people(n)} do {both * two}".strip(), always, change != 0, when=known
+        ),
         "changed": say(changed, change, when=compared & (change != 0)),
-        "never": say(lambda n, two: f"{people(n)} do not {both * two}".strip(), never, change != 0, when=known),
-        "brief": say(lambda *ends: "{} of 100 ({} to {})".format(*map(people, ends)), count, lower, upper, when=known),
-        "gain": say(lambda *ends: "{:+.0f} ({:+.0f} to {:+.0f})".format(*ends), change, least, most, when=compared),
+        "never": say(
+            lambda n, two: f"{people(n)} do not {both * two}".strip(),
+            never,
+            change != 0,
+            when=known,
+        ),
+        "brief": say(
+            lambda *ends: "{} of 100 ({} to {})".format(*map(people, ends)),
+            count,
+            lower,
+            upper,
+            when=known,
+        ),
+        "gain": say(
+            lambda *ends: "{:+.0f} ({:+.0f} to {:+.0f})".format(*ends),
+            change,
+            least,
+            most,
+            when=compared,
+        ),
     }
 
 
 def _score(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
     known, compared, outcome = answers.verdicts != OUTSIDE, _compared(w, answers), w.fit.outcome
     mean, lower, upper = shown(w, answers.interval[:, 0])
-    base, (_, least, most), (low, high) = shown(w, answers.base[0]), shown(w, answers.gain[:, 0]), shown(w, answers.ends[:, 0])
+    base, (_, least, most), (low, high) = (
+        shown(w, answers.base[0]),
+        shown(w, answers.gain[:, 0]),
+        shown(w, answers.ends[:, 0]),
+    )
     n, signed = f"{{:,.{w.decimals}f}}".format, f"{{:+,.{w.decimals}f}}".format
 
     def benefit(mean: float, base: float) -> str:
         cause = f"because of {w.this}" if w.causal else f"among patients who took {w.this}"
-        change = "about the same" if mean == base else f"{n(abs(mean - base))} {'higher' if mean > base else 'lower'} {cause}"
+        change = (
+            "about the same"
+            if mean == base
+            else f"{n(abs(mean - base))} {'higher' if mean > base else 'lower'} {cause}"
+        )
         return f"With {w.control}, it is {n(base)}. That is {change}{_judgement(w, mean - base)}."
 
     return {
         "figure": say(lambda mean: f"{n(mean)} {outcome.unit}".strip(), mean, when=known),
-        "headline": say(lambda _: f"is the expected {outcome.name} for patients like this", known, when=known),
-        "interval": say(lambda a, b: f"The true average is probably {n(a)} to {n(b)} (95% interval).", lower, upper, when=known),
-        "range": say(lambda a, b: f"80 of 100 such patients fall between {n(a)} and {n(b)}.", low, high, when=known),
+        "headline": say(
+            lambda _: f"is the expected {outcome.name} for patients like this", known, when=known
+        ),
+        "interval": say(
+            lambda a, b: f"The true average is probably {n(a)} to {n(b)} (95% interval).",
+            lower,
+            upper,
+            when=known,
+        ),
+        "range": say(
+            lambda a, b: f"80 of 100 such patients fall between {n(a)} and {n(b)}.",
+            low,
+            high,
+            when=known,
+        ),
         "benefit": say(benefit, mean, base, when=compared),
-        "spread": say(lambda a, b: f"The difference is probably between {signed(a)} and {signed(b)} (95% interval).", least, most, when=compared & (least != most)),
-        "brief": say(lambda *ends: "{} ({} to {})".format(*map(n, ends)), mean, lower, upper, when=known),
-        "gain": say(lambda *ends: "{} ({} to {})".format(*map(signed, ends)), mean - base, least, most, when=compared),
+        "spread": say(
+            lambda a, b: (
+                f"The difference is probably between {signed(a)} and {signed(b)} (95% interval)."
+            ),
+            least,
+            most,
+            when=compared & (least != most),
+        ),
+        "brief": say(
+            lambda *ends: "{} ({} to {})".format(*map(n, ends)), mean, lower, upper, when=known
+        ),
+        "gain": say(
+            lambda *ends: "{} ({} to {})".format(*map(signed, ends)),
+            mean - base,
+            least,
+            most,
+            when=compared,
+        ),
     }
 
 
@@ -155,8 +228,18 @@ def _odds(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
     return {
         "figure": say(lambda ratio: f"Odds ratio {n(ratio)}", ratio[0], when=known),
         "headline": say(lambda _: f"to {w.phrase()}, against {reference}", known, when=known),
-        "interval": say(lambda a, b: f"The true odds ratio is probably {n(a)} to {n(b)} (95% interval).", *ratio[1:], when=known),
-        "benefit": say(lambda *ends: f"Against the same patient with {w.control}, the odds ratio is {brief(*ends)}.", *gain, when=compared),
+        "interval": say(
+            lambda a, b: f"The true odds ratio is probably {n(a)} to {n(b)} (95% interval).",
+            *ratio[1:],
+            when=known,
+        ),
+        "benefit": say(
+            lambda *ends: (
+                f"Against the same patient with {w.control}, the odds ratio is {brief(*ends)}."
+            ),
+            *gain,
+            when=compared,
+        ),
         "brief": say(brief, *ratio, when=known),
         "gain": say(brief, *gain, when=compared),
     }
@@ -165,7 +248,10 @@ def _odds(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
 def _class_list(classes: tuple[str, ...]) -> Callable[..., str]:
     def sentence(*counts: float) -> str:
         triples = (map(people, counts[3 * index : 3 * index + 3]) for index in range(len(classes)))
-        parts = (f"“{name}” " + "{} ({} to {})".format(*triple) for name, triple in zip(classes, triples, strict=True))
+        parts = (
+            f"“{name}” " + "{} ({} to {})".format(*triple)
+            for name, triple in zip(classes, triples, strict=True)
+        )
         return f"Of 100, each rounded: {'; '.join(parts)}."
 
     return sentence
@@ -174,15 +260,24 @@ def _class_list(classes: tuple[str, ...]) -> Callable[..., str]:
 def _harm(w: Wording, answers: Answers, known: np.ndarray) -> Said:
     """Side effects in the form of the benefit: with this treatment, and with the control."""
     fit = w.fit
-    kept = [index for index, name in enumerate(fit.classes) if name != evident_no_harm(fit.classes)] or [0]
+    kept = [
+        index for index, name in enumerate(fit.classes) if name != evident_no_harm(fit.classes)
+    ] or [0]
     n, scale = (people, " of 100") if fit.response.classes else ("{:g}".format, "")
-    phrases = [Wording(fit, index).phrase() if fit.response.classes else f"is the expected {fit.outcome.name}" for index in kept]
+    phrases = [
+        Wording(fit, index).phrase()
+        if fit.response.classes
+        else f"is the expected {fit.outcome.name}"
+        for index in kept
+    ]
 
     def sentence(*values: float) -> str:
         if np.isnan(values[0]):
             return "Side effects: too few similar patients have them recorded."
         lines = []
-        for phrase, (count, lower, upper, base) in zip(phrases, np.reshape(values, (-1, 4)), strict=True):
+        for phrase, (count, lower, upper, base) in zip(
+            phrases, np.reshape(values, (-1, 4)), strict=True
+        ):
             against = "" if np.isnan(base) else f", against {n(base)} with {w.control}"
             lines.append(f"{n(count)}{scale} {phrase} (probably {n(lower)} to {n(upper)}){against}")
         return f"Side effects: {'; '.join(lines)}."
@@ -192,23 +287,35 @@ def _harm(w: Wording, answers: Answers, known: np.ndarray) -> Said:
 
 
 def _trust(w: Wording, answers: Answers) -> dict[str, Said]:
-    known, classes, odds = answers.verdicts != OUTSIDE, bool(w.fit.response.classes), gives_odds(w.fit)
+    known, classes, odds = (
+        answers.verdicts != OUTSIDE,
+        bool(w.fit.response.classes),
+        gives_odds(w.fit),
+    )
     n = (lambda count: f"{people(count)} of 100") if classes else f"{{:,.{w.decimals}f}}".format
     count = np.where(answers.similar < 100, answers.similar, answers.similar.round(-1))
 
     def similar(count: float, fared: float) -> str:
-        result = f"{fared:.0f}% of them had this outcome" if classes else f"their average was {n(fared)}"
-        return f"The cohort has about {count:,.0f} similar patients" + ("." if odds else f"; {result}.")
+        result = (
+            f"{fared:.0f}% of them had this outcome" if classes else f"their average was {n(fared)}"
+        )
+        return f"The cohort has about {count:,.0f} similar patients" + (
+            "." if odds else f"; {result}."
+        )
 
     sparse = answers.verdicts == SPARSE
     few = f"The cohort has fewer than {FEWEST_SIMILAR} similar patients, so this rests more on the model than on experience."
     said = {
-        "similar": say(similar, count, shown(w, answers.fared[w.focus]) * (not odds), when=known & ~sparse),
+        "similar": say(
+            similar, count, shown(w, answers.fared[w.focus]) * (not odds), when=known & ~sparse
+        ),
         "sparse": say(lambda _: few, sparse, when=sparse),
     }
     if len(answers.rivals) == 2 and not odds:
         line, curve = (answers.rivals[name][w.focus] for name in ("linear", "spline"))
-        scale = 1 if classes else w.fit.response.width * (4 if w.fit.response.support == "real" else 1)
+        scale = (
+            1 if classes else w.fit.response.width * (4 if w.fit.response.support == "real" else 1)
+        )
         apart = np.abs(line - curve) > _DISAGREEMENT * scale
 
         def rivals(apart: bool, line: float, curve: float) -> str:
@@ -216,5 +323,7 @@ def _trust(w: Wording, answers: Answers) -> dict[str, Said]:
                 return "A straight-line model and a flexible one agree here."
             return f"The models disagree here: a straight line gives {n(line)}, a flexible one {n(curve)}."
 
-        said["rivals"] = say(rivals, apart, shown(w, line) * apart, shown(w, curve) * apart, when=known)
+        said["rivals"] = say(
+            rivals, apart, shown(w, line) * apart, shown(w, curve) * apart, when=known
+        )
     return said

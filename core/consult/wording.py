@@ -33,7 +33,9 @@ def amount(variable: Variable, value: float | str) -> str:
 def outcome_noun(outcome: str, event: str | None, levels: tuple[str, ...]) -> str | None:
     """ "control" for a yes-or-no column named `Control-After`."""
     found = re.fullmatch(r"([^\W\d_]+)[-_ .]?(?:after|post)", outcome, re.I)
-    return found[1].lower() if found and len(levels) == 2 and evident_event(levels) == event else None
+    return (
+        found[1].lower() if found and len(levels) == 2 and evident_event(levels) == event else None
+    )
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,19 @@ class Wording:
     @cached_property
     def noun(self) -> str | None:
         outcome = self.fit.outcome
-        return None if self.fit.roles.phrase else outcome_noun(outcome.name, self._event, outcome.levels)
+        return (
+            None
+            if self.fit.roles.phrase
+            else outcome_noun(outcome.name, self._event, outcome.levels)
+        )
 
     @property
     def _event(self) -> str | None:
-        return self.fit.classes[self.focus] if self.fit.classes else (self.fit.outcome.levels[1:] or (None,))[0]
+        return (
+            self.fit.classes[self.focus]
+            if self.fit.classes
+            else (self.fit.outcome.levels[1:] or (None,))[0]
+        )
 
     def phrase(self, before: float = np.nan) -> str:
         """What patients with the event do. `before` is 1 if they have it now, 0 if not, else NaN."""
@@ -59,7 +69,11 @@ class Wording:
             return f"{verbs.get(before, 'have')} {self.noun} after treatment"  # type: ignore[call-overload]
         if self.fit.roles.phrase and not self.fit.classes:
             return self.fit.roles.phrase
-        if len(outcome.levels) == 2 and evident_event(outcome.levels) == self._event and "outcome" not in words(outcome.name):
+        if (
+            len(outcome.levels) == 2
+            and evident_event(outcome.levels) == self._event
+            and "outcome" not in words(outcome.name)
+        ):
             return f"have the outcome “{outcome.name}”"
         return f"have {outcome.name} “{self._event}”"
 
@@ -91,7 +105,11 @@ class Wording:
     @property
     def this(self) -> str:
         index = self.fit.chain.treatment
-        dosed = index is not None and not self.fit.variables[index].levels and len(self.fit.support.axes[index].values) != 2
+        dosed = (
+            index is not None
+            and not self.fit.variables[index].levels
+            and len(self.fit.support.axes[index].values) != 2
+        )
         return "this dose" if dosed else "this treatment"
 
     @cached_property
@@ -101,11 +119,19 @@ class Wording:
         assert treatment is not None and self.fit.chain.treatment is not None
         if treatment.levels:
             level = treatment.levels[int(value)]
-            return f"“{level}”" if level == evident_control(treatment.levels) else f"{treatment.name} “{level}”"
+            return (
+                f"“{level}”"
+                if level == evident_control(treatment.levels)
+                else f"{treatment.name} “{level}”"
+            )
         if value == 0:
             return "no treatment"
         lowest = value == self.fit.support.axes[self.fit.chain.treatment].low
-        return f"the lowest dose studied ({amount(treatment, value)})" if lowest else f"{treatment.name} {amount(treatment, value)}"
+        return (
+            f"the lowest dose studied ({amount(treatment, value)})"
+            if lowest
+            else f"{treatment.name} {amount(treatment, value)}"
+        )
 
     @property
     def measure(self) -> str:
@@ -121,12 +147,22 @@ class Wording:
     def decimals(self) -> int:
         """For a score: enough to show about a hundredth of its spread."""
         response = self.fit.response
-        return int(np.clip(2 - np.floor(np.log10(response.width * (4 if response.support == "real" else 1))), 0, 12))
+        return int(
+            np.clip(
+                2 - np.floor(np.log10(response.width * (4 if response.support == "real" else 1))),
+                0,
+                12,
+            )
+        )
 
     def question(self, variable: Variable) -> str:
         """The label of a variable's control."""
         if variable.name == self.fit.roles.baseline and self.noun:
-            return "Is the patient in control now?" if self.noun == "control" else f"Does the patient have {self.noun} now?"
+            return (
+                "Is the patient in control now?"
+                if self.noun == "control"
+                else f"Does the patient have {self.noun} now?"
+            )
         return variable.name
 
     @property
@@ -134,14 +170,31 @@ class Wording:
         """What holds for every patient of the study."""
         fit, treatment, lines = self.fit, self.treatment, []
         if treatment is not None:
-            others = ", ".join(variable.name for variable in fit.variables if variable is not treatment)
-            adjusted = f"The comparison is adjusted for {others}." if others else "The comparison is not adjusted for anything."
-            unrecorded = "Treatment was assigned at random." if self.causal else (
-                "Treatment was not assigned at random, so differences that were not recorded may remain."
+            others = ", ".join(
+                variable.name for variable in fit.variables if variable is not treatment
+            )
+            adjusted = (
+                f"The comparison is adjusted for {others}."
+                if others
+                else "The comparison is not adjusted for anything."
+            )
+            unrecorded = (
+                "Treatment was assigned at random."
+                if self.causal
+                else (
+                    "Treatment was not assigned at random, so differences that were not recorded may remain."
+                )
             )
             lines.append(f"{adjusted} {unrecorded}")
             if fit.harm is None:
-                lines.append("These data do not record side effects. Ask about them before deciding.")
+                lines.append(
+                    "These data do not record side effects. Ask about them before deciding."
+                )
         if gives_odds(fit):
-            lines.append("This was a case-control study, so it compares odds and cannot say how common the outcome is.")
-        return [*lines, "What happens to a group of patients does not foretell what will happen to one person."]
+            lines.append(
+                "This was a case-control study, so it compares odds and cannot say how common the outcome is."
+            )
+        return [
+            *lines,
+            "What happens to a group of patients does not foretell what will happen to one person.",
+        ]

@@ -36,7 +36,11 @@ def calibrate(judged: Judged) -> Calibration:
     """For one class or a score. A chance is calibrated on the log-odds scale."""
     predicted, y, weights = judged.predicted[0], judged.observed[0], judged.weights
     x = logit(np.clip(predicted, 1e-9, 1 - 1e-9)) if judged.classes else predicted
-    response = Response("bernoulli", 2) if judged.classes else Response("normal", 0, float(y.mean()), float(y.std()) or 1.0)
+    response = (
+        Response("bernoulli", 2)
+        if judged.classes
+        else Response("normal", 0, float(y.mean()), float(y.std()) or 1.0)
+    )
     task = Task(response, (0,), [Variable("prediction")], x[None], y, weights)
     low, high = np.quantile(predicted, [0.01, 0.99])
     grid = np.linspace(low, high, 60)
@@ -45,7 +49,9 @@ def calibrate(judged: Judged) -> Calibration:
     observed, lower, upper = smooth.summarise(Belief.interval, at[None])[:, 0, :, 0]
     count = int(np.clip(len(y) // _FEWEST_IN_BIN, 1, 10))
     group = np.argsort(np.argsort(predicted, kind="stable")) * count // len(y)
-    means = (np.bincount(group, weights * own) / np.bincount(group, weights) for own in (predicted, y))
+    means = (
+        np.bincount(group, weights * own) / np.bincount(group, weights) for own in (predicted, y)
+    )
     return Calibration(
         _slope(task),
         _offset(x, y, weights) if judged.classes else judged.mean("intercept", y - predicted),

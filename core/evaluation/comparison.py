@@ -38,10 +38,18 @@ class Comparison:
     def __repr__(self) -> str:
         return f"<Comparison. {self.verdict}>"
 
-    def validate(self, key: str, settings: Settings, progress: Progress = silent) -> dict[str, HeldOut]:
+    def validate(
+        self, key: str, settings: Settings, progress: Progress = silent
+    ) -> dict[str, HeldOut]:
         """Cross-validate one more model."""
         sample, settings = candidate(self.sample, key, settings)
-        return dict(zip((key, JOINT_KNOWN), cross_validate(sample, settings.for_refits, self.folds, progress), strict=False))
+        return dict(
+            zip(
+                (key, JOINT_KNOWN),
+                cross_validate(sample, settings.for_refits, self.folds, progress),
+                strict=False,
+            )
+        )
 
     def adding(self, results: dict[str, HeldOut]) -> "Comparison":
         return replace(self, held_out=self.held_out | results)
@@ -56,7 +64,9 @@ class Comparison:
     def judged(self) -> dict[str, Judged]:
         sample, seen = self.sample, self.sample.observed
         return {
-            key: Judged.of(held, seen, bool(sample.response.classes), sample.patients).take(self.rows)
+            key: Judged.of(held, seen, bool(sample.response.classes), sample.patients).take(
+                self.rows
+            )
             for key, held in self.held_out.items()
             if self.rows.any() and not np.isnan(held.estimate[:, self.rows]).any()
         }
@@ -80,7 +90,11 @@ class Comparison:
             if key in self.judged:
                 gap = difference(self.judged[key], self.judged[self.recommended])
                 for s in (*self.scores[key], gap):
-                    rows[key] |= {s.name: s.value, f"{s.name}_lower": s.lower, f"{s.name}_upper": s.upper}
+                    rows[key] |= {
+                        s.name: s.value,
+                        f"{s.name}_lower": s.lower,
+                        f"{s.name}_upper": s.upper,
+                    }
             rows[key]["failed_folds"] = len(held.failures)
         return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="model"))
 
@@ -107,7 +121,9 @@ class Comparison:
             raise DataError(f"No model could be validated. {' '.join(self.failures[:1])}")
         sample, failed = self.sample, {key for key, held in self.held_out.items() if held.failures}
         tied = tied_to_treatment(sample.treatment, sample.x, sample.variables)
-        return decide(self.judged, failed, any(index >= len(sample.roles.predictors) for index in tied))
+        return decide(
+            self.judged, failed, any(index >= len(sample.roles.predictors) for index in tied)
+        )
 
 
 def candidates(sample: Sample, method: str = "laplace") -> list[str]:
@@ -149,7 +165,10 @@ def compare_sample(
     folds: int | None = None,
     progress: Progress = silent,
 ) -> Comparison:
-    comparison, keys = Comparison.begin(sample, folds, settings.seed), models or candidates(sample, settings.method)
+    comparison, keys = (
+        Comparison.begin(sample, folds, settings.seed),
+        models or candidates(sample, settings.method),
+    )
     for index, key in enumerate(keys):
         own = part(progress, index, len(keys), model_label(key) if key in (*SHAPES, JOINT) else key)
         comparison = comparison.adding(comparison.validate(key, settings, own))

@@ -46,14 +46,23 @@ def validate_externally(fit: Fit, patients: Cohort) -> External:
             f"'{name}' holds '{patients.frame[name][strange].iloc[0]}', which the model's outcome "
             "never does. Code it as the model's cohort did."
         )
-    rows = np.flatnonzero(~np.isnan(y) & read.usable & (fit.support.assess(read.x).verdicts != OUTSIDE))
+    rows = np.flatnonzero(
+        ~np.isnan(y) & read.usable & (fit.support.assess(read.x).verdicts != OUTSIDE)
+    )
     if len(rows) < _FEWEST or np.ptp(y[rows]) == 0:
-        raise DataError(f"To check the model, at least {_FEWEST} scored patients need outcomes, and not all the same.")
+        raise DataError(
+            f"To check the model, at least {_FEWEST} scored patients need outcomes, and not all the same."
+        )
     held = HeldOut(*fit.chain.summarise(summary, read.x[:, rows])[..., 0])
-    seen, ids = as_means(y[rows], fit.response), number_patients(patients, evident_id(patients.kinds), rows)
+    seen, ids = (
+        as_means(y[rows], fit.response),
+        number_patients(patients, evident_id(patients.kinds), rows),
+    )
     judged = Judged.of(held, seen, bool(fit.response.classes), ids)
     calibrations = [calibrate(judged.one_class(index)) for index in range(len(seen))]
-    return External(len(rows), judged.scores(), calibrations, _differences(fit, read.x[:, read.usable], seen))
+    return External(
+        len(rows), judged.scores(), calibrations, _differences(fit, read.x[:, read.usable], seen)
+    )
 
 
 def _differences(fit: Fit, x: np.ndarray, seen: np.ndarray) -> pd.DataFrame:
@@ -61,10 +70,31 @@ def _differences(fit: Fit, x: np.ndarray, seen: np.ndarray) -> pd.DataFrame:
     for variable, axis, row in zip(fit.variables, fit.support.axes, x, strict=True):
         if len(known := row[~np.isnan(row)]) and variable.levels:
             shares = zip(variable.levels, axis.means, strict=True)
-            lines += [(f"{variable.name}: {level} (share)", share, (known == code).mean(), np.nan) for code, (level, share) in enumerate(shares)]
+            lines += [
+                (f"{variable.name}: {level} (share)", share, (known == code).mean(), np.nan)
+                for code, (level, share) in enumerate(shares)
+            ]
         elif len(known):
-            lines.append((f"{variable.name} (mean)", axis.means[0], known.mean(), (known.mean() - axis.means[0]) / axis.scale))
+            lines.append(
+                (
+                    f"{variable.name} (mean)",
+                    axis.means[0],
+                    known.mean(),
+                    (known.mean() - axis.means[0]) / axis.scale,
+                )
+            )
     then = np.average(fit.support.outcomes, axis=1, weights=fit.support.counts)
     names = fit.classes or fit.outcome.levels[1:] or ("mean",)
-    lines += [(f"{fit.outcome.name}: {name}", old, new.mean(), np.nan) for name, old, new in zip(names, then, seen, strict=True)]
-    return pd.DataFrame(lines, columns=["Characteristic", "Model's cohort", "These patients", "Difference in standard deviations"])
+    lines += [
+        (f"{fit.outcome.name}: {name}", old, new.mean(), np.nan)
+        for name, old, new in zip(names, then, seen, strict=True)
+    ]
+    return pd.DataFrame(
+        lines,
+        columns=[
+            "Characteristic",
+            "Model's cohort",
+            "These patients",
+            "Difference in standard deviations",
+        ],
+    )

@@ -34,7 +34,9 @@ def assign_folds(sample: Sample, count: int | None = None, seed: int = 0) -> Ind
     patient = np.arange(len(sample.y)) if sample.patients is None else sample.patients
     outcome = np.bincount(patient, sample.weights * sample.y)
     if count is None:
-        count = min(len(outcome), 10 if len(patient) <= 20_000 else 5 if len(patient) <= 200_000 else 3)
+        count = min(
+            len(outcome), 10 if len(patient) <= 20_000 else 5 if len(patient) <= 200_000 else 3
+        )
     if not 2 <= count <= len(outcome):
         raise DataError(f"folds is {count}. Give a number from 2 to {len(outcome):,}.")
     order = np.lexsort([np.random.default_rng(seed).uniform(size=len(outcome)), outcome])
@@ -46,7 +48,11 @@ def assign_folds(sample: Sample, count: int | None = None, seed: int = 0) -> Ind
 def summary(belief: Belief) -> Array:
     """The first five fields of `HeldOut`."""
     interval = belief.interval()
-    ends = np.full_like(interval[:2], np.nan) if belief.response.classes else belief.outcome_range(RANGE_LEVEL)
+    ends = (
+        np.full_like(interval[:2], np.nan)
+        if belief.response.classes
+        else belief.outcome_range(RANGE_LEVEL)
+    )
     return np.concatenate([interval, ends])
 
 
@@ -58,7 +64,13 @@ def predictor(training: Sample, settings: Settings) -> Callable[[Array], Array]:
     return lambda x: chain.summarise(summary, x)[..., 0]
 
 
-def cross_validate(sample: Sample, settings: Settings, folds: Indices, progress: Progress = silent, learn: Callable[[Sample, Settings], Callable[[Array], Array]] = predictor) -> list[HeldOut]:
+def cross_validate(
+    sample: Sample,
+    settings: Settings,
+    folds: Indices,
+    progress: Progress = silent,
+    learn: Callable[[Sample, Settings], Callable[[Array], Array]] = predictor,
+) -> list[HeldOut]:
     """Predictions from the predictors alone and, for a joint model, with the measurements too."""
     hidden = sample.x.copy()
     hidden[len(sample.roles.predictors) :] = np.nan
@@ -83,7 +95,9 @@ def no_model(sample: Sample, folds: Indices) -> HeldOut:
     result = np.full((5, *seen.shape), np.nan)
     for fold in range(folds.max() + 1):
         rest = folds != fold
-        result[:3, :, ~rest] = np.average(seen[:, rest], axis=1, weights=sample.weights[rest])[:, None]
+        result[:3, :, ~rest] = np.average(seen[:, rest], axis=1, weights=sample.weights[rest])[
+            :, None
+        ]
         if not sample.response.classes:
             ends = np.quantile(sample.y[rest], [0.5 - RANGE_LEVEL / 2, 0.5 + RANGE_LEVEL / 2])
             result[3:, :, ~rest] = ends[:, None, None]

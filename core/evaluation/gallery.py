@@ -46,4 +46,6 @@ def exhibit(pattern: str, model: str) -> Exhibit:
     fitted = fit(points(pattern), "Class", names, model=model)
     chance = fitted.predict(fresh).estimate
     accuracy = float(((chance >= 0.5) == fresh.Class).mean())
-    return Exhibit(surface(fitted, names, blank=False), accuracy, float(np.maximum(chance, 1 - chance).mean()))
+    return Exhibit(
+        surface(fitted, names, blank=False), accuracy, float(np.maximum(chance, 1 - chance).mean())
+    )

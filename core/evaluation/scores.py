@@ -37,18 +37,26 @@ class Judged:
     """For a score, whether it fell in its predicted range."""
 
     @classmethod
-    def of(cls, held: HeldOut, observed: Array, classes: bool, patients: Indices | None) -> "Judged":
+    def of(
+        cls, held: HeldOut, observed: Array, classes: bool, patients: Indices | None
+    ) -> "Judged":
         inside = None if classes else ((held.low <= observed) & (observed <= held.high))[0] * 1.0
         return cls(held.estimate, observed, classes, patients, inside)
 
     def take(self, rows: np.ndarray) -> "Judged":
-        patients, inside = (None if own is None else own[rows] for own in (self.patients, self.inside))
-        return Judged(self.predicted[:, rows], self.observed[:, rows], self.classes, patients, inside)
+        patients, inside = (
+            None if own is None else own[rows] for own in (self.patients, self.inside)
+        )
+        return Judged(
+            self.predicted[:, rows], self.observed[:, rows], self.classes, patients, inside
+        )
 
     def one_class(self, index: int) -> "Judged":
         """One class against the rest."""
         own = slice(index, index + 1)
-        return Judged(self.predicted[own], self.observed[own], self.classes, self.patients, self.inside)
+        return Judged(
+            self.predicted[own], self.observed[own], self.classes, self.patients, self.inside
+        )
 
     @cached_property
     def weights(self) -> Array:
@@ -88,7 +96,9 @@ class Judged:
     def _all_classes(self) -> tuple[Array, Array]:
         if len(self.predicted) > 1:
             return self.predicted, self.observed
-        return np.vstack([self.predicted, 1 - self.predicted]), np.vstack([self.observed, 1 - self.observed])
+        return np.vstack([self.predicted, 1 - self.predicted]), np.vstack(
+            [self.observed, 1 - self.observed]
+        )
 
     def _score_scores(self, errors: Array) -> tuple[Score, ...]:
         square = self.mean("", self.losses, 0)
@@ -113,6 +123,10 @@ class Judged:
                 beats = ((others.cumsum() - others / 2) / others.sum())[rank]
                 beaten = 1 - ((events.cumsum() - events / 2) / events.sum())[rank]
                 auc = beats @ (weights * observed) / events.sum()
-                pulls = np.where(observed == 1, (beats - auc) / events.sum(), (beaten - auc) / others.sum())
+                pulls = np.where(
+                    observed == 1, (beats - auc) / events.sum(), (beaten - auc) / others.sum()
+                )
                 rows.append(auc + pulls * weights.sum())
-        return self.mean("auc", np.mean(rows, axis=0), 0, 1) if rows else Score("auc", 0.5, 0.0, 1.0)
+        return (
+            self.mean("auc", np.mean(rows, axis=0), 0, 1) if rows else Score("auc", 0.5, 0.0, 1.0)
+        )

@@ -13,7 +13,12 @@ _FEWEST = 10
 
 def _bands(comparison: Comparison, column: str) -> pd.Categorical:
     sample = comparison.sample
-    return bands(replace(sample.cohort, frame=sample.cohort.frame[[column]].iloc[sample.rows[comparison.rows]]), column)
+    return bands(
+        replace(
+            sample.cohort, frame=sample.cohort.frame[[column]].iloc[sample.rows[comparison.rows]]
+        ),
+        column,
+    )
 
 
 def by_subgroup(comparison: Comparison, key: str, column: str, focus: int = 0) -> pd.DataFrame:
@@ -23,7 +28,9 @@ def by_subgroup(comparison: Comparison, key: str, column: str, focus: int = 0) -
         if (rows := groups.codes == code).sum() >= _FEWEST:
             own = judged.take(rows)
             means = {"observed": own.observed[focus], "predicted": own.predicted[focus]}
-            line = {"group": name, "rows": int(rows.sum())} | {n: own.mean(n, v).value for n, v in means.items()}
+            line = {"group": name, "rows": int(rows.sum())} | {
+                n: own.mean(n, v).value for n, v in means.items()
+            }
             scores = {score.name: score.value for score in own.scores()}
             if own.classes and np.ptp(own.observed, axis=1).max() == 0:
                 scores["auc"] = np.nan
@@ -48,15 +55,21 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
         "width": (held.upper - held.lower)[focus, rows],
         "doubt": np.abs(judged.predicted[focus] - 0.5),
     }
-    groups = pd.DataFrame(measures).groupby([_bands(comparison, name) for name in columns], observed=False)
+    groups = pd.DataFrame(measures).groupby(
+        [_bands(comparison, name) for name in columns], observed=False
+    )
     table = groups.mean().assign(rows=groups.size())
     enough, scale = table[table.rows >= _FEWEST], 100 if judged.classes else 1
     if enough.empty:
-        return Regions(table, ["No group here has ten patients, too few to say where the model does well."])
+        return Regions(
+            table, ["No group here has ten patients, too few to say where the model does well."]
+        )
 
     def who(cell: object) -> str:
         parts = zip(columns, cell if isinstance(cell, tuple) else (cell,), strict=True)
-        return f"{' and '.join(f'{name} {band}' for name, band in parts)} ({table.rows[cell]:,} rows)"
+        return (
+            f"{' and '.join(f'{name} {band}' for name, band in parts)} ({table.rows[cell]:,} rows)"
+        )
 
     unit, widest = " points in 100" if judged.classes else "", table.width.idxmax()
     sentences = [

@@ -19,14 +19,21 @@ class Surface:
     """Estimate, lower and upper, then an axis for each variable. NaN where there is no support."""
 
 
-def surface(fit: Fit, names: list[str], focus: int = 0, points: int = 40, blank: bool = True) -> Surface:
+def surface(
+    fit: Fit, names: list[str], focus: int = 0, points: int = 40, blank: bool = True
+) -> Surface:
     indices = [fit.roles.predictors.index(name) for name in names]
     axes = [fit.support.axes[index] for index in indices]
-    grids = [np.arange(axis.levels) * 1.0 if axis.levels else np.linspace(axis.low, axis.high, points) for axis in axes]
+    grids = [
+        np.arange(axis.levels) * 1.0 if axis.levels else np.linspace(axis.low, axis.high, points)
+        for axis in axes
+    ]
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
     x[indices] = [own.ravel() for own in mesh]
     values = fit.chain.summarise(Belief.interval, x)[:, focus, :, 0]
     if blank:
         values[:, fit.support.assess(x).verdicts == OUTSIDE] = np.nan
-    return Surface([fit.variables[index] for index in indices], grids, values.reshape(3, *mesh[0].shape))
+    return Surface(
+        [fit.variables[index] for index in indices], grids, values.reshape(3, *mesh[0].shape)
+    )

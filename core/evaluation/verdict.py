@@ -47,7 +47,10 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
         chosen = min(better, key=loss)
     advice = f"Use the {model_label(chosen).lower()} model"
     if adjusted:
-        return Verdict(chosen, f"{advice}: the treatment went with the optional measurements, and only it adjusts for them.")
+        return Verdict(
+            chosen,
+            f"{advice}: the treatment went with the optional measurements, and only it adjusts for them.",
+        )
     if not any(beats(key, NO_MODEL) for key in judged if key in (chosen, "linear", JOINT_KNOWN)):
         return Verdict(
             chosen,
@@ -59,9 +62,14 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
         return Verdict(chosen, f"{advice}: it predicts new patients as well as any that was tried.")
     flexible = chosen if chosen in curved else "auto" if "auto" in curved else min(curved, key=loss)
     if beats(flexible, "linear"):
-        return Verdict(chosen, f"{advice}: curves predict new patients clearly better than a straight line does.")
+        return Verdict(
+            chosen,
+            f"{advice}: curves predict new patients clearly better than a straight line does.",
+        )
     if beats("linear", flexible):
-        return Verdict(chosen, f"{advice}: a straight line predicts new patients better than curves do.")
+        return Verdict(
+            chosen, f"{advice}: a straight line predicts new patients better than curves do."
+        )
     return Verdict(
         chosen,
         f"{advice}: a straight line and curves predict about equally well, and these data cannot tell them apart.",

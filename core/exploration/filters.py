@@ -16,5 +16,9 @@ def filtered(cohort: Cohort, filters: Mapping[str, Filter]) -> Cohort:
     keep = np.ones(len(cohort.frame), bool)
     for name, wanted in filters.items():
         column = cohort.frame[name]
-        keep &= np.asarray(labelled(column).isin(wanted) if isinstance(wanted, list) else numbers(column).between(*wanted))
+        keep &= np.asarray(
+            labelled(column).isin(wanted)
+            if isinstance(wanted, list)
+            else numbers(column).between(*wanted)
+        )
     return cohort if keep.all() else replace(cohort, frame=cohort.frame[keep])

@@ -21,7 +21,9 @@ def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]
         if len(both) < 20:
             continue
         if classes:
-            accuracy = _sorts(both[name], labelled(both[outcome]).codes, cohort.kinds[name] == "category")
+            accuracy = _sorts(
+                both[name], labelled(both[outcome]).codes, cohort.kinds[name] == "category"
+            )
         elif cohort.kinds[name] == "number" and (both.nunique() > 1).all():
             accuracy = numbers(both[name]).rank().corr(numbers(both[outcome]).rank()) ** 2
         else:
@@ -33,10 +35,18 @@ def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]
 
 def _sorts(column: pd.Series, outcome: np.ndarray, categorical: bool) -> float:
     """The share of the errors of guessing the commonest class that the column removes."""
-    values = labelled(column).codes if categorical else pd.factorize(numbers(column).fillna(0), sort=True)[0]
+    values = (
+        labelled(column).codes
+        if categorical
+        else pd.factorize(numbers(column).fillna(0), sort=True)[0]
+    )
     counts = np.zeros((values.max() + 1, outcome.max() + 1))
     np.add.at(counts, (values, outcome), 1)
     below, total = counts.cumsum(axis=0), counts.sum(axis=0)
-    right = counts.max(axis=1).sum() if categorical else (below.max(axis=1) + (total - below).max(axis=1)).max()
+    right = (
+        counts.max(axis=1).sum()
+        if categorical
+        else (below.max(axis=1) + (total - below).max(axis=1)).max()
+    )
     errors = total.sum() - total.max()
     return float((right - total.max()) / errors) if errors >= 5 else 0.0

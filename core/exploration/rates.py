@@ -18,7 +18,11 @@ MOST_GROUPS = 12
 def wilson(events: Array, counts: Array) -> tuple[Array, Array]:
     """The 95% interval of a proportion."""
     middle = (events + _Z**2 / 2) / (counts + _Z**2)
-    reach = _Z / (counts + _Z**2) * np.sqrt(events * (counts - events) / np.maximum(counts, 1e-9) + _Z**2 / 4)
+    reach = (
+        _Z
+        / (counts + _Z**2)
+        * np.sqrt(events * (counts - events) / np.maximum(counts, 1e-9) + _Z**2 / 4)
+    )
     return np.maximum(middle - reach, 0), np.minimum(middle + reach, 1)
 
 
@@ -31,7 +35,9 @@ def labelled(column: pd.Series) -> pd.Categorical:
     """A column's values as ordered labels."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.rename_categories([label(level) for level in column.cat.categories])
-    codes, values = pd.factorize(column.map(label, na_action="ignore") if column.dtype == object else column, sort=True)
+    codes, values = pd.factorize(
+        column.map(label, na_action="ignore") if column.dtype == object else column, sort=True
+    )
     return pd.Categorical.from_codes(codes, [label(value) for value in values.tolist()])
 
 
@@ -45,11 +51,16 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
         return pd.Categorical([None] * len(values))
     low, high = np.nanquantile(some, [0.01, 0.99])
     step = round_step(1.4 * (high - low or 1) / count)
-    edges = np.arange(np.floor(low / step) + 1, max(np.ceil(high / step), np.floor(low / step) + 2)) * step
+    edges = (
+        np.arange(np.floor(low / step) + 1, max(np.ceil(high / step), np.floor(low / step) + 2))
+        * step
+    )
     edges = np.array([float(f"{edge:.12g}") for edge in edges])
     inner = [f"{a:g} to under {b:g}" for a, b in zip(edges[:-1], edges[1:], strict=True)]
     names = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} or more"]
-    return pd.Categorical.from_codes(np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right")), names)
+    return pd.Categorical.from_codes(
+        np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right")), names
+    )
 
 
 def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
@@ -62,7 +73,9 @@ def happened(cohort: Cohort, name: str, event: str | None) -> Array:
     if event is None:
         return numbers(cohort.frame[name]).to_numpy()
     values = labelled(cohort.frame[name])
-    return np.where(values.codes < 0, np.nan, values.codes == values.categories.get_indexer([event])[0])
+    return np.where(
+        values.codes < 0, np.nan, values.codes == values.categories.get_indexer([event])[0]
+    )
 
 
 def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str]) -> pd.DataFrame:
@@ -98,7 +111,10 @@ class Changes:
 def changes(cohort: Cohort, outcome: str, event: str, baseline: str) -> Changes | None:
     """None unless the baseline has two values, one of which evidently matches the event."""
     levels = cohort.levels(baseline, 2)
-    if len(levels) != 2 or (matching := event if event in levels else evident_event(levels)) is None:
+    if (
+        len(levels) != 2
+        or (matching := event if event in levels else evident_event(levels)) is None
+    ):
         return None
     before, after = happened(cohort, baseline, matching), happened(cohort, outcome, event)
     pairs = (0, 1), (1, 1), (1, 0), (0, 0)

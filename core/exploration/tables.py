@@ -20,7 +20,9 @@ def outcome_groups(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]
     return {name: rows for name, rows in groups.items() if rows.any() or name == "All"}
 
 
-def table_one(cohort: Cohort, columns: Sequence[str], outcome: str | None, fewest: int = 0) -> pd.DataFrame:
+def table_one(
+    cohort: Cohort, columns: Sequence[str], outcome: str | None, fewest: int = 0
+) -> pd.DataFrame:
     """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden."""
     groups = outcome_groups(cohort, outcome)
 
@@ -30,7 +32,10 @@ def table_one(cohort: Cohort, columns: Sequence[str], outcome: str | None, fewes
     def quartiles(values: np.ndarray) -> str:
         if len(values) < max(fewest, 1):
             return "too few"
-        low, middle, high = (f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}" for v in np.quantile(values, [0.25, 0.5, 0.75]))
+        low, middle, high = (
+            f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}"
+            for v in np.quantile(values, [0.25, 0.5, 0.75])
+        )
         return f"{middle} ({low} to {high})"
 
     lines = [["Rows", *(count(rows.sum(), len(rows)) for rows in groups.values())]]
@@ -38,17 +43,33 @@ def table_one(cohort: Cohort, columns: Sequence[str], outcome: str | None, fewes
         if is_grouping(cohort, name):
             values = labelled(cohort.frame[name])
             known = values.codes >= 0
-            counts = [np.bincount(values.codes[rows & known], minlength=len(values.categories)) for rows in groups.values()]
+            counts = [
+                np.bincount(values.codes[rows & known], minlength=len(values.categories))
+                for rows in groups.values()
+            ]
             lines += [
                 [f"{name}: {level}", *(count(own[code], own.sum()) for own in counts)]
                 for code, level in enumerate(values.categories)
             ]
         else:
             measured = numbers(cohort.frame[name]).to_numpy()
-            known, unit = ~np.isnan(measured), f" in {cohort.units[name]}" if name in cohort.units else ""
-            lines.append([f"{name}{unit}, median (quartiles)", *(quartiles(measured[rows & known]) for rows in groups.values())])
+            known, unit = (
+                ~np.isnan(measured),
+                f" in {cohort.units[name]}" if name in cohort.units else "",
+            )
+            lines.append(
+                [
+                    f"{name}{unit}, median (quartiles)",
+                    *(quartiles(measured[rows & known]) for rows in groups.values()),
+                ]
+            )
         if not known.all():
-            lines.append([f"{name}: missing", *(count((rows & ~known).sum(), rows.sum()) for rows in groups.values())])
+            lines.append(
+                [
+                    f"{name}: missing",
+                    *(count((rows & ~known).sum(), rows.sum()) for rows in groups.values()),
+                ]
+            )
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
 
 
@@ -57,6 +78,12 @@ def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:
     groups, lines = outcome_groups(cohort, outcome), []
     for name in cohort.kinds:
         if (gaps := cohort.frame[name].isna().to_numpy()).any():
-            lines.append([name, int(gaps.sum()), *(round(100 * gaps[rows].mean(), 1) for rows in groups.values())])
+            lines.append(
+                [
+                    name,
+                    int(gaps.sum()),
+                    *(round(100 * gaps[rows].mean(), 1) for rows in groups.values()),
+                ]
+            )
     table = pd.DataFrame(lines, columns=["Column", "Missing", *(f"% of {name}" for name in groups)])
     return table.sort_values("Missing", ascending=False, kind="stable")

@@ -64,7 +64,10 @@ class Belief:
         """Less one `base` patient, or else each first treatment: linked, with its 95% interval."""
         base = base or self
         width = max(self.errors.shape[-1], base.errors.shape[-1])
-        own, other = (np.pad(e, [(0, 0)] * 3 + [(0, width - e.shape[-1])]) for e in (self.errors, base.errors[:, :, :1]))
+        own, other = (
+            np.pad(e, [(0, 0)] * 3 + [(0, width - e.shape[-1])])
+            for e in (self.errors, base.errors[:, :, :1])
+        )
         return self._around(self.centre - base.centre[:, :, :1], own - other)
 
     def difference(self) -> Array:
@@ -91,7 +94,10 @@ class Belief:
         The likelihood's quantiles are widened, in quadrature on the linked scale, by the
         uncertainty of the mean and its scatter over unknown measurements.
         """
-        response, z = self.response, (self.channels * self.weights).sum(axis=-1).reshape(len(self.channels), -1)
+        response, z = (
+            self.response,
+            (self.channels * self.weights).sum(axis=-1).reshape(len(self.channels), -1),
+        )
         middle = (self.means * self.weights).sum(axis=-1, keepdims=True)
         scatter = ((self.means - middle) ** 2 * self.weights).sum(axis=-1)
         variance = (self.errors**2).sum(axis=-1) / (self.errors.shape[-1] if self.sampled else 1)

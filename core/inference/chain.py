@@ -88,12 +88,20 @@ class Chain(Struct, frozen=True):
                 return np.concatenate([own, *upstream], axis=-1) if upstream else own
             own = draws[index] - centre[index, ..., None]
             rng = np.random.default_rng(0)
-            return own + sum(more @ rng.normal(size=(more.shape[-1], own.shape[-1])) for more in upstream)
+            return own + sum(
+                more @ rng.normal(size=(more.shape[-1], own.shape[-1])) for more in upstream
+            )
 
         def all_errors() -> Array:
-            return errors(0)[None] if len(means) == 1 else np.stack([errors(i) for i in range(len(means))])
+            return (
+                errors(0)[None]
+                if len(means) == 1
+                else np.stack([errors(i) for i in range(len(means))])
+            )
 
-        return Belief(response, centre, all_errors, draws is not None, link.bayesian, z, means, weights)
+        return Belief(
+            response, centre, all_errors, draws is not None, link.bayesian, z, means, weights
+        )
 
 
 def _means(response: Response, z: Array) -> tuple[Array, Array]:

@@ -72,7 +72,9 @@ def patient_weights(patients: Indices | None, rows: int) -> Array:
 
 def as_means(y: Array, response: Response) -> Array:
     """The outcome as the model's means estimate it: a row, or with many classes one for each."""
-    return (y == np.arange(response.classes)[:, None]) * 1.0 if response.support == "many" else y[None]
+    return (
+        (y == np.arange(response.classes)[:, None]) * 1.0 if response.support == "many" else y[None]
+    )
 
 
 def prepare(data: Cohort | pd.DataFrame, roles: Roles) -> Sample:

@@ -53,7 +53,17 @@ class Axis(Struct, frozen=True):
             counts = np.bincount(x.astype(np.intp), minlength=levels)
             shares = np.where(counts < FEWEST_IN_GROUP, 0, counts / len(x)).round(2)
             edges = np.arange(levels - 1) + 0.5
-            return cls(0.0, levels - 1.0, 1.0, float(counts.argmax()), 1.0, edges, levels, (), tuple(shares.tolist()))
+            return cls(
+                0.0,
+                levels - 1.0,
+                1.0,
+                float(counts.argmax()),
+                1.0,
+                edges,
+                levels,
+                (),
+                tuple(shares.tolist()),
+            )
         low, high, ordered = (
             float(x.min()),
             float(x.max()),
@@ -82,7 +92,12 @@ class Axis(Struct, frozen=True):
             edges = edges[(edges > distinct[0]) & (edges <= distinct[-1])]
         scale = span / _MISMATCH if len(distinct) <= 2 else float(f"{ordered.std():.2g}")
         return cls(
-            *(float(f"{v:.12g}") for v in (low, high, step, typical)), scale, edges, 0, values, (float(f"{x.mean():.4g}"),)
+            *(float(f"{v:.12g}") for v in (low, high, step, typical)),
+            scale,
+            edges,
+            0,
+            values,
+            (float(f"{x.mean():.4g}"),),
         )
 
     def grid(self, most: int = 200) -> Array:
@@ -91,7 +106,9 @@ class Axis(Struct, frozen=True):
         step = max(self.step, round_step(2 * span / most))
         if self.values:
             unit = round_step(span / 1e4)
-            common = np.gcd.reduce(np.rint((np.array(self.values) - self.low) / unit).astype(int)) * unit
+            common = (
+                np.gcd.reduce(np.rint((np.array(self.values) - self.low) / unit).astype(int)) * unit
+            )
             step = common / max(1, int(common / step)) if span / common <= most else step
         count = int(np.ceil(span / step - 1e-9))
         return np.array([float(f"{self.low + index * step:.10g}") for index in range(count + 1)])

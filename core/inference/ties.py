@@ -15,7 +15,10 @@ def tied_to_treatment(treatment: int | None, x: Array, variables: Sequence[Varia
     x, tied = x[:, thinned(x.shape[1], 100_000)], {treatment}
     for index, variable in enumerate(variables):
         if index != treatment and (known := ~np.isnan(x[index] + x[treatment])).any():
-            own, given = _unit_rows(x[index, known], variable), _unit_rows(x[treatment, known], variables[treatment])
+            own, given = (
+                _unit_rows(x[index, known], variable),
+                _unit_rows(x[treatment, known], variables[treatment]),
+            )
             if np.abs(own @ given.T).max() * np.sqrt(known.sum()) >= 3:
                 tied.add(index)
     return tied
