@@ -139,10 +139,10 @@ def _recommend(table: pd.DataFrame, judged: dict[str, Judged], tricks: set[str])
             rank = (
                 "the smallest"
                 if chosen == best
-                else "as small as these data can tell from the best"
+                else "not clearly larger than the best"
             )
             return chosen, (
-                f"Use {chosen} regression: its typical error of {table.rmse[chosen]:.3g} is {rank}, "
+                f"Use {chosen} regression: its typical error, {table.rmse[chosen]:.3g}, is {rank}, "
                 "it needs no ε, and it never leaves the bounds."
             )
     return best, (

@@ -12,6 +12,7 @@ _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "
 _ID_FILLERS = {"no", "nr", "number", "num", "code", "unique"}
 _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
+_ARM_FILLERS = set("group grp study trial code assigned allocated randomised randomized".split())
 _GOOD = set(
     "success cured cure recovered recovery remission responder response responded improved "
     "survived alive healed painfree relief control".split()
@@ -52,11 +53,10 @@ def evident_id(columns: Iterable[str]) -> str | None:
 def evident_treatment(columns: Iterable[str]) -> str | None:
     """The column that the clinician chooses: a dose, or else a trial's arm."""
     said = {column: set(words(str(column))) for column in columns}
-    for vocabulary in (_DOSE_WORDS, _ARM_WORDS):
-        for column in said:
-            if said[column] & vocabulary:
-                return column
-    return next((column for column in said if said[column] == {"group"}), None)
+    doses = [column for column in said if said[column] & _DOSE_WORDS]
+    arms = [c for c in said if said[c] & _ARM_WORDS and said[c] <= _ARM_WORDS | _ARM_FILLERS]
+    groups = [column for column in said if said[column] == {"group"}]
+    return next(iter(doses + arms + groups), None)
 
 
 def evident_control(levels: Sequence[str]) -> str | None:

@@ -26,7 +26,7 @@ from .table import Cohort
 
 Values = str | float | Iterable[str | float]
 ByColumn = Values | Mapping[str, Values] | None
-"""Values for every column, or a mapping from a column's name to its own."""
+"""Values for every column, or a mapping from a column's name ("*" for all) to its own."""
 
 
 def read_cohort(
@@ -63,12 +63,12 @@ def read_cohort(
     name = name or own_name
     if kind := statistical_format(content, name):
         frame, notes = read_statistical(content, kind, encoding)
-        cohort, sheets = reading.frame(frame), ()
+        cohort = reading.frame(frame)
     else:
         if content.startswith(SIGNATURES):
-            (table, sheets), separator = read_workbook(content, sheet), None
+            table, separator = read_workbook(content, sheet), None
         else:
-            (table, separator), sheets = read_text(content, encoding), ()  # type: ignore[assignment]
+            table, separator = read_text(content, encoding)
         names, renamed = _distinct_names(table.header)
         columns = dict(zip(names, table.body.columns, strict=True))
         cohort, notes = (
@@ -76,7 +76,7 @@ def read_cohort(
             table.notes + renamed,
         )
     return replace(
-        cohort, name=name, remarks=(*notes, *cohort.remarks), sheets=sheets, options=options
+        cohort, name=name, remarks=(*notes, *cohort.remarks), options=options
     )
 
 
@@ -204,11 +204,17 @@ def _from_series(name: str, column: pd.Series, missing: list[str]) -> Column | p
 
 
 def _by_column(given: ByColumn, names: Sequence[str]) -> dict[str, list[str]]:
-    if isinstance(given, Mapping):
-        own = {find_column(name, names): _labels(values) for name, values in given.items()}
-        return {name: own.get(name, []) for name in names}
+    listed = by_column(given)
+    everywhere = listed.pop("*", [])
+    own = {find_column(name, names): values for name, values in listed.items()}
     # Patient 999 is no missing value.
-    return {name: [] if given is None or names_an_id(name) else _labels(given) for name in names}
+    return {name: own.get(name, []) + everywhere * (not names_an_id(name)) for name in names}
+
+
+def by_column(given: Any) -> dict[str, list[str]]:
+    """`missing` or `keep` as a mapping, in which "*" stands for every column."""
+    mapping = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
+    return {name: _labels(values) for name, values in mapping.items()}
 
 
 def _labels(values: Any) -> list[str]:

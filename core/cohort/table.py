@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from .columns import Kind
@@ -24,8 +25,6 @@ class Cohort:
     doubts: dict[str, Doubt]
     remarks: tuple[str, ...] = ()
     """What the reader skipped, merged, or took as missing."""
-    sheets: tuple[str, ...] = ()
-    """A workbook's sheets, the one that was read first."""
     options: dict[str, object] = field(default_factory=dict)
     """The options of `read_cohort` that it was read with."""
     fictional: bool = False
@@ -57,6 +56,9 @@ class Cohort:
         """Changes whenever a name, a unit or a cell does."""
         cells = pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes()
         return hashlib.sha256(repr([list(self.kinds), self.units]).encode() + cells).hexdigest()
+
+    def take(self, rows: np.ndarray | slice) -> "Cohort":
+        return replace(self, frame=self.frame.iloc[rows])
 
     def levels(self, name: str, most: int = 12) -> tuple[str, ...]:
         """A column's values as labels, or nothing if it has more than `most`."""

@@ -68,11 +68,10 @@ def answer(
         found = chain.summarise(summary, flat).reshape(-1, max(len(fit.classes), 1), *shape)
         return np.concatenate([np.full_like(found[..., :1], np.nan), found], axis=-1)
 
-    numbers = over(fit.chain, _summary(fit))
+    numbers = over(fit.chain, spoken(fit))
     base = numbers[0, :, :, :1].copy()
     if treated:
-        untreated = np.where(np.arange(len(x))[:, None] == column, fit.control, x)
-        base[:, fit.support.assess(untreated).verdicts == OUTSIDE] = np.nan
+        base[:, fit.support.assess(fit.untreated(x)).verdicts == OUTSIDE] = np.nan
     numbers = np.where(verdicts == OUTSIDE, np.nan, numbers[..., 1:])
     rivals = {
         name: over(structs.replace(fit.chain, outcome=link), Belief.at_peak)[0, ..., 1:]
@@ -99,13 +98,11 @@ def gives_odds(fit: Fit) -> bool:
 
 def reference_patient(fit: Fit) -> Array:
     """Whom odds ratios are against: the typical patient, under the control treatment."""
-    x = fit.typical
-    if fit.chain.treatment is not None:
-        x[fit.chain.treatment] = fit.control
-    return x
+    return fit.typical if fit.chain.treatment is None else fit.untreated(fit.typical)
 
 
-def _summary(fit: Fit) -> Callable[[Belief], Array]:
+def spoken(fit: Fit) -> Callable[[Belief], Array]:
+    """The estimate's triple, the benefit's, and for a score its range."""
     if gives_odds(fit):
         base = fit.chain.belief(reference_patient(fit))
         return lambda belief: np.exp(

@@ -18,12 +18,15 @@ from ..models.arrays import Array
 from ..models.variables import Variable
 from .answers import answer, gives_odds
 from .dose import choose_dose, dose_sentence, has_dose
-from .statements import Said, shown, statements
+from .statements import Said, icon_groups, statements
 from .wording import Wording
 
 Value = float | str | None
 MOST_PINS = 3
 _MOST_CELLS = 40_000
+_DISC = "M3 10a7 7 0 1 0 14 0a7 7 0 1 0-14 0"
+_MARKS = {"always": _DISC, "gained": "M10 1l9 9-9 9-9-9z", "lost": "M4 4l12 12m0-12L4 16", "never": _DISC}
+"""The icon array's groups, as SVG paths. They differ in shape or fill, and not by colour alone."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ def take_slice(
     patients = pd.DataFrame([state.values | ({name: value} if name else {}) for value in rows])
     answers = answer(fit, patients, fit.variables[across(fit)].name, columns)
     said = statements(wording, answers, wording.before(fit.read(patients).x))
-    interval, scale = answers.interval[:, state.focus], _scale(fit)
+    interval, scale = answers.interval[:, state.focus], wording.scale
     if state.target is not None and has_dose(fit):
         target = state.target / scale
         choices = (
@@ -118,15 +121,8 @@ def take_slice(
     if not fit.response.classes:
         numbers |= dict(zip(("low", "high"), answers.ends[:, 0], strict=True))
     elif not gives_odds(fit):
-        numbers |= {
-            "count": shown(wording, interval[0]),
-            "base": shown(wording, answers.base[state.focus]),
-        }
+        numbers |= icon_groups(wording, answers)
     return Slice(said, numbers)
-
-
-def _scale(fit: Fit) -> int:
-    return 100 if fit.response.classes and not gives_odds(fit) else 1
 
 
 def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
@@ -184,7 +180,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
     """What the panel needs besides its controls and slices."""
     wording, swept = Wording(fit, state.focus), across(fit)
     others = [i for i in range(len(fit.roles.predictors)) if i != swept]
-    bounds = (0, 100) if _scale(fit) == 100 else fit.roles.bounds
+    bounds = (0, 100) if wording.scale == 100 else fit.roles.bounds
     return {
         "across": swept,
         "mapped": next((i for i in others if _slides(fit.support.axes[i])), None),
@@ -198,5 +194,6 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "dosed": has_dose(fit),
         "goal": "Target, of 100" if fit.response.classes else f"Target {fit.outcome.name}",
         "pins": MOST_PINS,
+        "marks": _MARKS,
         "caveats": wording.caveats,
     }

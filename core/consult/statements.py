@@ -64,8 +64,7 @@ def statements(wording: Wording, answers: Answers, before: Array) -> dict[str, S
     )
     if wording.treatment is not None:
         unmatched = known & np.isnan(answers.base[wording.focus])
-        lacking = f"The cohort has no similar patients with {wording.control}, so no comparison can be given."
-        said["unmatched"] = say(lambda _: lacking, unmatched, when=unmatched)
+        said["unmatched"] = say(lambda _: wording.unmatched, unmatched, when=unmatched)
     if fit.classes and not gives_odds(fit):
         said["classes"] = say(
             _class_list(fit.classes),
@@ -85,6 +84,14 @@ def _judgement(wording: Wording, change: float) -> str:
     if wording.good is None or change == 0:
         return ""
     return ", a gain" if (change > 0) == wording.good else ", a loss"
+
+
+def icon_groups(wording: Wording, answers: Answers) -> dict[str, Array]:
+    """100 people: with the event either way, only with treatment, only without, and neither."""
+    count, base = (shown(wording, own[wording.focus]) for own in (answers.interval[0], answers.base))
+    base = np.where(_compared(wording, answers), base, count)
+    fewer, more = np.minimum(count, base), np.maximum(count, base)
+    return {"always": fewer, "gained": count - fewer, "lost": base - fewer, "never": 100 - more}
 
 
 def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
@@ -112,9 +119,8 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
             else f"The difference is probably between {' and '.join(ends)} (95% interval)."
         )
 
-    # The icon array's three groups: the event either way, the difference, and not either way.
-    other = np.where(compared, base, count)
-    always, never, change = np.minimum(count, other), 100 - np.maximum(count, other), count - other
+    groups = icon_groups(w, answers)
+    always, never, change = groups["always"], groups["never"], groups["gained"] - groups["lost"]
     both = "either way" if w.causal else "in both groups"
 
     def changed(change: float) -> str:

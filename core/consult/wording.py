@@ -134,6 +134,15 @@ class Wording:
         )
 
     @property
+    def unmatched(self) -> str:
+        return f"The cohort has no similar patients with {self.control}, so no comparison is given."
+
+    @property
+    def scale(self) -> int:
+        """From an estimate to what is shown: chances are out of 100."""
+        return 100 if self.fit.response.classes and not gives_odds(self.fit) else 1
+
+    @property
     def measure(self) -> str:
         """What a chart's axis shows."""
         if gives_odds(self.fit):

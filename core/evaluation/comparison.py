@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from ..cohort.roles import Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..inference.fitted import Score
+from ..inference.fitted import Fit, Score
+from ..inference.fitting import fit_sample, with_rivals
 from ..inference.sample import Sample, prepare
 from ..inference.settings import Settings
 from ..inference.ties import tied_to_treatment
@@ -26,23 +28,23 @@ from .verdict import JOINT, JOINT_KNOWN, NO_MODEL, Verdict, decide, difference, 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     sample: Sample
+    settings: Settings
     folds: Indices
     held_out: dict[str, HeldOut] = field(default_factory=dict)
     """By model. "joint" is `auto` with the optional measurements, asked without them."""
 
     @classmethod
-    def begin(cls, sample: Sample, folds: int | None = None, seed: int = 0) -> "Comparison":
-        assigned = assign_folds(sample, folds, seed)
-        return cls(sample, assigned, {NO_MODEL: no_model(sample, assigned)})
+    def begin(cls, sample: Sample, settings: Settings, folds: int | None = None) -> "Comparison":
+        assigned = assign_folds(sample, folds, settings.seed)
+        return cls(sample, settings, assigned, {NO_MODEL: no_model(sample, assigned)})
 
     def __repr__(self) -> str:
         return f"<Comparison. {self.verdict}>"
 
-    def validate(
-        self, key: str, settings: Settings, progress: Progress = silent
+    def validate(self, key: str, progress: Progress = silent
     ) -> dict[str, HeldOut]:
         """Cross-validate one more model."""
-        sample, settings = candidate(self.sample, key, settings)
+        sample, settings = candidate(self.sample, key, self.settings)
         return dict(
             zip(
                 (key, JOINT_KNOWN),
@@ -50,6 +52,15 @@ class Comparison:
                 strict=False,
             )
         )
+
+    def fit(self, model: str | None = None, progress: Progress = silent) -> Fit:
+        """One model (by default the recommended one) fitted to every row, with its validation."""
+        key = model or self.recommended
+        sample, settings = candidate(self.sample, key, self.settings)
+        return self.attach(with_rivals(fit_sample(sample, settings, progress), sample), key)
+
+    def attach(self, fitted: Fit, key: str) -> Fit:
+        return structs.replace(fitted, validation=self.scores.get(key, ()))
 
     def adding(self, results: dict[str, HeldOut]) -> "Comparison":
         return replace(self, held_out=self.held_out | results)
@@ -136,8 +147,13 @@ def candidates(sample: Sample, method: str = "laplace") -> list[str]:
 def candidate(sample: Sample, key: str, settings: Settings) -> tuple[Sample, Settings]:
     """What is fitted for one model of a comparison."""
     if key == JOINT:
-        return sample, settings
-    return sample.without_measurements(), replace(settings, model=key)
+        return sample, settings.for_model(settings.model)
+    return sample.without_measurements(), settings.for_model(key)
+
+
+def model_key(sample: Sample, settings: Settings) -> str:
+    """The name that `core.fit`'s model has in a comparison."""
+    return JOINT if sample.roles.optional else settings.model
 
 
 def compare(
@@ -151,11 +167,18 @@ def compare(
     **keywords: Any,
 ) -> Comparison:
     """Cross-validate each model. Other keywords are those of `core.fit`."""
-    method = keywords.get("method", "laplace")
-    own = {f.name: keywords.pop(f.name) for f in fields(Settings) if f.name in keywords}
-    settings = Settings(**{"model": "linear" if method == "mle" else "auto"} | own)
-    sample = prepare(data, Roles(outcome, predictors, **keywords))  # type: ignore[arg-type]
-    return compare_sample(sample, settings, models, folds, progress)
+    if keywords.get("method") == "mle":
+        keywords.setdefault("model", "linear")
+    return compare_sample(*set_up(data, outcome, predictors, keywords), models, folds, progress)
+
+
+def set_up(
+    data: Cohort | pd.DataFrame, outcome: str, predictors: Any, keywords: dict[str, Any]
+) -> tuple[Sample, Settings]:
+    """Sort the keywords of `core.fit` into roles and settings."""
+    own = {f.name: keywords[f.name] for f in fields(Settings) if f.name in keywords}
+    roles = Roles(outcome, predictors, **{k: v for k, v in keywords.items() if k not in own})
+    return prepare(data, roles), Settings(**own)
 
 
 def compare_sample(
@@ -166,10 +189,10 @@ def compare_sample(
     progress: Progress = silent,
 ) -> Comparison:
     comparison, keys = (
-        Comparison.begin(sample, folds, settings.seed),
+        Comparison.begin(sample, settings, folds),
         models or candidates(sample, settings.method),
     )
     for index, key in enumerate(keys):
         own = part(progress, index, len(keys), model_label(key) if key in (*SHAPES, JOINT) else key)
-        comparison = comparison.adding(comparison.validate(key, settings, own))
+        comparison = comparison.adding(comparison.validate(key, own))
     return comparison

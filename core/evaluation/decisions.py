@@ -7,6 +7,13 @@ from numpy.typing import ArrayLike
 from ..exploration.rates import wilson
 from .scores import Judged
 
+SHARES = {
+    "sensitivity": "Of those with the event, flagged",
+    "specificity": "Of those without it, not flagged",
+    "positive predictive value": "Of those flagged, with the event",
+    "negative predictive value": "Of those not flagged, without it",
+}
+
 
 def at_thresholds(judged: Judged, thresholds: ArrayLike) -> pd.DataFrame:
     """For one class. Net benefit is true positives less false ones times the threshold's odds."""
@@ -18,13 +25,8 @@ def at_thresholds(judged: Judged, thresholds: ArrayLike) -> pd.DataFrame:
     missed, cleared = events[below], others[below]
     found, alarms, total = events[-1] - missed, others[-1] - cleared, weights.sum()
     table = {"threshold": thresholds}
-    shares = {
-        "sensitivity": (found, missed),
-        "specificity": (cleared, alarms),
-        "positive predictive value": (found, alarms),
-        "negative predictive value": (cleared, missed),
-    }
-    for name, (right, wrong) in shares.items():
+    pairs = (found, missed), (cleared, alarms), (found, alarms), (cleared, missed)
+    for name, (right, wrong) in zip(SHARES, pairs, strict=True):
         table[name] = right / np.where(right + wrong > 0, right + wrong, np.nan)
         table[f"{name} lower"], table[f"{name} upper"] = wilson(right, right + wrong)
     odds = thresholds / np.maximum(1 - thresholds, 1e-12)

@@ -21,4 +21,4 @@ def filtered(cohort: Cohort, filters: Mapping[str, Filter]) -> Cohort:
             if isinstance(wanted, list)
             else numbers(column).between(*wanted)
         )
-    return cohort if keep.all() else replace(cohort, frame=cohort.frame[keep])
+    return cohort if keep.all() else cohort.take(keep)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..cohort.meanings import evident_event
+from ..cohort.meanings import evident_event, evident_id
 from ..cohort.names import label
 from ..cohort.table import Cohort
 from ..models.arrays import Array, round_step, thinned
@@ -79,15 +79,21 @@ def happened(cohort: Cohort, name: str, event: str | None) -> Array:
 
 
 def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str]) -> pd.DataFrame:
-    """For each combination of bands: `rows`, and the event's rate or the mean score with its interval."""
+    """By band: `rows`, `patients`, and the event's rate or the score's `mean`, with its interval."""
     y = pd.Series(happened(cohort, outcome, event))
-    groups = y.groupby([bands(cohort, name) for name in columns], observed=False)
-    table = groups.agg(["count", "mean", "sem"]).set_axis(["rows", "mean", "se"], axis=1)
+    keys = [bands(cohort, name) for name in columns]
+    table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")
+    table["patients"] = table.rows
+    if (ids := evident_id(cohort.kinds)) and cohort.patients < len(y):
+        codes = pd.factorize(cohort.frame[ids])[0]
+        codes = pd.Series(np.where(codes < 0, -1 - y.index, codes)).where(y.notna())
+        table["patients"] = codes.groupby(keys, observed=False).nunique()
     if event is None:
-        lower, upper = table["mean"] - _Z * table.se, table["mean"] + _Z * table.se
+        reach = _Z * table.sd / np.sqrt(table.patients)
+        lower, upper = table["mean"] - reach, table["mean"] + reach
     else:
-        lower, upper = wilson((table["mean"] * table.rows).round(), table.rows)
-    return table.assign(lower=lower, upper=upper).drop(columns="se")
+        lower, upper = wilson(table["mean"] * table.patients, table.patients)
+    return table.assign(lower=lower, upper=upper).drop(columns="sd")
 
 
 @dataclass(frozen=True)

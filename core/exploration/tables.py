@@ -25,52 +25,45 @@ def table_one(
 ) -> pd.DataFrame:
     """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden."""
     groups = outcome_groups(cohort, outcome)
-
-    def count(part: int, whole: int) -> str:
-        return f"under {fewest}" if 0 < part < fewest else f"{part:,} ({part / max(whole, 1):.1%})"
-
-    def quartiles(values: np.ndarray) -> str:
-        if len(values) < max(fewest, 1):
-            return "too few"
-        low, middle, high = (
-            f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}"
-            for v in np.quantile(values, [0.25, 0.5, 0.75])
-        )
-        return f"{middle} ({low} to {high})"
-
-    lines = [["Rows", *(count(rows.sum(), len(rows)) for rows in groups.values())]]
+    masks = list(groups.values())
+    sizes = np.array([rows.sum() for rows in masks])
+    lines = _counted(["Rows"], sizes[None], sizes[:1], fewest)
     for name in columns:
         if is_grouping(cohort, name):
             values = labelled(cohort.frame[name])
-            known = values.codes >= 0
-            counts = [
-                np.bincount(values.codes[rows & known], minlength=len(values.categories))
-                for rows in groups.values()
-            ]
-            lines += [
-                [f"{name}: {level}", *(count(own[code], own.sum()) for own in counts)]
-                for code, level in enumerate(values.categories)
-            ]
+            known, levels = values.codes >= 0, values.categories
+            counts = np.array([np.bincount(values.codes[rows & known], minlength=len(levels)) for rows in masks]).T
+            lines += _counted([f"{name}: {level}" for level in levels], counts, counts.sum(axis=0), fewest)
         else:
             measured = numbers(cohort.frame[name]).to_numpy()
-            known, unit = (
-                ~np.isnan(measured),
-                f" in {cohort.units[name]}" if name in cohort.units else "",
-            )
-            lines.append(
-                [
-                    f"{name}{unit}, median (quartiles)",
-                    *(quartiles(measured[rows & known]) for rows in groups.values()),
-                ]
-            )
+            known, unit = ~np.isnan(measured), f" in {cohort.units[name]}" if name in cohort.units else ""
+            spreads = [_quartiles(measured[rows & known], 2 * fewest) for rows in masks]
+            lines.append([f"{name}{unit}, median (quartiles)", *spreads])
         if not known.all():
-            lines.append(
-                [
-                    f"{name}: missing",
-                    *(count((rows & ~known).sum(), rows.sum()) for rows in groups.values()),
-                ]
-            )
+            gaps = np.array([[(rows & ~known).sum() for rows in masks]])
+            lines += _counted([f"{name}: missing"], gaps, sizes, fewest)
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
+
+
+def _counted(names: list[str], counts: np.ndarray, totals: np.ndarray, fewest: int) -> list[list[str]]:
+    """A lone hidden count could be found by subtraction, so its row and another are hidden too."""
+    small = (counts > 0) & (counts < fewest)
+    rows = small.any(axis=1)
+    if rows.sum() == 1 < len(rows):
+        rows[np.where(rows, np.inf, counts[:, 0]).argmin()] = True
+    hidden = rows[:, None] & ((np.arange(counts.shape[1]) > 0) | small[:, 0].any())
+    shares = counts / np.maximum(totals, 1)
+    return [
+        [name, *("hidden" if h else f"{n:,} ({p:.1%})" for h, n, p in zip(*own, strict=True))]
+        for name, *own in zip(names, hidden, counts, shares, strict=True)
+    ]
+
+
+def _quartiles(values: np.ndarray, fewest: int) -> str:
+    if len(values) < max(fewest, 1):
+        return "too few"
+    ends = np.quantile(values, [0.5, 0.25, 0.75])
+    return "{} ({} to {})".format(*(f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}" for v in ends))
 
 
 def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:

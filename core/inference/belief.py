@@ -25,6 +25,7 @@ class Belief:
     find_errors: Callable[[], Array]
     sampled: bool
     bayesian: bool
+    stretch: float
     channels: Array
     means: Array
     weights: Array
@@ -105,7 +106,7 @@ class Belief:
         ends = []
         for side in (-1, 1):
             end = response.likelihood.quantile(z, np.full(z.shape[1], 0.5 + side * level / 2))
-            reach = response.link(end).reshape(self.centre.shape) - self.centre
+            reach = self.stretch * (response.link(end).reshape(self.centre.shape) - self.centre)
             ends.append(self.centre + side * np.sqrt(np.maximum(side * reach, 0) ** 2 + widening))
         return response.unlink(np.stack(ends))
 

@@ -143,14 +143,9 @@ class Fit(Struct, frozen=True, eq=False):
 
     def benefit(self, new_patients: NewPatients) -> pd.DataFrame:
         """The same, for each patient's own treatment less `control`."""
-        patients, control, index = self.read(new_patients), self.control, self.chain.treatment
-        own = patients.x[index]
-        tried = np.stack([np.full(len(own), control), own], axis=1)
-        untreated = patients.x.copy()
-        untreated[index] = control
-        return self._table(
-            patients, self.summarise(Belief.difference, patients, tried), INTERVAL, untreated
-        )
+        patients = self.read(new_patients)
+        differences = self.summarise(Belief.difference, patients, self.tried(patients))
+        return self._table(patients, differences, INTERVAL, self.untreated(patients.x))
 
     def outcome_range(self, new_patients: NewPatients, level: float = 0.8) -> pd.DataFrame:
         """For a score: the `low` and `high` between which that share of such patients fall."""
@@ -192,6 +187,24 @@ class Fit(Struct, frozen=True, eq=False):
     def read(self, new_patients: NewPatients) -> Patients:
         return read_patients(new_patients, self.variables, len(self.roles.predictors))
 
+    def untreated(self, x: Array) -> Array:
+        """The same patients under `control`."""
+        return np.where(np.arange(len(x))[:, None] == self.chain.treatment, self.control, x)
+
+    def tried(self, patients: Patients) -> Array:
+        """For each patient: `control`, and their own treatment."""
+        controls = np.full(len(patients.index), self.control)
+        return np.stack([controls, patients.x[self.chain.treatment]], axis=1)
+
+    def columns(self, values: Array, names: Sequence[str]) -> dict[str, Array]:
+        """The first statistics of `summarise` by name, with `[class]` added if there are several."""
+        suffixes = [f"[{name}]" for name in self.classes] or [""]
+        return {
+            name + suffix: values[statistic, index]
+            for index, suffix in enumerate(suffixes)
+            for statistic, name in enumerate(names)
+        }
+
     def summarise(
         self, summary: Callable[[Belief], Array], patients: Patients, tried: Array | None = None
     ) -> Array:
@@ -211,12 +224,7 @@ class Fit(Struct, frozen=True, eq=False):
     def _table(
         self, patients: Patients, values: Array, names: Sequence[str], also: Array | None = None
     ) -> pd.DataFrame:
-        suffixes = [f"[{name}]" for name in self.classes] or [""]
-        columns = {
-            name + suffix: values[statistic, index]
-            for index, suffix in enumerate(suffixes)
-            for statistic, name in enumerate(names)
-        }
+        columns = self.columns(values, names)
         verdicts = np.max(
             [self.support.assess(x).verdicts for x in (patients.x, also) if x is not None], axis=0
         )

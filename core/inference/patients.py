@@ -32,6 +32,10 @@ class Patients:
     def usable(self) -> np.ndarray:
         return ~self.unreadable.any(axis=0)
 
+    def take(self, rows: np.ndarray) -> "Patients":
+        cells = [None if own is None else own.iloc[rows] for own in self.cells]
+        return Patients(self.index[rows], self.x[:, rows], self.unreadable[:, rows], cells)
+
 
 def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: int) -> Patients:
     if isinstance(new, Mapping):

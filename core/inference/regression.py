@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import ndtri, stdtrit
 
 from ..errors import DataError
 from ..models.arrays import Array, thinned
@@ -40,6 +41,8 @@ class Regression(Struct, frozen=True):
     rows: int
     log_likelihood: float
     degrees_of_freedom: float
+    stretch: float
+    """How much wider new patients' scores spread than those that the fit was drawn towards."""
     losses: tuple[float, ...]
     converged: bool
 
@@ -91,6 +94,13 @@ def regress(task: Task, settings: Settings, progress: Progress = silent) -> Regr
             [groups[index] for index in learned], peak.precision, peak.theta, covariance
         )
         covariance = covariance + added
+    freedom, stretch = float(len(peak.theta) - peak.precision @ np.diag(peak.covariance)), 1.0
+    if extras := len(task.response.likelihood.extras):
+        # A spread that is estimated from few patients is too small, and itself uncertain.
+        spare = max(task.weights.sum() - freedom + extras, 2.0)
+        stretch = float(np.sqrt(max(task.weights.sum() / spare, 1)))
+        if penalised:
+            covariance = covariance * (stretch * stdtrit(spare, 0.975) / ndtri(0.975)) ** 2
     sampling = None
     if settings.method == "nuts" and peak.converged:
         sampling = nuts.sample(objective, peak, settings.seed, progress)
@@ -107,7 +117,8 @@ def regress(task: Task, settings: Settings, progress: Progress = silent) -> Regr
         tuple(presence.tolist()),
         len(task.y),
         peak.log_likelihood - real * float(task.weights.sum() * np.log(task.response.width)),
-        float(len(peak.theta) - peak.precision @ np.diag(peak.covariance)),
+        freedom,
+        stretch,
         tuple(float(loss) for loss in peak.losses),
         peak.converged and (sampling is None or sampling.trustworthy),
     )

@@ -37,6 +37,12 @@ class Settings:
                 "fit. Name a model, such as model='linear', or keep the default method."
             )
 
+    def for_model(self, model: str) -> "Settings":
+        """Without the sizes that this model ignores, so that equal fits have equal settings."""
+        degree = self.degree if model == "polynomial" else Settings.degree
+        hidden = self.hidden if model == "neural" else Settings.hidden
+        return replace(self, model=model, degree=degree, hidden=hidden)
+
     @property
     def for_refits(self) -> "Settings":
         """NUTS in every fold would take minutes, so Laplace stands in for it there."""

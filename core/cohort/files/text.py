@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...errors import DataError
+from ..numbers import looks_numeric
 from .grid import HEAD_ROWS, Grid, Table, find_header, find_table, row_list
 from .limits import check_shape
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_16_le": "UTF-16", "cp1252": "Windows-1252"}
 _NOT_A_TABLE = (
     "This file is not a table that can be read. Save it as CSV, an Excel workbook, "
@@ -54,9 +55,9 @@ def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
         and any(row[-1] for row in below)
     ):
         header = ["", *header] if _numbered(below) else header
-    if len(header) < 2:
+    if len(header) < 2 and not all(looks_numeric(row[0]) or row[0].isalnum() for row in below):
         raise DataError(
-            "This file has only one column. If it should have more, save it with commas, "
+            "This file is not a table: its lines do not divide into columns. Save it with commas, "
             "semicolons or tabs between them."
         )
     grid, short = _parse(data, separator, len(header), at + 1)
@@ -88,8 +89,14 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _separator(lines: list[str]) -> str:
     sample = "".join(line for line in lines[:60] if line.strip())[:40_000]
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS)) if sample else None
-    return dialect.delimiter if dialect and dialect.delimiter in SEPARATORS else ","
+    usual = [separator for separator in SEPARATORS if separator != " "]
+    dialect = clevercsv.Detector().detect(sample, delimiters=usual) if sample else None
+    if dialect and dialect.delimiter in usual:
+        return dialect.delimiter
+    # R's `write.table` uses spaces, but so does a single column of "5 mg".
+    rows = list(csv.reader(sample.splitlines()[:-1] or [""], delimiter=" "))[1:]
+    even = len({len(row) for row in rows}) == 1 and sum(map(looks_numeric, rows[0])) > 1
+    return " " if even else ","
 
 
 def _numbered(rows: list[list[str]]) -> bool:

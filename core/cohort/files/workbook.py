@@ -14,12 +14,10 @@ from .grid import HEAD_ROWS, Grid, Table, find_header, find_table
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_workbook(content: bytes, sheet: str | int | None) -> tuple[Table, tuple[str, ...]]:
-    """The table on one sheet (by default the first with any rows), and the names of all sheets."""
+def read_workbook(content: bytes, sheet: str | int | None) -> Table:
+    """The table on one sheet, by default the first with any rows."""
     try:
-        if content.startswith(SIGNATURES[0]):
-            _check_size(zipfile.ZipFile(io.BytesIO(content)))
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = _open(content)
         names = tuple(book.sheet_names)
         chosen = _choose(book, sheet)
         cells = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
@@ -36,7 +34,21 @@ def read_workbook(content: bytes, sheet: str | int | None) -> tuple[Table, tuple
     others = [name for name in names if name != chosen]
     aside = f" The workbook also has {quoted(others)}; choose one with `sheet`." if others else ""
     table.notes.insert(0, f"Read the sheet '{chosen}'.{aside}")
-    return table, (chosen, *others)
+    return table
+
+
+def sheet_names(content: bytes) -> list[str]:
+    """None for a file that is no workbook."""
+    try:
+        return _open(content).sheet_names if content.startswith(SIGNATURES) else []
+    except (python_calamine.CalamineError, zipfile.BadZipFile, DataError):
+        return []
+
+
+def _open(content: bytes) -> python_calamine.CalamineWorkbook:
+    if content.startswith(SIGNATURES[0]):
+        _check_size(zipfile.ZipFile(io.BytesIO(content)))
+    return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
 def _choose(book: python_calamine.CalamineWorkbook, sheet: str | int | None) -> str:

@@ -1,0 +1,67 @@
+"""Charts of held-out predictions. They hold aggregates only, so the report can carry them."""
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from ..evaluation import decisions
+from ..evaluation.calibration import Calibration
+from ..evaluation.comparison import Comparison
+from ..evaluation.scores import Judged
+from ..evaluation.verdict import NO_MODEL, model_label
+from ..models.arrays import Array
+from . import models, theme
+from .theme import axis
+
+
+def ranking(comparison: Comparison) -> Figure:
+    """Each model's paired difference from the recommended one."""
+    rows = comparison.table[["difference", "difference_lower", "difference_upper"]].dropna()
+    rows = rows.drop(NO_MODEL).rename(model_label)
+    loss = "log-loss" if comparison.sample.response.classes else "squared error"
+    return models.forest(rows, f"Extra {loss} (further left is better)", 0)
+
+
+def roc(judged: dict[str, Judged]) -> Figure:
+    traces = [theme.guide([0, 100], [0, 100], "Guessing")]
+    for index, (name, own) in enumerate(judged.items()):
+        curve = 100 * decisions.roc(own)
+        traces.append(theme.line(100 - curve.specificity, curve.sensitivity, name, index))
+    return theme.figure(traces, "False alarms (100 − specificity, %)", "Found (sensitivity, %)")
+
+
+def calibration(result: Calibration, chances: bool) -> Figure:
+    scale, unit = (100, ", of 100") if chances else (1, " score")
+    curve, bins = scale * result.curve, scale * result.bins
+    ends = [curve.predicted.min(), curve.predicted.max()]
+    traces = [
+        theme.guide(ends, ends, "Ideal"),
+        theme.band(curve.predicted, curve.lower, curve.upper),
+        theme.line(curve.predicted, curve.observed, "Smoothed"),
+        theme.dots(bins.predicted, bins.observed, "Equal groups", 1, size=9),
+    ]
+    return theme.figure(traces, f"Predicted{unit}", f"Observed{unit}")
+
+
+def decision_curve(judged: dict[str, Judged], threshold: float | None = None) -> Figure:
+    curves = {name: 100 * decisions.decision_curve(own) for name, own in judged.items()}
+    first = next(iter(curves.values()))
+    top = max(first["net benefit of all"].iloc[0], 1) * 1.08
+    traces = [
+        theme.guide(first.threshold, first["net benefit of all"], "Act on everyone"),
+        theme.guide([0, 100], [0, 0], "Act on no one") | {"line": {"color": theme.GREY}},
+    ]
+    for index, (name, own) in enumerate(curves.items()):
+        traces.append(theme.line(own.threshold, own["net benefit"], name, index))
+    if threshold is not None:
+        traces.append(theme.guide([100 * threshold] * 2, [-top, top]))
+    up = axis("Net benefit, per 100 patients", range=[-top / 8, top])
+    return theme.figure(traces, "Threshold for acting, of 100", up)
+
+
+def resampled(estimates: Array, own: float, measure: str) -> Figure:
+    tally, edges = np.histogram(estimates, 15)
+    traces = [
+        theme.bars((edges[1:] + edges[:-1]) / 2, tally),
+        theme.line([own, own], [0, tally.max()], "The whole cohort's answer", 1),
+    ]
+    return theme.figure(traces, measure, "Resampled cohorts", height=260)

@@ -1,0 +1,28 @@
+"""What the command line prints besides its results."""
+
+import re
+import sys
+import time
+
+import click
+
+
+def printable(text: str) -> str:
+    """One line, in which users' text cannot steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+class ProgressLine:
+    """A `Progress` on standard error: redrawn in place on a terminal, and once a second in a log."""
+
+    def __init__(self) -> None:
+        self.live, self.last = sys.stderr.isatty(), 0.0
+
+    def __call__(self, share: float, doing: str) -> None:
+        if time.monotonic() - self.last > (0.1 if self.live else 1):
+            self.last = time.monotonic()
+            click.echo(f"{share:4.0%} {doing}".ljust(50) + "\r" * self.live, err=True, nl=not self.live)
