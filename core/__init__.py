@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .evaluation.comparison import compare as compare
     from .bounded.advice import compare_bounded as compare_bounded
     from .bounded.transforms import beta_prior_logit as beta_prior_logit
     from .bounded.transforms import clip as clip
@@ -15,21 +14,22 @@ if TYPE_CHECKING:
     from .bounded.transforms import estimate_beta_prior as estimate_beta_prior
     from .bounded.transforms import inverse_beta_prior_logit as inverse_beta_prior_logit
     from .bounded.transforms import inverse_epsilon_logit as inverse_epsilon_logit
-    from .consult.dose import lowest_dose as lowest_dose
-    from .reports.handout import handout as handout
-    from .reports.report import report as report
-    from .reports.scoring import score as score
-    from .evaluation.external import validate_externally as validate_externally
     from .cohort.ihh import demonstration_cohort as demonstration_cohort
     from .cohort.ihh import simulate_cohort as simulate_cohort
     from .cohort.reader import read_cohort as read_cohort
     from .cohort.table import Cohort as Cohort
+    from .consult.dose import lowest_dose as lowest_dose
     from .errors import DataError as DataError
+    from .evaluation.comparison import compare as compare
+    from .evaluation.external import validate_externally as validate_externally
     from .inference.fitted import Fit as Fit
     from .inference.fitting import fit as fit
     from .inference.saving import load as load
     from .models.classifiers import model_linear_classifier as model_linear_classifier
     from .models.classifiers import model_nonlinear_classifier as model_nonlinear_classifier
+    from .reports.handout import handout as handout
+    from .reports.report import report as report
+    from .reports.scoring import score as score
 
 _HOMES = {
     "Cohort": ".cohort.table",

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from ..cohort.roles import Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
+from ..evaluation.comparison import set_up
 from ..evaluation.folds import HeldOut, assign_folds, cross_validate, predictor
 from ..evaluation.scores import Judged
 from ..evaluation.verdict import difference
-from ..inference.sample import Sample, prepare
+from ..inference.sample import Sample
 from ..inference.settings import Settings
 from ..models.arrays import Array, Indices
 from ..models.likelihoods import LIKELIHOODS
@@ -35,6 +35,13 @@ class Advice:
     sentence: str
     notes: tuple[str, ...]
 
+    @property
+    def family(self) -> str | None:
+        """The recommendation as `core.fit` names it, unless it is a transformation."""
+        return next(
+            (own.name for own in LIKELIHOODS.values() if own.label == self.recommended), None
+        )
+
 
 def compare_bounded(
     data: Cohort | pd.DataFrame,
@@ -43,18 +50,16 @@ def compare_bounded(
     *,
     bounds: Bounds,
     categorical: Sequence[str] = (),
+    patient_id: str | None = None,
     model: str = "linear",
     epsilons: Sequence[float] = (1e-5, 1e-2),
     seed: int = 0,
     progress: Progress = silent,
 ) -> Advice:
     """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that can hold the data."""
-    sample = prepare(data, Roles(outcome, predictors, bounds=bounds, categorical=categorical))  # type: ignore[arg-type]
-    folds, settings, notes = (
-        assign_folds(sample, seed=seed),
-        Settings(model, seed=seed),
-        list(sample.notes),
-    )
+    keywords = {"bounds": bounds, "categorical": categorical, "patient_id": patient_id}
+    sample, settings = set_up(data, outcome, predictors, keywords | {"model": model, "seed": seed})
+    folds, notes = assign_folds(sample, seed=seed), list(sample.notes)
     tricks: dict[str, Transformation] = {"Clipping": lambda y, _: (y, lambda z: z)}
     tricks |= {f"ε-logit, ε = {epsilon:g}": partial(_epsilon, epsilon) for epsilon in epsilons}
     tricks["Beta prior"] = _beta_prior
@@ -136,11 +141,7 @@ def _recommend(table: pd.DataFrame, judged: dict[str, Judged], tricks: set[str])
     if proper := [name for name in judged if name not in tricks]:
         chosen = table.rmse[proper].idxmin()
         if difference(judged[best], judged[chosen]).upper >= 0:
-            rank = (
-                "the smallest"
-                if chosen == best
-                else "not clearly larger than the best"
-            )
+            rank = "the smallest" if chosen == best else "not clearly larger than the best"
             return chosen, (
                 f"Use {chosen} regression: its typical error, {table.rmse[chosen]:.3g}, is {rank}, "
                 "it needs no ε, and it never leaves the bounds."

@@ -9,7 +9,7 @@ from scipy.special import betaln, expit, xlog1py, xlogy
 from ..cohort.table import Cohort
 from ..exploration.rates import numbers
 from ..inference.outcome import check_bounds, check_inside
-from ..models.arrays import Array
+from ..models.arrays import Array, thinned
 from . import transforms
 from .transforms import Bounds
 
@@ -54,6 +54,10 @@ def from_cohort(cohort: Cohort, column: str, predictor: str | None, bounds: Boun
     known = ~np.isnan(x + y)
     check_bounds(column, y[known], bounds)
     return Data(column, x[known], y[known], bounds)
+
+
+def score_columns(cohort: Cohort) -> list[str]:
+    return [name for name, kind in cohort.kinds.items() if kind == "number"]
 
 
 def suggest_bounds(cohort: Cohort, column: str) -> Bounds:
@@ -141,12 +145,13 @@ def through(name: str, raw: Array, bounds: Bounds) -> tuple[Array, Array]:
 
 def training_run(data: Data, start: float, steps: int = 150) -> pd.DataFrame:
     """The error at each step of gradient descent on a line, from a flat one at `start`."""
-    x = (data.x - data.x.mean()) / (data.x.std() or 1)
+    some = thinned(len(data.y), 1000)
+    x, y = (data.x[some] - data.x.mean()) / (data.x.std() or 1), data.y[some]
     inputs, errors = np.stack([np.ones_like(x), x]), {}
     for name in ("Clip", "Sigmoid"):
         theta, errors[name] = np.array([start, 0.0]), np.empty(steps)
         for step in range(steps):
             output, gradient = through(name, theta @ inputs, data.bounds)
-            errors[name][step] = np.sqrt(np.mean((output - data.y) ** 2))
-            theta -= 0.5 * inputs @ ((output - data.y) * gradient) / len(x)
+            errors[name][step] = np.sqrt(np.mean((output - y) ** 2))
+            theta -= 0.5 * inputs @ ((output - y) * gradient) / len(x)
     return pd.DataFrame(errors)

@@ -40,7 +40,9 @@ def epsilons(data: Data, lines: list[tuple[float, Line]], sweep: pd.DataFrame) -
     """Two values of ε side by side, above the error and slope at every ε."""
     parts = {
         f"{order}: ε = {epsilon:g}": _against_real(data, own.predicted, index=index)
-        for index, (order, (epsilon, own)) in enumerate(zip(("First", "Second"), lines, strict=True))
+        for index, (order, (epsilon, own)) in enumerate(
+            zip(("First", "Second"), lines, strict=True)
+        )
     }
     for title, name in (("Error at every ε", "error"), ("Slope at every ε", "slope")):
         parts[title] = [theme.line(sweep.epsilon, sweep[name]) | {"line": {"color": theme.GREY}}]

@@ -1,6 +1,6 @@
 """Charts of what a cohort holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,14 +24,18 @@ def counts(sizes: dict[str, int]) -> Figure:
     return theme.figure([bars], "Patients", up, height=70 + 32 * len(sizes))
 
 
-def scatter(views: dict[str, tuple[Cohort, str]], x: str, y: str) -> Figure:
+def scatter(
+    views: Mapping[str, tuple[Cohort, str | None]], x: str, y: str, height: int = 380
+) -> Figure:
     """Two columns, once for each view: a cohort, and the column that colours its patients."""
     parts, first = {}, next(iter(views.values()))[0]
     for title, (cohort, colour) in views.items():
         some = cohort.take(thinned(len(cohort.frame), MOST_POINTS))
         across, up = (_positions(some, name, seed) for seed, name in enumerate((x, y)))
-        parts[title] = patients(across, up, bands(some, colour, 3))
-    return theme.panels(parts, _axis(first, x), _axis(first, y), height=400)
+        parts[title] = (
+            patients(across, up, bands(some, colour, 3)) if colour else [theme.dots(across, up)]
+        )
+    return theme.panels(parts, _axis(first, x), _axis(first, y), height=height)
 
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
@@ -66,7 +70,9 @@ def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int)
     size = 5 + 33 * np.sqrt(table.patients / table.patients.max()).to_numpy()
     spell = "{:.0f}".format if scale == 100 else "{:.3g}".format
     text = [
-        f"<b>{spell(m)}</b>" + ("" if np.isnan(a) else f" ({spell(a)}–{spell(b)})") + f"<br>n = {n:,}"
+        f"<b>{spell(m)}</b>"
+        + ("" if np.isnan(a) else f" ({spell(a)}–{spell(b)})")
+        + f"<br>n = {n:,}"
         for m, a, b, n in zip(mean, lower, upper, table.patients, strict=True)
     ]
     places, axes = _cells(table, columns)
@@ -92,7 +98,9 @@ def band_map(values: pd.Series, columns: Sequence[str], measure: str) -> Figure:
 
 
 def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[list, list[dict]]:
-    levels = [table.index.get_level_values(i).remove_unused_categories() for i in range(len(columns))]
+    levels = [
+        table.index.get_level_values(i).remove_unused_categories() for i in range(len(columns))
+    ]
     axes = [
         axis(name, own.categories, range=[-0.65, len(own.categories) - 0.5], showgrid=False)
         for name, own in zip(columns, levels, strict=True)

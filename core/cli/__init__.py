@@ -32,7 +32,9 @@ class _Commands(click.Group):
             sys.exit(130)
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"max_content_width": 100})
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"max_content_width": 100}
+)
 @click.version_option(VERSION)
 @click.option("--model", metavar="FILE", help="Start with this saved model, and no cohort.")
 @click.option("--port", type=int, help="8501 by default.")
@@ -73,7 +75,9 @@ def inspect(file: str, **given: Any) -> None:
 @click.argument("file")
 @click.option("--out", metavar="FILE", required=True, help="Where to save the model.")
 @options.modelling
-@click.option("--no-validation", is_flag=True, help="Skip cross-validation, which is most of the work.")
+@click.option(
+    "--no-validation", is_flag=True, help="Skip cross-validation, which is most of the work."
+)
 @options.reading
 def fit(file: str, no_validation: bool, **given: Any) -> None:
     """Fit and validate a model of the patients in FILE, and save it."""
@@ -83,7 +87,9 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
     from ..reports.tables import scores
 
     out, folds, progress = given.pop("out"), given.pop("folds"), ProgressLine()
-    sample, settings = set_up(cohort, given.pop("outcome"), given.pop("predictors"), options.stated(given))
+    sample, settings = set_up(
+        cohort, given.pop("outcome"), given.pop("predictors"), options.stated(given)
+    )
     progress(0, "Fitting")
     fitted = with_rivals(fit_sample(sample, settings, progress), sample)
     if not fitted.converged:

@@ -66,7 +66,9 @@ def take_reading(given: dict[str, Any]) -> dict[str, Any]:
     keywords = {name: given.pop(name) for name in ("sheet", "encoding", "decimal")}
     for name in ("missing", "keep"):
         keywords[name] = {}
-        for column, value in [("*", own) for own in given.pop(name)] + list(given.pop(f"{name}_in")):
+        for column, value in [("*", own) for own in given.pop(name)] + list(
+            given.pop(f"{name}_in")
+        ):
             keywords[name].setdefault(column, []).append(value)
     return keywords
 

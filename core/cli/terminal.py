@@ -25,4 +25,6 @@ class ProgressLine:
     def __call__(self, share: float, doing: str) -> None:
         if time.monotonic() - self.last > (0.1 if self.live else 1):
             self.last = time.monotonic()
-            click.echo(f"{share:4.0%} {doing}".ljust(50) + "\r" * self.live, err=True, nl=not self.live)
+            click.echo(
+                f"{share:4.0%} {doing}".ljust(50) + "\r" * self.live, err=True, nl=not self.live
+            )

@@ -13,10 +13,9 @@ from .roles import Roles
 from .table import Cohort
 
 _OUTCOME_WORDS = set(
-    "outcome response responder responded success cured recovered improved remission endpoint "
-    "event death died dead survived relapse painfree after post result".split()
+    ["outcome", "response", "responder", "responded", "success", "cured", "recovered", "improved", "remission", "endpoint", "event", "death", "died", "dead", "survived", "relapse", "painfree", "after", "post", "result"]
 )
-_TRAITS = set("sex gender male female race smoke smoker smoking site centre center clinic".split())
+_TRAITS = set(["sex", "gender", "male", "female", "race", "smoke", "smoker", "smoking", "site", "centre", "center", "clinic"])
 _BEFORE, _AFTER = {"before", "pre", "baseline", "bl"}, {"after", "post", "followup", "final"}
 _HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
 _IHH_MEASUREMENTS = ("Glow", "Telekinetic-Ability", "Control-Before")
@@ -96,6 +95,16 @@ def needs_event(cohort: Cohort, outcome: str) -> bool:
     """Whether the outcome has two values, and nothing says which is the event."""
     levels = cohort.levels(outcome, 2)
     return len(levels) == 2 and evident_event(levels) is None
+
+
+def used_columns(roles: Roles) -> list[str]:
+    return [roles.outcome, *roles.predictors, *roles.optional, *filter(None, [roles.harm])]
+
+
+def is_settled(cohort: Cohort, roles: Roles) -> bool:
+    """Whether these roles leave nothing to ask about the file."""
+    doubted = set(used_columns(roles)) & set(cohort.doubts)
+    return not doubted and not needs_event(cohort, roles.outcome)
 
 
 def _says_outcome(name: str) -> bool:

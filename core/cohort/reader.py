@@ -75,9 +75,7 @@ def read_cohort(
             reading.cohort(columns, table.body.numbers, separator),
             table.notes + renamed,
         )
-    return replace(
-        cohort, name=name, remarks=(*notes, *cohort.remarks), options=options
-    )
+    return replace(cohort, name=name, remarks=(*notes, *cohort.remarks), options=options)
 
 
 def as_cohort(data: Cohort | pd.DataFrame, columns: Iterable[str] | None = None) -> Cohort:

@@ -25,7 +25,12 @@ Value = float | str | None
 MOST_PINS = 3
 _MOST_CELLS = 40_000
 _DISC = "M3 10a7 7 0 1 0 14 0a7 7 0 1 0-14 0"
-_MARKS = {"always": _DISC, "gained": "M10 1l9 9-9 9-9-9z", "lost": "M4 4l12 12m0-12L4 16", "never": _DISC}
+_MARKS = {
+    "always": _DISC,
+    "gained": "M10 1l9 9-9 9-9-9z",
+    "lost": "M4 4l12 12m0-12L4 16",
+    "never": _DISC,
+}
 """The icon array's groups, as SVG paths. They differ in shape or fill, and not by colour alone."""
 
 
@@ -185,6 +190,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "across": swept,
         "mapped": next((i for i in others if _slides(fit.support.axes[i])), None),
         "measure": wording.measure,
+        "axis": "Of 100" if wording.scale == 100 else "",
         "picture": "odds" if gives_odds(fit) else "icons" if fit.response.classes else "range",
         "bounds": bounds,
         "classes": fit.classes,

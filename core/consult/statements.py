@@ -88,7 +88,9 @@ def _judgement(wording: Wording, change: float) -> str:
 
 def icon_groups(wording: Wording, answers: Answers) -> dict[str, Array]:
     """100 people: with the event either way, only with treatment, only without, and neither."""
-    count, base = (shown(wording, own[wording.focus]) for own in (answers.interval[0], answers.base))
+    count, base = (
+        shown(wording, own[wording.focus]) for own in (answers.interval[0], answers.base)
+    )
     base = np.where(_compared(wording, answers), base, count)
     fewer, more = np.minimum(count, base), np.maximum(count, base)
     return {"always": fewer, "gained": count - fewer, "lost": base - fewer, "never": 100 - more}

@@ -152,6 +152,13 @@ class Wording:
             return f"Expected {outcome.name}" + (f" ({outcome.unit})" if outcome.unit else "")
         return f"Of 100, how many {self.phrase()}"
 
+    @property
+    def fitted_measure(self) -> tuple[str, int]:
+        """The title and scale of an axis that shows the model's own estimate."""
+        if gives_odds(self.fit):
+            return "Cases per 100 in this study (not a risk)", 100
+        return self.measure, self.scale
+
     @cached_property
     def decimals(self) -> int:
         """For a score: enough to show about a hundredth of its spread."""

@@ -41,8 +41,7 @@ class Comparison:
     def __repr__(self) -> str:
         return f"<Comparison. {self.verdict}>"
 
-    def validate(self, key: str, progress: Progress = silent
-    ) -> dict[str, HeldOut]:
+    def validate(self, key: str, progress: Progress = silent) -> dict[str, HeldOut]:
         """Cross-validate one more model."""
         sample, settings = candidate(self.sample, key, self.settings)
         return dict(

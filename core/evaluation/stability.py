@@ -47,6 +47,12 @@ def resampled(
     return np.array(estimates)
 
 
+def spread_sentence(estimates: Array, tried: int) -> str:
+    low, high = np.quantile(estimates, [0.05, 0.95])
+    failed = f" {tried - len(estimates)} refits failed." * (len(estimates) < tried)
+    return f"Nine in ten resampled cohorts give between {low:.3g} and {high:.3g}.{failed}"
+
+
 @dataclass(frozen=True)
 class SampleSize:
     patients: int

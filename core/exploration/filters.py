@@ -1,7 +1,6 @@
 """Narrowing a cohort for a look at it. No model is ever fitted to the result."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 

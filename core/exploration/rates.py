@@ -63,6 +63,17 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     )
 
 
+def round_range(column: pd.Series) -> tuple[float, float, float]:
+    """Round ends that hold every value, and a step between them."""
+    values = numbers(column)
+    step = round_step((values.max() - values.min()) / 50 or 1)
+    return (
+        float(np.floor(values.min() / step) * step),
+        float(np.ceil(values.max() / step) * step),
+        step,
+    )
+
+
 def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
     """Whether a column is better counted than measured."""
     return cohort.kinds[name] == "category" or bool(cohort.levels(name, most))

@@ -32,11 +32,18 @@ def table_one(
         if is_grouping(cohort, name):
             values = labelled(cohort.frame[name])
             known, levels = values.codes >= 0, values.categories
-            counts = np.array([np.bincount(values.codes[rows & known], minlength=len(levels)) for rows in masks]).T
-            lines += _counted([f"{name}: {level}" for level in levels], counts, counts.sum(axis=0), fewest)
+            counts = np.array(
+                [np.bincount(values.codes[rows & known], minlength=len(levels)) for rows in masks]
+            ).T
+            lines += _counted(
+                [f"{name}: {level}" for level in levels], counts, counts.sum(axis=0), fewest
+            )
         else:
             measured = numbers(cohort.frame[name]).to_numpy()
-            known, unit = ~np.isnan(measured), f" in {cohort.units[name]}" if name in cohort.units else ""
+            known, unit = (
+                ~np.isnan(measured),
+                f" in {cohort.units[name]}" if name in cohort.units else "",
+            )
             spreads = [_quartiles(measured[rows & known], 2 * fewest) for rows in masks]
             lines.append([f"{name}{unit}, median (quartiles)", *spreads])
         if not known.all():
@@ -45,7 +52,9 @@ def table_one(
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
 
 
-def _counted(names: list[str], counts: np.ndarray, totals: np.ndarray, fewest: int) -> list[list[str]]:
+def _counted(
+    names: list[str], counts: np.ndarray, totals: np.ndarray, fewest: int
+) -> list[list[str]]:
     """A lone hidden count could be found by subtraction, so its row and another are hidden too."""
     small = (counts > 0) & (counts < fewest)
     rows = small.any(axis=1)

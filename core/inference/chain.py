@@ -100,7 +100,15 @@ class Chain(Struct, frozen=True):
             )
 
         return Belief(
-            response, centre, all_errors, draws is not None, link.bayesian, link.stretch, z, means, weights
+            response,
+            centre,
+            all_errors,
+            draws is not None,
+            link.bayesian,
+            link.stretch,
+            z,
+            means,
+            weights,
         )
 
 

@@ -14,7 +14,7 @@ from ..models.variables import Response, Variable
 from . import coefficients
 from .belief import Belief
 from .chain import Chain
-from .patients import NewPatients, Patients, explain, read_patients
+from .patients import NewPatients, Patients, explain, find_variable, read_patients
 from .regression import Regression
 from .settings import Settings
 from .support import OUTSIDE, VERDICTS, Support
@@ -186,6 +186,10 @@ class Fit(Struct, frozen=True, eq=False):
 
     def read(self, new_patients: NewPatients) -> Patients:
         return read_patients(new_patients, self.variables, len(self.roles.predictors))
+
+    def reads(self, column: str) -> bool:
+        """Whether a column of new patients is one of the model's, however it is spelled."""
+        return any(find_variable(own, [column]) for own in (*self.variables, self.outcome))
 
     def untreated(self, x: Array) -> Array:
         """The same patients under `control`."""

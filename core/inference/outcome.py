@@ -32,14 +32,29 @@ def read_outcome(cohort: Cohort, roles: Roles) -> tuple[Variable, Response, Arra
                 f"'{name}' is taken as classes, which have no bounds or scale. "
                 "Leave out bounds, and give the family 'bernoulli' or 'categorical', or none."
             )
-    else:
-        whole = all("." not in level for level in levels)
-        few = len(levels) == 2 or (whole and 0 < len(levels) <= _MOST_NUMBERED_CLASSES)
-        if in_words or support or roles.event is not None or few:
-            return _classes(column, roles, levels, support)
+    elif in_words or support or roles.event is not None or _few(levels):
+        return _classes(column, roles, levels, support)
     variable = Variable(name, cohort.units.get(name, ""))
     values = variable.encode(column)
     return variable, _score(variable, values[~np.isnan(values)], roles, support), values
+
+
+def looks_like_classes(cohort: Cohort, name: str) -> bool:
+    """Whether a column is taken as classes when nothing else is said."""
+    return cohort.kinds[name] == "category" or _few(cohort.levels(name, _MOST_NUMBERED_CLASSES))
+
+
+def _few(levels: tuple[str, ...]) -> bool:
+    whole = all("." not in level for level in levels)
+    return len(levels) == 2 or (whole and 0 < len(levels) <= _MOST_NUMBERED_CLASSES)
+
+
+def stray_classes(levels: tuple[str, ...]) -> list[str]:
+    """Yes, No and Unknown are two classes and a gap more often than three classes."""
+    pairs = [(a, b) for a in levels for b in levels if evident_event((a, b)) == a != "1"]
+    if not pairs or "none" in pairs[0][1].casefold():
+        return []
+    return [level for level in levels if level not in pairs[0]]
 
 
 def check_outcome(variable: Variable, response: Response, y: Array, weights: Array) -> None:
@@ -114,7 +129,12 @@ def _classes(
     every = Variable(name, "", levels)
     codes = every.encode(column)
     if support == "many" or (len(levels) > 2 and roles.event is None and support is None):
-        _check_strays(name, levels, support)
+        if support is None and (others := stray_classes(levels)):
+            raise DataError(
+                f"'{name}' holds {quoted(others)} beside a yes and a no. If that means a missing "
+                f"value, read the file with missing={others} (--missing {others[0]}). If it is a "
+                "class of its own, set family='categorical'."
+            )
         return every, Response("categorical", len(levels)), codes
     event = roles.event if roles.event is not None or len(levels) > 2 else evident_event(levels)
     if event is None:
@@ -132,18 +152,6 @@ def _classes(
         name, "", (" or ".join(others), levels[int(code)]), tuple(others) if len(others) > 1 else ()
     )
     return variable, Response("bernoulli", 2), np.where(np.isnan(codes), np.nan, codes == code)
-
-
-def _check_strays(name: str, levels: tuple[str, ...], support: str | None) -> None:
-    """Yes, No and Unknown are two classes and a gap more often than three classes."""
-    pairs = [(a, b) for a in levels for b in levels if evident_event((a, b)) == a != "1"]
-    if pairs and support is None and "none" not in pairs[0][1].casefold():
-        others = [level for level in levels if level not in pairs[0]]
-        raise DataError(
-            f"'{name}' holds {quoted(others)} beside {quoted(pairs[0])}. If that means a missing "
-            f"value, read the file with missing={others} (--missing {others[0]}). If it is a class "
-            "of its own, set family='categorical'."
-        )
 
 
 def _score(variable: Variable, values: Array, roles: Roles, support: str | None) -> Response:

@@ -31,7 +31,7 @@ class Variable(Struct, frozen=True):
 
     def code(self, value: object) -> float:
         """The number of one level, or NaN."""
-        codes = {level: 0.0 for level in self.pooled} | {
+        codes = dict.fromkeys(self.pooled, 0.0) | {
             level: float(i) for i, level in enumerate(self.levels)
         }
         if label(value) in codes:

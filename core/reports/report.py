@@ -59,7 +59,9 @@ def report_for(fit: Fit, comparison: Comparison, key: str) -> str:
         fit=fit,
         cohort=sample.cohort,
         roles=tables.roles(fit),
-        table_one=table_one(sample.cohort.take(sample.rows), used, fit.roles.outcome, FEWEST_IN_GROUP),
+        table_one=table_one(
+            sample.cohort.take(sample.rows), used, fit.roles.outcome, FEWEST_IN_GROUP
+        ),
         model=model_label(key),
         family=fit.response.likelihood.label,
         method=METHODS[fit.settings.method],

@@ -7,8 +7,9 @@ from ..evaluation.calibration import Calibration
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
 from ..evaluation.scores import LABELS, Judged
-from ..evaluation.verdict import model_label
+from ..evaluation.verdict import JOINT, model_label
 from ..inference.fitted import Fit, Score
+from ..inference.settings import METHODS
 
 
 def number(value: float) -> str:
@@ -18,7 +19,9 @@ def number(value: float) -> str:
 
 
 def interval(value: float, lower: float, upper: float) -> str:
-    return number(value) if lower == upper else f"{number(value)} ({number(lower)} to {number(upper)})"
+    return (
+        number(value) if lower == upper else f"{number(value)} ({number(lower)} to {number(upper)})"
+    )
 
 
 def scores(own: tuple[Score, ...]) -> dict[str, str]:
@@ -35,6 +38,13 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows).fillna("–")
 
 
+def model_name(fit: Fit) -> str:
+    own = fit.settings
+    size = {"polynomial": f" of degree {own.degree}", "neural": f" of {own.hidden} units"}
+    name = model_label(JOINT if fit.roles.optional else own.model) + size.get(own.model, "")
+    return name if own.method == "laplace" else f"{name} ({METHODS[own.method]})"
+
+
 def coefficients(fit: Fit) -> pd.DataFrame:
     table, real = fit.coefficients, fit.response.support == "real"
     change = f"Change in {fit.outcome.name}" if real else "Change in log-odds"
@@ -42,7 +52,9 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     if not real:
         columns["Odds ratio"] = ["odds_ratio", "odds_ratio_lower", "odds_ratio_upper"]
     units = {v.name: f"{v.name}, each 1 {v.unit}".strip() + " more" for v in fit.variables}
-    spelled = {name: [interval(*row) for row in table[own].to_numpy()] for name, own in columns.items()}
+    spelled = {
+        name: [interval(*row) for row in table[own].to_numpy()] for name, own in columns.items()
+    }
     return pd.DataFrame({"Term": [units.get(term, term) for term in table.index]} | spelled)
 
 
@@ -73,7 +85,9 @@ def threshold(judged: Judged, level: float) -> pd.DataFrame:
 def numeric(table: pd.DataFrame) -> pd.DataFrame:
     """Any table, with its figures rounded and its scores under their labels."""
     spelled = table.apply(lambda own: own.map(number) if own.dtype.kind == "f" else own)
-    return spelled.rename(columns=lambda name: LABELS.get(name, name[:1].upper() + name[1:]))
+    return spelled.rename(
+        columns=lambda name: LABELS.get(name, name[:1].upper() + name[1:].replace("_", " "))
+    )
 
 
 def roles(fit: Fit) -> pd.DataFrame:

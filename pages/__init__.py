@@ -1,0 +1,1 @@
+"""One short file for each page. They hold no statistics."""

@@ -1,0 +1,18 @@
+"""How should a score that lives between two bounds be modelled?"""
+
+from pages.sections import advice, explorer, score_choice
+from pages.shared import visit
+from pages.shared.widgets import say, tabs
+
+say(
+    "Scores and proportions stop at a lowest value a and a highest value b, and an ordinary "
+    "regression does not. See how three common tricks behave, and what suits your own score."
+)
+score = score_choice.choose(visit.current().study.fitting)
+sections = {
+    "1. Clipping": lambda: explorer.clipping(score),
+    "2. ε-logit": lambda: explorer.epsilon_logit(score),
+    "3. Beta prior": lambda: explorer.beta_prior(score),
+    "Which should I use?": lambda: advice.show(score),
+}
+tabs(sections, "bounded-tab")

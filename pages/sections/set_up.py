@@ -1,0 +1,81 @@
+"""Settling a file before it becomes the study: its roles, and whatever is in doubt."""
+
+import streamlit as st
+
+from core.cohort.proposal import needs_event, used_columns
+from core.errors import DataError
+from core.exploration.leaks import giveaways
+
+from ..shared import visit
+from ..shared.study import Study
+from ..shared.visit import Draft
+from ..shared.widgets import say, view, working
+from . import reading, receipt, roles_form
+
+
+def show(draft: Draft) -> None:
+    here, cohort = visit.current(), draft.file.cohort
+    with st.container(border=True):
+        say(f"{cohort.headline} Say what its columns are, and the model will be fitted.", "lead")
+        chosen = roles_form.ask(draft)
+        if chosen != draft.roles and draft.asked:
+            draft.problem = ""
+        draft.roles, draft.asked = chosen, True
+        ready = _check(draft)
+        if draft.problem:
+            say(draft.problem, "error")
+        with st.container(horizontal=True):
+            go = st.button("Use these roles", type="primary", disabled=not ready)
+            st.button("Cancel", on_click=setattr, args=(here, "draft", None))
+        if go:
+            _begin(draft)
+        receipt.show(cohort)
+        if changed := reading.options(draft.file):
+            draft.file, draft.problem = changed, ""
+            st.rerun()
+
+
+def _check(draft: Draft) -> bool:
+    """Ask what is still open, and say whether a model can be tried."""
+    cohort, roles = draft.file.cohort, draft.roles
+    if not roles.outcome:
+        say("This file has no column of numbers or categories to model.", "error")
+        return False
+    inputs = (*roles.predictors, *roles.optional)
+    key = ("giveaways", draft.file.token, roles.outcome, inputs)
+    for name in view(key, lambda: giveaways(cohort, roles.outcome, inputs)):
+        say(receipt.giveaway(name), "warning")
+    doubts = [
+        cohort.doubts[name]
+        for name in used_columns(roles)
+        if name in cohort.doubts
+        and (name not in roles.categorical or cohort.doubts[name].kind == "code")
+    ]
+    if changed := reading.settle(draft.file, doubts) or reading.strays(draft.file, roles):
+        draft.file, draft.problem = changed, ""
+        st.rerun()
+    unasked = roles.event is None and needs_event(cohort, roles.outcome)
+    if unasked:
+        say(
+            f"The file does not say which value of '{roles.outcome}' is the event (success). "
+            "Choose it above.",
+            "warning",
+        )
+    if not roles.predictors:
+        say("Choose a treatment, or at least one other predictor.", "warning")
+    return bool(roles.predictors) and not doubts and not unasked
+
+
+def _begin(draft: Draft) -> None:
+    here = visit.current()
+    try:
+        with working("Fitting the model") as progress:
+            study = Study.begin(draft.file, draft.roles, progress)
+    except DataError as error:
+        draft.problem = str(error)
+    else:
+        same = here.study.fitting and here.study.fitting.file.content is draft.file.content
+        visit.start_over(study, frozenset({"design"}))
+        if same:
+            visit.current().entered = here.entered
+    st.rerun()

@@ -1,0 +1,15 @@
+"""Take it with you: a scored list, the report and the saved model."""
+
+import streamlit as st
+
+from pages.sections import documents, scoring
+from pages.shared import visit
+from pages.shared.widgets import refusals
+
+here = visit.current()
+
+with refusals():
+    st.header("Score a list of patients")
+    scoring.show(here)
+with refusals():
+    documents.show(here.study)

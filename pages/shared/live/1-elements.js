@@ -1,0 +1,19 @@
+// Making elements. Text only ever enters as text nodes. The scripts here are joined in name order.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+const titled = (control) =>
+  control.unit && !control.label.includes(control.unit) ? `${control.label} (${control.unit})` : control.label;
+const spelled = (control, value) => control.choices?.[control.values.indexOf(value)] ?? `${value} ${control.unit}`.trim();

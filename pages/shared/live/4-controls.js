@@ -1,0 +1,42 @@
+// The inputs. `change(value, settled)` is called as they move, and again when they are let go.
+
+const typed = (box) => (box.value === "" || !(Math.abs(box.valueAsNumber) < 1e15) ? null : box.valueAsNumber);
+
+function sliderControl(control, value, change) {
+  const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.name });
+  const box = html("input", { type: "number", step: "any", "aria-label": `${control.name}, exact value` });
+  if (control.optional) box.placeholder = "not known";
+  const show = (own) => {
+    value = own;
+    slider.hidden = own === null;
+    slider.value = box.value = own ?? "";
+  };
+  for (const event of ["input", "change"])
+    slider.addEventListener(event, () => {
+      show(+slider.value);
+      change(value, event === "change");
+    });
+  box.addEventListener("change", () => {
+    show(typed(box) ?? (control.optional ? null : value));
+    change(value, true);
+  });
+  show(value);
+  return html("div", { class: "control" }, html("div", { class: "row" }, html("span", { class: "name" }, titled(control)), box), slider);
+}
+
+function choiceControl(control, value, change, group) {
+  const chosen = control.values.indexOf(value);
+  if (control.choices.length > 4) {
+    const select = html("select", {}, ...control.choices.map((text) => html("option", {}, text)));
+    select.selectedIndex = chosen;
+    select.addEventListener("change", () => change(control.values[select.selectedIndex], true));
+    return html("div", { class: "control" }, html("label", {}, html("span", { class: "name" }, titled(control)), select));
+  }
+  const choices = control.choices.map((text, i) => {
+    const radio = html("input", { type: "radio", name: group });
+    radio.checked = i === chosen;
+    radio.addEventListener("change", () => change(control.values[i], true));
+    return html("label", {}, radio, ` ${text}`);
+  });
+  return html("fieldset", { class: "control" }, html("legend", { class: "name" }, titled(control)), html("div", { class: "choices" }, ...choices));
+}

@@ -1,0 +1,153 @@
+// The panel keeps what has been entered, draws it at once, and tells Python when it has settled.
+
+const GROUPS = { always: "always", gained: "changed", lost: "changed", never: "never" };
+
+class Panel {
+  constructor(root, data) {
+    this.root = root;
+    this.state = structuredClone(data.state);
+    this.data = data;
+    this.build();
+  }
+
+  part = (id) => this.root.querySelector(`#${id}`);
+
+  get swept() {
+    return this.data.controls[this.data.across];
+  }
+
+  receive(data, send) {
+    Object.assign(this, { data, send, slices: data.slices.map(unpackSlice) });
+    this.draw();
+  }
+
+  // Keys repeat quickly, so a settled value waits a moment for the next.
+  changed(settled) {
+    this.draw();
+    clearTimeout(this.timer);
+    this.unsent = true;
+    this.timer = setTimeout(() => this.flush(), settled ? 120 : 1500);
+  }
+
+  flush() {
+    if (this.unsent) this.send("entered", structuredClone(this.state));
+    this.unsent = false;
+  }
+
+  build() {
+    const { data, state, part } = this;
+    const made = (control, index) =>
+      (control.choices ? choiceControl : sliderControl)(control, state.values[control.name], (value, settled) => {
+        state.values[control.name] = value;
+        this.changed(settled);
+      }, `control-${index}`);
+    const controls = data.controls.map((control, index) => ({ ...control, node: made(control, index) }));
+    const optional = controls.filter((own) => own.optional).sort((a, b) => b.baseline - a.baseline);
+    part("known").replaceChildren(...controls.filter((own) => !own.optional).map((own) => own.node));
+    part("optional").replaceChildren(...optional.map((own) => own.node));
+    part("more").hidden = !optional.length;
+    if (data.classes.length) {
+      const focus = { label: `${data.outcome} to speak of`, unit: "", choices: data.classes, values: data.classes.map((_, i) => i) };
+      part("known").append(choiceControl(focus, state.focus, (value) => {
+        state.focus = value;
+        this.changed(true);
+      }, "focus"));
+    }
+    part("icons").replaceChildren(...Array.from({ length: 100 }, (_, i) => svg("path", { transform: `translate(${(i % 10) * 20} ${Math.floor(i / 10) * 20})` })));
+    part("legend").replaceChildren(...Object.keys(GROUPS).map((group) =>
+      html("li", {}, svg("svg", { viewBox: "0 0 20 20", "aria-hidden": true }, svg("path", { class: group, d: data.marks[group] })), html("span"))));
+    part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
+    this.buildDose();
+    this.root.querySelector(".panel").onmouseleave = () => this.flush();
+    this.root.querySelector(".panel").addEventListener("focusout", () => this.flush());
+  }
+
+  buildDose() {
+    const { data, state, part } = this;
+    part("dose").hidden = !data.treated;
+    part("goal").hidden = !data.dosed;
+    write(part("dose-title"), data.dosed ? "Choosing a dose" : "Comparing treatments");
+    write(part("goal").firstChild, data.goal);
+    part("target").value = state.target ?? "";
+    part("target").onchange = () => {
+      state.target = typed(part("target"));
+      this.changed(true);
+    };
+    part("pin").onclick = () => {
+      state.pins.push(state.values[this.swept.name]);
+      this.changed(true);
+    };
+  }
+
+  draw() {
+    const cells = this.slices.map((slice) => locate(slice, this.state, this.swept)).filter(Boolean);
+    const [cell] = cells, aimed = cells.find((own) => own.slice.target === this.state.target);
+    this.root.querySelector(".panel").classList.toggle("waiting", !cell);
+    for (const node of this.root.querySelectorAll("[data-say]")) {
+      const key = node.dataset.say, own = key === "dose" ? aimed : cell;
+      write(node, own ? own.text(key) : key === "headline" || (key === "dose" && cell) ? "Updating…" : "");
+    }
+    this.drawPeople(cell);
+    if (!cell) return;
+    this.drawCharts(cell, cells);
+    this.drawPins(cell);
+  }
+
+  drawPeople(cell) {
+    const { part, data } = this;
+    part("people").hidden = !cell || data.picture !== "icons" || !Number.isFinite(cell.number("estimate"));
+    if (part("people").hidden) return;
+    let next = 0;
+    Object.entries(GROUPS).forEach(([group, key], index) => {
+      const count = cell.number(group), item = part("legend").children[index];
+      for (let i = 0; i < count; i++) {
+        const mark = part("icons").children[next++];
+        if (mark.getAttribute("class") !== group) fill(mark, { class: group, d: data.marks[group] }, []);
+      }
+      item.hidden = key === "changed" && !count;
+      write(item.lastChild, cell.text(key));
+    });
+  }
+
+  drawCharts(cell, cells) {
+    const { part, data, swept } = this, mapped = data.controls[data.mapped];
+    write(part("curve-title"), `${data.measure}, with its 95% interval`);
+    drawCurve(part("curve"), data, cell.slice, swept, cell.slice.columns, cell.column, (key, i) => cell.number(key, cell.row, i));
+    part("second").hidden = !mapped;
+    const own = mapped && cells.find((other) => other.slice.name === mapped.name);
+    part("second").style.opacity = own ? 1 : 0.25;
+    if (!own) return;
+    write(part("map-title"), `The same by ${mapped.name}. Blank: no such patients were studied.`);
+    if (swept.choices) drawCurve(part("map"), data, own.slice, mapped, own.slice.rows, own.row, (key, i) => own.number(key, i));
+    else drawMap(part("map"), data, own, mapped, swept);
+  }
+
+  drawPins(cell) {
+    const { part, data, state, swept } = this, [head, body] = part("pins").children;
+    part("pin").disabled = state.pins.length >= data.pins || state.pins.includes(state.values[swept.name]);
+    part("pins").hidden = !state.pins.length;
+    const rows = state.pins.map((pin) => {
+      const column = cell.slice.columns.indexOf(pin), text = (key) => (column < 0 ? "" : cell.text(key, column));
+      return [spelled(swept, pin), `${text("brief") || "No number"} ${text("harm")}`, text("gain")];
+    });
+    const shown = JSON.stringify([data.measure, rows]);
+    if (shown === this.shownPins) return;
+    this.shownPins = shown;
+    head.replaceChildren(html("tr", {}, ...[swept.name, data.measure, data.against].map((text) => html("th", { scope: "col" }, text)), html("td")));
+    body.replaceChildren(...rows.map((texts, index) => {
+      const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");
+      remove.onclick = () => {
+        state.pins.splice(index, 1);
+        this.changed(true);
+        part("pin").focus();
+      };
+      return html("tr", {}, ...[...texts, remove].map((own) => html("td", {}, own)));
+    }));
+  }
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".panel");
+  if (root.panel?.data.study !== data.study) root.panel = new Panel(parentElement, data);
+  root.panel.receive(data, setStateValue);
+}

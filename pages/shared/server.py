@@ -1,0 +1,99 @@
+"""The server's own life: warming up, keeping patients out of logs and files, and letting go."""
+
+import asyncio
+import gc
+import logging
+import threading
+import time
+import traceback
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+_last_seen: dict[str, float] = {}
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    # By default an upload over 1 MB passes through a temporary file.
+    MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
+    logging.setLogRecordFactory(record_without_values)
+    _warm_up()
+    sweeping = asyncio.create_task(_close_departed())
+    yield
+    sweeping.cancel()
+
+
+def wait_until_warm() -> None:
+    if context := get_script_run_ctx():
+        _last_seen[context.session_id] = time.monotonic()
+    if _warm_up().is_alive():
+        with st.spinner("Starting"):
+            _warm_up().join()
+
+
+def apologise(error: Exception) -> bool:
+    st.error(
+        "Something went wrong in drawing this part. Your study is unchanged. Try another setting "
+        "or page; if it happens again, report it with the lines that the terminal shows."
+    )
+    return True
+
+
+def record_without_values(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+    """An exception's message may quote a patient's value, so only its type and place are logged."""
+    record = logging.LogRecord(*arguments, **keywords)
+    if record.exc_info and (error := record.exc_info[1]):
+        record.exc_text = "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
+        record.exc_info = None
+    return record
+
+
+def drop_uploads() -> None:
+    """Streamlit would keep every file that a visitor has sent for as long as they stay."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def release_memory() -> None:
+    import pyarrow
+
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
+
+
+@cache
+def _warm_up() -> threading.Thread:
+    def work() -> None:
+        gc.disable()  # Imports make millions of objects that all stay.
+        try:
+            from . import frame, live_panel
+
+            live_panel.opening_slices(frame.opening_study())
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+async def _close_departed() -> None:
+    """Streamlit frees a departed visitor's session only when another visitor leaves."""
+    grace = st.get_option("server.disconnectedSessionTTL") / 2
+    while True:
+        await asyncio.sleep(grace / 4)
+        for session, seen in list(_last_seen.items()):
+            if runtime.get_instance().is_active_session(session):
+                _last_seen[session] = time.monotonic()
+            elif time.monotonic() - seen > grace:
+                runtime.get_instance().close_session(session)
+                del _last_seen[session]
+                asyncio.get_running_loop().call_later(1, release_memory)

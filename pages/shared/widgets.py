@@ -1,0 +1,112 @@
+"""Showing things. Streamlit's own text elements read Markdown, so users' text goes through these."""
+
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import Any, Literal, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from core.errors import DataError
+from core.progress import Progress
+
+from . import visit
+
+T = TypeVar("T")
+Tone = Literal["plain", "note", "lead", "warning", "error"]
+_CHART = {"displayModeBar": False, "showSendToCloud": False}
+
+
+def say(text: str, tone: Tone = "plain") -> None:
+    role = ' role="alert"' if tone == "error" else ""
+    st.html(f'<p class="said {tone}"{role}>{escape(text)}</p>')
+
+
+def bullets(lines: Iterable[str], tone: Tone = "plain") -> None:
+    if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
+        st.html(f'<ul class="said {tone}">{items}</ul>')
+
+
+def table(frame: pd.DataFrame, name: str) -> None:
+    """A table of results, to be read whole."""
+    cells = frame.to_html(index=False, border=0, justify="left", na_rep="–")
+    st.html(f'<div class="scrolls" tabindex="0" role="region" aria-label="{name}">{cells}</div>')
+
+
+def rows(frame: pd.DataFrame, name: str) -> None:
+    """Patients' rows, to be scrolled through."""
+    mixed = {column: "str" for column in frame if frame[column].dtype == object}
+    st.dataframe(frame.astype(mixed), hide_index=True, placeholder="", alt=name)
+
+
+def chart(figure: Any, name: str) -> None:
+    st.plotly_chart(figure, config=_CHART, alt=name, key=name)
+
+
+def download(label: str, content: Callable[[], bytes | str], name: str, **style: Any) -> None:
+    """The file is made on the click, so no address holds it until then."""
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **style)
+
+
+def kept(name: str, *about: Hashable) -> dict[str, Any]:
+    """A widget's keywords, to keep its value across pages for as long as `about` is the same."""
+    return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
+
+
+def pick(
+    label: str, options: Sequence[T], first: object = None, *about: Hashable, **more: Any
+) -> T:
+    """A select box, whose options are shown letter for letter. It starts at `first`."""
+    index = options.index(first) if first in options else 0
+    return st.selectbox(label, options, index, **kept(label, tuple(options), *about), **more)
+
+
+def tabs(sections: dict[str, Callable[[], object]], key: str) -> None:
+    """Only the open tab is computed, and it is the open one again on return to the page."""
+    last = st.session_state.get(f"last-{key}")
+    names = list(sections)
+    if key not in st.session_state or st.session_state[key] not in names:
+        st.session_state[key] = last if last in names else names[0]
+    for tab, name in zip(st.tabs(names, key=key, on_change="rerun"), names, strict=True):
+        if tab.open:
+            st.session_state[f"last-{key}"] = name
+            with tab, refusals():
+                sections[name]()
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        say(str(error), "error")
+
+
+@contextmanager
+def working(doing: str) -> Iterator[Progress]:
+    """A spinner after half a second, and a bar if the work reports its progress."""
+    place, last = st.empty(), time.monotonic()
+
+    def progress(share: float, step: str) -> None:
+        nonlocal last
+        if time.monotonic() - last > 0.15:
+            last = time.monotonic()
+            place.progress(min(share, 1.0), step)
+
+    try:
+        with st.spinner(doing, show_time=True):
+            yield progress
+    finally:
+        place.empty()
+
+
+def view(key: Hashable, compute: Callable[[], T]) -> T:
+    """Something derived for this visitor, computed once."""
+
+    def work() -> T:
+        with st.spinner("Working", show_time=True):
+            return compute()
+
+    return visit.current().views.get(key, work)
