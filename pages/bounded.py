@@ -10,9 +10,9 @@ say(
 )
 score = score_choice.choose(visit.current().study.fitting)
 sections = {
-    "1. Clipping": lambda: explorer.clipping(score),
-    "2. ε-logit": lambda: explorer.epsilon_logit(score),
-    "3. Beta prior": lambda: explorer.beta_prior(score),
+    "Clipping": lambda: explorer.clipping(score),
+    "ε-logit": lambda: explorer.epsilon_logit(score),
+    "Beta prior": lambda: explorer.beta_prior(score),
     "Which should I use?": lambda: advice.show(score),
 }
 tabs(sections, "bounded-tab")

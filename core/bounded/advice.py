@@ -146,7 +146,9 @@ def _recommend(table: pd.DataFrame, judged: dict[str, Judged], tricks: set[str])
                 f"Use {chosen} regression: its typical error, {table.rmse[chosen]:.3g}, is {rank}, "
                 "it needs no ε, and it never leaves the bounds."
             )
-    return best, (
-        f"Here {best} is clearly closest, with a typical error of {table.rmse[best]:.3g}, though "
-        f"{table.out_of_bounds[best]:,} of its predictions had to be pulled in to the bounds."
+    pulled = table.out_of_bounds[best]
+    caveat = f", though {pulled:,} of its predictions had to be pulled in" if pulled else ""
+    return (
+        best,
+        f"Use {best}: its typical error, {table.rmse[best]:.3g}, is clearly the smallest{caveat}.",
     )

@@ -96,7 +96,7 @@ def _fit(data: Data, z: Array) -> tuple[float, Array]:
 
 def _line(data: Data, slope: float, raw: Array) -> Line:
     predicted = transforms.clip(raw, data.bounds)
-    errors = np.abs(predicted - (data.y if data.truth is None else data.truth))
+    errors = np.abs(predicted - (data.y if data.truth is None else data.truth)).round(13)
     return Line(slope, predicted, raw, float(np.sqrt(np.mean(errors**2))), float(errors.max()))
 
 

@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 from ..cohort.table import Cohort
 from ..exploration.rates import MOST_GROUPS, bands, is_grouping, labelled, numbers
 from ..exploration.tables import outcome_groups
-from ..models.arrays import Array, thinned
+from ..models.arrays import Array, own_stream, thinned
 from . import theme
 from .theme import Trace, axis, with_unit
 
@@ -30,12 +30,16 @@ def scatter(
     """Two columns, once for each view: a cohort, and the column that colours its patients."""
     parts, first = {}, next(iter(views.values()))[0]
     for title, (cohort, colour) in views.items():
-        some = cohort.take(thinned(len(cohort.frame), MOST_POINTS))
-        across, up = (_positions(some, name, seed) for seed, name in enumerate((x, y)))
+        some = thinned(len(cohort.frame), MOST_POINTS)
+        across, up = (_positions(cohort, name, seed)[some] for seed, name in enumerate((x, y)))
         parts[title] = (
-            patients(across, up, bands(some, colour, 3)) if colour else [theme.dots(across, up)]
+            patients(across, up, bands(cohort, colour, 3)[some])
+            if colour
+            else [theme.dots(across, up)]
         )
-    return theme.panels(parts, _axis(first, x), _axis(first, y), height=height)
+    figure = theme.panels(parts, _axis(first, x), _axis(first, y), height=height)
+    colours = dict.fromkeys(colour for _, colour in views.values() if colour)
+    return figure.update_layout(legend_title_text=theme.plain(" / ".join(colours), 80))
 
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
@@ -51,15 +55,15 @@ def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> li
 
 def _positions(cohort: Cohort, name: str, seed: int) -> Array:
     """Categories are spread a little, so that patients do not hide each other."""
-    if cohort.kinds[name] != "category":
+    if not is_grouping(cohort, name, 2):
         return numbers(cohort.frame[name]).to_numpy()
     codes = labelled(cohort.frame[name]).codes
-    spread = np.random.default_rng(seed).uniform(-0.25, 0.25, len(codes))
+    spread = own_stream(seed).uniform(-0.25, 0.25, len(codes))
     return np.where(codes < 0, np.nan, codes + spread)
 
 
 def _axis(cohort: Cohort, name: str) -> dict:
-    levels = labelled(cohort.frame[name]).categories if cohort.kinds[name] == "category" else ()
+    levels = labelled(cohort.frame[name]).categories if is_grouping(cohort, name, 2) else ()
     return axis(with_unit(name, cohort.units.get(name)), levels)
 
 
@@ -92,7 +96,11 @@ def band_map(values: pd.Series, columns: Sequence[str], measure: str) -> Figure:
     values = values.dropna()
     places, axes = _cells(values, columns)
     tiles = {"type": "heatmap", "x": places[0], "y": places[1], "z": values.to_numpy()}
-    tiles |= {"coloraxis": "coloraxis", "texttemplate": "%{z:.3~g}", "hoverinfo": "skip"}
+    tiles |= {
+        "coloraxis": "coloraxis",
+        "texttemplate": "%{z:.2~r}" if values.max() < 5 else "%{z:.0f}",
+        "hoverinfo": "skip",
+    }
     top = values.max() if len(values) else 1
     return theme.figure([tiles], *axes, coloraxis=theme.colour_axis(measure, 0, top))
 

@@ -75,7 +75,7 @@ def panels(
         if title:
             place = {"x": sum(across) / 2, "y": up[1], "xref": "paper", "yref": "paper"}
             anchors = {"xanchor": "center", "yanchor": "bottom", "showarrow": False}
-            titles.append({"text": f"<b>{plain(title, 90 // columns)}</b>"} | place | anchors)
+            titles.append({"text": f"<b>{plain(title, 120 // columns)}</b>"} | place | anchors)
     named: set[str] = set()
     for trace in traces:
         name = trace.get("name", "")

@@ -15,6 +15,8 @@ from .reader import read_cohort
 from .table import Cohort
 
 DEMONSTRATION_FILE = Path(__file__).parents[2] / "data" / "ihh-demonstration.csv"
+EXAMPLE_PATIENT = {"Age": 45.0, "Dose": 0.35}
+"""Whom the demonstration opens with: the dose matters to them."""
 
 _ABILITY_NOISE = 0.03
 _ability_by_age = np.polynomial.Polynomial.fit(

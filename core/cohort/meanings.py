@@ -12,11 +12,42 @@ _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "
 _ID_FILLERS = {"no", "nr", "number", "num", "code", "unique"}
 _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
-_ARM_FILLERS = set(["group", "grp", "study", "trial", "code", "assigned", "allocated", "randomised", "randomized"])
-_GOOD = set(
-    ["success", "cured", "cure", "recovered", "recovery", "remission", "responder", "response", "responded", "improved", "survived", "alive", "healed", "painfree", "relief", "control"]
+_ARM_FILLERS = set(
+    ["group", "grp", "study", "trial", "code", "assigned", "allocated", "randomised", "randomized"]
 )
-_BAD = set(["death", "dead", "died", "mortality", "relapse", "recurrence", "failure", "complication", "adverse"])
+_GOOD = set(
+    [
+        "success",
+        "cured",
+        "cure",
+        "recovered",
+        "recovery",
+        "remission",
+        "responder",
+        "response",
+        "responded",
+        "improved",
+        "survived",
+        "alive",
+        "healed",
+        "painfree",
+        "relief",
+        "control",
+    ]
+)
+_BAD = set(
+    [
+        "death",
+        "dead",
+        "died",
+        "mortality",
+        "relapse",
+        "recurrence",
+        "failure",
+        "complication",
+        "adverse",
+    ]
+)
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
 _UNTREATED = ("placebo", "control", "untreated", "sham", "none", "no", "usual", "standard", "c")
 

@@ -26,7 +26,26 @@ _UNIT_SPELLINGS = {
 }
 _UNITS = {spelling: unit for unit, all_of in _UNIT_SPELLINGS.items() for spelling in all_of.split()}
 _UNITS |= {
-    unit: unit for unit in ["ng", "mg", "g", "kg", "mm", "cm", "m", "mmol", "µmol", "min", "s", "bpm", "units", "points", "$", "€", "£"]
+    unit: unit
+    for unit in [
+        "ng",
+        "mg",
+        "g",
+        "kg",
+        "mm",
+        "cm",
+        "m",
+        "mmol",
+        "µmol",
+        "min",
+        "s",
+        "bpm",
+        "units",
+        "points",
+        "$",
+        "€",
+        "£",
+    ]
 }
 
 _CELL = (

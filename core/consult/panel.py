@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..cohort.ihh import EXAMPLE_PATIENT
 from ..cohort.meanings import evident_event
 from ..inference.fitted import Fit
 from ..inference.support import Axis
@@ -48,7 +49,7 @@ class Consultation:
     @classmethod
     def of(cls, fit: Fit, entered: Mapping[str, Any] | None = None) -> "Consultation":
         """Keep what is valid for this model, and take the rest from its typical patient."""
-        entered, values = entered or {}, {}
+        entered, values = entered or {"values": EXAMPLE_PATIENT if fit.source.fictional else {}}, {}
         typical = fit.typical[:, 0]
         for index, variable in enumerate(fit.variables):
             usual = (
@@ -193,12 +194,13 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "axis": "Of 100" if wording.scale == 100 else "",
         "picture": "odds" if gives_odds(fit) else "icons" if fit.response.classes else "range",
         "bounds": bounds,
+        "unwanted": wording.good is False,
         "classes": fit.classes,
         "outcome": fit.outcome.name,
         "treated": fit.chain.treatment is not None,
         "against": f"Against {wording.control}" if wording.treatment else "",
         "dosed": has_dose(fit),
-        "goal": "Target, of 100" if fit.response.classes else f"Target {fit.outcome.name}",
+        "goal": "Find the lowest dose for a target" + " (of 100)" * bool(fit.response.classes),
         "pins": MOST_PINS,
         "marks": _MARKS,
         "caveats": wording.caveats,

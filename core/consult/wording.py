@@ -198,7 +198,8 @@ class Wording:
                 "Treatment was assigned at random."
                 if self.causal
                 else (
-                    "Treatment was not assigned at random, so differences that were not recorded may remain."
+                    "These data are taken as observational, so differences that were not recorded "
+                    "may remain."
                 )
             )
             lines.append(f"{adjusted} {unrecorded}")

@@ -6,7 +6,7 @@ import pandas as pd
 from ..cohort.table import Cohort
 from ..inference.fitted import Fit
 from ..inference.sample import Sample
-from ..models.arrays import Array, thinned
+from ..models.arrays import Array, own_stream, thinned
 from ..models.variables import Variable
 
 _MOST_ROWS = 2500
@@ -18,7 +18,7 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
     real = np.vstack([sample.x[: len(fit.variables), some], sample.y[some]])
     hidden = real[:-1].copy()
     hidden[len(fit.roles.predictors) :] = np.nan
-    drawn = fit.chain.simulate(hidden, np.random.default_rng(fit.settings.seed))
+    drawn = fit.chain.simulate(hidden, fit.settings.seed)
     return {
         title: Cohort(
             pd.DataFrame({v.name: _column(v, row) for v, row in zip(variables, rows, strict=True)}),
@@ -33,7 +33,7 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
 
 def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Categorical]:
     """Some patients' places on two predictors, and their classes."""
-    some, rng = thinned(len(sample.y), _MOST_ROWS // 4), np.random.default_rng(0)
+    some, rng = thinned(len(sample.y), _MOST_ROWS // 4), own_stream(0)
     y, places = sample.y[some], []
     for index in map(sample.roles.predictors.index, names):
         spread = 0.3 * bool(sample.variables[index].levels)

@@ -35,7 +35,7 @@ def by_subgroup(comparison: Comparison, key: str, column: str, focus: int = 0) -
             if own.classes and np.ptp(own.observed, axis=1).max() == 0:
                 scores["auc"] = np.nan
             lines.append(line | scores)
-    return pd.DataFrame(lines)
+    return pd.DataFrame(lines).round(4 if judged.classes else 12)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
         [_bands(comparison, name) for name in columns], observed=False
     )
     table = groups.mean().assign(rows=groups.size())
-    enough, scale = table[table.rows >= _FEWEST], 100 if judged.classes else 1
+    enough = table[table.rows >= _FEWEST]
     if enough.empty:
         return Regions(
             table, ["No group here has ten patients, too few to say where the model does well."]
@@ -71,9 +71,14 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
             f"{' and '.join(f'{name} {band}' for name, band in parts)} ({table.rows[cell]:,} rows)"
         )
 
-    unit, widest = " points in 100" if judged.classes else "", table.width.idxmax()
+    def size(value: float) -> str:
+        if not judged.classes:
+            return f"{value:.3g}"
+        return f"{100 * value:.0f} points in 100" if value >= 0.015 else "1 point in 100 or less"
+
+    widest = table.width.idxmax()
     sentences = [
-        f"It does {how} for {who(cell)}: on average it misses the outcome by {scale * table.error[cell]:.2g}{unit}."
+        f"It does {how} for {who(cell)}: on average it misses the outcome by {size(table.error[cell])}."
         for how, cell in (("best", enough.error.idxmin()), ("worst", enough.error.idxmax()))
     ]
     if judged.classes and enough.doubt.min() < 0.2:
@@ -83,7 +88,7 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
             "More patients would not make it predictable."
         )
     sentences.append(
-        f"It is most unsure for {who(widest)}, where its interval is {scale * table.width[widest]:.2g}{unit} "
-        "wide. More such patients would narrow it."
+        f"It is most unsure for {who(widest)}, where its interval spans "
+        f"{size(table.width[widest])}. More such patients would narrow it."
     )
     return Regions(table, sentences)

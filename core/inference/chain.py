@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array
+from ..models.arrays import Array, own_stream
 from ..models.variables import Response
 from .belief import Belief
 from .grids import lay_out
@@ -56,8 +56,9 @@ class Chain(Struct, frozen=True):
         result = np.concatenate(parts, axis=2)
         return result[:, :, np.argsort(np.concatenate(order))] if len(unknown) else result
 
-    def simulate(self, x: Array, rng: np.random.Generator) -> Array:
+    def simulate(self, x: Array, seed: int) -> Array:
         """`x` with its unknown measurements drawn, and a last row of drawn outcomes."""
+        rng = own_stream(seed)
         x = np.vstack([x, np.full(x.shape[1], np.nan)])
         links = (*self.measurements, self.outcome)
         for row, link in enumerate(links, start=len(x) - len(links)):

@@ -165,7 +165,7 @@ class Fit(Struct, frozen=True, eq=False):
     def simulate(self, new_patients: NewPatients, seed: int = 0) -> pd.DataFrame:
         """An outcome for each usable patient, drawn together with their unknown measurements."""
         patients = self.read(new_patients)
-        drawn = self.chain.simulate(patients.x[:, patients.usable], np.random.default_rng(seed))
+        drawn = self.chain.simulate(patients.x[:, patients.usable], seed)
         columns = zip((*self.variables, self.outcome), drawn, strict=True)
         return pd.DataFrame(
             {v.name: v.decode(row) for v, row in columns}, patients.index[patients.usable]

@@ -13,6 +13,11 @@ def contrasts(levels: int) -> Array:
     return ((row == column) * column - (row < column)) / np.sqrt(column * (column + 1.0))
 
 
+def own_stream(seed: int) -> np.random.Generator:
+    """Random numbers unrelated to those of a cohort that was simulated from the same seed."""
+    return np.random.default_rng([seed, 1])
+
+
 def thinned(n: int, most: int) -> Indices | slice:
     """At most `most` of `n` rows, spread over the file without falling into step with it."""
     if n <= most:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from core.bounded import explorer
 from core.bounded.advice import compare_bounded
 from core.cohort.proposal import usable_columns
 from core.evaluation.verdict import model_label
@@ -18,6 +19,11 @@ from .score_choice import Score
 
 def show(score: Score) -> None:
     data, fitting = score.data, score.fitting
+    if not fitting:
+        say(
+            "This is the example of noisy proportions. To test your own score, choose its column under Data."
+        )
+        data = explorer.example(explorer.EXAMPLES[-1], data.bounds)
     with st.container(horizontal=True):
         if fitting:
             cohort, roles = fitting.file.cohort, fitting.sample.roles

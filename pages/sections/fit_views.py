@@ -69,6 +69,10 @@ def one_fit(bench: Bench) -> None:
     bullets(fit.notes)
     chart(charts.losses(fit.chain.outcome.losses), "Loss by step")
     st.header("Effects, with 95% intervals")
+    say(
+        "Each holds all the others fixed. An odds ratio of 1, or a change of 0, is no effect.",
+        "note",
+    )
     table(bench.view(("coefficients", key), lambda: tables.coefficients(fit)), "Coefficients")
     st.header("Real outcomes beside simulated ones")
     say("If the model is good, the two pictures look alike.", "note")

@@ -1,6 +1,7 @@
 """What the data cannot show, and the Patient page's words and numbers depend on."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -10,8 +11,8 @@ from core.consult.confounding import left_out
 
 from ..shared.study import Study
 from ..shared.visit import Visit
-from ..shared.widgets import kept, pick, refusals, say, working
-from .roles_form import DESIGNS, WANTED
+from ..shared.widgets import kept, refusals, say, working
+from . import roles_form
 
 
 def confounders(here: Visit) -> None:
@@ -43,30 +44,16 @@ def design(here: Visit) -> None:
     fitting, fit = here.study.fitting, here.study.fit
     if not fitting or "design" in here.answered or fit.roles.design != "observational":
         return
-    with st.container(border=True):
-        say("Two answers about this study let the page word its results exactly.")
-        first, second, third = st.columns([3, 2, 1], vertical_alignment="bottom")
-        with first:
-            chosen = pick(
-                "How was treatment assigned?",
-                list(DESIGNS),
-                None,
-                fitting.token,
-                format_func=DESIGNS.get,
-            )
-        with second:
-            label = "The event is" if fit.response.classes else "A higher score is"
-            good = pick(
-                label,
-                list(WANTED),
-                fit.roles.good,
-                fitting.token,
-                format_func=WANTED.get,
-                disabled=bool(fit.classes),
-            )
-        confirmed = third.button("Confirm")
+    token, yes_or_no = fitting.token, fit.response.support == "two"
+    with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
+        changes: dict[str, Any] = {"design": roles_form.design(fit.roles.design, token)}
+        if not fit.classes:
+            changes["good"] = roles_form.wanted(fit.roles.good, yes_or_no, token)
+        if yes_or_no:
+            changes["phrase"] = roles_form.phrase(fit.roles.phrase, token)
+        confirmed = st.button("Confirm", help="The page's words follow these answers.")
     if confirmed:
-        _answer(here, "design", replace(fitting.roles, design=chosen, good=good))  # type: ignore[arg-type]
+        _answer(here, "design", replace(fitting.roles, **changes))
 
 
 def _answer(here: Visit, question: str, roles: Roles) -> None:

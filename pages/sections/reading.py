@@ -7,9 +7,8 @@ import streamlit as st
 
 from core.cohort.doubts import Doubt
 from core.cohort.files.workbook import sheet_names
+from core.cohort.names import quoted
 from core.cohort.reader import by_column
-from core.cohort.roles import Roles
-from core.inference.outcome import stray_classes
 
 from ..shared.study import File
 from ..shared.widgets import kept, pick, refusals, say, view, working
@@ -53,18 +52,17 @@ def settle(file: File, doubts: Sequence[Doubt]) -> File | None:
     return None
 
 
-def strays(file: File, roles: Roles) -> File | None:
-    """Yes, No and Unknown in the outcome."""
-    values = stray_classes(file.cohort.levels(roles.outcome))
-    if not values or roles.family == "categorical":
+def strays(file: File, outcome: str, values: list[str]) -> File | None:
+    """Yes, No and Unknown in the outcome. The form's button takes them as a class of their own."""
+    if not values:
         return None
     say(
-        f"'{roles.outcome}' holds {', '.join(values)} beside a yes and a no. Does that mean a missing "
-        "value? If it is a class of its own, choose “Several classes” under More roles.",
+        f"'{outcome}' holds {quoted(values)} beside a yes and a no. Does that mean a missing value? "
+        "If it is a real answer, go on as it is.",
         "warning",
     )
     if st.button("Yes, it means missing", key=f"strays-{file.token}"):
-        return _reread(file, _adding(file, "missing", roles.outcome, values))
+        return _reread(file, _adding(file, "missing", outcome, values))
     return None
 
 

@@ -24,12 +24,15 @@ def choose(fitting: Fitting | None) -> Score:
     columns = view(("scores", token), lambda: explorer.score_columns(cohort)) if cohort else []
     options = [(False, name) for name in explorer.EXAMPLES] + [(True, name) for name in columns]
     roles = fitting.sample.roles if fitting else None
+    scored = (
+        fitting.sample.roles.outcome if fitting and not fitting.sample.response.classes else None
+    )
     first, second, third, fourth = st.columns([3, 1, 1, 2])
     with first:
         own, name = pick(
             "Data",
             options,
-            (True, roles and roles.outcome),
+            (True, scored),
             token,
             format_func=lambda option: f"{'Column' if option[0] else 'Example'}: {option[1]}",
         )

@@ -5,6 +5,7 @@ import streamlit as st
 from core.cohort.proposal import needs_event, used_columns
 from core.errors import DataError
 from core.exploration.leaks import giveaways
+from core.inference.outcome import stray_classes
 
 from ..shared import visit
 from ..shared.study import Study
@@ -16,7 +17,7 @@ from . import reading, receipt, roles_form
 def show(draft: Draft) -> None:
     here, cohort = visit.current(), draft.file.cohort
     with st.container(border=True):
-        say(f"{cohort.headline} Say what its columns are, and the model will be fitted.", "lead")
+        say(f"{cohort.headline} Check what its columns are, and settle any question below.", "lead")
         chosen = roles_form.ask(draft)
         if chosen != draft.roles and draft.asked:
             draft.problem = ""
@@ -26,7 +27,9 @@ def show(draft: Draft) -> None:
             say(draft.problem, "error")
         with st.container(horizontal=True):
             go = st.button("Use these roles", type="primary", disabled=not ready)
-            st.button("Cancel", on_click=setattr, args=(here, "draft", None))
+            st.button(
+                "Cancel, and keep the present study", on_click=setattr, args=(here, "draft", None)
+            )
         if go:
             _begin(draft)
         receipt.show(cohort)
@@ -51,7 +54,10 @@ def _check(draft: Draft) -> bool:
         if name in cohort.doubts
         and (name not in roles.categorical or cohort.doubts[name].kind == "code")
     ]
-    if changed := reading.settle(draft.file, doubts) or reading.strays(draft.file, roles):
+    strays = stray_classes(cohort.levels(roles.outcome))
+    if changed := reading.settle(draft.file, doubts) or reading.strays(
+        draft.file, roles.outcome, strays
+    ):
         draft.file, draft.problem = changed, ""
         st.rerun()
     unasked = roles.event is None and needs_event(cohort, roles.outcome)

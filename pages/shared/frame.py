@@ -5,25 +5,27 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.consult.wording import INTENDED_USE
 
-from ..sections import set_up
+from ..sections import documents, set_up
 from . import intake, navigation, visit
-from .visit import opening_study as opening_study
+from .visit import opening_study
 from .widgets import refusals, say
 
 
 def show(page: StreamlitPage) -> None:
     here = visit.current()
-    about, back, upload = st.columns([5, 2, 3], vertical_alignment="bottom")
+    about, actions, upload = st.columns([4, 3, 3], vertical_alignment="bottom")
     with about:
         st.title(page.title, anchor=False)
         say(_source(here), "note")
-    if here.holds_data:
-        opening = "demonstration" if opening_study().fitting else "opening model"
-        back.button(
-            "Forget this data", help=f"And return to the {opening}.", on_click=visit.start_over
-        )
+    with actions.container(horizontal=True, horizontal_alignment="right"):
+        if page.title == navigation.TITLES["patient"] and not here.draft:
+            documents.handout(here)
+        if here.holds_data:
+            opening = "demonstration" if opening_study().fitting else "opening model"
+            hint = f"And return to the {opening}."
+            st.button("Forget this data", help=hint, on_click=visit.start_over)
     with upload:
-        file = intake.uploader("Upload patients (CSV, Excel, SPSS…) or a saved model", "study")
+        file = intake.uploader("Upload your patients, or a saved model", "study")
     if file:
         intake.take_study(file)
     if here.refusal:

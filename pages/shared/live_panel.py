@@ -27,7 +27,7 @@ def show(here: Visit) -> None:
     study, key = here.study, f"panel-{here.study.token}"
 
     def remember() -> None:
-        here.entered = st.session_state[key]["entered"] or {}
+        here.entered = st.session_state[key]["entered"]
 
     state = Consultation.of(study.fit, here.entered)
     controls = panel.controls(study.fit, state)

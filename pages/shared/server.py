@@ -73,9 +73,9 @@ def _warm_up() -> threading.Thread:
     def work() -> None:
         gc.disable()  # Imports make millions of objects that all stay.
         try:
-            from . import frame, live_panel
+            from . import frame, live_panel, visit  # noqa: F401
 
-            live_panel.opening_slices(frame.opening_study())
+            live_panel.opening_slices(visit.opening_study())
         finally:
             gc.freeze()
             gc.enable()

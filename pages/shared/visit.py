@@ -44,8 +44,8 @@ class Visit:
     study: Study = field(default_factory=opening_study)
     draft: Draft | None = None
     to_score: File | None = None
-    entered: dict[str, Any] = field(default_factory=dict)
-    """The patient on the Patient page."""
+    entered: dict[str, Any] | None = None
+    """The patient on the Patient page, once a control has moved."""
     answered: set[str] = field(default_factory=set)
     """Questions about the study that need not be asked again."""
     refusal: str = ""
@@ -55,7 +55,7 @@ class Visit:
 
     @property
     def holds_data(self) -> bool:
-        return self.study is not opening_study() or self.to_score is not None
+        return self.study is not opening_study() or bool(self.to_score or self.draft)
 
 
 def current() -> Visit:

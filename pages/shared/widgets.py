@@ -60,7 +60,9 @@ def pick(
 ) -> T:
     """A select box, whose options are shown letter for letter. It starts at `first`."""
     index = options.index(first) if first in options else 0
-    return st.selectbox(label, options, index, **kept(label, tuple(options), *about), **more)
+    return st.selectbox(
+        label, options, index, **kept(label, tuple(options), *about), **{"width": 420} | more
+    )
 
 
 def tabs(sections: dict[str, Callable[[], object]], key: str) -> None:

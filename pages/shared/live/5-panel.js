@@ -45,6 +45,7 @@ class Panel {
     const optional = controls.filter((own) => own.optional).sort((a, b) => b.baseline - a.baseline);
     part("known").replaceChildren(...controls.filter((own) => !own.optional).map((own) => own.node));
     part("optional").replaceChildren(...optional.map((own) => own.node));
+    part("people").classList.toggle("unwanted", data.unwanted);
     part("more").hidden = !optional.length;
     if (data.classes.length) {
       const focus = { label: `${data.outcome} to speak of`, unit: "", choices: data.classes, values: data.classes.map((_, i) => i) };
