@@ -1,0 +1,145 @@
+"""The dashboard in headless Chromium, for benchmarks and browser tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+_QUIET = ["background-networking", "component-update", "sync", "quic", "gpu"]
+STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        flags = ["--no-first-run", *(f"--disable-{name}" for name in _QUIET)]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@dataclass(frozen=True)
+class Server:
+    process: subprocess.Popen
+    url: str
+
+    @property
+    def megabytes(self) -> float:
+        return psutil.Process(self.process.pid).memory_info().rss / 2**20
+
+
+@contextmanager
+def serve(command: Sequence[str] = (*STREAMLIT, "app.py"), **popen: Any) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    direct = "streamlit" in command
+    flags = (
+        [f"--server.port={port}", "--server.headless=true"]
+        if direct
+        else [f"--port={port}", "--no-browser"]
+    )
+    quiet = {"cwd": ROOT, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen([*command, *flags], **quiet | popen) as process:
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.02)
+            yield Server(process, f"http://127.0.0.1:{port}/")
+        finally:
+            process.kill()
+
+
+class Visitor:
+    """One browser, with its own cookies."""
+
+    def __init__(self, browser: Browser, url: str, width: int = 1366, **context: Any) -> None:
+        self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, **context)
+        self.page.set_default_timeout(90_000)
+        self.requests: list[str] = []
+        self.errors: list[str] = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(url)
+
+    @property
+    def status(self) -> Locator:
+        return self.page.locator(".panel [role=status]")
+
+    @property
+    def text(self) -> str:
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def headline(self) -> str:
+        """Once it is there, and up to date."""
+        ready = (
+            self.status.filter(has_not_text="Updating").filter(has_text=" ").filter(visible=True)
+        )
+        return " ".join(ready.inner_text().split())
+
+    def settle(self) -> "Visitor":
+        for _ in range(2):
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        return self
+
+    def go(self, title: str) -> None:
+        self.page.get_by_role("link", name=title, exact=True).first.click()
+        self.page.get_by_role("heading", name=title, exact=True).wait_for()
+        self.settle()
+
+    def press(self, name: str, role: Any = "button") -> None:
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def choose(self, label: str, option: str) -> None:
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def type(self, label: str, value: object) -> None:
+        self.page.get_by_label(label).first.fill(str(value))
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def send(self, source: Path | pd.DataFrame, name: str = "cohort.csv") -> None:
+        """Start an upload."""
+        file: Any = source
+        if isinstance(source, pd.DataFrame):
+            file = {
+                "name": name,
+                "mimeType": "text/csv",
+                "buffer": source.to_csv(index=False).encode(),
+            }
+        self.page.locator("input[type=file]").first.set_input_files(file)
+
+    def upload(self, source: Path | pd.DataFrame, name: str = "cohort.csv") -> None:
+        self.send(source, name)
+        shown = source.name if isinstance(source, Path) and source.suffix != ".json" else name
+        self.page.locator(".said", has_text=shown).first.wait_for()
+        self.settle()
+
+    def download(self, name: str) -> bytes:
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(started.value.path()).read_bytes()
+
+    def tour(self) -> Iterator[str]:
+        """Open every tab of every page."""
+        for title in ("Cohort", "Models", "Bounded outcomes", "Score and share", "Patient"):
+            self.go(title)
+            yield title
+            for name in self.page.get_by_role("tab").all_inner_texts()[1:]:
+                self.press(name, "tab")
+                yield name

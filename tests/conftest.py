@@ -1,0 +1,63 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import core
+from benchmarks import dashboard
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+MESSY = Path(__file__).parent / "messy"
+REFERENCE = Path(os.environ["REFERENCE_DATA"]) if os.environ.get("REFERENCE_DATA") else None
+CASES = json.loads((REFERENCE / "cases.json").read_text()) if REFERENCE else {}
+CASES.pop("_conventions", None)
+needs_reference = pytest.mark.skipif(not REFERENCE, reason="REFERENCE_DATA is not set")
+IHH = {"outcome": "Control-After", "predictors": ["Age", "Dose"]}
+JOINT = IHH | {
+    "optional": ["Glow", "Telekinetic-Ability", "Control-Before"],
+    "baseline": "Control-Before",
+    "design": "randomised",
+}
+LINE = {"model": "linear", "method": "mle"}
+
+
+def spoken(chance):
+    count = round(100 * chance)
+    return f"{'More than 99' if count > 99 else 'Fewer than 1' if count < 1 else count} of 100"
+
+
+@pytest.fixture(scope="session")
+def demonstration():
+    return core.demonstration_cohort()
+
+
+@pytest.fixture(scope="session")
+def joint(demonstration):
+    return core.fit(demonstration, **JOINT)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not dashboard.CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with dashboard.chromium() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    with dashboard.serve() as started:
+        yield started
+
+
+@pytest.fixture
+def visitor(browser, server):
+    visitor = dashboard.Visitor(browser, server.url)
+    visitor.headline()
+    yield visitor
+    visitor.page.close()
+    assert visitor.errors == []

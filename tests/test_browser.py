@@ -1,0 +1,159 @@
+"""The Patient page in Chromium."""
+
+import html
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+import core
+from benchmarks.dashboard import Visitor
+
+from .conftest import CASES, JOINT, MESSY, REFERENCE, needs_reference, spoken
+
+
+def values(visitor, *names):
+    return {n: float(visitor.page.get_by_label(f"{n}, exact value").input_value()) for n in names}
+
+
+def assert_drags_follow(visitor, fit, *names, **others):
+    page, seen = visitor.page, set()
+    for name in names:
+        box = page.get_by_role("slider", name=name).bounding_box()
+        page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + box["height"] / 2)
+        page.mouse.down()
+        for share in (0.15, 0.65, 0.35, 0.5):
+            page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+            figure = spoken(fit.predict(values(visitor, *names) | others).estimate[0])
+            assert visitor.status.inner_text().startswith(figure)
+            seen.add(figure)
+        page.mouse.up()
+        visitor.settle()
+    assert len(seen) > 2
+
+
+def test_an_upload_follows_each_slider_before_it_is_released(visitor, joint):
+    data = core.simulate_cohort(1500, 11)
+    visitor.upload(data)
+    assert_drags_follow(visitor, core.fit(data, **JOINT), "Age", "Dose")
+    visitor.press("Forget this data")
+    assert "fictional" in visitor.text
+    assert_drags_follow(visitor, joint, "Age", "Dose")
+
+
+@needs_reference
+def test_the_original_file_needs_no_setting(visitor):
+    visitor.upload(path := REFERENCE / CASES["ihh"]["file"])
+    assert_drags_follow(visitor, core.fit(core.read_cohort(path), **JOINT), "Age", "Dose")
+    visitor.go("Cohort")
+    assert "574 of 845" in visitor.text and "19 of 1,155" in visitor.text
+
+
+@needs_reference
+def test_a_two_arm_trial_with_a_bad_outcome(visitor):
+    visitor.upload(path := REFERENCE / "indo_rct.csv")
+    visitor.choose("How was treatment assigned", "At random")
+    visitor.choose("The event is", "Bad")
+    visitor.type("12 of 100", "get pancreatitis")
+    visitor.press("Confirm")
+    assert visitor.headline().endswith("patients like this get pancreatitis")
+    assert "fewer because of this treatment, a gain" in visitor.page.locator(".answer").inner_text()
+    fit = core.fit(core.read_cohort(path), "outcome", ["age", "rx"])
+    visitor.press("0_placebo", "radio")
+    assert_drags_follow(visitor, fit, "age", rx="0_placebo")
+
+
+@needs_reference
+def test_a_trial_with_a_dose_and_nothing_else(visitor):
+    visitor.upload(path := REFERENCE / "migraine.csv")
+    assert_drags_follow(visitor, core.fit(core.read_cohort(path), "painfree", ["dose"]), "dose")
+
+
+def test_a_consultation_by_keyboard_alone(visitor, joint):
+    page, keys = visitor.page, visitor.page.keyboard
+    page.get_by_label("Age, exact value").focus()
+    keys.press("Control+A")
+    keys.type("37.25")
+    for key in ["Tab"] * 3 + ["ArrowLeft"] * 5 + ["Tab"] * 2 + ["ArrowRight"] + ["Tab"] * 3:
+        keys.press(key)
+    keys.type("90")
+    keys.press("Tab")
+    keys.press("Enter")
+    patient = {"Age": 37.25, "Dose": 0.3, "Control-Before": 0}
+    expected = f"{spoken(joint.predict(patient).estimate[0])} patients like this regain control after treatment"
+    assert visitor.settle().headline() == expected
+    assert (
+        f"is {core.lowest_dose(joint, patient, 0.9).dose:g}." in page.locator("#dose").inner_text()
+    )
+    assert page.locator("#pins tbody tr").count() == 1
+    visitor.go("Cohort")
+    visitor.go("Patient")
+    assert visitor.headline() == expected and values(visitor, "Age", "Dose") == {
+        "Age": 37.25,
+        "Dose": 0.3,
+    }
+
+
+def test_touch_moves_the_answer(browser, server, joint):
+    visitor = Visitor(browser, server.url, 820, has_touch=True)
+    visitor.headline()
+    box, touch = (
+        visitor.page.get_by_role("slider", name="Dose").bounding_box(),
+        visitor.page.context.new_cdp_session(visitor.page),
+    )
+    for kind, share in (("touchStart", 0.36), ("touchMove", 0.5), ("touchMove", 0.62)):
+        point = {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    visitor.page.wait_for_timeout(200)
+    patient = values(visitor, "Age", "Dose")
+    assert patient["Dose"] > 0.5 and visitor.headline().startswith(
+        spoken(joint.predict(patient).estimate[0])
+    )
+    visitor.page.close()
+
+
+def test_outside_shows_a_reason_and_no_number(visitor):
+    visitor.type("Age, exact value", 140)
+    assert visitor.headline().startswith("No number can be given. Age is outside")
+    assert (
+        not visitor.page.locator("#icons").is_visible()
+        and not visitor.page.locator("#curve .line").count()
+    )
+
+
+def test_the_handout_says_what_the_screen_says_on_one_page(visitor):
+    visitor.type("Dose, exact value", 0.52)
+    visitor.type("Find the lowest dose", 80)
+    visitor.press("Pin")
+    page = visitor.download("Handout").decode()
+    for sentence in filter(None, visitor.page.locator("[data-say]").all_inner_texts()):
+        assert sentence in html.unescape(page)
+    for group in ("always", "gained", "never"):
+        assert (
+            page.count(f'<path class="{group}"') - 1
+            == visitor.page.locator(f"#icons .{group}").count()
+        )
+    visitor.page.set_content(page)
+    assert len(re.findall(rb"/Type\s*/Page\b", visitor.page.pdf(format="A4"))) == 1
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_in_our_markup(visitor, scheme):
+    visitor.page.emulate_media(color_scheme=scheme)
+    visitor.press("Pin")
+    for title, ours in (
+        ("Patient", "[data-testid^=stBidiComponent], .said"),
+        ("Models", ".said, .scrolls"),
+    ):
+        visitor.go(title)
+        found = Axe().run(visitor.page, ours).response
+        assert found["passes"]
+        assert [
+            own for own in found["violations"] if own["impact"] in ("serious", "critical")
+        ] == []
+
+
+def test_a_bad_file_leaves_the_answer_on_screen(visitor):
+    before = visitor.headline()
+    visitor.upload(MESSY.parent / "entry.py")
+    assert "was not used" in visitor.text and visitor.headline() == before

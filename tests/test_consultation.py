@@ -1,0 +1,202 @@
+"""Benefit, dose, trust, the joint model, and the words that carry them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+import core
+from benchmarks.truths import trial
+from core.cohort.ihh import true_probability
+from core.cohort.proposal import propose_roles
+from core.consult.confounding import left_out
+from core.consult.panel import Consultation, take_slice
+from core.inference.sample import prepare
+
+from .conftest import IHH, JOINT, LINE, MESSY, spoken
+
+
+def said(fit, swept="Dose", **values):
+    state = Consultation.of(fit, {"values": values})
+    found = take_slice(fit, state, None, [None], [state.values[swept]])
+    return {k: v.at(0, 0) for k, v in found.said.items()} | {
+        k: v[0, 0] for k, v in found.numbers.items()
+    }
+
+
+def confounded(rows=6000):
+    """Sicker patients got more, so the dose seems to harm. `Later` only passes its effect on."""
+    rng = np.random.default_rng(5)
+    age, severity = rng.uniform(20, 80, rows), rng.normal(size=rows)
+    dose = expit(1.2 * severity + rng.normal(size=rows))
+    y = rng.binomial(1, expit(1.2 * dose - 1.5 * severity - 0.5))
+    return pd.DataFrame(
+        {
+            "Age": age,
+            "Dose": dose,
+            "Severity": severity,
+            "Later": dose + y + rng.normal(size=rows),
+            "Success": y,
+        }
+    )
+
+
+@given(st.floats(0, 70), st.floats(0, 1))
+def test_the_words_equal_predict_and_the_icons_make_a_hundred(joint, age, dose):
+    words, patient = said(joint, Age=age, Dose=dose), {"Age": age, "Dose": dose}
+    assert words["figure"] == spoken(joint.predict(patient).estimate[0])
+    assert sum(words[group] for group in ("always", "gained", "lost", "never")) == 100
+    assert abs(words["gained"] - words["lost"] - 100 * joint.benefit(patient).estimate[0]) <= 1
+
+
+def test_regain_is_said_only_of_a_patient_without_control(joint):
+    verbs = [
+        said(joint, Age=35, **{"Control-Before": now})["headline"].split()[3]
+        for now in (None, "0", "1")
+    ]
+    assert verbs == ["have", "regain", "keep"]
+
+
+def test_outside_gets_a_reason_and_no_number(joint):
+    words = said(joint, Age=10, Dose=0.5, **{"Control-Before": "0"})
+    assert (
+        words["figure"] == "" and np.isnan(words["estimate"]) and "No patient" in words["withheld"]
+    )
+
+
+def test_the_words_follow_the_design_and_whether_the_event_is_wanted():
+    data, asked = trial("straight", 1500, 0), {"Age": 50, "Dose": 0.9}
+
+    def words(**keywords):
+        return said(core.fit(data, "y", ["Age", "Dose"], **keywords), **asked)
+
+    assert words(design="randomised", good=True)["benefit"].endswith(
+        "because of this dose, a gain."
+    )
+    assert words(good=False)["benefit"].endswith("among patients who took this dose, a loss.")
+    odds = words(design="case-control")
+    assert odds["figure"].startswith("Odds ratio") and "of 100" not in str(odds)
+
+
+def test_case_control_odds_ratios_equal_statsmodels():
+    data = trial("straight", 800, 0)
+    fit = core.fit(data, "y", ["Age", "Dose"], design="case-control", **LINE)
+    peer = sm.Logit(data.y, sm.add_constant(data[["Age", "Dose"]])).fit(disp=0)
+    found = core.score(fit, pd.DataFrame({"Age": [50], "Dose": [0.5]})).filter(
+        like="treatment_odds"
+    )
+    np.testing.assert_allclose(
+        found.iloc[0], np.exp(0.5 * np.r_[peer.params.Dose, peer.conf_int().loc["Dose"]]), rtol=1e-4
+    )
+
+
+def test_the_lowest_dose_is_named_where_no_one_went_untreated():
+    data = trial("straight", 800, 0).assign(Dose=lambda d: 10 + 40 * d.Dose)
+    assert (
+        "the lowest dose studied (10)"
+        in said(core.fit(data, "y", ["Age", "Dose"]), Dose=40)["benefit"]
+    )
+
+
+def test_the_benefits_interval_covers_the_truth():
+    covered, truth = [], expit(-1 + 2.5 * 0.8) - expit(-1)
+    for seed in range(100):
+        found = core.fit(trial("straight", 400, seed), "y", ["Age", "Dose"]).benefit(
+            {"Age": 50, "Dose": 0.8}
+        )
+        covered.append(found.lower[0] <= truth <= found.upper[0])
+    assert np.mean(covered) >= 0.9
+
+
+def test_the_lowest_dose_on_a_curve_that_falls_again():
+    fit = core.fit(trial("rising then falling", 8000, 0), "y", ["Age", "Dose"])
+    choice = core.lowest_dose(fit, {"Age": 50}, 0.5)
+    assert (
+        choice.dose == pytest.approx(0.55 - np.sqrt(0.1), abs=0.03)
+        and choice.earliest < choice.surest
+    )
+    assert core.lowest_dose(fit, {"Age": 50}, 0.95).dose is None
+
+
+def test_side_effects_stand_beside_the_benefit():
+    cohort = core.read_cohort(MESSY / "category-named-none.csv")
+    harm = said(core.fit(cohort, **IHH, harm="Side-Effect"))["harm"]
+    assert "Nausea" in harm and "Headache" in harm and "None" not in harm
+    assert "do not record side effects" in core.handout(
+        core.fit(cohort, **IHH), {"Age": 40, "Dose": 0.5}
+    )
+
+
+def test_the_joint_model_is_closer_to_the_truth_and_covers_it():
+    errors, covered = [], []
+    for seed in range(1, 9):
+        data = core.simulate_cohort(2000, seed)
+        asked = data[["Age", "Dose"]][:400]
+        truth = true_probability(asked.Age, asked.Dose)
+        alone, joint = (core.fit(data, **roles).predict(asked) for roles in (IHH, JOINT))
+        errors.append([np.sqrt(np.mean((own.estimate - truth) ** 2)) for own in (alone, joint)])
+        covered.append(np.mean((joint.lower <= truth) & (truth <= joint.upper)))
+    alone, joint = np.mean(errors, axis=0)
+    assert joint < 0.015 < alone and np.mean(covered) >= 0.9
+
+
+def test_optional_columns_of_noise_cost_under_a_tenth():
+    errors = []
+    for seed in range(8):
+        data = trial("saturating", 1000, seed)
+        data[["A", "B", "C"]] = np.random.default_rng([seed, 9]).normal(size=(1000, 3))
+        fits = (core.fit(data, "y", ["Age", "Dose"], optional=own) for own in ([], list("ABC")))
+        errors.append(
+            [
+                np.sqrt(np.mean((fit.predict(data[["Age", "Dose"]]).estimate - data.p) ** 2))
+                for fit in fits
+            ]
+        )
+    assert np.mean(errors, axis=0)[1] < 1.1 * np.mean(errors, axis=0)[0]
+
+
+def test_averaging_over_a_measurement_equals_simulating_it(joint):
+    patients = pd.DataFrame({"Age": [45] * 40_000, "Dose": 0.3})
+    drawn = joint.simulate(patients)
+    after, lacked = drawn["Control-After"] == "1", drawn["Control-Before"] == "0"
+    assert after.mean() == pytest.approx(joint.predict(patients[:1]).estimate[0], abs=0.01)
+    known = joint.predict(patients[:1].assign(**{"Control-Before": 1})).estimate[0]
+    assert after[~lacked].mean() == pytest.approx(known, abs=0.035)
+
+
+def test_simulation_does_not_echo_a_cohort_drawn_from_the_same_seed(joint, demonstration):
+    drawn = joint.simulate(demonstration.frame[["Age", "Dose"]])
+    assert np.std(drawn.Glow - (1 - drawn.Age / 100)) == pytest.approx(0.05, rel=0.1)
+
+
+def test_gaps_in_a_measurement_lose_no_row(demonstration):
+    frame = demonstration.frame.assign(Glow=lambda d: d.Glow.mask(d.index % 2 == 0))
+    fit = core.fit(frame, **JOINT)
+    assert fit.n == 2000 and [link.rows for link in fit.chain.measurements] == [2000, 2000, 1000]
+
+
+def test_adjusting_for_severity_puts_the_sign_right():
+    data, patient = confounded(), {"Age": 50, "Dose": 0.8}
+    truth = np.mean(
+        expit(0.96 - 1.5 * data.Severity - 0.5) - expit(0.24 - 1.5 * data.Severity - 0.5)
+    )
+    roles = {"outcome": "Success", "predictors": ["Age", "Dose"], "control": 0.2}
+    assert core.fit(data, **roles).benefit(patient).upper[0] < 0
+    found = core.fit(data, **roles, optional=["Severity"]).benefit(patient).iloc[0]
+    assert 0 < found.lower < truth < found.upper
+    assert (
+        core.compare(
+            data, **roles, optional=["Severity"], models=["auto", "joint"], folds=3
+        ).recommended
+        == "joint"
+    )
+
+
+def test_a_mediator_is_asked_about_and_never_added_unasked():
+    cohort = core.read_cohort(confounded(1500))
+    roles = propose_roles(cohort).roles
+    assert (roles.predictors, roles.optional) == (("Age", "Dose"), ())
+    assert left_out(prepare(cohort, roles)) == ["Severity", "Later"]

@@ -1,0 +1,81 @@
+"""Scored lists, the handout and the report."""
+
+import html
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import core
+from core.reports.spreadsheets import to_csv, to_workbook
+
+from .conftest import IHH, MESSY, spoken
+
+
+def test_a_list_keeps_every_row_with_a_number_or_a_reason():
+    fit = core.fit(core.read_cohort(MESSY / "clean.csv"), "Control-After", ["Age", "Dose", "Site"])
+    scored = core.score(fit, core.read_cohort(MESSY / "new-patients.csv"))
+    assert scored["patient id"].tolist() == ["0201", "0202", "0203", "0204", "0205"]
+    assert (
+        scored.estimate.notna().tolist()
+        == scored.benefit.notna().tolist()
+        == [True] * 2 + [False] * 3
+    )
+    assert [reason.split()[0] for reason in scored.reason[2:]] == ["Site", "Dose", "Dose"]
+    assert scored.estimate[0] == pytest.approx(
+        fit.predict({"Age": 40, "Dose": 0.5, "Site": "Nord"}).estimate[0]
+    )
+
+
+def test_one_row_works_and_another_unit_is_refused():
+    fit = core.fit(core.read_cohort(MESSY / "units-and-thousands.csv"), **IHH)
+    assert core.score(fit, core.read_cohort(b"age,dose\n40,2000 mg\n")).estimate.notna().all()
+    for content in (b"Age,Dose\n40,2 g\n", b"Age,Dose (g)\n40,2\n"):
+        with pytest.raises(core.DataError, match="in g here.*in mg"):
+            core.score(fit, core.read_cohort(content))
+
+
+def test_text_stays_text_in_a_spreadsheet():
+    table = pd.DataFrame(
+        {"=name": ["=1+1", "@ward", "-3", "-x", "0042"], "change": [-1.5, 2, 3, 4, np.nan]}
+    )
+    back = pd.read_csv(io.BytesIO(to_csv(table)), dtype={"'=name": str})
+    assert (
+        back["'=name"].tolist() == ["'=1+1", "'@ward", "-3", "'-x", "0042"]
+        and back.change[0] == -1.5
+    )
+    sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(table))).active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [
+        (own, "s") for own in ["=name", *table["=name"]]
+    ]
+    assert sheet["B2"].value == -1.5
+
+
+def test_external_validation_equals_scikit_learn(joint):
+    fresh = core.simulate_cohort(500, 9)[["Age", "Dose", "Control-After"]].query("Age < 70")
+    found = core.validate_externally(joint, core.read_cohort(fresh))
+    auc = next(score.value for score in found.scores if score.name == "auc")
+    assert auc == pytest.approx(
+        roc_auc_score(fresh["Control-After"], joint.predict(fresh).estimate)
+    )
+    assert found.differences["These patients"][0] == pytest.approx(fresh.Age.mean())
+
+
+def test_the_handout_agrees_with_the_model_to_the_person(joint):
+    patient = {"Age": 45, "Dose": 0.4}
+    page, chance = core.handout(joint, patient, 0.9), joint.predict(patient).estimate[0]
+    assert spoken(chance) in page and "fictional" in page and "reaches 90 of 100" in page
+    assert page.count('<path class="never"') - 1 == 100 - round(100 * chance)
+    assert "of 100" not in core.handout(joint, {"Age": 200, "Dose": 0.4})
+
+
+def test_the_report_escapes_text_and_holds_no_row():
+    cohort = core.read_cohort(MESSY / "text-that-looks-like-markup.csv")
+    page = core.report(cohort, "Control-After", list(cohort.kinds)[1:4])
+    body = page.split("</script>", 1)[1]
+    assert "<b>y</b>" not in body and "<i>west" not in body
+    assert "*Age* <b>y</b> `x`" in html.unescape(body) and "<i>west</i>" in html.unescape(body)
+    assert "0042" not in body.replace(".0042", "") and "Decision curve" in body

@@ -1,0 +1,184 @@
+"""Every tab of every page, for every kind of study, without a browser."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import core
+from benchmarks.dashboard import ROOT
+from benchmarks.truths import trial
+from core.cohort.roles import Roles
+from core.inference.saving import dumps
+from pages.shared.study import File, Study
+from pages.shared.visit import Visit
+
+from .conftest import CASES, IHH, MESSY, REFERENCE
+
+DATA = trial("saturating", 300, 0, 4).assign(
+    Arm=lambda d: np.where(d.Dose > 0.5, "drug", "placebo"),
+    Grade=lambda d: np.array(["low", "mid", "high"])[d.y + (d.X3 > 0)],
+    Score=lambda d: (100 * d.p + 15 * d.X3).clip(0, 100).round(),
+    Rash=lambda d: (d.X4 + d.Dose > 1) * 1,
+)
+STUDIES = {
+    "one category": Roles("y", ("Arm",)),
+    "no treatment": Roles("y", ("Age", "X3", "X4"), optional=("Grade",)),
+    "classes": Roles("Grade", ("Age", "Dose"), harm="Rash"),
+    "bounded": Roles("Score", ("Age", "Arm"), bounds=(0, 100), optional=("X3",)),
+    "normal": Roles("X3", ("Dose",)),
+    "case-control": Roles("y", ("Age", "Dose"), design="case-control"),
+}
+
+
+def opened(study=None):
+    app = AppTest.from_file(Path(__file__).parent / "entry.py", default_timeout=120)
+    if study:
+        app.session_state.visit = Visit(study)
+    return app.run()
+
+
+def text(app):
+    return " ".join(own.proto.body for own in app.get("html") if "<style" not in own.proto.body)
+
+
+def go(app, page):
+    return app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+
+
+def press(app, label):
+    return next(own for own in app.button if own.label.startswith(label)).click().run()
+
+
+def field(widgets, label):
+    return next(own for own in widgets if own.label.startswith(label))
+
+
+def upload(app, name, content=None):
+    return (
+        app.file_uploader[0]
+        .upload(name, (MESSY / name).read_bytes() if content is None else content)
+        .run()
+    )
+
+
+def assert_every_tab_draws(app):
+    for page in ("patient", "cohort", "models", "bounded", "share"):
+        go(app, page)
+        for name in [tab.label for tab in app.tabs] or [None]:
+            if name:
+                app.session_state[f"{page}-tab"] = name
+                app.run()
+            assert not app.exception, (page, name)
+            assert "said error" not in text(app), (page, name)
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_kind_of_study_gets_every_page(name):
+    assert_every_tab_draws(
+        opened(Study.begin(File.read(DATA.to_csv(index=False).encode(), "a.csv"), STUDIES[name]))
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["repeated-patients", "three-doses", "separated", "category-named-none", "missing-marks"],
+)
+def test_hard_files_get_every_page(name):
+    app = upload(opened(), f"{name}.csv")
+    assert app.session_state.visit.study.fit.source.name == f"{name}.csv"
+    assert_every_tab_draws(app)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in ("opt_periodontal", "stroke_barthel", "arthritis") if name in CASES]
+)
+def test_real_exports_get_every_page(name):
+    app = upload(opened(), f"{name}.csv", (REFERENCE / CASES[name]["file"]).read_bytes())
+    if app.session_state.visit.draft:
+        press(app, "Use these roles")
+    assert app.session_state.visit.study.fit.source.name == f"{name}.csv"
+    assert_every_tab_draws(app)
+
+
+def test_a_saved_model_gets_every_page_without_a_cohort(joint):
+    app = upload(opened(), "model.json", dumps(joint))
+    assert app.session_state.visit.study.fitting is None
+    assert_every_tab_draws(app)
+
+
+def test_a_bad_file_leaves_the_study_as_it_was():
+    app = upload(opened(), "clean.csv")
+    study = app.session_state.visit.study
+    assert "empty" in text(upload(app, "nothing.csv", b""))
+    assert "too few events" in text(upload(app, "two-events.csv"))
+    assert press(app, "Cancel").session_state.visit.study is study
+    assert press(app, "Forget").session_state.visit.study.fit.source.fictional
+
+
+def test_doubts_are_asked_and_their_answers_used():
+    app = upload(opened(), "missing-code-999.csv")
+    assert "999" in text(app) and field(app.button, "Use these").disabled
+    assert press(press(app, "Yes, it means"), "Use these").session_state.visit.study.fit.n == 117
+    assert field(upload(app, "outcome-1-2.csv").button, "Use these").disabled
+    field(app.selectbox, "Value whose").set_value("2").run()
+    assert press(app, "Use these").session_state.visit.study.fit.roles.event == "2"
+
+
+def test_the_form_keeps_every_role_that_it_was_given():
+    for roles in STUDIES.values():
+        study = Study.begin(File.read(DATA.to_csv(index=False).encode(), "a.csv"), roles)
+        again = press(
+            press(go(opened(study), "cohort"), "Change roles"), "Use these"
+        ).session_state.visit.study
+        assert again is not study and again.fit.roles == study.fit.roles
+
+
+def test_a_left_out_column_joins_only_when_confirmed():
+    content = (
+        DATA[["Age", "Dose", "y"]]
+        .assign(Severity=DATA.Dose + DATA.X3 / 2)
+        .to_csv(index=False)
+        .encode()
+    )
+    app = upload(opened(), "a.csv", content)
+    assert app.session_state.visit.study.fit.roles.optional == ()
+    field(app.multiselect, "Which were").select("Severity").run()
+    assert press(app, "Adjust").session_state.visit.study.fit.roles.optional == ("Severity",)
+
+
+def test_filters_never_change_the_model():
+    app = go(upload(opened(), "clean.csv"), "cohort")
+    field(app.multiselect, "Filter by").select("Age").run()
+    assert "Filters change this page only" in text(app.slider[0].set_range(30.0, 50.0).run())
+    assert go(app, "models").session_state.visit.study.fit.n == 120
+
+
+def test_the_chosen_model_is_the_one_that_was_validated():
+    app, cohort = go(upload(opened(), "clean.csv"), "models"), core.read_cohort(MESSY / "clean.csv")
+    assert core.compare(cohort, **IHH).verdict in text(app)
+    field(app.slider, "Degree").set_value(2).run()
+    field(app.selectbox, "Model for").set_value("polynomial").run()
+    chosen = press(app, "Use this model").session_state.visit.study.fit
+    assert chosen.predict(cohort).equals(
+        core.fit(cohort, **IHH, model="polynomial", degree=2).predict(cohort)
+    )
+    field(app.selectbox, "Method").set_value("mle").run()
+    assert_every_tab_draws(app)
+
+
+def test_a_list_goes_to_scoring_and_leaves_the_study_alone():
+    app = upload(opened(), "new-patients.csv")
+    assert "Scored 3 of 5 rows" in text(app) and app.session_state.visit.study.fit.source.fictional
+    app.file_uploader[1].upload(
+        "later.csv", core.simulate_cohort(300, 4).to_csv(index=False).encode()
+    ).run()
+    assert "Calibration slope" in text(app)
+
+
+def test_glow_is_refused_within_0_and_1():
+    app = go(opened(), "bounded")
+    assert "values outside the bounds" in text(
+        field(app.selectbox, "Data").set_value((True, "Glow")).run()
+    )

@@ -1,0 +1,142 @@
+"""Patient data stay with their visitor, on this machine, and only for as long as needed."""
+
+import logging
+import os
+import sys
+
+import psutil
+import pytest
+
+import core
+from benchmarks.dashboard import Visitor, serve
+from benchmarks.truths import trial
+from pages.shared.server import record_without_values
+
+from .conftest import IHH, MESSY, spoken
+
+SECRET = "Zebedee"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="module")
+def server(browser, folder):
+    environment = os.environ | {"TMPDIR": str(folder), "HOME": str(folder)}
+    with (
+        (folder / "log").open("w") as log,
+        serve(env=environment, stdout=log, stderr=log) as started,
+    ):
+        yield started
+
+
+def test_it_listens_on_loopback_only(server):
+    listening = [
+        own
+        for own in psutil.Process(server.process.pid).net_connections()
+        if own.status == "LISTEN"
+    ]
+    assert {own.laddr.ip for own in listening} == {"127.0.0.1"}
+
+
+def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
+    visitor.upload(MESSY / "text-that-looks-like-markup.csv")
+    visitor.go("Cohort")
+    visitor.press("Change roles")
+    visitor.choose("Other predictors", "Site")
+    visitor.press("Use these roles")
+    shown, main = {}, visitor.page.get_by_test_id("stMain")
+    for place in visitor.tour():
+        shown[place] = " ".join(
+            [visitor.text, *main.locator("svg text, .panel .inputs").all_text_contents()]
+        )
+        assert "went wrong" not in visitor.text
+        assert not main.locator(
+            "a[href*='x'], .katex:visible, i:text-is('west'), b:text-is('y')"
+        ).count()
+    for place in (
+        "Cohort",
+        "Table 1",
+        "Shapes",
+        "One fit",
+        "For whom",
+        "Score and share",
+        "Patient",
+    ):
+        assert "*Age* <b>y</b> `x`" in shown[place] and "Dose $mg$ [day](x)" in shown[place], place
+    assert all("<i>west</i>" in shown[place] for place in ("Table 1", "Each column", "Patient"))
+    visitor.go("Score and share")
+    visitor.page.set_content(visitor.download("Model report").decode())
+    assert "*Age* <b>y</b> `x`" in visitor.page.locator("svg text").all_text_contents()
+    assert [
+        url for url in visitor.requests if not url.startswith((server.url, "data:", "blob:"))
+    ] == []
+
+
+def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser, server, folder):
+    other = Visitor(browser, server.url)
+    first = core.simulate_cohort(30_000, 1)[["Age", "Dose", "Control-After"]].assign(
+        Name=SECRET * 5
+    )
+    second = first[:400].assign(Name="B", **{"Control-After": lambda d: 1 - d["Control-After"]})
+    for own, data in ((visitor, first), (other, second)):
+        own.upload(data, "same-name.csv")
+        own.type("Age, exact value", 43.21)
+        own.type("Dose, exact value", 0.55)
+    for own, data in ((visitor, first), (other, second)):
+        figure = spoken(core.fit(data, **IHH).predict({"Age": 43.21, "Dose": 0.55}).estimate[0])
+        assert own.headline().startswith(figure) and figure in own.download("Handout").decode()
+        own.go("Cohort")
+        own.press("Table 1", "tab")
+        assert (
+            (SECRET in own.download("Table 1 as CSV").decode())
+            == (own is visitor)
+            == (SECRET in own.text)
+        )
+    other.page.close()
+    visitor.press("Forget this data")
+    visitor.press("Table 1", "tab")
+    assert SECRET not in visitor.text and "fictional" in visitor.text
+    for secret in (SECRET, "43.21"):
+        assert not [url for url in [*visitor.requests, visitor.page.url] if secret in url]
+        assert not [
+            p for p in folder.rglob("*") if p.is_file() and secret.encode() in p.read_bytes()
+        ]
+
+
+def test_a_long_fit_freezes_no_one_and_never_shows_a_stale_result(visitor, browser, server):
+    visitor.upload(trial("interacting", 150_000, 0).drop(columns="p"))
+    visitor.page.get_by_role("link", name="Models").first.click()
+    visitor.page.get_by_role("progressbar").first.wait_for()
+    other = Visitor(browser, server.url)
+    assert "of 100" in other.headline() and "Use the" not in visitor.text
+    other.page.close()
+    visitor.upload(MESSY / "clean.csv")
+    assert core.compare(core.read_cohort(MESSY / "clean.csv"), **IHH).verdict in visitor.text
+
+
+def test_an_exceptions_message_is_kept_out_of_the_log():
+    try:
+        float(SECRET)
+    except ValueError:
+        record = record_without_values("app", logging.ERROR, "", 0, "Failed", (), sys.exc_info())
+    written = logging.Formatter().format(record)
+    assert "ValueError" in written and "test_privacy.py" in written and SECRET not in written
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems keep freed memory for longer")
+def test_memory_returns_after_a_visitor_leaves(browser):
+    with serve(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"}) as server:
+        watcher = Visitor(browser, server.url)
+        watcher.upload(MESSY / "clean.csv")
+        before, guest = server.megabytes, Visitor(browser, server.url)
+        guest.upload(trial("straight", 120_000, 0, 20).drop(columns="p"))
+        grown = server.megabytes - before
+        guest.page.close()
+        for _ in range(30):
+            watcher.page.wait_for_timeout(1000)
+            if returned := server.megabytes - before < grown / 2:
+                break
+        assert grown > 50 and returned, (grown, server.megabytes - before)

@@ -1,0 +1,250 @@
+"""Files as people save them give the clean result, or a message that names the cause."""
+
+import csv
+import io
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import core
+from core.cohort.ihh import DEMONSTRATION_FILE
+from core.cohort.proposal import is_list_to_score, propose_roles
+from core.exploration.leaks import giveaways
+
+from .conftest import IHH, LINE, MESSY
+
+CLEAN = -63.7196
+
+
+def line(source, **options):
+    return core.fit(core.read_cohort(source, **options), **IHH, **LINE)
+
+
+@pytest.fixture
+def clean():
+    return pd.read_csv(MESSY / "clean.csv", dtype={"Patient ID": str})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "clean",
+        "semicolons-decimal-commas",
+        "byte-order-mark",
+        "title-and-footer",
+        "outcome-words",
+        "units-and-thousands",
+    ],
+)
+def test_gives_the_clean_result(name):
+    fit = line(MESSY / f"{name}.csv")
+    assert (fit.n, round(fit.log_likelihood, 4)) == (120, CLEAN)
+    assert fit.coefficients.estimate["Dose"] > 0
+
+
+def test_keeps_zeros_accents_and_units():
+    assert core.read_cohort(MESSY / "byte-order-mark.csv").frame["Patient ID"][0] == "0001"
+    assert {"Süd", "Genève"} < set(
+        core.read_cohort(MESSY / "semicolons-decimal-commas.csv").frame.Site
+    )
+    cohort = core.read_cohort(MESSY / "units-and-thousands.csv")
+    assert cohort.units["Dose"] == "mg" and 3000 < cohort.frame.Dose.max() <= 4000
+
+
+def test_receipt_names_what_it_skipped_and_took_as_missing():
+    assert "rows 1" in " ".join(core.read_cohort(MESSY / "title-and-footer.csv").notes)
+    assert "'#NULL!'" in " ".join(core.read_cohort(MESSY / "missing-marks.csv").notes)
+    fit = line(MESSY / "missing-marks.csv")
+    assert (fit.n, round(fit.log_likelihood, 4)) == (115, -62.0196)
+    assert "Left out 5 of 120" in fit.notes[0]
+
+
+def test_a_missing_code_is_asked_about_only_where_it_is_used():
+    path = MESSY / "missing-code-999.csv"
+    with pytest.raises(core.DataError, match=r"999.*missing="):
+        line(path)
+    assert core.fit(core.read_cohort(path), "Control-After", ["Dose"]).n == 120
+    fit = line(path, missing=[999])
+    assert (fit.n, round(fit.log_likelihood, 4)) == (117, -60.4346)
+    assert line(path, keep=[999]).n == 120
+
+
+def test_an_outcome_of_1_and_2_is_never_guessed():
+    cohort = core.read_cohort(MESSY / "outcome-1-2.csv")
+    with pytest.raises(core.DataError, match="event="):
+        core.fit(cohort, **IHH)
+    one, two = (core.fit(cohort, **IHH, **LINE, event=e).predict(cohort).estimate for e in (1, 2))
+    np.testing.assert_allclose(one + two, 1)
+
+
+def test_a_word_among_numbers_and_a_stray_class_are_asked_about(clean):
+    text = clean.astype(str)
+    text.loc[3, "Age"] = "forty"
+    with pytest.raises(core.DataError, match="forty.*row 5"):
+        line(text.to_csv(index=False).encode())
+    clean["Control-After"] = (
+        clean["Control-After"].map({0: "No", 1: "Yes"}).mask(clean.index < 3, "Unknown")
+    )
+    with pytest.raises(core.DataError, match="Unknown"):
+        core.fit(clean, **IHH)
+
+
+def test_none_is_a_category():
+    fit = core.fit(core.read_cohort(MESSY / "category-named-none.csv"), "Side-Effect", ["Dose"])
+    assert (fit.n, set(fit.classes)) == (120, {"None", "Nausea", "Headache"})
+
+
+def test_workbook_with_a_choice_of_sheet(clean):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        clean.head(60).to_excel(book, sheet_name="Pilot", index=False)
+        clean.to_excel(book, sheet_name="Trial", index=False, startrow=2)
+    assert line(content.getvalue()).n == 60
+    assert round(line(content.getvalue(), sheet="trial").log_likelihood, 4) == CLEAN
+    with pytest.raises(core.DataError, match="Pilot"):
+        core.read_cohort(content.getvalue(), sheet="Main")
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta", "xport"])
+def test_statistical_files_bring_their_labels_and_missing_codes(clean, tmp_path, kind):
+    frame = pd.DataFrame(
+        {"Age": clean.Age * 1.0, "Dose": clean.Dose, "y": 2 - clean["Control-After"]}
+    )
+    path, labels = tmp_path / f"trial.{kind.replace('xport', 'xpt')}", {"y": {1: "Yes", 2: "No"}}
+    options = {} if kind == "xport" else {"variable_value_labels": labels}
+    if kind == "sav":
+        frame.loc[120] = 99, 0.5, 1
+        options["missing_ranges"] = {"Age": [99]}
+    getattr(pyreadstat, f"write_{kind}")(frame, str(path), **options)
+    fit = core.fit(
+        core.read_cohort(path), "y", ["Age", "Dose"], **LINE, event=1 if kind == "xport" else None
+    )
+    assert (fit.n, round(fit.log_likelihood, 4)) == (120, CLEAN)
+    assert fit.coefficients.estimate["Dose"] > 0
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["2024-03-14", "2024-01-02"],
+        ["14/03/2024", "02/01/2024"],
+        ["3/14/2024", "1/2/2024"],
+        ["14 Mar 2024", "2 Jan 2024"],
+        ["14.03.2024", "02.01.2024"],
+    ],
+)
+def test_dates_in_any_spelling(dates):
+    frame = core.read_cohort(f"Seen,Age\n{dates[0]},30\n{dates[1]},40\n".encode()).frame
+    assert frame.Seen.dt.strftime("%Y-%m-%d").tolist() == ["2024-03-14", "2024-01-02"]
+
+
+def test_blank_and_repeated_headers_lose_no_column():
+    assert core.read_cohort(b"a,,a,b\n1,2,3,4\n5,6,7,8\n").frame.to_numpy().tolist() == [
+        [1, 2, 3, 4],
+        [5, 6, 7, 8],
+    ]
+
+
+LABELS = st.sampled_from(
+    ["Genève", "Süd", "None", "a, b", "x;y", 'said "no"', "two\nlines", "=1+1"]
+)
+NUMBERS = st.integers(-(10**7), 10**7).map(lambda n: n / 100)
+
+
+@given(
+    st.lists(st.tuples(NUMBERS, st.none() | st.integers(0, 70), LABELS), min_size=3, max_size=30),
+    st.sampled_from(
+        [(",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ","), ("|", "."), (",", ",")]
+    ),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.booleans(),
+)
+def test_any_table_in_any_dialect_reads_back_equal(rows, marks, encoding, ending, quoting, titled):
+    separator, decimal = marks
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
+    writer.writerows([["Trial export"], []] * titled + [["Weight", "Age", "Ward"]])
+    writer.writerows([f"{a:.2f}".replace(".", decimal), b, c] for a, b, c in rows)
+    frame = core.read_cohort(text.getvalue().encode(encoding)).frame
+    assert list(frame) == ["Weight", "Age", "Ward"]
+    np.testing.assert_array_equal(
+        frame[["Weight", "Age"]].astype(float), np.array([row[:2] for row in rows], float)
+    )
+    assert frame.Ward.tolist() == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"Age,Dose,Outcome\n", "no (patients|rows)"),
+        (b"Age,Dose,Outcome\n30,0.5,1\n40,0.", "cut off"),
+        (b'Age,Note\n30,"open\n40,x\n', "never closed"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a table"),
+        (b"%PDF-1.7\n", "not a table"),
+        (b"PK\x03\x04 broken", "damaged"),
+    ],
+)
+def test_each_bad_file_gets_its_own_message(content, cause):
+    with pytest.raises(core.DataError, match=cause):
+        core.read_cohort(content)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The memory cap needs Linux")
+@pytest.mark.parametrize("excess", ["MB", "rows", "columns", "Unpacked"])
+def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path, excess):
+    path = tmp_path / "large"
+    with path.open("wb") as file:
+        if excess == "MB":
+            file.truncate(5 * 2**30)
+        elif excess == "Unpacked":
+            with (
+                zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+                book.open("xl/a.xml", "w") as part,
+            ):
+                part.writelines([bytes(2**20)] * 500)
+        else:
+            file.write(
+                b"a,b\n" + b"1,2\n" * 5_100_000 if excess == "rows" else (b"a," * 2100 + b"\n") * 2
+            )
+    capped = "import resource, runpy; resource.setrlimit(resource.RLIMIT_DATA, (2**31,) * 2); runpy.run_module('core')"
+    done = subprocess.run(
+        [sys.executable, "-c", capped, "inspect", path], capture_output=True, text=True
+    )
+    assert done.returncode == 1 and excess in done.stderr and "limit" in done.stderr
+
+
+def test_roles_are_proposed_without_ids_dates_or_later_measurements(clean, demonstration):
+    clean = clean.assign(
+        Seen="2024-03-14", Note=[f"note {i}" for i in range(120)], Week2=clean.Dose * 2
+    )
+    proposal = propose_roles(core.read_cohort(clean))
+    assert proposal.evident and proposal.roles.predictors == ("Age", "Dose")
+    roles = propose_roles(demonstration).roles
+    assert (roles.baseline, roles.design, len(roles.optional)) == (
+        "Control-Before",
+        "randomised",
+        3,
+    )
+    assert is_list_to_score(core.read_cohort(MESSY / "new-patients.csv"), roles)
+    assert not is_list_to_score(core.read_cohort(clean), roles)
+
+
+def test_a_column_that_gives_the_outcome_away_is_found(clean):
+    cohort = core.read_cohort(clean.assign(Old=clean.Age > 45))
+    assert giveaways(cohort, "Old", ["Age", "Dose", "Site"]) == ["Age"]
+
+
+def test_the_demonstration_file_is_what_the_generator_draws():
+    pd.testing.assert_frame_equal(
+        pd.read_csv(DEMONSTRATION_FILE), core.simulate_cohort(), check_dtype=False
+    )

@@ -1,0 +1,103 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import core
+from benchmarks.truths import trial
+from core.inference.saving import dumps, loads
+from core.models.likelihoods import LIKELIHOODS
+from core.models.shapes import SHAPES
+
+from .conftest import IHH, MESSY
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def cohort(family):
+    data = trial("saturating", 250, 0, 3).assign(Site=lambda d: np.where(d.index % 3, "A", "B"))
+    unit = expit(3 * data.p + data.X3 - 1.5)
+    outcomes = {
+        "two": data.y,
+        "many": data.y + (data.X3 > 0),
+        "real": 9 * unit,
+        "open": unit,
+        "closed": unit.round(1),
+    }
+    return data.assign(y=outcomes[LIKELIHOODS[family].support])
+
+
+def assert_round_trip(fit, patients):
+    again = loads(dumps(fit))
+    pd.testing.assert_frame_equal(
+        core.score(again, patients), core.score(fit, patients), atol=1e-9, rtol=0
+    )
+    assert (again.n, again.log_likelihood, again.roles) == (fit.n, fit.log_likelihood, fit.roles)
+
+
+@pytest.mark.parametrize("model", SHAPES)
+@pytest.mark.parametrize("family", LIKELIHOODS)
+def test_every_family_and_shape_round_trips(family, model):
+    data = cohort(family)
+    assert_round_trip(
+        core.fit(data, "y", ["Age", "Dose", "Site"], family=family, model=model), data
+    )
+
+
+@pytest.mark.parametrize("method", ["mle", "nuts"])
+def test_every_method_round_trips_with_a_joint_model(method):
+    data = cohort("bernoulli")
+    fit = core.fit(
+        data, "y", ["Age", "Dose"], optional=["X3", "Site"], model="linear", method=method
+    )
+    assert_round_trip(fit, data[["Age", "Dose"]][:10])
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*.json")), ids=lambda path: path.stem)
+def test_files_of_every_released_format_still_open(path):
+    """Never make these files again: they stand for what users have stored."""
+    expected = pd.read_csv(path.with_suffix(".csv"))
+    found = core.load(path).predict(expected)
+    pd.testing.assert_frame_equal(found, expected[found.columns], atol=1e-9)
+
+
+def test_a_saved_model_holds_no_row_id_or_small_count():
+    data = core.simulate_cohort(300, 1).assign(
+        **{"Patient ID": lambda d: "MRN" + d.index.astype(str)}
+    )
+    fit = core.fit(data, **IHH, optional=["Glow"])
+    numbers = set()
+    json.loads(text := dumps(fit), parse_float=lambda own: numbers.add(float(own)))
+    assert b"MRN" not in text and not numbers & set(
+        data[["Age", "Dose", "Glow"]].to_numpy().ravel()
+    )
+    assert fit.support.counts.min() >= 5
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[:900], "damaged"),
+        (lambda text: text.replace(b'"rows":2000', b'"rows":2001'), "damaged"),
+        (lambda text: text.replace(b'"format_version":1', b'"format_version":2'), "newer release"),
+        (lambda text: b'{"a": 1}', "not a saved model"),
+        (lambda text: b"\x80\x04pickle", "not a saved model"),
+    ],
+)
+def test_a_bad_file_gets_a_clear_message(joint, spoil, cause):
+    with pytest.raises(core.DataError, match=cause):
+        loads(spoil(dumps(joint)))
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (path := tmp_path / "model.json").write_text("old")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(core.DataError, match="No space"):
+        core.fit(core.read_cohort(MESSY / "clean.csv"), **IHH).save(path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
