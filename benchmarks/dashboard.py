@@ -9,11 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+from core.reports.spreadsheets import to_csv
 
 ROOT = Path(__file__).parents[1]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -66,6 +69,7 @@ class Visitor:
     def __init__(self, browser: Browser, url: str, width: int = 1366, **context: Any) -> None:
         self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, **context)
         self.page.set_default_timeout(90_000)
+        self._folder = TemporaryDirectory()
         self.requests: list[str] = []
         self.errors: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -115,14 +119,10 @@ class Visitor:
 
     def send(self, source: Path | pd.DataFrame, name: str = "cohort.csv") -> None:
         """Start an upload."""
-        file: Any = source
         if isinstance(source, pd.DataFrame):
-            file = {
-                "name": name,
-                "mimeType": "text/csv",
-                "buffer": source.to_csv(index=False).encode(),
-            }
-        self.page.locator("input[type=file]").first.set_input_files(file)
+            (path := Path(self._folder.name, name)).write_bytes(to_csv(source))
+            source = path
+        self.page.locator("input[type=file]").first.set_input_files(source)
 
     def upload(self, source: Path | pd.DataFrame, name: str = "cohort.csv") -> None:
         self.send(source, name)

@@ -40,7 +40,7 @@ def test_the_epsilon_logit_of_a_sigmoid():
 def test_a_smaller_epsilon_is_worse_with_exact_bounds():
     noisy = explorer.example(explorer.EXAMPLES[2], (0, 1))
     errors = [explorer.epsilon_line(noisy, epsilon).error for epsilon in (1e-12, 1e-5, 1e-2, 0.05)]
-    assert errors == sorted(errors, reverse=True) and errors[0] > 0.15
+    assert errors == pytest.approx([0.19, 0.13, 0.04, 0.007], abs=0.01)
 
 
 def test_the_beta_priors_figures():

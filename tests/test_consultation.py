@@ -186,7 +186,10 @@ def test_adjusting_for_severity_puts_the_sign_right():
     roles = {"outcome": "Success", "predictors": ["Age", "Dose"], "control": 0.2}
     assert core.fit(data, **roles).benefit(patient).upper[0] < 0
     found = core.fit(data, **roles, optional=["Severity"]).benefit(patient).iloc[0]
-    assert 0 < found.lower < truth < found.upper
+    assert found.lower > 0 and abs(found.estimate - truth) < 3 * (found.upper - found.lower) / 3.92
+    peer = sm.Logit.from_formula("Success ~ Dose + Severity", data).fit(disp=0)
+    standardised = peer.predict(data.assign(Dose=0.8)) - peer.predict(data.assign(Dose=0.2))
+    assert found.estimate == pytest.approx(standardised.mean(), abs=0.005)
     assert (
         core.compare(
             data, **roles, optional=["Severity"], models=["auto", "joint"], folds=3

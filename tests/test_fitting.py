@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpyro import optim
 from numpyro.infer import MCMC, NUTS, SVI, Predictive, Trace_ELBO, autoguide
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 import core
 from benchmarks.truths import TRUTHS, trial
@@ -56,15 +58,18 @@ def test_classes_and_normal_scores_equal_statsmodels():
 
 
 @pytest.mark.parametrize("truth", TRUTHS)
-@pytest.mark.parametrize(("rows", "cohorts", "most"), [(200, 30, 0.11), (2000, 12, 0.045)])
-def test_auto_is_near_the_truth_and_its_intervals_cover_it(truth, rows, cohorts, most):
+@pytest.mark.parametrize(("rows", "cohorts"), [(200, 30), (2000, 12)])
+def test_auto_is_nearer_the_truth_than_scikit_learn_and_covers_it(truth, rows, cohorts):
     errors, covered = [], []
     for seed in range(cohorts):
         data = trial(truth, rows, seed)
         found = core.fit(data, **TRIAL).predict(data)
-        errors.append(np.sqrt(np.mean((found.estimate - data.p) ** 2)))
+        x = SplineTransformer().fit_transform(data[["Age", "Dose"]])
+        x = PolynomialFeatures(interaction_only=True).fit_transform(x)
+        peer = LogisticRegression().fit(x, data.y).predict_proba(x)[:, 1]
+        errors.append([np.sqrt(np.mean((own - data.p) ** 2)) for own in (found.estimate, peer)])
         covered.append(data.p.between(found.lower, found.upper).mean())
-    assert np.mean(errors) < most
+    assert np.less(*np.mean(errors, axis=0))
     assert np.mean(covered) >= 0.9
 
 

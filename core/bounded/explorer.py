@@ -38,7 +38,7 @@ def example(name: str, bounds: Bounds) -> Data:
         y = rng.beta(2, 5, 300)
         return Data("y", _rank_scores(y), transforms.from_unit(y, bounds), bounds)
     else:
-        x = np.linspace(-4, 4, 400)
+        x = np.linspace(-3, 3, 400)
         y, truth = rng.binomial(10, expit(x)) / 10, expit(x)
     inside, mean = (
         transforms.clip(transforms.from_unit(own, bounds), bounds) for own in (y, truth)

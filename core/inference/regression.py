@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from scipy.special import ndtri, stdtrit
 
 from ..errors import DataError
-from ..models.arrays import Array, thinned
-from ..models.functions import Block, Function, Network
+from ..models.arrays import Array, own_stream, thinned
+from ..models.functions import Basis, Block, Function, Network
 from ..models.priors import SPARING, WEAK, Prior
 from ..models.shapes import SHAPES, Auto, Linear, Shape
 from ..models.variables import Response, Variable
@@ -104,14 +104,17 @@ def regress(task: Task, settings: Settings, progress: Progress = silent) -> Regr
     sampling = None
     if settings.method == "nuts" and peak.converged:
         sampling = nuts.sample(objective, peak, settings.seed, progress)
-    values, vectors = np.linalg.eigh(np.nan_to_num(covariance))
+        if isinstance(objective.model.function, Basis):
+            # NUTS held the scales fixed, so its draws are widened for them as Laplace's were.
+            noise = own_stream(settings.seed).normal(size=sampling.draws.shape) @ _root(added).T
+            sampling = structs.replace(sampling, draws=sampling.draws + noise)
     real = task.response.support == "real"
     return Regression(
         task.response,
         task.inputs,
         objective.model.function,
         peak.theta,
-        vectors * np.sqrt(np.maximum(values, 0)),
+        _root(covariance),
         penalised,
         sampling,
         tuple(presence.tolist()),
@@ -122,6 +125,11 @@ def regress(task: Task, settings: Settings, progress: Progress = silent) -> Regr
         tuple(float(loss) for loss in peak.losses),
         peak.converged and (sampling is None or sampling.trustworthy),
     )
+
+
+def _root(covariance: Array) -> Array:
+    values, vectors = np.linalg.eigh(np.nan_to_num(covariance))
+    return vectors * np.sqrt(np.maximum(values, 0))
 
 
 def _objective(task: Task, shape: Shape, pairs: Sequence[tuple[int, int]]) -> Objective:

@@ -70,12 +70,20 @@ def scale_uncertainty(
     groups: Sequence[Group], precision: Array, mean: Array, covariance: Array
 ) -> tuple[Array, Array]:
     """The covariance added by not knowing the scales, and each group's chance of being present."""
-    added, presence = np.zeros_like(covariance), np.empty(len(groups))
+    relaxed, presence = np.zeros(len(mean)), np.empty(len(groups))
+    for group in groups:
+        relaxed[group.indices] = precision[group.indices] * (1 - group.prior.leeway**-2)
+    added = np.zeros_like(covariance)
+    if relaxed.any():
+        added = np.linalg.solve(np.eye(len(mean)) - covariance * relaxed, covariance) - covariance
     for index, group in enumerate(groups):
         columns = covariance[:, group.indices]
         block = _Weighing.of(group, columns, mean, precision[group.indices[0]])
         means = block.position / block.variances / (block.data_precision + _PRECISIONS)
         spread = (means - block.weights @ means) * np.sqrt(block.weights)[:, None]
+        # One scale cannot match the average variance along every direction at once.
+        unmet = block.weights @ (1 / (block.data_precision + _PRECISIONS)) - block.variances
+        spread = np.vstack([spread, np.diag(np.sqrt(np.maximum(unmet, 0)))])
         moves = (columns @ block.directions / block.variances) @ spread.T
         added += moves @ moves.T
         presence[index] = 1 - block.weights[0]

@@ -175,7 +175,7 @@ class Kumaraswamy(Likelihood):
 
     def distribution(self, z: jax.Array) -> Any:
         power = jnp.exp(z[1])
-        exponent = jnp.clip(power * jax.nn.log_sigmoid(z[0]), -600, -1e-13)
+        exponent = jnp.clip(power * jax.nn.log_sigmoid(z[0]), -250, -1e-13)
         second = np.log(0.5) / jnp.log1p(-jnp.exp(exponent))
         return dist.Kumaraswamy(power, second, validate_args=False)
 

@@ -25,6 +25,8 @@ class Prior:
     median: float
     spread: float = 0.0
     presence: float = 1.0
+    leeway: float = 1.0
+    """Smoothing flattens sharp features, so intervals allow a scale this many times the learned one."""
 
     @cached_property
     def log_weights(self) -> Array:
@@ -40,9 +42,9 @@ WEAK = Prior(1.5, 1.0)
 FLEXIBLE = {
     "level": Prior(10.0),
     "slope": WEAK,
-    "curve": Prior(0.3, 1.5),
+    "curve": Prior(0.3, 1.5, leeway=1.5),
     "product": Prior(0.4, 1.0, 0.5),
-    "surface": Prior(0.6, 0.8, 0.5),
+    "surface": Prior(0.6, 0.8, 0.5, leeway=3),
     "input": Prior(1.0),
     "output": Prior(0.7, 1.0),
 }
@@ -50,9 +52,9 @@ FLEXIBLE = {
 
 SCEPTICAL = FLEXIBLE | {
     "slope": Prior(1.0, 0.6),
-    "curve": Prior(0.3, 1.2, 0.5),
+    "curve": Prior(0.3, 1.2, 0.5, leeway=1.5),
     "product": Prior(0.3, 1.0, 0.3),
-    "surface": Prior(0.6, 0.8, 0.45),
+    "surface": Prior(0.6, 0.8, 0.45, leeway=3),
 }
 """For `auto`: curves and interactions count by how far the marginal likelihood supports them."""
 

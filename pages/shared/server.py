@@ -1,8 +1,10 @@
 """The server's own life: warming up, keeping patients out of logs and files, and letting go."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import threading
 import time
 import traceback
@@ -66,6 +68,8 @@ def release_memory() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # Which otherwise keeps what was freed.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache

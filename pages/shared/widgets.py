@@ -56,13 +56,25 @@ def kept(name: str, *about: Hashable) -> dict[str, Any]:
 
 
 def pick(
-    label: str, options: Sequence[T], first: object = None, *about: Hashable, **more: Any
+    label: str,
+    options: Sequence[T],
+    first: object = None,
+    *about: Hashable,
+    format_func: Callable[[Any], Any] = str,
+    width: int = 420,
 ) -> T:
     """A select box, whose options are shown letter for letter. It starts at `first`."""
-    index = options.index(first) if first in options else 0
-    return st.selectbox(
-        label, options, index, **kept(label, tuple(options), *about), **{"width": 420} | more
+    # Streamlit takes an option of None for an emptied box.
+    shown = [() if option is None else option for option in options]
+    chosen = st.selectbox(
+        label,
+        shown,
+        options.index(first) if first in options else 0,
+        lambda option: format_func(options[shown.index(option)]),
+        width=width,
+        **kept(label, tuple(options), *about),
     )
+    return options[shown.index(chosen)]
 
 
 def tabs(sections: dict[str, Callable[[], object]], key: str) -> None:

@@ -20,7 +20,9 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Table:
         book = _open(content)
         names = tuple(book.sheet_names)
         chosen = _choose(book, sheet)
-        cells = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
+        cells = book.get_sheet_by_name(chosen, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
             "This file is not a workbook that can be opened: it may be damaged, cut off, or "
@@ -54,7 +56,7 @@ def _open(content: bytes) -> python_calamine.CalamineWorkbook:
 def _choose(book: python_calamine.CalamineWorkbook, sheet: str | int | None) -> str:
     names = book.sheet_names
     if sheet is None:
-        sheets = (book.get_sheet_by_name(name) for name in names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         return next((own.name for own in sheets if own.height > 1 and own.width > 1), names[0])
     found = names[sheet] if sheet in range(len(names)) else match_column(str(sheet), names)  # type: ignore[index]
     if found is None:

@@ -1,0 +1,36 @@
+"""`python -m benchmarks [PART ...]` prints a Markdown table for each part."""
+
+import click
+
+from . import accuracy, interfaces, python
+from .measure import HEADER
+
+_RUNS = (
+    python.reading,
+    python.linear,
+    python.splines,
+    python.other_shapes,
+    python.families,
+    python.workflows,
+    python.growth,
+    accuracy.truths,
+    accuracy.joint,
+    interfaces.command_line,
+    interfaces.start_up,
+    interfaces.pages,
+    interfaces.load,
+)
+PARTS = {run.__name__: run for run in _RUNS}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(parts: tuple[str, ...]) -> None:
+    """Run these parts, or all. It needs R with mgcv, Chromium, and an otherwise idle machine."""
+    for name in parts or PARTS:
+        click.echo(f"\n### {name.replace('_', ' ').capitalize()}\n\n{HEADER}")
+        for row in PARTS[name]():
+            click.echo(row)
+
+
+main()

@@ -1,0 +1,72 @@
+"""Error against known truths, beside mgcv on the same cohorts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+import core
+from core.cohort.ihh import true_probability
+
+from .measure import Row, error
+from .peers import in_r
+from .python import SEED
+from .truths import TRUTHS, trial
+
+_ADDITIVE, _INTERACTING = "s(Age) + s(Dose)", "te(Age, Dose)"
+
+
+def _mgcv(cohorts: list[pd.DataFrame], terms: str) -> float:
+    given = [own[["Age", "Dose", "y"]] for own in cohorts]
+    chances = in_r(given, f"gam(y ~ {terms}, binomial, d, method='REML')", repeat=False)[1]
+    return float(np.mean([error(row, own.p) for row, own in zip(chances, cohorts, strict=True)]))
+
+
+def _ours(cohorts: list[pd.DataFrame], **keywords: list[str]) -> tuple[float, str]:
+    found = []
+    for own in cohorts:
+        said = core.fit(own, "y", ["Age", "Dose"], **keywords).predict(own[["Age", "Dose"]])
+        found.append([error(said.estimate, own.p), own.p.between(said.lower, said.upper).mean()])
+    mean, coverage = np.mean(found, axis=0)
+    return mean, f"coverage {coverage:.1%}"
+
+
+def truths() -> Iterator[Row]:
+    ratios = []
+    for rows, count in ((200, 50), (2000, 12)):
+        for truth in TRUTHS:
+            cohorts = [trial(truth, rows, SEED + seed) for seed in range(count)]
+            theirs, terms = min((_mgcv(cohorts, own), own) for own in (_ADDITIVE, _INTERACTING))
+            ours, note = _ours(cohorts)
+            ratios.append(ours / theirs)
+            yield Row(f"Error of auto: {truth}, {rows:,} rows", ours, terms, theirs, note, "points")
+    yield Row("Error of auto over the better mgcv's, on average", float(np.mean(ratios)), unit="")
+
+
+def joint() -> Iterator[Row]:
+    cohorts = [
+        core.simulate_cohort(2000, SEED + seed).assign(
+            y=lambda d: d["Control-After"], p=lambda d: true_probability(d.Age, d.Dose)
+        )
+        for seed in range(16)
+    ]
+    ours, note = _ours(cohorts, optional=["Glow", "Telekinetic-Ability", "Control-Before"])
+    yield Row(
+        "Error of the joint model, 16 IHH cohorts",
+        ours,
+        _ADDITIVE,
+        _mgcv(cohorts, _ADDITIVE),
+        note,
+        "points",
+    )
+    rng = np.random.default_rng([SEED, 9])
+    noisy = [own.assign(**{name: rng.normal(size=2000) for name in "ABC"}) for own in cohorts]
+    ours, note = _ours(noisy, optional=list("ABC"))
+    yield Row(
+        "Error with three optional columns of noise",
+        ours,
+        "without them",
+        _ours(cohorts)[0],
+        note,
+        "points",
+    )

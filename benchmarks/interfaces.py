@@ -1,0 +1,193 @@
+"""The command line and the pages, as a user meets them: imports and compilation included."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Browser
+
+import core
+from core.reports.spreadsheets import to_csv
+
+from .dashboard import ROOT, STREAMLIT, Visitor, chromium, serve
+from .measure import Row, once, timed
+from .python import SEED, SIZES
+from .truths import trial
+
+_INPUT_TO_PAINT = """async (slider) => {
+  const times = [];
+  for (let i = 0; i < 60; i++) {
+    await new Promise((go) => setTimeout(go, 20 + (i * 7) % 17));
+    const start = performance.now();
+    slider.value = +slider.min + (slider.max - slider.min) * (0.2 + i / 150);
+    slider.dispatchEvent(new Event("input"));
+    await new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
+    times.push((performance.now() - start) / 1000);
+  }
+  slider.dispatchEvent(new Event("change"));
+  return times;
+}"""
+_KEY_TO_REDRAW = """(slider, key) => new Promise((done) => {
+  const charts = [...document.querySelectorAll(".js-plotly-plot")].filter((own) => own.offsetParent);
+  const start = performance.now(), drawn = [];
+  charts.forEach((own) => own.once("plotly_afterplot", () => drawn.push(performance.now() - start)));
+  slider.focus();
+  for (const kind of ["keydown", "keyup"]) slider.dispatchEvent(new KeyboardEvent(kind, { key, bubbles: true }));
+  setTimeout(() => done(Math.max(...drawn) / 1000), 1200);
+})"""
+
+
+def command_line() -> Iterator[Row]:
+    def run(*words: str | Path) -> None:
+        subprocess.run(
+            [sys.executable, "-m", "core", *words], cwd=ROOT, check=True, capture_output=True
+        )
+
+    yield Row("Command: --help", timed(lambda: run("--help"))[0])
+    with TemporaryDirectory() as folder:
+        file, model = Path(folder, "cohort.csv"), Path(folder, "model.json")
+        roles = [file, "--outcome", "y", "--predictors", "Age,Dose"]
+        for rows in SIZES:
+            file.write_bytes(to_csv(trial("saturating", rows, SEED)))
+            jobs = {
+                "inspect": [file],
+                "fit": [*roles, "--out", model],
+                "predict": [model, file],
+                "report": roles,
+            }
+            for job, words in jobs.items():
+                yield Row(f"Command: {job}, {rows:,} rows", once(partial(run, job, *words))[0])
+
+
+def _launch(browser: Browser, script: str, selector: str) -> float:
+    page, start = browser.new_page(), time.perf_counter()
+    with serve([*STREAMLIT, script]) as server:
+        page.goto(server.url)
+        page.locator(selector).wait_for()
+        seconds = time.perf_counter() - start
+    page.close()
+    return seconds
+
+
+def start_up() -> Iterator[Row]:
+    with TemporaryDirectory() as folder, chromium() as browser:
+        (empty := Path(folder, "empty.py")).write_text("import streamlit as st\nst.text('Ready')")
+        pairs = [
+            (
+                _launch(browser, "app.py", ".panel strong:has-text('of 100')"),
+                _launch(browser, str(empty), "text=Ready"),
+            )
+            for _ in range(5)
+        ]
+        ours, theirs = map(median, zip(*pairs, strict=True))
+        yield Row("Command to first probability", ours, "an empty app", theirs)
+
+
+def _until(visitor: Visitor, act: Callable[[], object], selector: str) -> float:
+    """From an action until the page shows `selector` and has finished."""
+    start, page = time.perf_counter(), visitor.page
+    act()
+    page.locator(f"[data-test-script-state=notRunning] {selector}").first.wait_for()
+    seconds = time.perf_counter() - start
+    visitor.settle()
+    return seconds
+
+
+def _open(visitor: Visitor, title: str) -> float:
+    content = {
+        "Patient": ".panel strong:has-text('of 100')",
+        "Score and share": "button:has-text('Saved model')",
+    }
+    selector = content.get(title, ".main-svg")
+    click = partial(
+        visitor.page.get_by_role("link", name=title, exact=True).first.dispatch_event, "click"
+    )
+    return _until(visitor, click, f":has(h1:has-text('{title}')) {selector}")
+
+
+def _upload(visitor: Visitor, path: Path) -> float:
+    shown = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:has-text('of 100')"
+    return _until(visitor, partial(visitor.send, path), shown)
+
+
+def pages() -> Iterator[Row]:
+    titles = ("Cohort", "Models", "Bounded outcomes", "Score and share", "Patient")
+    with TemporaryDirectory() as folder, chromium() as browser, serve() as server:
+        visitor = Visitor(browser, server.url)
+        visitor.page.set_default_timeout(900_000)
+        visitor.headline()
+        for name in ("Age", "Dose"):
+            times = visitor.page.get_by_role("slider", name=name).evaluate(_INPUT_TO_PAINT)
+            yield Row(
+                f"{name} slider, input to paint",
+                median(times),
+                note=f"slowest {1000 * max(times):.0f} ms",
+            )
+        for title in titles[:-1]:
+            yield Row(f"First draw: {title}", _open(visitor, title))
+        for title in titles:
+            yield Row(f"Return to {title}", _open(visitor, title))
+        yield from _controls(visitor)
+        cohorts = {
+            "IHH": partial(core.simulate_cohort, seed=SEED),
+            "trial": lambda rows: trial("saturating", rows, SEED).drop(columns="p"),
+        }
+        for kind, draw in cohorts.items():
+            for rows in SIZES:
+                (path := Path(folder, f"{kind}-{rows}.csv")).write_bytes(to_csv(draw(rows)))
+                visitor.go("Patient")
+                yield Row(f"Upload to probability: {kind}, {rows:,} rows", _upload(visitor, path))
+            yield Row(
+                f"Cohort page: {kind}, {rows:,} rows",
+                _open(visitor, "Cohort"),
+                note=f"server {server.megabytes:,.0f} MB",
+            )
+
+
+def _controls(visitor: Visitor) -> Iterator[Row]:
+    places = {
+        "Clipping": "Bounded outcomes",
+        "ε-logit": "Bounded outcomes",
+        "Beta prior": "Bounded outcomes",
+        "Validation": "Models",
+    }
+    for tab, title in places.items():
+        visitor.go(title)
+        visitor.press(tab, "tab")
+        if tab == "Beta prior":
+            visitor.page.get_by_text("Set α and β").click()
+        slider = visitor.settle().page.get_by_role("tabpanel").get_by_role("slider").first
+        times = [slider.evaluate(_KEY_TO_REDRAW, "ArrowLeft") for _ in range(7)]
+        yield Row(f"Slider to its charts: {tab}", median(times))
+
+
+def load() -> Iterator[Row]:
+    cohorts = [trial("straight", 2000, SEED + seed).drop(columns="p") for seed in range(50)]
+    with chromium() as browser, serve() as server:
+        visitors = [Visitor(browser, server.url) for _ in range(10)]
+        for visitor in visitors:
+            visitor.headline()
+        for visitor, data in zip(visitors, cohorts, strict=False):
+            visitor.send(data)
+        right = 0
+        for visitor, data in zip(visitors, cohorts, strict=False):
+            visitor.page.get_by_text("Cohort: cohort.csv").wait_for()
+            patient = {
+                name: visitor.settle().page.get_by_label(f"{name}, exact").input_value()
+                for name in ("Age", "Dose")
+            }
+            chance = core.fit(data, "y", ["Age", "Dose"]).predict(patient).estimate[0]
+            right += visitor.headline().startswith(f"{100 * chance:.0f} of") and not visitor.errors
+        yield Row("Ten browsers at once", right, unit="right")
+        for visitor in visitors[1:]:
+            visitor.page.close()
+        memory = []
+        for index, data in enumerate(cohorts):
+            visitors[0].upload(data, f"cohort-{index}.csv")
+            memory.append(server.megabytes)
+        yield Row("Server memory after 50 uploads", memory[-1], "after 5", memory[4], unit="MB")

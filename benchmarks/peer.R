@@ -1,0 +1,23 @@
+# Times one expression on cohorts that peers.py wrote as doubles. Reading them is not timed.
+suppressMessages(library(mgcv))
+given <- commandArgs(trailingOnly = TRUE)
+rows <- as.integer(given[4])
+columns <- strsplit(given[5], ",")[[1]]
+input <- file(given[1], "rb")
+output <- file(given[2], "wb")
+times <- c()
+for (cohort in seq_len(as.integer(given[3]))) {
+  d <- setNames(as.data.frame(matrix(readBin(input, "double", rows * length(columns)), rows)), columns)
+  eval(str2lang(given[7]))
+  own <- c()
+  repeat {
+    start <- Sys.time()
+    result <- suppressWarnings(eval(str2lang(given[6])))
+    own <- c(own, as.numeric(Sys.time() - start, units = "secs"))
+    if (given[8] == "False" || own[1] > 5 || length(own) > 15 || sum(own[-1]) > 2) break
+  }
+  times <- c(times, if (length(own) > 1) own[-1] else own)
+  writeBin(as.double(if (inherits(result, "glm")) fitted(result) else 0), output)
+}
+close(output)
+cat(median(times))
