@@ -51,7 +51,7 @@ def serve(command: Sequence[str] = (*STREAMLIT, "app.py"), **popen: Any) -> Iter
         if direct
         else [f"--port={port}", "--no-browser"]
     )
-    quiet = {"cwd": ROOT, "stdout": subprocess.DEVNULL}
+    quiet = {"cwd": ROOT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*command, *flags], **quiet | popen) as process:
         try:
             while process.poll() is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 
 import core
 from core.reports.spreadsheets import to_csv
@@ -32,14 +32,13 @@ _INPUT_TO_PAINT = """async (slider) => {
   slider.dispatchEvent(new Event("change"));
   return times;
 }"""
-_KEY_TO_REDRAW = """(slider, key) => new Promise((done) => {
+_WATCH_CHARTS = """() => {
   const charts = [...document.querySelectorAll(".js-plotly-plot")].filter((own) => own.offsetParent);
-  const start = performance.now(), drawn = [];
-  charts.forEach((own) => own.once("plotly_afterplot", () => drawn.push(performance.now() - start)));
-  slider.focus();
-  for (const kind of ["keydown", "keyup"]) slider.dispatchEvent(new KeyboardEvent(kind, { key, bubbles: true }));
-  setTimeout(() => done(Math.max(...drawn) / 1000), 1200);
-})"""
+  window.redrawn = [];
+  window.addEventListener("pointerup", () => (window.released = performance.now()), true);
+  const note = () => window.redrawn.push((performance.now() - window.released) / 1000);
+  charts.forEach((own) => own.on("plotly_afterplot", note));
+}"""
 
 
 def command_line() -> Iterator[Row]:
@@ -64,11 +63,20 @@ def command_line() -> Iterator[Row]:
                 yield Row(f"Command: {job}, {rows:,} rows", once(partial(run, job, *words))[0])
 
 
+def _await(page: Page, selector: str) -> None:
+    """Playwright's own waiting looks only twice a second."""
+    start = time.perf_counter()
+    while not page.locator(selector).count():
+        if (waited := time.perf_counter() - start) > 900:
+            raise TimeoutError(selector)
+        time.sleep(max(0.02, waited / 50))
+
+
 def _launch(browser: Browser, script: str, selector: str) -> float:
     page, start = browser.new_page(), time.perf_counter()
     with serve([*STREAMLIT, script]) as server:
         page.goto(server.url)
-        page.locator(selector).wait_for()
+        _await(page, selector)
         seconds = time.perf_counter() - start
     page.close()
     return seconds
@@ -92,7 +100,7 @@ def _until(visitor: Visitor, act: Callable[[], object], selector: str) -> float:
     """From an action until the page shows `selector` and has finished."""
     start, page = time.perf_counter(), visitor.page
     act()
-    page.locator(f"[data-test-script-state=notRunning] {selector}").first.wait_for()
+    _await(page, f"[data-test-script-state=notRunning] {selector}")
     seconds = time.perf_counter() - start
     visitor.settle()
     return seconds
@@ -161,8 +169,16 @@ def _controls(visitor: Visitor) -> Iterator[Row]:
         visitor.press(tab, "tab")
         if tab == "Beta prior":
             visitor.page.get_by_text("Set α and β").click()
-        slider = visitor.settle().page.get_by_role("tabpanel").get_by_role("slider").first
-        times = [slider.evaluate(_KEY_TO_REDRAW, "ArrowLeft") for _ in range(7)]
+        page, times = visitor.settle().page, []
+        (
+            slider := page.get_by_test_id("stSlider").locator("visible=true").first
+        ).scroll_into_view_if_needed()
+        page.evaluate(_WATCH_CHARTS)
+        for step in range(1, 8):
+            box = slider.bounding_box()
+            page.mouse.click(box["x"] + box["width"] * step / 9, box["y"] + 0.7 * box["height"])
+            page.wait_for_timeout(1200)
+            times.append(max(page.evaluate("window.redrawn.splice(0)")))
         yield Row(f"Slider to its charts: {tab}", median(times))
 
 

@@ -248,3 +248,13 @@ def test_the_demonstration_file_is_what_the_generator_draws():
     pd.testing.assert_frame_equal(
         pd.read_csv(DEMONSTRATION_FILE), core.simulate_cohort(), check_dtype=False
     )
+
+
+@pytest.mark.parametrize(
+    ("last", "value"), [("1.5", 1.5), ("n/a", np.nan), ("", np.nan), ("7 mg", 7)]
+)
+def test_a_late_row_may_be_unlike_all_before_it(last, value):
+    rows = "".join(f"{1000 + n},{n % 9}\n" for n in range(500))
+    frame = core.read_cohort(f"Patient ID,Dose\n{rows}0042,{last}\n".encode()).frame
+    assert frame["Patient ID"].iloc[-1] == "0042"
+    np.testing.assert_equal(frame.Dose.iloc[-1], value)

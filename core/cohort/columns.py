@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from .dates import are_dates, parse_dates
 from .doubts import Doubt
-from .files.grid import row_list
+from .files.grid import as_text, row_list
 from .meanings import names_an_id
 from .names import fold, natural_order
 from .numbers import Readings, header_unit, known_unit
@@ -43,9 +43,11 @@ class Cells:
     def __init__(
         self, name: str, text: pa.ChunkedArray, numbers: np.ndarray, missing: Collection[str]
     ) -> None:
-        self.name, self.text, self.numbers, self.missing = name, text, numbers, missing
-        self.plain = _cast(text)
-        self.absent = np.zeros(len(text), bool)
+        self.name, self.cells, self.numbers, self.missing = name, text, numbers, missing
+        self.parsed = text.type != pa.string()
+        """Whether the file's parser has already read it as plain numbers."""
+        self.plain = text.to_numpy() if self.parsed else _cast(text)
+        self.absent = text.is_null().to_numpy() if text.null_count else np.zeros(len(text), bool)
         if self.plain is None:
             marked = pc.is_in(
                 text, pa.concat_arrays([_MISSING, pa.array(list(missing), pa.string())])
@@ -54,8 +56,14 @@ class Cells:
             self.plain = _cast(pc.if_else(marked, None, text))
 
     @cached_property
+    def text(self) -> pa.ChunkedArray:
+        return as_text(self.cells)
+
+    @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that this column's numbers need."""
+        if self.parsed:
+            return {"."} if self.cells.type == pa.float64() else set()
         if self.plain is not None:
             head = self.text.slice(0, 2000).combine_chunks()
             return Readings.of(head).marks if (self.plain[:2000] % 1 > 0).any() else set()
@@ -124,7 +132,7 @@ class Cells:
     def _is_id(self) -> bool:
         if names_an_id(self.name):
             return True
-        head = self.text.slice(0, 200).to_pylist()
+        head = as_text(self.cells.slice(0, 200)).to_pylist()
         padded = all(cell.isdigit() and len(cell) == len(head[0]) > 2 for cell in head)
         return padded and any(cell[0] == "0" for cell in head) and len(set(head)) == len(head)
 
@@ -212,7 +220,7 @@ class Cells:
     def _missing_notes(self, absent: np.ndarray) -> list[str]:
         if not absent.any():
             return []
-        reasons = pc.dictionary_encode(self.text.filter(absent).combine_chunks())
+        reasons = pc.dictionary_encode(as_text(self.cells.filter(absent)).combine_chunks())
         numbers, codes = self.numbers[absent], reasons.indices.to_numpy()
         parts = [
             f"{(codes == code).sum():,} {f'marked {text!r}' if text else 'empty'} "
@@ -232,10 +240,12 @@ def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
 
 def _tidy(values: np.ndarray) -> pd.Series:
     """Whole numbers with no gaps become integers."""
+    if values.dtype.kind == "i":
+        return pd.Series(values, copy=False)
     whole = all(
         ((part == np.rint(part)) & (np.abs(part) < 2**53)).all() for part in (values[:50], values)
     )
-    return pd.Series(values.astype(np.int64) if whole else values)
+    return pd.Series(values.astype(np.int64) if whole else values, copy=False)
 
 
 def _merge(spellings: list[str], missing: set[str]) -> dict[str, str]:

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array, own_stream
+from ..models.arrays import Array, Indices, own_stream
+from ..models.parallel import each
 from ..models.variables import Response
 from .belief import Belief
 from .grids import lay_out
@@ -41,18 +42,21 @@ class Chain(Struct, frozen=True):
         width = 1 if treatments is None else treatments.shape[1]
         unknown = np.isnan(x[len(x) - len(self.measurements) :])
         patterns = 2.0 ** np.arange(len(unknown)) @ unknown
-        parts, order = [], []
+        order = []
         for pattern in np.unique(patterns) if len(unknown) else [0]:
             rows = np.flatnonzero(patterns == pattern)
             size = min(
                 _MOST_CELLS // width,
                 _MOST_PARTICLES // (max(width, 8) * most_particles(unknown[:, rows[0]])),
             )
-            for start in range(0, len(rows), max(size, 1)):
-                some = rows[start : start + max(size, 1)]
-                tried = None if treatments is None else treatments[some]
-                parts.append(summary(self.belief(x[:, some], tried)))
-                order.append(some)
+            order += np.array_split(rows, -(-len(rows) // max(size, 1)))
+
+        def summarised(some: Indices) -> Array:
+            return summary(
+                self.belief(x[:, some], None if treatments is None else treatments[some])
+            )
+
+        parts = each(summarised, order)
         result = np.concatenate(parts, axis=2)
         return result[:, :, np.argsort(np.concatenate(order))] if len(unknown) else result
 

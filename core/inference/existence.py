@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cohort.names import quoted
 from ..errors import DataError
-from ..models.arrays import Array
+from ..models.arrays import Array, thinned
 from ..models.functions import Basis
 from ..models.variables import Variable
 from .newton import Peak
@@ -25,10 +25,14 @@ def check_identified(objective: Objective, inputs: Sequence[Variable]) -> None:
             f"Maximum likelihood cannot estimate {basis.size} coefficients from "
             f"{len(objective.y)} rows. {_REMEDY}, or fewer predictors."
         )
-    moments = sum(features @ features.T for _, features in objective.blocks())
-    sizes = np.sqrt(np.maximum(np.diag(moments), 1e-300))
-    values, vectors = np.linalg.eigh(moments / sizes / sizes[:, None])
-    if values[0] < 1e-11:
+    # What some of the rows identify, all of them do.
+    for rows in (objective.take(thinned(len(objective.y), 20_000)), objective):
+        moments = sum(features @ features.T for _, features in rows.blocks())
+        sizes = np.sqrt(np.maximum(np.diag(moments), 1e-300))
+        values, vectors = np.linalg.eigh(moments / sizes / sizes[:, None])
+        if values[0] >= 1e-11:
+            break
+    else:
         raise DataError(
             f"Maximum likelihood has no single answer, because "
             f"{_blamed(basis, np.abs(vectors[:, 0]), inputs)} is constant, has too few values, or "

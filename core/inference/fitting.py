@@ -14,7 +14,7 @@ from ..cohort.names import quoted
 from ..cohort.roles import Design, Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array
+from ..models.arrays import Array, thinned
 from ..models.variables import Response, Variable
 from ..progress import Progress, silent
 from .chain import Chain
@@ -113,6 +113,8 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
 
 def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     """Add a straight and a flexible outcome link, to show where the shape of the model matters."""
+    # They give no one's number, and on this many rows any disagreement is already plain.
+    sample = sample.take(np.arange(len(sample.y))[thinned(len(sample.y), 100_000)])
     task = _task(sample, len(sample.x), sample.response, sample.y)
     rivals = {model: regress(task, Settings(model)) for model in ("linear", "spline")}
     return structs.replace(

@@ -14,8 +14,9 @@ from ..models.arrays import Array, Indices
 from ..models.compiled import BLOCK
 from ..models.functions import Function
 from ..models.likelihoods import Likelihood
+from ..models.parallel import each
 
-_MOST_KEPT = 50_000_000
+_MOST_KEPT = 80_000_000
 """Features beyond this many numbers are computed again on each pass, to bound memory."""
 
 
@@ -69,10 +70,10 @@ class Objective:
     def take(self, rows: Indices | slice) -> "Objective":
         return Objective(self.model, self.x[:, rows], self.y[rows], self.weights[rows])
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
+    def blocks(self, share: range | None = None) -> Iterator[tuple[slice, Array]]:
         """The rows a block at a time, with their features."""
-        for start in range(0, len(self.y), BLOCK):
-            rows = slice(start, start + BLOCK)
+        for start in self._starts if share is None else share:
+            rows = slice(start, start + self._starts.step)
             features = self._kept.get(start)
             if features is None:
                 features = self.model.function.features(self.x[:, rows])
@@ -82,22 +83,42 @@ class Objective:
 
     def expand(self, theta: Array) -> Expansion:
         """The information is JᵀWJ: exact for a basis, and Gauss-Newton's for a network."""
+        # The shares do not depend on the machine, so neither does the order of the sums.
+        count = min(len(self._starts), 4) if len(self.y) > 4 * BLOCK else 1
+        shares = [self._starts[first::count] for first in range(count)]
+        parts = each(lambda share: self._expand(theta, share), shares)
+        return Expansion(*map(sum, zip(*parts, strict=True)))  # type: ignore[arg-type]
+
+    def _expand(self, theta: Array, share: range) -> tuple[float, Array, Array]:
         model, spans = self.model, self.model.spans
         total, score, information = 0.0, np.zeros(model.size), np.zeros((model.size, model.size))
-        for rows, features in self.blocks():
-            weights, jacobians = self.weights[rows], model.jacobians(theta, features)
-            z = model.channels(theta, features)
-            density, gradient, curvature = model.likelihood.derivatives(z, self.y[rows])
-            total += float(density @ weights)
-            for a, jacobian in enumerate(jacobians):
-                score[spans[a]] += jacobian @ (gradient[a] * weights)
-                for b in range(a + 1):
-                    block = (jacobian * (curvature[a, b] * weights)) @ jacobians[b].T
-                    information[spans[a], spans[b]] += block
-                    if b < a:
-                        information[spans[b], spans[a]] += block.T
-        return Expansion(total, score, information)
+        with np.errstate(all="ignore"):
+            for rows, features in self.blocks(share):
+                weights, jacobians = self.weights[rows], model.jacobians(theta, features)
+                z = model.channels(theta, features)
+                density, gradient, curvature = model.likelihood.derivatives(z, self.y[rows])
+                total += float(density @ weights)
+                for a, jacobian in enumerate(jacobians):
+                    score[spans[a]] += jacobian @ (gradient[a] * weights)
+                    for b in range(a + 1):
+                        block = _weighted(jacobian, curvature[a, b] * weights, jacobians[b])
+                        information[spans[a], spans[b]] += block
+                        if b < a:
+                            information[spans[b], spans[a]] += block.T
+        return total, score, information
+
+    @cached_property
+    def _starts(self) -> range:
+        """A block's features should about fit in a core's cache."""
+        return range(0, len(self.y), BLOCK * int(np.clip(64 // self.model.function.size, 1, 8)))
 
     @cached_property
     def _kept(self) -> dict[int, Array]:
         return {}
+
+
+def _weighted(left: Array, weights: Array, right: Array) -> Array:
+    if left is right and len(left) > 8 and weights.min() >= 0:
+        scaled = left * np.sqrt(weights)
+        return scaled @ scaled.T  # BLAS then computes only one triangle.
+    return (left * weights) @ right.T

@@ -11,6 +11,7 @@ from scipy.special import ndtri, stdtrit
 from ..errors import DataError
 from ..models.arrays import Array, own_stream, thinned
 from ..models.functions import Basis, Block, Function, Network
+from ..models.parallel import serial_blas
 from ..models.priors import SPARING, WEAK, Prior
 from ..models.shapes import SHAPES, Auto, Linear, Shape
 from ..models.variables import Response, Variable
@@ -74,6 +75,11 @@ class Task:
 
 
 def regress(task: Task, settings: Settings, progress: Progress = silent) -> Regression:
+    with serial_blas():
+        return _regress(task, settings, progress)
+
+
+def _regress(task: Task, settings: Settings, progress: Progress) -> Regression:
     penalised = settings.method != "mle"
     # A score says more about a curve than a yes or a no does.
     evidence = task.weights.sum() * (1 if task.response.classes else 8)

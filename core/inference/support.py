@@ -5,14 +5,16 @@ never occurred together, or if no group of patients is anywhere near. Otherwise 
 if few patients are similar, and else `ok`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 from msgspec import Struct
 
 from ..models.arrays import Array, Indices, round_step, thinned
+from ..models.parallel import each
 from ..models.variables import Variable
 from .groups import FEWEST_IN_GROUP, form_groups
 
@@ -113,8 +115,9 @@ class Axis(Struct, frozen=True):
         count = int(np.ceil(span / step - 1e-9))
         return np.array([float(f"{self.low + index * step:.10g}") for index in range(count + 1)])
 
-    def band(self, x: Array) -> Indices:
-        return np.searchsorted(self.edges, x, side="right")
+    def band(self, x: Array) -> np.ndarray:
+        """How many edges lie at or below each value. Counting beats searching so few."""
+        return np.add.reduce(np.less_equal.outer(self.edges, x), axis=0, dtype=np.int16)
 
     def coordinates(self, x: Array) -> Array:
         """Rows in which straight-line distance means standard deviations. Unknown stays NaN."""
@@ -184,9 +187,9 @@ class Support(Struct, frozen=True):
 
     def assess(self, x: Array) -> Coverage:
         """`x` has every predictor, and NaN for unknown measurements."""
-        parts = [
-            self._neighbours(x[:, at : at + 2048]) for at in range(0, max(x.shape[1], 1), 2048)
-        ]
+        parts = each(
+            lambda at: self._neighbours(x[:, at : at + 2048]), range(0, max(x.shape[1], 1), 2048)
+        )
         remote, similar, *totals = np.concatenate(parts, axis=1)
         outside = (remote > 0) | self.beyond(x).any(axis=0)
         for _, inside in self.in_holes(x):
@@ -251,17 +254,17 @@ def _reaches(centres: Array, counts: Array, points: Array) -> tuple[float, float
 
 def _holes(axes: Sequence[Axis], x: Array, weights: Array) -> tuple[Hole, ...]:
     """Empty cells count only where, by Good and Turing, 1 new patient in 200 or fewer falls in them."""
-    # An unknown value takes a band of its own, which is then dropped.
-    sizes = [len(axis.edges) + 2 for axis in axes]
-    bands = [
-        np.where(np.isnan(row), n - 1, a.band(row))
-        for a, row, n in zip(axes, x, sizes, strict=True)
-    ]
-    tables = {}
-    for i, j in combinations(range(min(len(axes), 40)), 2):
-        cells = np.bincount(bands[i] * sizes[j] + bands[j], weights, sizes[i] * sizes[j])
-        seen = cells.reshape(sizes[i], sizes[j])[:-1, :-1]
-        tables[i, j] = seen, np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
+    tables = _tables(
+        axes,
+        x[:, (some := thinned(x.shape[1], 20_000))],
+        weights[some],
+        combinations(range(min(len(axes), 40)), 2),
+    )
+    if x.shape[1] > 20_000:
+        # A pair that some of the rows already fill has no hole.
+        tables = _tables(
+            axes, x, weights, [pair for pair, (seen, _) in tables.items() if seen.min() <= 1]
+        )
     lone = np.sort(
         np.concatenate([[], *(due[(seen > 0) & (seen <= 1)] for seen, due in tables.values())])
     )
@@ -269,3 +272,20 @@ def _holes(axes: Sequence[Axis], x: Array, weights: Array) -> tuple[Hole, ...]:
     least = max(7.0, lone[-allowed - 1] if len(lone) > allowed else 0)
     empties = {pair: (seen == 0) & (due > least) for pair, (seen, due) in tables.items()}
     return tuple(Hole(i, j, empty * 1.0) for (i, j), empty in empties.items() if empty.any())
+
+
+def _tables(
+    axes: Sequence[Axis], x: Array, weights: Array, pairs: Iterable[tuple[int, int]]
+) -> dict[tuple[int, int], tuple[Array, Array]]:
+    """For each pair of variables, the patients seen in each pair of bands, and those due there."""
+    # An unknown value takes a band of its own, which is then dropped.
+    sizes, tables = [len(axis.edges) + 2 for axis in axes], {}
+    bands = cache(
+        lambda i: np.where(np.isnan(x[i]), sizes[i] - 1, axes[i].band(x[i])).astype(np.intp)
+    )
+    for i, j in pairs:
+        cells = np.bincount(bands(i) * sizes[j] + bands(j), weights, sizes[i] * sizes[j])
+        seen = cells.reshape(sizes[i], sizes[j])[:-1, :-1]
+        across = seen.sum(axis=0)
+        tables[i, j] = seen, seen.sum(axis=1)[:, None] * (across / max(across.sum(), 1))
+    return tables

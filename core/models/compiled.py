@@ -29,6 +29,8 @@ def rowwise(function: Callable[..., jax.Array]) -> Callable[..., Array]:
 
 
 def _padded(array: Array) -> Array:
+    if array.shape[-1] == BLOCK:
+        return array
     block = np.full((*array.shape[:-1], BLOCK), 0.5)
     block[..., : array.shape[-1]] = array
     return block

@@ -19,7 +19,7 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns of trimmed text, with each row's number as a spreadsheet would show it."""
+    """Columns of trimmed text or plain numbers, with each row's number as a spreadsheet shows it."""
 
     columns: list[pa.ChunkedArray]
     numbers: np.ndarray
@@ -30,7 +30,7 @@ class Grid:
         return cls([pa.chunked_array([own], pa.string()) for own in cells], np.array(numbers, int))
 
     def row(self, index: int) -> list[str]:
-        return [column[index].as_py() for column in self.columns]
+        return [as_text(column.slice(index, 1))[0].as_py() for column in self.columns]
 
     def keep(self, rows: np.ndarray) -> "Grid":
         if rows.all():
@@ -43,6 +43,15 @@ class Table:
     header: list[str]
     body: Grid
     notes: list[str]
+
+
+def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return column if column.type == pa.string() else pc.fill_null(column.cast(pa.string()), "")
+
+
+def _filled(column: pa.ChunkedArray) -> np.ndarray:
+    text = column.type == pa.string()
+    return pc.binary_length(column).to_numpy() > 0 if text else column.is_valid().to_numpy()
 
 
 def row_list(numbers: Sequence[int] | np.ndarray, most: int = 8) -> str:
@@ -81,10 +90,11 @@ def find_table(header: Sequence[str], above: int, body: Grid) -> Table:
     """Drop the rows and columns that hold no patient, and say which."""
     names = [name.strip() for name in header] + [""] * (len(body.columns) - len(header))
     notes = [f"Skipped {row_list(range(1, above + 1))} above the column names."] if above else []
-    cells = [pc.binary_length(column).to_numpy() > 0 for column in body.columns]
+    cells = [_filled(column) for column in body.columns]
     filled = np.sum(cells, axis=0, dtype=np.int16)
     first = next((index for index, name in enumerate(names) if name), 0)
-    repeated = np.flatnonzero(pc.equal(body.columns[first], names[first]).to_numpy())
+    lead = body.columns[first]
+    repeated = np.flatnonzero(lead.type == pa.string() and pc.equal(lead, names[first]).to_numpy())
     skipped = {
         "empty": np.flatnonzero(filled == 0),
         "the column names again": [index for index in repeated if body.row(index) == names],
@@ -109,20 +119,15 @@ def find_table(header: Sequence[str], above: int, body: Grid) -> Table:
 
 def _footer(body: Grid, filled: np.ndarray) -> list[int]:
     """The closing rows that are a lone phrase, a total, or a few words after an empty row."""
-    rows, typical = (
-        np.flatnonzero(filled),
-        np.median(filled[filled > 0][:HEAD_ROWS]) if filled.any() else 0,
-    )
+    rows = np.flatnonzero(filled)
+    typical = np.median(filled[rows[:HEAD_ROWS]]) if len(rows) else 0
     found: list[int] = []
     tail = rows[1:][-20:]
-    gaps = [
-        index for index in tail if body.numbers[index] - body.numbers[rows[rows < index][-1]] > 1
-    ]
+    gaps = tail[np.diff(body.numbers[rows[-21:]]) > 1]
     for index in tail[::-1]:
         lead = next(cell for cell in body.row(index) if cell)
-        column = (
-            body.columns[body.row(index).index(lead)].slice(0, min(index, HEAD_ROWS)).to_pylist()
-        )
+        above = body.columns[body.row(index).index(lead)].slice(0, min(index, HEAD_ROWS))
+        column = as_text(above).to_pylist()
         unlike = sum(" " in cell for cell in column) < len(column) / 2 and lead not in column
         apart = any(gap <= index for gap in gaps) and filled[index] <= max(typical / 2, 1)
         remark = (filled[index] == 1 < typical and (" " in lead or lead[0] in "#*(")) or apart

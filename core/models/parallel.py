@@ -1,0 +1,31 @@
+"""Using every core. Matrices here are small, so the rows are shared out and BLAS is not."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+# Between calls that release it, the threads queue for Python's lock, so more would not help.
+THREADS = min(os.cpu_count() or 1, 4)
+
+
+def serial_blas() -> Any:
+    """A context. NumPy and SciPy each bring a BLAS, whose idle threads spin against the other's."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    if len(items) == 1:
+        return [function(items[0])]
+    with serial_blas(), ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(function, items))
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
