@@ -48,11 +48,11 @@ def joint() -> Iterator[Row]:
         core.simulate_cohort(2000, SEED + seed).assign(
             y=lambda d: d["Control-After"], p=lambda d: true_probability(d.Age, d.Dose)
         )
-        for seed in range(16)
+        for seed in range(48)
     ]
     ours, note = _ours(cohorts, optional=["Glow", "Telekinetic-Ability", "Control-Before"])
     yield Row(
-        "Error of the joint model, 16 IHH cohorts",
+        "Error of the joint model, 48 IHH cohorts",
         ours,
         _ADDITIVE,
         _mgcv(cohorts, _ADDITIVE),
@@ -61,7 +61,7 @@ def joint() -> Iterator[Row]:
     )
     rng = np.random.default_rng([SEED, 9])
     noisy = [own.assign(**{name: rng.normal(size=2000) for name in "ABC"}) for own in cohorts]
-    ours, note = _ours(noisy, optional=list("ABC"))
+    ours, note = _ours(noisy, optional=list("ABC"))[0], ""
     yield Row(
         "Error with three optional columns of noise",
         ours,

@@ -33,11 +33,12 @@ _INPUT_TO_PAINT = """async (slider) => {
   return times;
 }"""
 _WATCH_CHARTS = """() => {
-  const charts = [...document.querySelectorAll(".js-plotly-plot")].filter((own) => own.offsetParent);
   window.redrawn = [];
   window.addEventListener("pointerup", () => (window.released = performance.now()), true);
-  const note = () => window.redrawn.push((performance.now() - window.released) / 1000);
-  charts.forEach((own) => own.on("plotly_afterplot", note));
+  new MutationObserver((changes) => {
+    if (changes.some((own) => own.target.closest?.(".js-plotly-plot")))
+      window.redrawn.push((performance.now() - window.released) / 1000);
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "transform"] });
 }"""
 
 
@@ -176,7 +177,7 @@ def _controls(visitor: Visitor) -> Iterator[Row]:
         page.evaluate(_WATCH_CHARTS)
         for step in range(1, 8):
             box = slider.bounding_box()
-            page.mouse.click(box["x"] + box["width"] * step / 9, box["y"] + 0.7 * box["height"])
+            page.mouse.click(box["x"] + box["width"] * step / 9, box["y"] + box["height"] - 19)
             page.wait_for_timeout(1200)
             times.append(max(page.evaluate("window.redrawn.splice(0)")))
         yield Row(f"Slider to its charts: {tab}", median(times))

@@ -121,9 +121,9 @@ def beta_prior_line(data: Data, alpha: float, beta: float) -> Line:
     )
 
 
-def round_trip(data: Data, alpha: float, beta: float) -> Array:
-    there = transforms.beta_prior_logit(data.y, alpha, beta, data.bounds)
-    return transforms.inverse_beta_prior_logit(there, alpha, beta, data.bounds)
+def round_trip(y: Array, alpha: float, beta: float, bounds: Bounds) -> Array:
+    there = transforms.beta_prior_logit(y, alpha, beta, bounds)
+    return transforms.inverse_beta_prior_logit(there, alpha, beta, bounds)
 
 
 def prior_density(y: Array, alpha: float, beta: float, bounds: Bounds) -> Array:

@@ -11,7 +11,7 @@ from ..models.arrays import thinned
 from . import theme
 from .theme import Trace, axis
 
-MOST_POINTS = 400
+MOST_POINTS = 200
 
 
 def clipping(bounds: Bounds) -> Figure:
@@ -67,12 +67,13 @@ def beta_prior(data: Data, alpha: float, beta: float, line: Line) -> Figure:
             theme.line(y, explorer.prior_density(y, alpha, beta, bounds), "Prior", 1),
         ],
         "The regularised value": [theme.guide(bounds, [0, 1]), theme.line(bounds, regularised)],
-        "The round trip": _against_real(data, explorer.round_trip(data, alpha, beta)),
-        "A fitted line, mapped back": _against_real(data, line.raw),
+        "Back on the original scale": [
+            theme.line(y, explorer.round_trip(y, alpha, beta, bounds), "The round trip", 2),
+            _against_real(data, line.raw, "A fitted line, not yet pulled in")[1],
+        ],
     }
-    x = [data.name, data.name, f"Real {data.name}", f"Real {data.name}"]
-    y_axes = ["Density", "Regularised (0 to 1)", "There and back", "Predicted, before pulling in"]
-    return theme.panels(parts, x, y_axes, 2, 270)
+    y_axes = ["Density", "Regularised (0 to 1)", "Mapped back"]
+    return theme.panels(parts, [data.name] * 3, y_axes)
 
 
 def prior_maps(alpha: float, beta: float, bounds: Bounds) -> Figure:

@@ -37,9 +37,8 @@ def scatter(
             if colour
             else [theme.dots(across, up)]
         )
-    figure = theme.panels(parts, _axis(first, x), _axis(first, y), height=height)
-    colours = dict.fromkeys(colour for _, colour in views.values() if colour)
-    return figure.update_layout(legend_title_text=theme.plain(" / ".join(colours), 80))
+    colours = " / ".join(dict.fromkeys(colour for _, colour in views.values() if colour))
+    return theme.panels(parts, _axis(first, x), _axis(first, y), height=height, key=colours)
 
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
@@ -47,10 +46,12 @@ def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> li
     names = list(groups.categories[:MOST_GROUPS])
     styles = [1, 0] if len(names) == 2 else range(len(names))
     traces = [
-        theme.dots(x[groups.codes == code], y[groups.codes == code], name, style, **marker)
+        theme.dots(
+            x[groups.codes == code], y[groups.codes == code], name, style, **{"size": 5} | marker
+        )
         for code, (name, style) in enumerate(zip(names, styles, strict=True))
     ]
-    return sorted((own | {"opacity": 0.7} for own in traces), key=lambda own: -len(own["x"]))
+    return sorted(traces, key=lambda own: -len(own["x"]))
 
 
 def _positions(cohort: Cohort, name: str, seed: int) -> Array:

@@ -53,12 +53,16 @@ def panels(
     y: str | dict | list,
     columns: int = 0,
     height: int = 340,
+    key: str = "",
     **layout: Any,
 ) -> go.Figure:
-    """Titled charts side by side. An axis is shared, unless a list gives one for each chart."""
+    """Titled charts side by side. An axis is shared, unless a list gives one for each chart.
+
+    `key` is the legend's title.
+    """
     columns = min(columns or len(parts), len(parts))
     rows, traces, titles = -(-len(parts) // columns), [], []
-    gap = 0.13 if isinstance(y, list) else 0.035
+    gap = 0.1 if isinstance(y, list) else 0.035
     for index, (title, own) in enumerate(parts.items()):
         (row, column), n = divmod(index, columns), str(index + 1) if index else ""
         across, up = _span(column, columns, gap), _span(rows - 1 - row, rows, 0.36 / rows)
@@ -81,11 +85,18 @@ def panels(
         name = trace.get("name", "")
         trace |= {"showlegend": bool(name) and name not in named, "legendgroup": name}
         named.add(name)
+    legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
     base = {
         "template": _TEMPLATE,
         "height": height * rows,
-        "margin": {"l": 10, "r": 10, "t": 40 if titles else 15, "b": 10},
-        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+        # Plotly draws everything again each time that it has to widen a margin.
+        "margin": {
+            "l": 72,
+            "r": 110 if "coloraxis" in layout else 16,
+            "t": 40 if titles else 15,
+            "b": 96 if any(named) else 64,
+        },
+        "legend": legend | {"title": {"text": plain(key, 80)}},
         "annotations": titles + layout.pop("annotations", []),
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
@@ -119,7 +130,8 @@ def dots(x: ArrayLike, y: ArrayLike, name: str = "", index: int = 0, **marker: A
 
 def bars(x: ArrayLike, y: ArrayLike, name: str = "", index: int = 0) -> Trace:
     pattern = {"shape": ("", "/", ".", "x")[index % 4], "solidity": 0.15, "fillmode": "overlay"}
-    return _trace("bar", x, y, name) | {"marker": {"color": colour(index), "pattern": pattern}}
+    marker = {"color": colour(index)} | ({"pattern": pattern} if index else {})
+    return _trace("bar", x, y, name) | {"marker": marker}
 
 
 def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, index: int = 0) -> Trace:

@@ -1,13 +1,17 @@
 """The three transformations. Each is a fragment, so its controls redraw it and nothing else."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.bounded import explorer, transforms
 from core.charts import bounded as charts
 
-from ..shared.widgets import chart, kept, refusals, say, view
+from ..shared import widgets
+from ..shared.widgets import kept, refusals, say, view
 from .score_choice import Score
 
+chart = partial(widgets.chart, still=True)
 _EPSILONS = [float(f"{times}e{power}") for power in range(-12, 0) for times in (1, 2, 5)][:-1]
 
 

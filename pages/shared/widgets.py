@@ -41,8 +41,9 @@ def rows(frame: pd.DataFrame, name: str) -> None:
     st.dataframe(frame.astype(mixed), hide_index=True, placeholder="", alt=name)
 
 
-def chart(figure: Any, name: str) -> None:
-    st.plotly_chart(figure, config=_CHART, alt=name, key=name)
+def chart(figure: Any, name: str, still: bool = False) -> None:
+    """A `still` chart cannot be hovered over or zoomed, and so is redrawn sooner."""
+    st.plotly_chart(figure, config=_CHART | {"staticPlot": still}, alt=name, key=name)
 
 
 def download(label: str, content: Callable[[], bytes | str], name: str, **style: Any) -> None:
