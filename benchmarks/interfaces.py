@@ -38,7 +38,7 @@ _WATCH_CHARTS = """() => {
   new MutationObserver((changes) => {
     if (changes.some((own) => own.target.closest?.(".js-plotly-plot")))
       window.redrawn.push((performance.now() - window.released) / 1000);
-  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d", "transform"] });
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d"] });
 }"""
 
 

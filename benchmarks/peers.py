@@ -13,7 +13,7 @@ _SCRIPT = Path(__file__).with_name("peer.R")
 def in_r(
     cohorts: list[pd.DataFrame], work: str, before: str = "NULL", repeat: bool = True
 ) -> tuple[float, np.ndarray]:
-    """Evaluate `work` with each cohort as `d`: its median time, and each cohort's fitted chances."""
+    """Evaluate `work` with each cohort as `d`: the median time, and the fitted chances."""
     with TemporaryDirectory() as folder:
         given, answers = Path(folder, "given"), Path(folder, "answers")
         np.stack([own.to_numpy(float).T for own in cohorts]).tofile(given)

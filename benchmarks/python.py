@@ -98,7 +98,10 @@ def other_shapes() -> Iterator[Row]:
                 yield Row(f"Polynomial fit, {size}", ours, note=note)
                 continue
             theirs, peer = timed(partial(_peers()[model].fit, data[names], data.y))
-            note += f" against {error(peer.predict_proba(data[names][:20_000])[:, 1], data.p[:20_000]):.2f}"
+            note += (
+                " against "
+                f"{error(peer.predict_proba(data[names][:20_000])[:, 1], data.p[:20_000]):.2f}"
+            )
             yield Row(f"{model.capitalize()} fit, {size}", ours, "scikit-learn", theirs, note)
 
 
@@ -138,7 +141,8 @@ def families() -> Iterator[Row]:
 
 def workflows() -> Iterator[Row]:
     data, names = trial("saturating", 2000, SEED), ["Age", "Dose"]
-    folds = f"for (k in 0:9) {{ out <- seq_len(nrow(d)) %% 10 == k; predict(gam({smooths(names)}, binomial, d[!out, ], method='REML'), d[out, ], se.fit=TRUE) }}"
+    fold = f"gam({smooths(names)}, binomial, d[!out, ], method='REML'), d[out, ], se.fit=TRUE"
+    folds = f"for (k in 0:9) {{ out <- seq_len(nrow(d)) %% 10 == k; predict({fold}) }}"
 
     def scikit_learn() -> None:
         for fold in range(10):

@@ -80,7 +80,10 @@ def test_a_consultation_by_keyboard_alone(visitor, joint):
     keys.press("Tab")
     keys.press("Enter")
     patient = {"Age": 37.25, "Dose": 0.3, "Control-Before": 0}
-    expected = f"{spoken(joint.predict(patient).estimate[0])} patients like this regain control after treatment"
+    expected = (
+        f"{spoken(joint.predict(patient).estimate[0])} patients like this "
+        "regain control after treatment"
+    )
     assert visitor.settle().headline() == expected
     assert (
         f"is {core.lowest_dose(joint, patient, 0.9).dose:g}." in page.locator("#dose").inner_text()

@@ -34,7 +34,7 @@ def test_one_row_works_and_another_unit_is_refused():
     fit = core.fit(core.read_cohort(MESSY / "units-and-thousands.csv"), **IHH)
     assert core.score(fit, core.read_cohort(b"age,dose\n40,2000 mg\n")).estimate.notna().all()
     for content in (b"Age,Dose\n40,2 g\n", b"Age,Dose (g)\n40,2\n"):
-        with pytest.raises(core.DataError, match="in g here.*in mg"):
+        with pytest.raises(core.DataError, match=r"in g here.*in mg"):
             core.score(fit, core.read_cohort(content))
 
 

@@ -38,7 +38,10 @@ def test_it_adds_one_name_and_can_be_imported(installed):
     assert [own.name for own in site.iterdir() if own.name != "bin" and "." not in own.name] == [
         "ihh_dashboard"
     ]
-    script = "from ihh_dashboard import core; print(core.__file__, len(core.demonstration_cohort().frame))"
+    script = (
+        "from ihh_dashboard import core; print(core.__file__, "
+        "len(core.demonstration_cohort().frame))"
+    )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, **installed)
     assert printed.startswith(str(site)) and printed.endswith(" 2000\n")
 

@@ -87,7 +87,7 @@ def test_an_outcome_of_1_and_2_is_never_guessed():
 def test_a_word_among_numbers_and_a_stray_class_are_asked_about(clean):
     text = clean.astype(str)
     text.loc[3, "Age"] = "forty"
-    with pytest.raises(core.DataError, match="forty.*row 5"):
+    with pytest.raises(core.DataError, match=r"forty.*row 5"):
         line(text.to_csv(index=False).encode())
     clean["Control-After"] = (
         clean["Control-After"].map({0: "No", 1: "Yes"}).mask(clean.index < 3, "Unknown")
@@ -216,7 +216,10 @@ def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path, excess):
             file.write(
                 b"a,b\n" + b"1,2\n" * 5_100_000 if excess == "rows" else (b"a," * 2100 + b"\n") * 2
             )
-    capped = "import resource, runpy; resource.setrlimit(resource.RLIMIT_DATA, (2**31,) * 2); runpy.run_module('core')"
+    capped = (
+        "import resource, runpy; resource.setrlimit(resource.RLIMIT_DATA, "
+        "(2**31,) * 2); runpy.run_module('core')"
+    )
     done = subprocess.run(
         [sys.executable, "-c", capped, "inspect", path], capture_output=True, text=True
     )

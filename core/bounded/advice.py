@@ -30,7 +30,7 @@ Transformation = Callable[[Array, Bounds], tuple[Array, Callable[[Array], Array]
 @dataclass(frozen=True)
 class Advice:
     table: pd.DataFrame
-    """By method: `rmse`, `mae`, `bias`, `coverage` of the 80% range, and predictions `out_of_bounds`."""
+    """By method: `rmse`, `mae`, `bias`, `coverage` of the 80% range, and `out_of_bounds`."""
     recommended: str
     sentence: str
     notes: tuple[str, ...]
@@ -56,7 +56,7 @@ def compare_bounded(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Advice:
-    """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that can hold the data."""
+    """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that suits."""
     keywords = {"bounds": bounds, "categorical": categorical, "patient_id": patient_id}
     sample, settings = set_up(data, outcome, predictors, keywords | {"model": model, "seed": seed})
     folds, notes = assign_folds(sample, seed=seed), list(sample.notes)
@@ -72,7 +72,8 @@ def compare_bounded(
             )
     if on_bound := int(np.isin(sample.y, bounds).sum()):
         notes.append(
-            f"Beta and Kumaraswamy are left out: they cannot hold the {on_bound:,} values on a bound."
+            "Beta and Kumaraswamy are left out: "
+            f"they cannot hold the {on_bound:,} values on a bound."
         )
     judged, escapes = {}, {}
     for done, (name, run) in enumerate(runs.items()):
@@ -123,7 +124,7 @@ def _likelihood(sample: Sample, settings: Settings, folds: Indices) -> HeldOut:
 def _transformed(
     sample: Sample, transformation: Transformation, settings: Settings, folds: Indices
 ) -> HeldOut:
-    """A Normal regression of the transformed score. The transformation too is learned in the fold."""
+    """A Normal regression of the transformed score. Both are learned inside the fold."""
     assert sample.roles.bounds is not None
     bounds = sample.roles.bounds
 

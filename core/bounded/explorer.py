@@ -61,7 +61,7 @@ def score_columns(cohort: Cohort) -> list[str]:
 
 
 def suggest_bounds(cohort: Cohort, column: str) -> Bounds:
-    """[0, 1] or [0, 100] if nearly all values fit, so that the rest are pointed out; else their range."""
+    """0 to 1, 10 or 100 if nearly all values fit, so the rest are pointed out; else their range."""
     values = numbers(cohort.frame[column]).dropna()
     usual = [(0.0, top) for top in (1.0, 10.0, 100.0) if values.between(0, top).mean() > 0.9]
     return usual[0] if usual else (float(np.floor(values.min())), float(np.ceil(values.max())))
@@ -138,7 +138,7 @@ def through(name: str, raw: Array, bounds: Bounds) -> tuple[Array, Array]:
     """A raw output through the "Clip", or a "Sigmoid" as steep in the middle; and the gradient."""
     low, high = bounds
     if name == "Clip":
-        return transforms.clip(raw, bounds), ((raw > low) & (raw < high)) * 1.0
+        return transforms.clip(raw, bounds), ((raw > low) & (raw < high)).astype(float)
     smooth = expit(4 * (raw - (low + high) / 2) / (high - low))
     return transforms.from_unit(smooth, bounds), 4 * smooth * (1 - smooth)
 

@@ -28,7 +28,7 @@ def from_unit(unit: ArrayLike, bounds: Bounds = UNIT) -> Array:
 
 
 def clip(prediction: ArrayLike, bounds: Bounds = UNIT) -> Array:
-    """Pull a prediction in to the bounds. Inside them it is its own inverse; outside it has none."""
+    """Pull a prediction in to the bounds. Only inside them has it an inverse: itself."""
     check_inside("y", np.empty(0), bounds)
     return np.clip(np.asarray(prediction, float), *bounds)
 
@@ -37,7 +37,8 @@ def epsilon_logit(y: ArrayLike, epsilon: float, bounds: Bounds = UNIT) -> Array:
     """The log-odds of y, once it is moved at least ε (on the unit scale) from either bound."""
     if not 0 < epsilon < 0.5:
         raise DataError(
-            f"ε is {epsilon:g}, and must be above 0 and below 0.5: at 0.5 every value becomes the middle."
+            f"ε is {epsilon:g}, and must be above 0 and below 0.5: "
+            "at 0.5 every value becomes the middle."
         )
     limit = -logit(epsilon)
     return np.clip(logit(to_unit(y, bounds)), -limit, limit)

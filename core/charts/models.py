@@ -36,7 +36,7 @@ def surfaces(
     """Models side by side on one colour scale, blank where the cohort has no such patients."""
     marks = patients(*points, size=5, line={"width": 0.5, "color": "white"}) if points else []
     parts = {
-        title: [theme.heat(*own.grids, scale * own.values[0]), *marks]
+        title: [theme.heat(own.grids[0], own.grids[1], scale * own.values[0]), *marks]
         for title, own in models.items()
     }
     every = np.concatenate([own.values[0].ravel() for own in models.values()])
@@ -50,7 +50,7 @@ def difference(first: Surface, second: Surface, measure: str, scale: int) -> Fig
     reach = float(np.fmax.reduce(np.abs(gap), axis=None, initial=1e-9))
     x, y = (_axis(own, showgrid=False) for own in first.variables)
     colours = theme.colour_axis(measure, -reach, reach, theme.DIVERGING)
-    return theme.figure([theme.heat(*first.grids, gap)], x, y, coloraxis=colours)
+    return theme.figure([theme.heat(first.grids[0], first.grids[1], gap)], x, y, coloraxis=colours)
 
 
 def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:

@@ -153,7 +153,8 @@ def whiskers(estimate: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> dict[st
 def heat(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Trace:
     """`z` is by x, then y. Its colours come from `colour_axis`."""
     style = {"z": np.asarray(z, np.float32).T, "coloraxis": "coloraxis", "hoverongaps": False}
-    return _trace("heatmap", x, y, "") | style
+    # Unsmoothed, Plotly paints and encodes an image of the screen's full resolution.
+    return _trace("heatmap", x, y, "") | style | {"zsmooth": "fast"}
 
 
 def colour_axis(

@@ -21,7 +21,8 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         """Every refusal is one line, and a non-zero exit code."""
         try:
-            return super().main(*arguments, **keywords, standalone_mode=False)
+            keywords["standalone_mode"] = False
+            return super().main(*arguments, **keywords)
         except click.ClickException as error:
             note(f"Error: {error.format_message()} See --help.")
             sys.exit(error.exit_code)

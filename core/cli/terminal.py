@@ -17,7 +17,7 @@ def note(text: str) -> None:
 
 
 class ProgressLine:
-    """A `Progress` on standard error: redrawn in place on a terminal, and once a second in a log."""
+    """A `Progress` on standard error: redrawn on a terminal, and once a second in a log."""
 
     def __init__(self) -> None:
         self.live, self.last = sys.stderr.isatty(), 0.0

@@ -74,7 +74,7 @@ class Cells:
         return self._is_numeric and pc.any(pc.match_substring(self._distinct[0], ",")).as_py()
 
     def typed(self, decimal: str | None, stated: bool) -> Column:
-        """`decimal` is the file's mark, or None if nothing shows it. The user may have `stated` it."""
+        """`decimal` is the file's mark, if anything shows it. The user may have `stated` it."""
         if self.absent.all():
             return Column(pd.Series(np.full(len(self.absent), np.nan)), "empty")
         if self._is_id:
@@ -91,7 +91,7 @@ class Cells:
 
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-        """The distinct texts, which of them each row has, and how many rows not missing each has."""
+        """The distinct texts, which of them each row has, and each one's count of recorded rows."""
         encoded = pc.dictionary_encode(self.text.combine_chunks())
         codes = encoded.indices.to_numpy()
         return (
@@ -140,7 +140,7 @@ class Cells:
         return pd.Series(pd.array(pc.if_else(self.absent, None, self.text), dtype="str"))
 
     def _numbers(self, values: np.ndarray, unit: str | None, doubt: Doubt | None) -> Column:
-        declared = (
+        declared: np.ndarray | list[float] = (
             Readings.of(pa.array(list(self.missing), pa.string())).values(".")
             if self.missing
             else []

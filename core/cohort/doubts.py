@@ -31,9 +31,12 @@ class Doubt:
                 "Is that a code for a missing value?",
                 "word": f"is a column of numbers, but holds {values} ({self.rows}). "
                 "Does that mean a missing value?",
-                "decimal": f"holds {values} ({self.rows}), where the mark could be a decimal mark or "
+                "decimal": f"holds {values} ({self.rows}), "
+                "where the mark could be a decimal mark or "
                 "separate thousands. Which is it?",
-                "units": f"mixes the units {values} ({self.rows}). Convert them to one in the file.",
+                "units": (
+                    f"mixes the units {values} ({self.rows}). Convert them to one in the file."
+                ),
             }[self.kind]
         )
 

@@ -12,42 +12,12 @@ _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "
 _ID_FILLERS = {"no", "nr", "number", "num", "code", "unique"}
 _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
-_ARM_FILLERS = set(
-    ["group", "grp", "study", "trial", "code", "assigned", "allocated", "randomised", "randomized"]
-)
+_ARM_FILLERS = set("group grp study trial code assigned allocated randomised randomized".split())
 _GOOD = set(
-    [
-        "success",
-        "cured",
-        "cure",
-        "recovered",
-        "recovery",
-        "remission",
-        "responder",
-        "response",
-        "responded",
-        "improved",
-        "survived",
-        "alive",
-        "healed",
-        "painfree",
-        "relief",
-        "control",
-    ]
+    "success cured cure recovered recovery remission responder response responded "
+    "improved survived alive healed painfree relief control".split()
 )
-_BAD = set(
-    [
-        "death",
-        "dead",
-        "died",
-        "mortality",
-        "relapse",
-        "recurrence",
-        "failure",
-        "complication",
-        "adverse",
-    ]
-)
+_BAD = set("death dead died mortality relapse recurrence failure complication adverse".split())
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
 _UNTREATED = ("placebo", "control", "untreated", "sham", "none", "no", "usual", "standard", "c")
 
@@ -106,7 +76,7 @@ def evident_no_harm(levels: Sequence[str]) -> str | None:
 
 
 def evident_good(outcome: str, event: str | None) -> bool | None:
-    """Whether the event (or a higher score) is wanted, if its label or its column's name says so."""
+    """Whether the event (or a higher score) is wanted, if its label or column says so."""
     for said in (set(words(event or "")), set(words(outcome))):
         if said & _NEGATIONS:
             return None

@@ -13,45 +13,10 @@ from .roles import Roles
 from .table import Cohort
 
 _OUTCOME_WORDS = set(
-    [
-        "outcome",
-        "response",
-        "responder",
-        "responded",
-        "success",
-        "cured",
-        "recovered",
-        "improved",
-        "remission",
-        "endpoint",
-        "event",
-        "death",
-        "died",
-        "dead",
-        "survived",
-        "relapse",
-        "painfree",
-        "after",
-        "post",
-        "result",
-    ]
+    "outcome response responder responded success cured recovered improved remission "
+    "endpoint event death died dead survived relapse painfree after post result".split()
 )
-_TRAITS = set(
-    [
-        "sex",
-        "gender",
-        "male",
-        "female",
-        "race",
-        "smoke",
-        "smoker",
-        "smoking",
-        "site",
-        "centre",
-        "center",
-        "clinic",
-    ]
-)
+_TRAITS = set("sex gender male female race smoke smoker smoking site centre center clinic".split())
 _BEFORE, _AFTER = {"before", "pre", "baseline", "bl"}, {"after", "post", "followup", "final"}
 _HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
 _IHH_MEASUREMENTS = ("Glow", "Telekinetic-Ability", "Control-Before")

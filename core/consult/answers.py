@@ -18,7 +18,7 @@ from ..models.arrays import Array, Indices
 
 @dataclass(frozen=True)
 class Answers:
-    """Arrays end in (patient, treatment). Triples are an estimate, its lower and its upper bound."""
+    """Arrays end in (patient, treatment). A triple is an estimate and its two bounds."""
 
     interval: Array
     """By statistic and class. For a case-control study, odds ratios against the typical patient."""
@@ -39,7 +39,7 @@ class Answers:
 def answer(
     fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
 ) -> Answers:
-    """Give each patient each of `values` for the predictor `across`: the treatment, if there is one."""
+    """Give each patient each of `values` for the predictor `across`: the treatment, if any."""
     column = fit.roles.predictors.index(across)
     tried = fit.variables[column].encode(pd.Series(values))
     if np.isnan(tried).any():  # A harm's model may never have seen one of the arms.

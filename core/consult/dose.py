@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..errors import DataError
@@ -70,7 +69,7 @@ def dose_sentence(wording: Wording, choice: DoseChoice, target: float) -> str:
         if choice.surest is None
         else f"as high as {amount(treatment, choice.surest)}"
     )
-    if np.equal(choice.earliest, choice.surest):
+    if choice.earliest == choice.surest:
         return f"The lowest dose that reaches {goal} is {amount(treatment, choice.dose)}."
     return (
         f"The lowest dose that reaches {goal} is {amount(treatment, choice.dose)}. "

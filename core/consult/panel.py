@@ -66,7 +66,7 @@ class Consultation:
             given = entered.get("values", {}).get(variable.name)
             values[variable.name] = given if _suits(variable, given) else usual
         focus, target, swept = (
-            entered.get("focus"),
+            entered.get("focus", -1),
             entered.get("target"),
             fit.variables[across(fit)],
         )
@@ -153,6 +153,7 @@ def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
             "unit": variable.unit,
         }
         control |= {"optional": optional, "baseline": variable.name == fit.roles.baseline}
+        values: list[Any]
         if _slides(axis):
             grid = axis.grid(most).tolist()
             typed = [

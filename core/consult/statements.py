@@ -103,7 +103,10 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
 
     def interval(count: float, lower: float, upper: float) -> str:
         span = people(lower) if lower == upper else f"{people(lower)} to {people(upper)}"
-        return f"{capital(people(100 - count))} of 100 do not. The true number who do is probably {span} (95% interval)."
+        return (
+            f"{capital(people(100 - count))} of 100 do not. "
+            f"The true number who do is probably {span} (95% interval)."
+        )
 
     def benefit(count: float, base: float) -> str:
         change, without = count - base, f"With {w.control}, {people(base)} of 100 do."
@@ -312,7 +315,10 @@ def _trust(w: Wording, answers: Answers) -> dict[str, Said]:
         )
 
     sparse = answers.verdicts == SPARSE
-    few = f"The cohort has fewer than {FEWEST_SIMILAR} similar patients, so this rests more on the model than on experience."
+    few = (
+        f"The cohort has fewer than {FEWEST_SIMILAR} similar patients, "
+        "so this rests more on the model than on experience."
+    )
     said = {
         "similar": say(
             similar, count, shown(w, answers.fared[w.focus]) * (not odds), when=known & ~sparse
@@ -329,7 +335,10 @@ def _trust(w: Wording, answers: Answers) -> dict[str, Said]:
         def rivals(apart: bool, line: float, curve: float) -> str:
             if not apart:
                 return "A straight-line model and a flexible one agree here."
-            return f"The models disagree here: a straight line gives {n(line)}, a flexible one {n(curve)}."
+            return (
+                f"The models disagree here: a straight line gives {n(line)}, "
+                f"a flexible one {n(curve)}."
+            )
 
         said["rivals"] = say(
             rivals, apart, shown(w, line) * apart, shown(w, curve) * apart, when=known

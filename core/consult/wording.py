@@ -62,7 +62,7 @@ class Wording:
         )
 
     def phrase(self, before: float = np.nan) -> str:
-        """What patients with the event do. `before` is 1 if they have it now, 0 if not, else NaN."""
+        """What patients with the event do. `before` is as the method of that name gives it."""
         outcome = self.fit.outcome
         if self.noun:
             verbs = {0: "regain", 1: "keep"} if self.good else {0: "develop", 1: "still have"}
@@ -209,7 +209,8 @@ class Wording:
                 )
         if gives_odds(fit):
             lines.append(
-                "This was a case-control study, so it compares odds and cannot say how common the outcome is."
+                "This was a case-control study, so it compares odds and cannot say "
+                "how common the outcome is."
             )
         return [
             *lines,

@@ -120,7 +120,10 @@ class Comparison:
     @property
     def failures(self) -> list[str]:
         return [
-            f"{model_label(key)}: {len(held.failures)} of {self.folds.max() + 1} folds failed. {held.failures[0]}"
+            (
+                f"{model_label(key)}: {len(held.failures)} of {self.folds.max() + 1} folds "
+                f"failed. {held.failures[0]}"
+            )
             for key, held in self.held_out.items()
             if held.failures and key != JOINT_KNOWN
         ]

@@ -51,7 +51,8 @@ def validate_externally(fit: Fit, patients: Cohort) -> External:
     )
     if len(rows) < _FEWEST or np.ptp(y[rows]) == 0:
         raise DataError(
-            f"To check the model, at least {_FEWEST} scored patients need outcomes, and not all the same."
+            f"To check the model, at least {_FEWEST} scored patients need "
+            "outcomes, and not all the same."
         )
     held = HeldOut(*fit.chain.summarise(summary, read.x[:, rows])[..., 0])
     seen, ids = (

@@ -12,7 +12,9 @@ from .surfaces import Surface, surface
 PATTERNS = {
     "Two moons": "A line gets most patients right, yet is confidently wrong at the tips.",
     "Rings": "No line can separate rings, so the linear model says 50 of 100 everywhere.",
-    "Nearly separable clouds": "All three are about equally accurate, but differ in how sure they are.",
+    "Nearly separable clouds": (
+        "All three are about equally accurate, but differ in how sure they are."
+    ),
 }
 MODELS = ("linear", "polynomial", "neural")
 
@@ -29,6 +31,7 @@ class Exhibit:
 def points(pattern: str, seed: int = 0, count: int = 300) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     side, angle = np.arange(count) % 2, rng.uniform(0, np.pi, count)
+    centre: tuple[np.ndarray, np.ndarray]
     if pattern == "Two moons":
         sign = 1 - 2 * side
         centre, noise = (sign * np.cos(angle) + side, sign * np.sin(angle) + side / 2), 0.2

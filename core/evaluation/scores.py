@@ -74,7 +74,7 @@ class Judged:
         """The average over patients."""
         total = self.weights.sum()
         mean = float(values @ self.weights / total)
-        parts = (values - mean) * self.weights
+        parts: np.ndarray = (values - mean) * self.weights
         parts = parts if self.patients is None else np.bincount(self.patients, parts)
         reach = _Z * float(np.sqrt(parts @ parts / (total * max(total - 1, 1))))
         return Score(name, mean, max(mean - reach, least), min(mean + reach, most))

@@ -13,7 +13,7 @@ _MOST_ROWS = 2500
 
 
 def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
-    """Some of the patients as they were, and as the model draws them from their predictors alone."""
+    """Some patients as they were, and as the model draws them from their predictors alone."""
     some, variables = thinned(len(sample.y), _MOST_ROWS), (*fit.variables, fit.outcome)
     real = np.vstack([sample.x[: len(fit.variables), some], sample.y[some]])
     hidden = real[:-1].copy()

@@ -78,13 +78,17 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
 
     widest = table.width.idxmax()
     sentences = [
-        f"It does {how} for {who(cell)}: on average it misses the outcome by {size(table.error[cell])}."
+        (
+            f"It does {how} for {who(cell)}: on average it misses the outcome by "
+            f"{size(table.error[cell])}."
+        )
         for how, cell in (("best", enough.error.idxmin()), ("worst", enough.error.idxmax()))
     ]
     if judged.classes and enough.doubt.min() < 0.2:
         cell = enough.doubt.idxmin()
         sentences.append(
-            f"The outcome is nearest a toss-up for {who(cell)}, at {100 * table.estimate[cell]:.0f} of 100. "
+            f"The outcome is nearest a toss-up for {who(cell)}, "
+            f"at {100 * table.estimate[cell]:.0f} of 100. "
             "More patients would not make it predictable."
         )
     sentences.append(

@@ -24,10 +24,7 @@ def surface(
 ) -> Surface:
     indices = [fit.roles.predictors.index(name) for name in names]
     axes = [fit.support.axes[index] for index in indices]
-    grids = [
-        np.arange(axis.levels) * 1.0 if axis.levels else np.linspace(axis.low, axis.high, points)
-        for axis in axes
-    ]
+    grids = [np.linspace(axis.low, axis.high, axis.levels or points) for axis in axes]
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
     x[indices] = [own.ravel() for own in mesh]

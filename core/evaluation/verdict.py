@@ -49,7 +49,8 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
     if adjusted:
         return Verdict(
             chosen,
-            f"{advice}: the treatment went with the optional measurements, and only it adjusts for them.",
+            f"{advice}: the treatment went with the optional measurements, "
+            "and only it adjusts for them.",
         )
     if not any(beats(key, NO_MODEL) for key in judged if key in (chosen, "linear", JOINT_KNOWN)):
         return Verdict(
@@ -72,5 +73,6 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
         )
     return Verdict(
         chosen,
-        f"{advice}: a straight line and curves predict about equally well, and these data cannot tell them apart.",
+        f"{advice}: a straight line and curves predict about equally well, "
+        "and these data cannot tell them apart.",
     )

@@ -1,6 +1,7 @@
 """Observed outcomes: who changed, and rates by band."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -56,7 +57,7 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
         * step
     )
     edges = np.array([float(f"{edge:.12g}") for edge in edges])
-    inner = [f"{a:g} to under {b:g}" for a, b in zip(edges[:-1], edges[1:], strict=True)]
+    inner = [f"{a:g} to under {b:g}" for a, b in pairwise(edges)]
     names = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} or more"]
     return pd.Categorical.from_codes(
         np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right")), names
@@ -90,7 +91,7 @@ def happened(cohort: Cohort, name: str, event: str | None) -> Array:
 
 
 def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str]) -> pd.DataFrame:
-    """By band: `rows`, `patients`, and the event's rate or the score's `mean`, with its interval."""
+    """By band: `rows`, `patients`, and the `mean` rate or score, with its interval."""
     y = pd.Series(happened(cohort, outcome, event))
     keys = [bands(cohort, name) for name in columns]
     table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")

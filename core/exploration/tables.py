@@ -57,7 +57,7 @@ def _counted(
 ) -> list[list[str]]:
     """A lone hidden count could be found by subtraction, so its row and another are hidden too."""
     small = (counts > 0) & (counts < fewest)
-    rows = small.any(axis=1)
+    rows = np.asarray(small.any(axis=1))
     if rows.sum() == 1 < len(rows):
         rows[np.where(rows, np.inf, counts[:, 0]).argmin()] = True
     hidden = rows[:, None] & ((np.arange(counts.shape[1]) > 0) | small[:, 0].any())

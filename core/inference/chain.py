@@ -67,7 +67,7 @@ class Chain(Struct, frozen=True):
         links = (*self.measurements, self.outcome)
         for row, link in enumerate(links, start=len(x) - len(links)):
             z = link.model.channels(link.theta, link.function.features(x[list(link.inputs)]))
-            drawn = link.response.likelihood.quantile(z, rng.uniform(size=x.shape[1]))
+            drawn = link.response.likelihood.quantile(z, rng.random(x[row].shape))
             x[row] = np.where(np.isnan(x[row]), link.response.to_user(drawn), x[row])
         return x
 

@@ -21,7 +21,7 @@ def table(
     A linear model gives its intercept, the slope per unit of each number, and each category
     against the first. A curve has no one slope, so other models give the change across the middle
     of each number's range, for a patient who is typical in all else. With three or more classes,
-    each is set against the first. `odds_ratio` and its bounds are added where the scale is log-odds.
+    each is set against the first. On the log-odds scale, `odds_ratio` is added too.
     """
     straight = all(block.kind in ("level", "slope") for block in link.function.blocks)
     base = np.array([axis.typical for axis in axes])
@@ -67,7 +67,7 @@ def _changes(variable: Variable, axis: Axis, straight: bool) -> dict[str, tuple[
 
 
 def contrast(link: Regression, mix: Array, after: Array, before: Array | None) -> Array:
-    """The estimate, its standard error and interval, of a mix of outputs at one point less another."""
+    """The estimate, its standard error and interval, of mixed outputs at one point less another."""
     model = link.model
     points, signs = (
         (after[:, None], [1.0]) if before is None else (np.stack([after, before], 1), [1.0, -1.0])

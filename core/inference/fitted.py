@@ -57,7 +57,10 @@ class Fit(Struct, frozen=True, eq=False):
     """Cross-validated scores, once the model has been validated."""
 
     def __repr__(self) -> str:
-        return f"<Fit {self.settings.model} of {self.outcome.name!r} on {self.n:,} rows. {self.status}>"
+        return (
+            f"<Fit {self.settings.model} of {self.outcome.name!r} on "
+            f"{self.n:,} rows. {self.status}>"
+        )
 
     @property
     def n(self) -> int:
@@ -201,7 +204,7 @@ class Fit(Struct, frozen=True, eq=False):
         return np.stack([controls, patients.x[self.chain.treatment]], axis=1)
 
     def columns(self, values: Array, names: Sequence[str]) -> dict[str, Array]:
-        """The first statistics of `summarise` by name, with `[class]` added if there are several."""
+        """The first statistics of `summarise` by name, with `[class]` where there are several."""
         suffixes = [f"[{name}]" for name in self.classes] or [""]
         return {
             name + suffix: values[statistic, index]
@@ -212,7 +215,7 @@ class Fit(Struct, frozen=True, eq=False):
     def summarise(
         self, summary: Callable[[Belief], Array], patients: Patients, tried: Array | None = None
     ) -> Array:
-        """By statistic, class and patient, at the last treatment tried; NaN for a patient who cannot be computed."""
+        """By statistic, class and patient, at the last treatment tried; NaN if unreadable."""
         usable = patients.usable
         if usable.all() and len(usable):
             return self.chain.summarise(summary, patients.x, tried)[..., -1]

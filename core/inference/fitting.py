@@ -90,7 +90,8 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
     cohort, notes = sample.cohort, [*sample.notes, *_simplifications(sample, support, settings)]
     if chain.outcome.rows < len(sample.y):
         notes.append(
-            f"{chain.outcome.rows:,} rows have every optional measurement, and inform the outcome's link."
+            f"{chain.outcome.rows:,} rows have every optional measurement, "
+            "and inform the outcome's link."
         )
     harm = None
     if roles.harm:
@@ -199,7 +200,8 @@ def _harm_sample(sample: Sample) -> Sample:
     )
     if len(levels) == 2 and none is None:
         raise DataError(
-            f"The harm column '{roles.harm}' holds {quoted(levels)}, and the file does not say which "
+            f"The harm column '{roles.harm}' holds {quoted(levels)}, "
+            "and the file does not say which "
             "is the side effect. Code it as 0 and 1, or No and Yes."
         )
     return prepare(sample.cohort, own)
@@ -223,6 +225,6 @@ def _simplifications(sample: Sample, support: Support, settings: Settings) -> li
 
 def _digest(sample: Sample) -> str:
     """Of the numbers that were fitted, so any spelling of one table gives the same."""
-    digest = hashlib.sha256(np.ascontiguousarray(sample.x))
-    digest.update(np.ascontiguousarray(sample.y))
+    digest = hashlib.sha256(np.ascontiguousarray(sample.x).data)
+    digest.update(np.ascontiguousarray(sample.y).data)
     return digest.hexdigest()

@@ -37,4 +37,4 @@ def form_groups(points: Array, outcomes: Array, weights: Array) -> tuple[Array, 
         np.array([np.bincount(group, weights * row) for row in rows]) / counts
         for rows in (points, outcomes)
     )
-    return centres.round(1), counts, fared
+    return centres.round(1), counts.astype(float), fared

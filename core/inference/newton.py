@@ -105,7 +105,7 @@ def _advance(
         gain = there.log_likelihood - here.log_likelihood - precision @ (step * (theta + step / 2))
         if gain > 0 and np.isfinite(there.information).all():
             foreseen = step @ (slope - (here.information @ step + precision * step) / 2)
-            damping *= max(0.2, 1 - (2 * min(gain / foreseen, 1.0) - 1) ** 3)
+            damping *= max(0.2, 1 - (2 * min(float(gain / foreseen), 1.0) - 1) ** 3)
             return theta + step, there, damping if damping > 1e-4 else 0.0, float(gain)
         damping = max(4 * damping, 0.25)
     return None

@@ -158,7 +158,8 @@ def _score(variable: Variable, values: Array, roles: Roles, support: str | None)
     bounds, top = roles.bounds, 100.0 if variable.unit == "%" else 1.0
     if support == "real" and bounds is not None:
         raise DataError(
-            "The Normal family has no bounds, and could predict beyond them. Leave out one or the other."
+            "The Normal family has no bounds, and could predict beyond them. "
+            "Leave out one or the other."
         )
     if bounds is None and support != "real":
         inside = len(values) and values.min() >= 0 and values.max() <= top

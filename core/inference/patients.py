@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from ..models.arrays import Array
 from ..models.variables import Variable
 from .support import OUTSIDE, Axis, Support
 
-NewPatients = Cohort | pd.DataFrame | Mapping[str, Any]
+NewPatients: TypeAlias = Cohort | pd.DataFrame | Mapping[str, Any]
 """A table, or a mapping from each column to one patient's value or to a list of values."""
 
 
@@ -30,7 +30,7 @@ class Patients:
 
     @property
     def usable(self) -> np.ndarray:
-        return ~self.unreadable.any(axis=0)
+        return np.logical_not(self.unreadable.any(axis=0))
 
     def take(self, rows: np.ndarray) -> "Patients":
         cells = [None if own is None else own.iloc[rows] for own in self.cells]

@@ -33,7 +33,8 @@ class Settings:
             object.__setattr__(self, field, int(value))
         if (self.model, self.method) == ("auto", "mle"):
             raise DataError(
-                "The automatic model weighs shapes by their priors, so it has no maximum-likelihood "
+                "The automatic model weighs shapes by their priors, "
+                "so it has no maximum-likelihood "
                 "fit. Name a model, such as model='linear', or keep the default method."
             )
 

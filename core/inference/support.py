@@ -93,8 +93,12 @@ class Axis(Struct, frozen=True):
             )
             edges = edges[(edges > distinct[0]) & (edges <= distinct[-1])]
         scale = span / _MISMATCH if len(distinct) <= 2 else float(f"{ordered.std():.2g}")
+        low, high, step, typical = (float(f"{v:.12g}") for v in (low, high, step, typical))
         return cls(
-            *(float(f"{v:.12g}") for v in (low, high, step, typical)),
+            low,
+            high,
+            step,
+            typical,
             scale,
             edges,
             0,
@@ -103,7 +107,7 @@ class Axis(Struct, frozen=True):
         )
 
     def grid(self, most: int = 200) -> Array:
-        """Round values across the range, at most about `most`. They include a number's few values."""
+        """Round values across the range, at most about `most`, with a number's few values."""
         span = self.high - self.low
         step = max(self.step, round_step(2 * span / most))
         if self.values:
@@ -218,7 +222,7 @@ class Support(Struct, frozen=True):
         ]
 
     def _neighbours(self, x: Array) -> Array:
-        """Rows: whether no group is within `far`; the count within `near`; their outcomes' totals."""
+        """Rows: whether no group is within `far`; the count within `near`; their outcomes' sums."""
         distances = _squared_distances(self.centres, _coordinates(self.axes, x))
         measured = (~np.isnan(x[self.predictors :])).any(axis=0).astype(np.intp)
         near, far = (np.array(reach, np.float32)[measured] ** 2 for reach in (self.near, self.far))
@@ -253,7 +257,7 @@ def _reaches(centres: Array, counts: Array, points: Array) -> tuple[float, float
 
 
 def _holes(axes: Sequence[Axis], x: Array, weights: Array) -> tuple[Hole, ...]:
-    """Empty cells count only where, by Good and Turing, 1 new patient in 200 or fewer falls in them."""
+    """Empty cells count only where, by Good and Turing, at most 1 new patient in 200 falls."""
     tables = _tables(
         axes,
         x[:, (some := thinned(x.shape[1], 20_000))],
@@ -285,7 +289,7 @@ def _tables(
     )
     for i, j in pairs:
         cells = np.bincount(bands(i) * sizes[j] + bands(j), weights, sizes[i] * sizes[j])
-        seen = cells.reshape(sizes[i], sizes[j])[:-1, :-1]
+        seen: np.ndarray = cells.reshape(sizes[i], sizes[j])[:-1, :-1]
         across = seen.sum(axis=0)
         tables[i, j] = seen, seen.sum(axis=1)[:, None] * (across / max(across.sum(), 1))
     return tables

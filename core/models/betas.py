@@ -34,7 +34,7 @@ def beta(eta: jax.Array, precision: jax.Array) -> dist.Beta:
 class OrderedBeta(dist.Distribution):
     """P(0) = sigmoid(low - eta), P(1) = sigmoid(eta - high), and the rest is `beta`."""
 
-    arg_constraints: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    arg_constraints: ClassVar[dict[str, Any]] = {
         "eta": constraints.real,
         "precision": constraints.positive,
         "low": constraints.real,
@@ -42,7 +42,9 @@ class OrderedBeta(dist.Distribution):
     }
     support = constraints.unit_interval
 
-    def __init__(self, eta: jax.Array, precision: jax.Array, low: jax.Array, high: jax.Array):
+    def __init__(
+        self, eta: jax.Array, precision: jax.Array, low: jax.Array, high: jax.Array
+    ) -> None:
         self.eta, self.precision, self.low, self.high = jnp.broadcast_arrays(
             eta, precision, low, high
         )

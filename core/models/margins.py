@@ -94,7 +94,7 @@ class Powers(Curve, frozen=True, tag="powers"):
 
 
 class Spline(Curve, frozen=True, tag="spline"):
-    """A natural spline whose roughness, ∫(derivative of this `order`)², is its squared weights' sum.
+    """A natural spline whose roughness, ∫(derivative of this `order`)², is Σ weights².
 
     It lives on u = asinh((standard - middle) / width): the predictor itself in the bulk of the
     data, and its logarithm in a long tail, where a few patients would otherwise set the scale.

@@ -26,7 +26,7 @@ class Prior:
     spread: float = 0.0
     presence: float = 1.0
     leeway: float = 1.0
-    """Smoothing flattens sharp features, so intervals allow a scale this many times the learned one."""
+    """Smoothing flattens sharp features, so intervals allow this many times the learned scale."""
 
     @cached_property
     def log_weights(self) -> Array:

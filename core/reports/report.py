@@ -9,6 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from ..charts import models as model_charts
 from ..charts import validation as charts
+from ..cohort.proposal import used_columns
 from ..cohort.table import Cohort
 from ..consult.answers import gives_odds
 from ..consult.wording import Wording
@@ -51,7 +52,7 @@ def report_for(fit: Fit, comparison: Comparison, key: str) -> str:
         cause = " ".join(comparison.failures[:1]) or fit.status
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
     sample, folds = comparison.sample, int(comparison.folds.max()) + 1
-    used = [variable.name for variable in fit.variables] + [fit.roles.harm] * bool(fit.roles.harm)
+    used = used_columns(fit.roles)[1:]
     focus = max(len(fit.classes) - 1, 0)
     subgroups = {name: by_subgroup(comparison, key, name, focus) for name in fit.roles.predictors}
     return render(

@@ -71,14 +71,11 @@ def calibration(result: Calibration) -> str:
 
 def threshold(judged: Judged, level: float) -> pd.DataFrame:
     row = at_thresholds(judged, [level]).iloc[0]
-    rows = [
-        (name.capitalize(), meaning, *(100 * row[name + end] for end in ("", " lower", " upper")))
-        for name, meaning in SHARES.items()
-    ]
-    spelled = [
-        (name, meaning, "–" if np.isnan(ends[0]) else "{:.0f}% ({:.0f} to {:.0f})".format(*ends))
-        for name, meaning, *ends in rows
-    ]
+    spelled = []
+    for name, meaning in SHARES.items():
+        value, lower, upper = (100 * row[name + end] for end in ("", " lower", " upper"))
+        text = "–" if np.isnan(value) else f"{value:.0f}% ({lower:.0f} to {upper:.0f})"
+        spelled.append((name.capitalize(), meaning, text))
     return pd.DataFrame(spelled, columns=["Measure", "Meaning", "Value"])
 
 

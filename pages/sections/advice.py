@@ -21,7 +21,8 @@ def show(score: Score) -> None:
     data, fitting = score.data, score.fitting
     if not fitting:
         say(
-            "This is the example of noisy proportions. To test your own score, choose its column under Data."
+            "This is the example of noisy proportions. To test your own score, "
+            "choose its column under Data."
         )
         data = explorer.example(explorer.EXAMPLES[-1], data.bounds)
     with st.container(horizontal=True):
@@ -50,13 +51,16 @@ def show(score: Score) -> None:
                 bounds=data.bounds,
                 categorical=categorical,
                 model=model,
-                patient_id=fitting and fitting.sample.roles.patient_id,
+                patient_id=fitting.sample.roles.patient_id if fitting else None,
                 progress=progress,
             ),
         )
     say(advice.sentence, "lead")
     table(tables.numeric(advice.table.reset_index()), "Every method on held-out patients")
-    key = "Errors are in the score's own units, on held-out patients. Bias is best near 0, and coverage near 0.8."
+    key = (
+        "Errors are in the score's own units, on held-out patients. "
+        "Bias is best near 0, and coverage near 0.8."
+    )
     bullets([key, *advice.notes], "note")
     if fitting and advice.family and st.button("Make this score the study's outcome"):
         keep = replace(

@@ -114,7 +114,8 @@ def scores(bench: Bench, here: Visit) -> None:
     picture, choice = st.columns([3, 2], gap="large")
     with picture:
         say(
-            "Each model against the recommended one. A bar that crosses the dotted line is no clear difference.",
+            "Each model against the recommended one. "
+            "A bar that crosses the dotted line is no clear difference.",
             "note",
         )
         chart(charts.ranking(comparison), "Paired differences between models")
@@ -126,7 +127,10 @@ def scores(bench: Bench, here: Visit) -> None:
         if st.button("Use this model"):
             use(bench, here, key, comparison.settings)
     folds = comparison.folds.max() + 1
-    method = f"Scores are on held-out patients ({folds}-fold cross-validation), with 95% intervals. Lower is better for losses and errors."
+    method = (
+        f"Scores are on held-out patients ({folds}-fold cross-validation), "
+        "with 95% intervals. Lower is better for losses and errors."
+    )
     joint = [
         "Joint: also learns from the optional measurements, and is tested without and with them."
     ]

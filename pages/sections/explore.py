@@ -52,7 +52,8 @@ class Shown:
         )
         if len(cohort.frame) > charts.MOST_POINTS:
             say(
-                f"A random {charts.MOST_POINTS:,} of {len(cohort.frame):,} rows are drawn. Every count uses all.",
+                f"A random {charts.MOST_POINTS:,} of {len(cohort.frame):,} rows are "
+                "drawn. Every count uses all.",
                 "note",
             )
 
@@ -111,8 +112,10 @@ class Shown:
         words, picture = st.columns(2, vertical_alignment="center")
         with words:
             say(
-                f"{found.regained:,} of {found.lacked:,} {unit} without {noun} before treatment {gained} it "
-                f"({found.regained / max(found.lacked, 1):.1%}). {found.lost:,} of {found.had:,} who had it lost it.",
+                f"{found.regained:,} of {found.lacked:,} {unit} without {noun} "
+                f"before treatment {gained} it "
+                f"({found.regained / max(found.lacked, 1):.1%}). "
+                f"{found.lost:,} of {found.had:,} who had it lost it.",
                 "lead",
             )
         sizes = {
@@ -144,7 +147,8 @@ def choose_patients(file: File, roles: Roles) -> Shown:
         raise DataError("No patient passes these filters. Widen them.")
     if some is not cohort:
         say(
-            f"Showing {len(some.frame):,} of {len(cohort.frame):,} rows. Filters change this page only, never the model.",
+            f"Showing {len(some.frame):,} of {len(cohort.frame):,} rows. "
+            "Filters change this page only, never the model.",
             "warning",
         )
     return Shown(some, roles, file.token, repr(filters))

@@ -19,7 +19,8 @@ _EPSILONS = [float(f"{times}e{power}") for power in range(-12, 0) for times in (
 def clipping(score: Score) -> None:
     low, high = score.data.bounds
     say(
-        "Outside the bounds the clip's gradient is zero, so a model that lands there stops learning. "
+        "Outside the bounds the clip's gradient is zero, "
+        "so a model that lands there stops learning. "
         "The sigmoid's never quite is.",
         "lead",
     )
@@ -55,7 +56,8 @@ def clipping(score: Score) -> None:
 def epsilon_logit(score: Score) -> None:
     data = score.data
     say(
-        "Values are nudged ε away from the bounds so that they have log-odds. ε is arbitrary, and it "
+        "Values are nudged ε away from the bounds so that they have log-odds. "
+        "ε is arbitrary, and it "
         "matters: too large flattens the line, and too small turns exact bounds into outliers.",
         "lead",
     )
@@ -65,16 +67,17 @@ def epsilon_logit(score: Score) -> None:
     ):
         with place:
             epsilon = st.select_slider(label, _EPSILONS, start, "{:g}".format, **kept(label))
-            line = explorer.epsilon_line(data, epsilon)  # type: ignore[arg-type]
+            line = explorer.epsilon_line(data, epsilon)
             say(
-                f"Slope {line.slope:.4g}. Typical error {line.error:.3g}, largest {line.largest_error:.3g}.",
+                f"Slope {line.slope:.4g}. Typical error {line.error:.3g}, "
+                f"largest {line.largest_error:.3g}.",
                 "note",
             )
             lines.append((epsilon, line))
     sweep = view(("sweep", score.token), lambda: explorer.epsilon_sweep(data))
     chart(
         charts.epsilons(data, lines, sweep), "Two values of ε, and the error and slope at every ε"
-    )  # type: ignore[arg-type]
+    )
     _formula(
         r"u = \frac{y - a}{b - a} \qquad z = \operatorname{logit}(\min(1 - ε, \max(ε, u))) "
         r"\qquad \hat y = a + (b - a)\,\operatorname{sigmoid}(\hat z)"
@@ -85,7 +88,8 @@ def epsilon_logit(score: Score) -> None:
 def beta_prior(score: Score) -> None:
     data = score.data
     say(
-        "Each value is mixed with α imagined successes and β failures, which pulls it off the bounds. "
+        "Each value is mixed with α imagined successes and β failures, "
+        "which pulls it off the bounds. "
         "Raising α lifts both ends, and raising β lowers both. The way back can overshoot.",
         "lead",
     )
@@ -98,17 +102,17 @@ def beta_prior(score: Score) -> None:
         line = explorer.beta_prior_line(data, alpha, beta)
         ends = transforms.regularise(data.bounds, alpha, beta, data.bounds)
         say(
-            f"With α = {alpha:.4g} and β = {beta:.4g}, the bounds map to {ends[0]:.3f} and {ends[1]:.3f}. A fitted line "
-            f"predicts {line.raw.min():.3g} to {line.raw.max():.3g}; {line.pulled_in:,} predictions had to be pulled in."
+            f"With α = {alpha:.4g} and β = {beta:.4g}, "
+            f"the bounds map to {ends[0]:.3f} and {ends[1]:.3f}. A fitted line "
+            f"predicts {line.raw.min():.3g} to {line.raw.max():.3g}; "
+            f"{line.pulled_in:,} predictions had to be pulled in."
         )
-        chart(charts.beta_prior(data, alpha, beta, line), "The prior, the map and the round trip")
-        say(
-            "The round trip is always exact, so it says nothing of how well a model predicts.",
-            "note",
-        )
-        chart(
-            charts.prior_maps(alpha, beta, data.bounds), "Where each bound goes, for every α and β"
-        )
+        views = ["The prior and the way back", "Heat maps: where each bound goes"]
+        if st.radio("Show", views, horizontal=True, **kept("beta view")) == views[0]:
+            chart(charts.beta_prior(data, alpha, beta, line), views[0])
+            say("The round trip is exact, so it says nothing of how well a model predicts.", "note")
+        else:
+            chart(charts.prior_maps(alpha, beta, data.bounds), views[1])
     _formula(
         r"z = \operatorname{logit}\frac{α + u}{α + β + 1} \qquad "
         r"\hat u = (α + β + 1)\,\operatorname{sigmoid}(\hat z) - α \qquad "

@@ -1,5 +1,7 @@
 """Seeing the fits: their shapes side by side, and one of them in detail."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.charts import cohort as cohort_charts
@@ -33,13 +35,14 @@ def shapes(bench: Bench) -> None:
     def along(*names: str) -> dict[str, Surface]:
         return {
             model_label(key): bench.view(
-                ("surface", key, focus, names), lambda fit=fit: surface(fit, list(names), focus)
-            )  # type: ignore[misc]
+                ("surface", key, focus, names), partial(surface, fit, list(names), focus)
+            )
             for key, fit in fits.items()
         }
 
     say(
-        "For a patient who is typical in all else. Blank means that the cohort has no such patients.",
+        "For a patient who is typical in all else. "
+        "Blank means that the cohort has no such patients.",
         "note",
     )
     if len(names) == 2:

@@ -12,7 +12,8 @@ from ..shared.widgets import chart, kept, say, working
 
 def show() -> None:
     say(
-        "Made-up patients. Being right often (accuracy) and being sure (certainty) are different things."
+        "Made-up patients. Being right often (accuracy) and being sure "
+        "(certainty) are different things."
     )
     pattern = st.radio("Pattern", gallery.PATTERNS, horizontal=True, **kept("pattern"))
     say(gallery.PATTERNS[pattern], "lead")

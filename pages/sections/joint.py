@@ -14,8 +14,10 @@ from .comparison import Bench
 def show(bench: Bench) -> None:
     fit, token = bench.fit(JOINT), bench.fitting.token
     say(
-        "Each optional measurement is modelled from the columns above it, and the outcome from all. "
-        "An arrow is a link that the data clearly support. What is not known of a patient is averaged over."
+        "Each optional measurement is modelled from the columns above it, "
+        "and the outcome from all. "
+        "An arrow is a link that the data clearly support. "
+        "What is not known of a patient is averaged over."
     )
     with st.columns([2, 1])[0]:
         chart(charts.chain(fit), "The chain of models")

@@ -57,7 +57,8 @@ def strays(file: File, outcome: str, values: list[str]) -> File | None:
     if not values:
         return None
     say(
-        f"'{outcome}' holds {quoted(values)} beside a yes and a no. Does that mean a missing value? "
+        f"'{outcome}' holds {quoted(values)} beside a yes and a no. "
+        "Does that mean a missing value? "
         "If it is a real answer, go on as it is.",
         "warning",
     )

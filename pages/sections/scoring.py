@@ -1,4 +1,4 @@
-"""A list of new patients: their estimates, and the model against their outcomes if they have any."""
+"""A list of new patients: their estimates, and the model against any outcomes they have."""
 
 import streamlit as st
 
@@ -18,7 +18,8 @@ from . import reading, receipt
 def show(here: Visit) -> None:
     fit, file = here.study.fit, here.to_score
     say(
-        f"The list needs {', '.join(fit.roles.predictors)}. If it also has {fit.outcome.name}, the model is checked against it."
+        f"The list needs {', '.join(fit.roles.predictors)}. "
+        f"If it also has {fit.outcome.name}, the model is checked against it."
     )
     with st.columns(2)[0]:
         upload = intake.uploader("Upload a list to score", "list")

@@ -1,4 +1,4 @@
-"""A study: a cohort, its roles and the chosen model. A change makes a new one, never half of one."""
+"""A study: a cohort, its roles and the chosen model. Any change makes a whole new one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

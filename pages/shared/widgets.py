@@ -1,7 +1,7 @@
-"""Showing things. Streamlit's own text elements read Markdown, so users' text goes through these."""
+"""Showing things. Streamlit's text elements read Markdown, so users' text goes through these."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Any, Literal, TypeVar
@@ -78,7 +78,7 @@ def pick(
     return options[shown.index(chosen)]
 
 
-def tabs(sections: dict[str, Callable[[], object]], key: str) -> None:
+def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
     """Only the open tab is computed, and it is the open one again on return to the page."""
     last = st.session_state.get(f"last-{key}")
     names = list(sections)

@@ -19,7 +19,7 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns of trimmed text or plain numbers, with each row's number as a spreadsheet shows it."""
+    """Columns of trimmed text or plain numbers, with rows numbered as in a spreadsheet."""
 
     columns: list[pa.ChunkedArray]
     numbers: np.ndarray
@@ -91,17 +91,19 @@ def find_table(header: Sequence[str], above: int, body: Grid) -> Table:
     names = [name.strip() for name in header] + [""] * (len(body.columns) - len(header))
     notes = [f"Skipped {row_list(range(1, above + 1))} above the column names."] if above else []
     cells = [_filled(column) for column in body.columns]
-    filled = np.sum(cells, axis=0, dtype=np.int16)
+    filled = np.asarray(np.sum(cells, axis=0, dtype=np.int16))
     first = next((index for index, name in enumerate(names) if name), 0)
     lead = body.columns[first]
     repeated = np.flatnonzero(lead.type == pa.string() and pc.equal(lead, names[first]).to_numpy())
-    skipped = {
+    skipped: dict[str, np.ndarray | list[int]] = {
         "empty": np.flatnonzero(filled == 0),
-        "the column names again": [index for index in repeated if body.row(index) == names],
+        "the column names again": [
+            index for index in repeated.tolist() if body.row(index) == names
+        ],
         "a remark or total, not a patient": _footer(body, filled),
         "units, not a patient": _take_units(names, body),
     }
-    keep = np.ones(len(filled), bool)
+    keep = np.ones(len(filled), np.bool_)
     for reason, rows in skipped.items():
         if len(rows):
             keep[rows] = False
