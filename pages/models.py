@@ -9,7 +9,7 @@ from pages.shared.widgets import bullets, say, table, tabs
 here = visit.current()
 
 if fitting := here.study.fitting:
-    bench = comparison.verdict(fitting)
+    bench = comparison.verdict(fitting, here.study.key)
     sections = {
         "Compare": lambda: comparison.scores(bench, here),
         "Shapes": lambda: fit_views.shapes(bench),

@@ -74,7 +74,7 @@ def test_a_consultation_by_keyboard_alone(visitor, joint):
     page.get_by_label("Age, exact value").focus()
     keys.press("Control+A")
     keys.type("37.25")
-    for key in ["Tab"] * 3 + ["ArrowLeft"] * 5 + ["Tab"] * 2 + ["ArrowRight"] + ["Tab"] * 3:
+    for key in ["Tab"] * 3 + ["ArrowLeft"] * 5 + ["Tab"] * 2 + ["ArrowRight"] + ["Tab"] * 4:
         keys.press(key)
     keys.type("90")
     keys.press("Tab")
@@ -113,6 +113,15 @@ def test_touch_moves_the_answer(browser, server, joint):
         spoken(joint.predict(patient).estimate[0])
     )
     visitor.page.close()
+
+
+def test_a_handout_asked_for_at_once_is_for_the_patient_just_typed(visitor, joint):
+    visitor.page.get_by_label("Age, exact value").fill("52.5")
+    page = visitor.download("Handout").decode()
+    assert (
+        "<b>52.5</b>" in page
+        and spoken(joint.predict({"Age": 52.5, "Dose": 0.35}).estimate[0]) in page
+    )
 
 
 def test_outside_shows_a_reason_and_no_number(visitor):

@@ -11,10 +11,12 @@ from scipy.special import expit
 import core
 from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
+from core.cohort.meanings import evident_control, evident_good
 from core.cohort.proposal import propose_roles
 from core.consult.confounding import left_out
 from core.consult.panel import Consultation, take_slice
 from core.inference.sample import prepare
+from core.inference.saving import dumps, loads
 
 from .conftest import IHH, JOINT, LINE, MESSY, spoken
 
@@ -203,3 +205,89 @@ def test_a_mediator_is_asked_about_and_never_added_unasked():
     roles = propose_roles(cohort).roles
     assert (roles.predictors, roles.optional) == (("Age", "Dose"), ())
     assert left_out(prepare(cohort, roles)) == ["Severity", "Later"]
+
+
+@pytest.mark.parametrize(
+    ("arms", "control"),
+    [
+        (["Drug + usual care", "Usual care"], "Usual care"),
+        (["Drug + placebo", "Placebo"], "Placebo"),
+        (["Active control", "Sham"], "Sham"),
+        (["Aspirin, no statin", "No aspirin"], "No aspirin"),
+        (["0_placebo", "1_drug"], "0_placebo"),
+        (["0 mg", "0.5 mg"], "0 mg"),
+        (["C", "T"], "C"),
+        (["A", "B", "C"], None),
+    ],
+)
+def test_the_control_arm_is_only_one_that_means_no_treatment(arms, control):
+    assert evident_control(arms) == control
+
+
+@pytest.mark.parametrize(
+    ("outcome", "event", "good"),
+    [
+        ("Death", "1", False),
+        ("Death", "0", True),
+        ("Survived", "No", False),
+        ("Response", "Unimproved", None),
+        ("Success", "2", None),
+    ],
+)
+def test_whether_the_event_is_good_depends_on_the_event(outcome, event, good):
+    assert evident_good(outcome, event) is good
+
+
+def test_gaps_that_follow_the_outcome_bias_no_one():
+    data, rng = trial("straight", 3000, 0), np.random.default_rng(8)
+    data["Lab"] = np.where(
+        rng.random(3000) < np.where(data.y, 0.9, 0.3), rng.normal(size=3000), np.nan
+    )
+    found = core.fit(data, "y", ["Age", "Dose"], optional=["Lab"]).predict(data[["Age", "Dose"]])
+    assert abs(np.mean(found.estimate - data.p)) < 0.02
+
+
+@pytest.mark.parametrize("kind", ["mostly zero", "count", "skewed"])
+def test_a_measurement_far_from_normal_is_averaged_over_as_it_is(kind):
+    rng = np.random.default_rng(8)
+    skewed = rng.lognormal(2, 1, 3000)
+    lab = {
+        "mostly zero": skewed * (rng.random(3000) < 0.4),
+        "count": rng.poisson(0.5, 3000),
+        "skewed": skewed,
+    }[kind]
+    data = pd.DataFrame(
+        {
+            "Age": rng.uniform(20, 80, 3000),
+            "Lab": lab,
+            "y": rng.binomial(1, expit(1.2 * np.log1p(lab) - 2)),
+        }
+    )
+    fit = loads(dumps(core.fit(data, "y", ["Age"], optional=["Lab"])))
+    assert fit.predict({"Age": 50}).estimate[0] == pytest.approx(data.y.mean(), abs=0.02)
+
+
+def test_similar_patients_had_the_same_treatment():
+    data = pd.DataFrame(
+        {
+            "Arm": list("ABC") * 8,
+            "Start": np.arange(24) % 7,
+            "Score": np.arange(24) % 3 * 20 + np.arange(24) / 5,
+        }
+    )
+    fit = core.fit(data, "Score", ["Start", "Arm"])
+    assert set(fit.predict(data).support) == {"sparse"}
+    doses = pd.DataFrame({"Dose": np.repeat([0, 5, 10, 200], 100), "y": np.arange(400) % 2})
+    assert "about 100 similar" in said(core.fit(doses, "y", ["Dose"]), Dose=0)["similar"]
+
+
+def test_a_difference_that_could_be_chance_is_not_called_a_gain():
+    fit = core.fit(trial("no effect", 200, 1), "y", ["Age", "Dose"], good=True, design="randomised")
+    assert said(fit, Age=50, Dose=0.9)["benefit"].endswith("though that could be chance.")
+
+
+def test_no_dose_is_advised_or_denied_for_a_patient_outside(joint):
+    state = Consultation.of(joint, {"values": {"Age": 140}, "target": 80})
+    assert take_slice(joint, state, None, [None], [0.1, 0.9]).said["dose"].at(0, 0) == ""
+    with pytest.raises(core.DataError, match="Age is outside"):
+        core.lowest_dose(joint, {"Age": 140}, 0.8)

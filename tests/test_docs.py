@@ -11,7 +11,9 @@ from .test_command_line import run
 
 
 def blocks(page, language):
-    return "\n".join(re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S))
+    return "\n".join(
+        re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+    )
 
 
 def test_the_python_and_command_line_examples(tmp_path, monkeypatch):
@@ -31,7 +33,9 @@ import core
 fit = core.fit(core.simulate_cohort(), "Glow", ["Age"], family="gumbel", model="quadratic")
 print(fit.predict({{"Age": 40}}).estimate[0])
 """
-    assert abs(float(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)) - 0.6) < 0.02
+    assert (
+        abs(float(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)) - 0.6) < 0.02
+    )
 
 
 def test_links():

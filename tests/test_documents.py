@@ -10,6 +10,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import core
+from core.inference.saving import dumps
 from core.reports.spreadsheets import to_csv, to_workbook
 
 from .conftest import IHH, MESSY, spoken
@@ -79,3 +80,18 @@ def test_the_report_escapes_text_and_holds_no_row():
     assert "<b>y</b>" not in body and "<i>west" not in body
     assert "*Age* <b>y</b> `x`" in html.unescape(body) and "<i>west</i>" in html.unescape(body)
     assert "0042" not in body.replace(".0042", "") and "Decision curve" in body
+
+
+def test_columns_that_pass_through_stay_as_written(joint):
+    content = (
+        b"Bed,Phone,Weight,Age,Dose\n007,+447700900123,70 kg,40,0.5\n12,07700900123,81 kg,50,0.5\n"
+    )
+    scored = core.score(joint, core.read_cohort(content))
+    assert scored.iloc[0, :3].tolist() == ["007", "+447700900123", "70 kg"]
+
+
+def test_one_patients_value_is_in_neither_the_model_nor_the_report():
+    data = core.simulate_cohort(300, 1).assign(Load=[48213.7] + [0] * 299)
+    roles = {"outcome": "Control-After", "predictors": ["Dose", "Load"]}
+    assert b"48213" not in dumps(core.fit(data, **roles))
+    assert "48213" not in core.report(data, **roles).split("</script>", 1)[1]

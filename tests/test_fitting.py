@@ -202,3 +202,16 @@ def test_plain_classifiers_work_with_numpyro(model, most):
     chain.run(key, 600, age, dose, control)
     for chance in (together["probability"][0], chain.get_samples()["probability"].mean(axis=0)):
         assert np.std(chance - true_probability(age, dose)) < most
+
+
+@pytest.mark.parametrize("spread", [1, 2.5])
+def test_a_skewed_predictor_is_covered(spread):
+    covered = []
+    for seed in range(10):
+        z = (rng := np.random.default_rng(seed)).normal(size=1000)
+        data = pd.DataFrame(
+            {"x": np.exp(spread * z), "y": rng.binomial(1, chance := 1 / (1 + np.exp(-1.2 * z)))}
+        )
+        found = core.fit(data, "y", ["x"]).predict(data)
+        covered.append(np.mean((found.lower <= chance) & (chance <= found.upper)))
+    assert np.mean(covered) >= 0.9

@@ -1,8 +1,10 @@
 """Every tab of every page, for every kind of study, without a browser."""
 
+import io
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -23,7 +25,7 @@ DATA = trial("saturating", 300, 0, 4).assign(
     Rash=lambda d: (d.X4 + d.Dose > 1) * 1,
 )
 STUDIES = {
-    "one category": Roles("y", ("Arm",)),
+    "one category": Roles("y", ("Arm",), good=False),
     "no treatment": Roles("y", ("Age", "X3", "X4"), optional=("Grade",)),
     "classes": Roles("Grade", ("Age", "Dose"), harm="Rash"),
     "bounded": Roles("Score", ("Age", "Arm"), bounds=(0, 100), optional=("X3",)),
@@ -198,3 +200,13 @@ def test_the_beta_priors_controls():
         "map to 0.333 and 0.667" in text(app)
         and "Where y = 1" in app.get("plotly_chart")[0].proto.spec
     )
+
+
+def test_a_workbook_with_two_tables_asks_which():
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        DATA[["Age", "Dose", "y"]].to_excel(book, sheet_name="Pilot", index=False)
+        DATA[["Arm", "Rash"]].to_excel(book, sheet_name="Main", index=False)
+    app = upload(opened(), "trial.xlsx", content.getvalue())
+    field(app.selectbox, "Sheet").set_value("Main").run()
+    assert press(app, "Use these").session_state.visit.study.fit.roles.outcome == "Rash"

@@ -261,3 +261,77 @@ def test_a_late_row_may_be_unlike_all_before_it(last, value):
     frame = core.read_cohort(f"Patient ID,Dose\n{rows}0042,{last}\n".encode()).frame
     assert frame["Patient ID"].iloc[-1] == "0042"
     np.testing.assert_equal(frame.Dose.iloc[-1], value)
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"),
+    [
+        ("Max,55,0.3", 4),
+        ("Total knee,55,0.3", 4),
+        ("SD,55,0.3\nSD,56,0.2", 5),
+        ("Total,150,1.2", 3),
+        ("Mean,50,0.4\nSD,5,0.1", 3),
+        (",50,Mean", 3),
+        ("\n,50,0.4", 3),
+        ("\nDee,50,0.4", 4),
+        ("```", 3),
+        ("\x1a", 3),
+    ],
+)
+def test_totals_are_skipped_and_patients_named_like_them_are_not(last, rows):
+    content = f"Name,Age,Dose\nAnn,45,0.5\nBob,50,0.4\nCy,55,0.3\n{last}" + "\n" * (last != "\x1a")
+    assert len(core.read_cohort(content.encode()).frame) == rows
+
+
+@pytest.mark.parametrize("top", ["Study X,Site 3,2024\nSite,Age,Dose", "Site,Age,Dose\n,-,-"])
+def test_what_surrounds_the_names_is_no_patient(top):
+    frame = core.read_cohort(f"{top}\nA,45,0.5\nB,50,0.4\n".encode()).frame
+    assert frame.to_dict("list") == {"Site": ["A", "B"], "Age": [45, 50], "Dose": [0.5, 0.4]}
+
+
+def test_rs_row_names_have_no_header():
+    frame = core.read_cohort(
+        b'"Age"\t"Dose"\t"y"\n"1"\t45\t0.5\t1\n"2"\t50\t0.4\t0\n"3"\t51\t0.1\t0\n'
+    ).frame
+    assert frame.Age.tolist() == [45, 50, 51]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("Age", ["45", "60", "18 months"], "units"),
+        ("Dose (mg)", ["748", "500", "0.405 g"], "units"),
+        ("Share", ["0.405", "0.3", "74.8%"], "units"),
+        ("Dose", ["748", "1.620", "2.992"], "decimal"),
+    ],
+)
+def test_a_cell_on_another_scale_is_asked_about(name, cells, kind):
+    content = f"y\t{name}\n" + "".join(f"1\t{cell}\n" for cell in cells)
+    assert core.read_cohort(content.encode()).doubts[name].kind == kind
+
+
+def test_two_stray_quotes_swallow_no_rows():
+    with pytest.raises(core.DataError, match="row 2"):
+        core.read_cohort(b'Age,Dose,Note\n1,2,"tall\n3,4,x\n5,6,5 ft 2"\n7,8,y\n')
+
+
+@pytest.mark.parametrize("labels", [["10 mg", "20 mg", "Placebo"], ["AA", "Aa", "aa"]])
+def test_labels_that_look_alike_or_like_numbers_stay_categories(labels):
+    data = pd.DataFrame({"Arm": labels * 20, "y": [0, 1] * 30})
+    fit = core.fit(data, "y", ["Arm"])
+    assert sorted(fit.variables[0].levels) == labels
+    assert fit.predict({"Arm": labels[0]}).support[0] == "ok"
+
+
+@pytest.mark.parametrize("name", ["patientid", "PATIENTID", "pt_id", "Case ID", "NHS number"])
+def test_an_id_is_known_by_its_usual_names(name):
+    frame = core.read_cohort(MESSY / "repeated-patients.csv").frame.rename(
+        columns={"Patient ID": name}
+    )
+    assert core.fit(frame.assign(STUDYID="A1"), **IHH).source.patients == 120
+
+
+def test_a_few_other_values_among_0s_and_1s_are_asked_about(clean):
+    clean.loc[:2, "Control-After"] = -1
+    with pytest.raises(core.DataError, match="except for '-1'"):
+        core.fit(clean, **IHH)

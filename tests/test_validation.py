@@ -78,7 +78,7 @@ def test_the_verdict_follows_the_truth(curved):
         in core.compare(trial("straight", 1000, 0), **TRIAL, **quick).verdict
     )
     flat = core.compare(trial("no effect", 2000, 0), **TRIAL, **quick)
-    assert "no clear effect" in flat.verdict and abs(flat.table.auc["auto"] - 0.5) < 0.06
+    assert "No model predicts" in flat.verdict and abs(flat.table.auc["auto"] - 0.5) < 0.06
 
 
 @pytest.mark.parametrize("model", [*SHAPES, "joint"])

@@ -66,7 +66,8 @@ def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:
             traces += [theme.band(x, lower, upper, index), theme.line(x, estimate, name, index)]
     up = axis(measure, range=[-2, 102]) if scale == 100 else axis(measure)
     up["title"]["text"] = theme.plain(measure, 28)
-    return theme.figure(traces, _axis(variable), up, height=300)
+    ends = [-0.6, len(variable.levels) - 0.4] if variable.levels else None
+    return theme.figure(traces, _axis(variable, range=ends), up, height=300)
 
 
 def forest(rows: pd.DataFrame, measure: str, reference: float, log: bool = False) -> Figure:

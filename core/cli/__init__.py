@@ -56,11 +56,13 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
     runpy.run_module("streamlit", run_name="__main__")
 
 
-def _read(file: str, given: dict[str, Any]) -> "Cohort":
+def _read(file: str, given: dict[str, Any], *also: str) -> "Cohort":
     from ..cohort.reader import read_cohort
 
-    if given.get("out") and Path(given["out"]).resolve() == Path(file).resolve():
-        raise DataError("--out names the file of patients itself. Choose another name.")
+    if given.get("out") and Path(given["out"]).resolve() in (
+        Path(own).resolve() for own in (file, *also)
+    ):
+        raise DataError("--out names a file that this job reads. Choose another name.")
     return read_cohort(file, **options.take_reading(given))
 
 
@@ -103,7 +105,7 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
             note(failure)
     fitted.save(out)
     lines = [f"Fitted to {fitted.n:,} rows, with log-likelihood {fitted.log_likelihood:.6f}."]
-    lines += [fitted.status, *fitted.notes]
+    lines += [fitted.status, *cohort.skipped, *fitted.notes]
     lines += [f"Cross-validated {name}: {text}" for name, text in scores(fitted.validation).items()]
     click.echo("\n".join(printable(line).ljust(50 * progress.live) for line in lines))
 
@@ -115,7 +117,7 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
 @options.reading
 def predict(model: str, file: str, **given: Any) -> None:
     """Score the patients in FILE with the saved MODEL, as CSV."""
-    patients, out = _read(file, given), given["out"]
+    patients, out = _read(file, given, model), given["out"]
     from ..inference.saving import load, write_atomically
     from ..reports.scoring import score, summary
     from ..reports.spreadsheets import to_csv, to_workbook
@@ -125,7 +127,7 @@ def predict(model: str, file: str, **given: Any) -> None:
         write_atomically(out, (to_workbook if out.lower().endswith(".xlsx") else to_csv)(scored))
     else:
         click.echo(to_csv(scored), nl=False)
-    note(summary(scored))
+    note(" ".join([summary(scored), *patients.skipped]))
 
 
 @main.command()

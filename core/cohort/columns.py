@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from .dates import are_dates, parse_dates
 from .doubts import Doubt
 from .files.grid import as_text, row_list
-from .meanings import names_an_id
+from .meanings import evident_control, names_an_age, names_an_id
 from .names import fold, natural_order
 from .numbers import Readings, header_unit, known_unit
 
@@ -70,6 +70,18 @@ class Cells:
         return self._readings.marks if self._is_numeric else set()
 
     @property
+    def written(self) -> pd.Series | None:
+        """The cells as the file has them, unless they are plain numbers."""
+        if self.parsed:
+            return None
+        odd = r"^(\+|0\d|\d{16})"
+        if self.plain is not None and not pc.any(pc.match_substring_regex(self.text, odd)).as_py():
+            return None
+        return pd.Series(
+            pd.array(pc.if_else(pc.equal(self.text, ""), None, self.text), dtype="str")
+        )
+
+    @property
     def uses_commas(self) -> bool:
         return self._is_numeric and pc.any(pc.match_substring(self._distinct[0], ",")).as_py()
 
@@ -81,6 +93,8 @@ class Cells:
             whole = self.plain is not None and self._spelled_plainly
             values = _tidy(self.plain) if whole else self._as_text()  # type: ignore[arg-type]
             return Column(values, "ID", notes=self._missing_notes(self.absent))
+        if self.plain is not None and not stated and not self.marks and _mixes_sizes(self.plain):
+            decimal = None
         if self.plain is not None and (
             decimal == "." or self.marks or not (self.plain % 1 > 0).any()
         ):
@@ -118,6 +132,8 @@ class Cells:
         dashes = pc.is_in(pc.utf8_lower(texts), pa.array(list(_MISSING_AMONG_NUMBERS)))
         words = counts[~self._readable & ~dashes.to_numpy(zero_copy_only=False)]
         numbers = counts[self._readable]
+        if len(texts) <= 8 and evident_control(texts.filter(~self._readable).to_pylist()):
+            return False  # A trial's arms: 10 mg, 20 mg and Placebo.
         varied = (numbers > 0).sum() > max(8, 3 * (words > 0).sum())
         return bool(numbers.sum() > words.sum() or varied)
 
@@ -169,9 +185,9 @@ class Cells:
         doubt = None
         if len(words):
             doubt = self._doubt("word", texts.take(words).to_pylist(), np.isin(codes, words))
-        elif len(units) > 1:
-            other = (readable & (readings.units != unit) & (readings.units != ""))[codes]
-            doubt = self._doubt("units", list(units), other)
+        elif clash := _unit_clash(self.name, readings.units[readable], values[readable]):
+            other = (readable & (readings.units == clash[-1]))[codes]
+            doubt = self._doubt("units", clash, other)
         elif decimal is None and len(ambiguous):
             doubt = self._doubt("decimal", [texts[ambiguous[0]].as_py()], codes == ambiguous[0])
         if doubt and doubt.kind != "word":
@@ -230,6 +246,26 @@ class Cells:
         return [f"{self.name}: {len(numbers):,} missing: {'; '.join(parts)}."]
 
 
+def _mixes_sizes(values: np.ndarray) -> bool:
+    """748 beside 1.620, where the point may well separate thousands."""
+    head = values[:2000][np.isfinite(values[:2000])]
+    whole, dotted = head[head % 1 == 0], head[head % 1 > 0]
+    return bool(len(whole) and len(dotted) and np.median(whole) > max(99, 10 * np.median(dotted)))
+
+
+def _unit_clash(name: str, units: np.ndarray, values: np.ndarray) -> list[str]:
+    """The units of a column that has several, its name's included, the commonest first."""
+    bare, named = units == "", header_unit(name)
+    found = [unit for unit, _ in Counter(units[~bare].tolist()).most_common()]
+    if found and bare.any() and not named:
+        if names_an_age(name):
+            named = "years"
+        elif not 0.05 < np.abs(values[~bare]).mean() / (np.abs(values[bare]).mean() or np.nan) < 20:
+            named = "none" if values[bare].any() else None
+    found = list(dict.fromkeys([*filter(None, [named]), *found]))
+    return found if len(found) > 1 else []
+
+
 def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
     try:
         pc.cast(text.slice(0, 100), pa.float64())  # Arrow reports a failure only at the end.
@@ -253,6 +289,8 @@ def _merge(spellings: list[str], missing: set[str]) -> dict[str, str]:
     first: dict[str, str] = {}
     for text in spellings:
         first.setdefault(fold(text), text)
+    if len(first) == 1 < len(spellings) and len(spellings[0]) == 2:
+        return {text: text for text in spellings}  # The genotypes AA, Aa and aa.
     if all(key in _SHORT_FORMS or key in _SHORT_FORMS.values() for key in first.keys() - missing):
         first |= {short: first[long] for short, long in _SHORT_FORMS.items() if long in first}
     return {text: first[fold(text)] for text in spellings if fold(text) not in missing}

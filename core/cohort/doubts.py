@@ -56,6 +56,7 @@ def code_doubt(
     name: str, values: np.ndarray, numbers: np.ndarray, kept: set[float]
 ) -> Doubt | None:
     """A 999 or a -9 that lies far from every other value."""
+    values = np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if high not in _HIGH_CODES and low not in _LOW_CODES:
         return None

@@ -1,5 +1,6 @@
 """What names and labels evidently mean. Whatever is not evident is left for the user to say."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from .names import fold, words
@@ -19,7 +20,10 @@ _GOOD = set(
 )
 _BAD = set("death dead died mortality relapse recurrence failure complication adverse".split())
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
-_UNTREATED = ("placebo", "control", "untreated", "sham", "none", "no", "usual", "standard", "c")
+_UNTREATED = "placebo sham vehicle untreated none control usual standard no".split()
+_UNTREATED_WORDS = {*_UNTREATED, *"treatment arm care of as group only alone matching".split()}
+_EARLIER = {"prior", "previous", "past", "baseline", "before", "concomitant"}
+_GLUED_ID = re.compile(r"(patient|subject|participant|record|person|pt|pat|case)(id|no|nr|number)")
 
 
 def evident_event(levels: Sequence[str]) -> str | None:
@@ -39,11 +43,20 @@ def names_an_id(column: str) -> bool:
     return evident_id([column]) is not None
 
 
+def names_an_age(column: str) -> bool:
+    return "age" in words(column)
+
+
 def evident_id(columns: Iterable[str]) -> str | None:
     """The column that names the patient. `Site ID` and `Visit ID` do not."""
     found = []
     for column in columns:
         said = set(words(str(column)))
+        if _GLUED_ID.fullmatch(glued := "".join(words(str(column)))) or glued in (
+            "nhsnumber",
+            "nhsno",
+        ):
+            said = {"record" if glued.startswith(("record", "case")) else "patient", "id"}
         named = said & (_ID_WORDS | _PERSON_WORDS - {"study"})
         if named and said <= _ID_WORDS | _PERSON_WORDS | _ID_FILLERS:
             found.append((bool(said & {"study", "record"}), not said & _PERSON_WORDS, column))
@@ -53,21 +66,27 @@ def evident_id(columns: Iterable[str]) -> str | None:
 def evident_treatment(columns: Iterable[str]) -> str | None:
     """The column that the clinician chooses: a dose, or else a trial's arm."""
     said = {column: set(words(str(column))) for column in columns}
-    doses = [column for column in said if said[column] & _DOSE_WORDS]
+    doses = [c for c in said if said[c] & _DOSE_WORDS and not said[c] & _EARLIER]
     arms = [c for c in said if said[c] & _ARM_WORDS and said[c] <= _ARM_WORDS | _ARM_FILLERS]
     groups = [column for column in said if said[column] == {"group"}]
     return next(iter(doses + arms + groups), None)
 
 
 def evident_control(levels: Sequence[str]) -> str | None:
-    """The arm that means no treatment. `C` does beside `T`, but not among A, B and C."""
+    """The arm that means no treatment: never "Drug + placebo", nor C among A and B."""
+    said = {level: [word for word in words(level) if not word.isdigit()] for level in levels}
     for word in _UNTREATED:
-        if word == "c" and {fold(level) for level in levels} not in ({"c", "t"}, {"c", "i"}):
-            continue
-        for level in levels:
-            if word in words(level):
-                return level
-    return "0" if "0" in levels else None
+        found = [own for own in levels if word in said[own] and set(said[own]) <= _UNTREATED_WORDS]
+        if len(found) == 1:
+            return found[0]
+    if {fold(level) for level in levels} in ({"c", "t"}, {"c", "i"}):
+        return min(levels, key=fold)
+    found = [
+        own
+        for own in levels
+        if said[own][:1] == ["no"] or words(own)[:1] == ["0"] == re.findall(r"\d+", own)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def evident_no_harm(levels: Sequence[str]) -> str | None:
@@ -77,9 +96,14 @@ def evident_no_harm(levels: Sequence[str]) -> str | None:
 
 def evident_good(outcome: str, event: str | None) -> bool | None:
     """Whether the event (or a higher score) is wanted, if its label or column says so."""
-    for said in (set(words(event or "")), set(words(outcome))):
-        if said & _NEGATIONS:
-            return None
-        if bool(said & _GOOD) != bool(said & _BAD):
-            return bool(said & _GOOD)
-    return None
+    label = [word for word in words(event or "") if not word.isdigit()]
+    if event in (None, "1") or " ".join(label) in _YES:
+        return _wanted(set(words(outcome)))
+    if event == "0" or " ".join(label) in _NO:
+        return None if (named := _wanted(set(words(outcome)))) is None else not named
+    return _wanted(set(label))
+
+
+def _wanted(said: set[str]) -> bool | None:
+    clear = bool(said & _GOOD) != bool(said & _BAD) and not said & _NEGATIONS
+    return bool(said & _GOOD) if clear else None

@@ -7,7 +7,16 @@ erases the benefit. So in an unknown file only age and the treatment are propose
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from .meanings import evident_event, evident_id, evident_no_harm, evident_treatment
+import pandas as pd
+
+from .meanings import (
+    evident_control,
+    evident_event,
+    evident_id,
+    evident_no_harm,
+    evident_treatment,
+    names_an_age,
+)
 from .names import match_column, words
 from .roles import Roles
 from .table import Cohort
@@ -40,7 +49,7 @@ def propose_roles(cohort: Cohort) -> Proposal:
         evident_treatment(n for n in usable if not _says_outcome(n)),
         _harm(cohort, usable),
     )
-    ages = [name for name in usable if "age" in words(name)]
+    ages = [name for name in usable if names_an_age(name)]
     ages = [min(ages, key=len)] if ages else []
     predictors = tuple(dict.fromkeys([*ages, *filter(None, [treatment])]))
     others = [name for name in usable if name not in (*predictors, harm)]
@@ -92,6 +101,12 @@ def evident_baseline(cohort: Cohort, outcome: str) -> str | None:
     return None
 
 
+def evident_bounds(cohort: Cohort, outcome: str) -> tuple[float, float] | None:
+    """0 to 10 or 100, for a score that reaches that top and goes no further."""
+    values = pd.to_numeric(cohort.frame[outcome], errors="coerce")
+    return (0.0, float(values.max())) if values.min() >= 0 and values.max() in (10, 100) else None
+
+
 def needs_event(cohort: Cohort, outcome: str) -> bool:
     """Whether the outcome has two values, and nothing says which is the event."""
     levels = cohort.levels(outcome, 2)
@@ -105,7 +120,10 @@ def used_columns(roles: Roles) -> list[str]:
 def is_settled(cohort: Cohort, roles: Roles) -> bool:
     """Whether these roles leave nothing to ask about the file."""
     doubted = set(used_columns(roles)) & set(cohort.doubts)
-    return not doubted and not needs_event(cohort, roles.outcome)
+    arms = roles.treatment and cohort.kinds[roles.treatment] == "category"
+    uncontrolled = arms and not evident_control(cohort.levels(roles.treatment or "", 100))
+    unbounded = cohort.kinds[roles.outcome] == "number" and not cohort.levels(roles.outcome, 2)
+    return not (doubted or uncontrolled or unbounded or needs_event(cohort, roles.outcome))
 
 
 def _says_outcome(name: str) -> bool:

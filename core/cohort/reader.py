@@ -21,7 +21,7 @@ from .files.text import read_text
 from .files.workbook import SIGNATURES, read_workbook
 from .meanings import names_an_id
 from .names import find_column, fold, label
-from .numbers import header_unit, looks_numeric
+from .numbers import Readings, header_unit
 from .table import Cohort
 
 Values = str | float | Iterable[str | float]
@@ -142,17 +142,22 @@ class _Reading:
         """Each of `columns` is a typed `Column` already, or text."""
         missing, keep = (_by_column(given, list(columns)) for given in (self.missing, self.keep))
         text = [name for name, column in columns.items() if not isinstance(column, Column)]
+        written = {}
         if text:
             with ThreadPoolExecutor(2) as pool:
                 cells = list(pool.map(lambda n: Cells(n, columns[n], numbers, missing[n]), text))
                 decimal = self.decimal or _decimal_mark(cells, separator)
                 typed = pool.map(lambda own: own.typed(decimal, bool(self.decimal)), cells)
                 columns = columns | dict(zip(text, typed, strict=True))
+            spelled = (own for own in cells if columns[own.name].kind not in ("ID", "free text"))
+            written = {own.name: own.written for own in spelled}
         doubts = {}
         for name, column in columns.items():
             doubt = column.doubt
             if doubt is None and column.kind == "number":
-                kept = {float(value) for value in keep[name] if looks_numeric(value)}
+                kept = set(
+                    Readings.of(pa.array(keep[name], pa.string())).values(".") if keep[name] else ()
+                )
                 doubt = code_doubt(
                     name, column.values.to_numpy(float, na_value=np.nan), numbers, kept
                 )
@@ -167,6 +172,7 @@ class _Reading:
             {name: column.unit for name, column in columns.items() if column.unit},
             doubts,
             tuple(note for column in columns.values() for note in column.notes),
+            written=pd.DataFrame({k: v for k, v in written.items() if v is not None}, copy=False),
         )
 
 

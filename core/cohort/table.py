@@ -28,6 +28,8 @@ class Cohort:
     options: dict[str, object] = field(default_factory=dict)
     """The options of `read_cohort` that it was read with."""
     fictional: bool = False
+    written: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The columns that reading may have respelled, as the file has them."""
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name!r}: {len(self.frame):,} rows, {len(self.kinds):,} columns>"
@@ -47,6 +49,11 @@ class Cohort:
         return int(self.frame[column].nunique() + self.frame[column].isna().sum())
 
     @property
+    def skipped(self) -> list[str]:
+        """The remarks about rows that were set aside."""
+        return [remark for remark in self.remarks if remark.startswith("Skipped row")]
+
+    @property
     def headline(self) -> str:
         rows, columns = self.frame.shape
         return f"Read {self.patients:,} patients in {rows:,} rows and {columns:,} columns."
@@ -58,7 +65,7 @@ class Cohort:
         return hashlib.sha256(repr([list(self.kinds), self.units]).encode() + cells).hexdigest()
 
     def take(self, rows: np.ndarray | slice) -> "Cohort":
-        return replace(self, frame=self.frame.iloc[rows])
+        return replace(self, frame=self.frame.iloc[rows], written=pd.DataFrame())
 
     def levels(self, name: str, most: int = 12) -> tuple[str, ...]:
         """A column's values as labels, or nothing if it has more than `most`."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import DataError
@@ -49,12 +50,16 @@ def lowest_dose(fit: Fit, patient: Mapping[str, Any], target: float, focus: int 
         )
     doses = fit.support.axes[index].grid()
     answers = answer(fit, pd.DataFrame([patient]), fit.variables[index].name, doses.tolist())
+    if np.isnan(answers.interval).all():
+        raise DataError(f"No dose can be advised. {answers.reasons[0, len(doses) // 2]}")
     return choose_dose(answers.interval[:, focus, 0], doses, target, Wording(fit, focus).good)
 
 
 def dose_sentence(wording: Wording, choice: DoseChoice, target: float) -> str:
     treatment = wording.treatment
     assert treatment is not None
+    if wording.fit.response.classes and not 0 < target < 1:
+        return "Give a target above 0 and below 100."
     goal = f"{100 * target:g} of 100" if wording.fit.response.classes else f"{target:g}"
     goal += " or less" if wording.good is False else ""
     if choice.dose is None or choice.earliest is None:

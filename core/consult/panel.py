@@ -13,8 +13,8 @@ import pandas as pd
 
 from ..cohort.ihh import EXAMPLE_PATIENT
 from ..cohort.meanings import evident_event
+from ..inference.axes import Axis
 from ..inference.fitted import Fit
-from ..inference.support import Axis
 from ..models.arrays import Array
 from ..models.variables import Variable
 from .answers import answer, gives_odds
@@ -72,10 +72,17 @@ class Consultation:
         )
         return cls(
             values,
-            focus if focus in range(len(fit.classes)) else max(len(fit.classes) - 1, 0),
+            focus if focus in range(len(fit.classes)) else _raised_most(fit, values),
             target if _suits(Variable(""), target) else None,
             tuple(pin for pin in entered.get("pins", ()) if _suits(swept, pin))[:MOST_PINS],
         )
+
+
+def _raised_most(fit: Fit, values: dict[str, Value]) -> int:
+    """Of several classes, the one to speak of first: that which the treatment brings."""
+    if not fit.classes or fit.chain.treatment is None:
+        return max(len(fit.classes) - 1, 0)
+    return int(fit.benefit(values).iloc[0, :-1:3].to_numpy(float).argmax())
 
 
 def _suits(variable: Variable, value: object) -> bool:
@@ -122,6 +129,9 @@ def take_slice(
             for own in interval.swapaxes(0, 1)
         )
         texts = [dose_sentence(wording, choice, target) for choice in choices]
+        # For a patient with no number at any dose, "no dose does" would be a claim.
+        studied = np.isfinite(interval[0]).any(axis=1)
+        texts = [text if known else "" for text, known in zip(texts, studied, strict=True)]
         said["dose"] = Said(texts, np.repeat(np.arange(len(rows))[:, None], len(columns), axis=1))
     numbers = dict(zip(("estimate", "lower", "upper"), interval * scale, strict=True))
     if not fit.response.classes:
@@ -200,6 +210,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "outcome": fit.outcome.name,
         "treated": fit.chain.treatment is not None,
         "against": f"Against {wording.control}" if wording.treatment else "",
+        "harmed": fit.harm is not None,
         "dosed": has_dose(fit),
         "goal": "Find the lowest dose for a target" + " (of 100)" * bool(fit.response.classes),
         "pins": MOST_PINS,

@@ -77,10 +77,19 @@ def statements(wording: Wording, answers: Answers, before: Array) -> dict[str, S
 
 
 def _compared(wording: Wording, answers: Answers) -> np.ndarray:
-    return (answers.verdicts != OUTSIDE) & ~np.isnan(answers.base[wording.focus])
+    """Where both treatments have a number, and are not one and the same."""
+    same = np.ptp(answers.gain[:, wording.focus], axis=0) < 1e-12
+    return (answers.verdicts != OUTSIDE) & ~np.isnan(answers.base[wording.focus]) & ~same
 
 
-def _judgement(wording: Wording, change: float) -> str:
+def _clear(wording: Wording, answers: Answers) -> np.ndarray:
+    _, least, most = answers.gain[:, wording.focus]
+    return least * most > 0
+
+
+def _judgement(wording: Wording, change: float, clear: bool) -> str:
+    if change and not clear:
+        return ", though that could be chance"
     if wording.good is None or change == 0:
         return ""
     return ", a gain" if (change > 0) == wording.good else ", a loss"
@@ -108,16 +117,19 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
             f"The true number who do is probably {span} (95% interval)."
         )
 
-    def benefit(count: float, base: float) -> str:
+    def benefit(count: float, base: float, clear: bool) -> str:
         change, without = count - base, f"With {w.control}, {people(base)} of 100 do."
         if change == 0:
             return f"{without} That is about the same."
         size = f"{abs(change):.0f} {'more' if change > 0 else 'fewer'}"
         cause = f"because of {w.this}" if w.causal else f"among patients who took {w.this}"
-        return f"{without} That is {size} {cause}{_judgement(w, change)}."
+        return f"{without} That is {size} {cause}{_judgement(w, change, clear)}."
 
     def spread(least: float, most: float) -> str:
-        ends = (f"{abs(end):.0f} {'fewer' if end < 0 else 'more'}" for end in (least, most))
+        ends = (
+            f"{abs(end):.0f} {'fewer' if end < 0 else 'more'}" if end else "none"
+            for end in (least, most)
+        )
         return (
             ""
             if least == most == 0
@@ -126,7 +138,7 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
 
     groups = icon_groups(w, answers)
     always, never, change = groups["always"], groups["never"], groups["gained"] - groups["lost"]
-    both = "either way" if w.causal else "in both groups"
+    both = "either way" if w.causal else "in either group"
 
     def changed(change: float) -> str:
         cause = f"because of {w.this}" if w.causal else f"among those who took {w.this}"
@@ -138,7 +150,7 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
             lambda before: f"patients like this {w.phrase(before)}", before, when=known
         ),
         "interval": say(interval, count, lower, upper, when=known),
-        "benefit": say(benefit, count, base, when=compared),
+        "benefit": say(benefit, count, base, _clear(w, answers), when=compared),
         "spread": say(spread, least, most, when=compared),
         "always": say(
             lambda n, two: f"{people(n)} do {both * two}".strip(), always, change != 0, when=known
@@ -151,14 +163,14 @@ def _chance(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
             when=known,
         ),
         "brief": say(
-            lambda *ends: "{} of 100 ({} to {})".format(*map(people, ends)),
+            lambda n, a, b: f"{people(n)} of 100" + f" ({people(a)} to {people(b)})" * (a != b),
             count,
             lower,
             upper,
             when=known,
         ),
         "gain": say(
-            lambda *ends: "{:+.0f} ({:+.0f} to {:+.0f})".format(*ends),
+            lambda *ends: "{:+.0f} ({:+.0f} to {:+.0f})".format(*ends).replace("+0", "0"),
             change,
             least,
             most,
@@ -177,14 +189,17 @@ def _score(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
     )
     n, signed = f"{{:,.{w.decimals}f}}".format, f"{{:+,.{w.decimals}f}}".format
 
-    def benefit(mean: float, base: float) -> str:
+    def benefit(mean: float, base: float, clear: bool) -> str:
         cause = f"because of {w.this}" if w.causal else f"among patients who took {w.this}"
         change = (
             "about the same"
             if mean == base
             else f"{n(abs(mean - base))} {'higher' if mean > base else 'lower'} {cause}"
         )
-        return f"With {w.control}, it is {n(base)}. That is {change}{_judgement(w, mean - base)}."
+        return (
+            f"With {w.control}, it is {n(base)}. "
+            f"That is {change}{_judgement(w, mean - base, clear)}."
+        )
 
     return {
         "figure": say(lambda mean: f"{n(mean)} {outcome.unit}".strip(), mean, when=known),
@@ -203,7 +218,7 @@ def _score(w: Wording, answers: Answers, before: Array) -> dict[str, Said]:
             high,
             when=known,
         ),
-        "benefit": say(benefit, mean, base, when=compared),
+        "benefit": say(benefit, mean, base, _clear(w, answers), when=compared),
         "spread": say(
             lambda a, b: (
                 f"The difference is probably between {signed(a)} and {signed(b)} (95% interval)."

@@ -205,7 +205,8 @@ class Wording:
             lines.append(f"{adjusted} {unrecorded}")
             if fit.harm is None:
                 lines.append(
-                    "These data do not record side effects. Ask about them before deciding."
+                    "The columns used here do not record side effects. "
+                    "Ask about them before deciding."
                 )
         if gives_odds(fit):
             lines.append(

@@ -21,11 +21,24 @@ def _bands(comparison: Comparison, column: str) -> pd.Categorical:
     )
 
 
-def by_subgroup(comparison: Comparison, key: str, column: str, focus: int = 0) -> pd.DataFrame:
-    """Held-out scores in each band of a column. Groups of under ten rows are left out."""
+def by_subgroup(
+    comparison: Comparison, key: str, column: str, focus: int = 0, fewest: int = 0
+) -> pd.DataFrame:
+    """Held-out scores in each band of a column. Groups of under ten rows are left out.
+
+    So are those with under `fewest` of some class, and any that would give these away.
+    """
     judged, groups, lines = comparison.judged[key], _bands(comparison, column), []
+    members = groups.codes == np.arange(len(groups.categories))[:, None]
+    sizes = members.sum(axis=1)
+    counts = members @ judged.observed.T if judged.classes else sizes[:, None]
+    counts = np.hstack([counts, sizes[:, None] - counts])
+    shown = (sizes >= _FEWEST) & ~((counts > 0) & (counts < fewest)).any(axis=1)
+    if ((0 < (rest := counts[~shown].sum(axis=0))) & (rest < fewest)).any():
+        shown[np.where(shown, sizes, np.inf).argmin()] = False
     for code, name in enumerate(groups.categories):
-        if (rows := groups.codes == code).sum() >= _FEWEST:
+        if shown[code]:
+            rows = members[code]
             own = judged.take(rows)
             means = {"observed": own.observed[focus], "predicted": own.predicted[focus]}
             line = {"group": name, "rows": int(rows.sum())} | {

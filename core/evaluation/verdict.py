@@ -9,6 +9,8 @@ from .scores import Judged
 
 NO_MODEL, JOINT, JOINT_KNOWN = "no model", "joint", "joint, measurements known"
 _NAMES = {NO_MODEL: "No model", JOINT: "Joint", JOINT_KNOWN: "Joint, measurements known"}
+_WORTHWHILE = 0.005
+"""Models that nearly agree can differ consistently by a share of the loss too small to matter."""
 
 
 def model_label(key: str) -> str:
@@ -34,7 +36,8 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
     """
 
     def beats(first: str, second: str) -> bool:
-        return difference(judged[first], judged[second]).upper < 0
+        gap = difference(judged[first], judged[second])
+        return gap.upper < 0 and (second == NO_MODEL or -gap.value > _WORTHWHILE * loss(second))
 
     def loss(key: str) -> float:
         return judged[key].mean("", judged[key].losses).value
@@ -53,10 +56,12 @@ def decide(judged: Mapping[str, Judged], failed: set[str], confounded: bool) -> 
             "and only it adjusts for them.",
         )
     if not any(beats(key, NO_MODEL) for key in judged if key in (chosen, "linear", JOINT_KNOWN)):
+        auc = next((own.value for own in judged[chosen].scores() if own.name == "auc"), None)
+        ranking = "" if auc is None else f" (AUC {auc:.2f}, where 0.5 is chance)"
         return Verdict(
             chosen,
-            "No model predicts clearly better than giving every patient the average: these data "
-            "cannot tell them apart, and show no clear effect of the predictors.",
+            f"No model predicts new patients clearly better than the average does{ranking}, so "
+            "these data cannot tell them apart; an average effect of treatment may still be real.",
         )
     curved = [key for key in models if key not in ("linear", JOINT)]
     if "linear" not in models or not curved:

@@ -29,7 +29,11 @@ def table_one(
     sizes = np.array([rows.sum() for rows in masks])
     lines = _counted(["Rows"], sizes[None], sizes[:1], fewest)
     for name in columns:
-        if is_grouping(cohort, name):
+        # A number that few patients have would be named as a category.
+        named = cohort.kinds[name] == "category" or cohort.levels(name, 2) == ("0", "1")
+        if is_grouping(cohort, name) and (
+            named or cohort.frame[name].value_counts().min() >= fewest
+        ):
             values = labelled(cohort.frame[name])
             known, levels = values.codes >= 0, values.categories
             counts = np.array(

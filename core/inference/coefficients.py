@@ -9,8 +9,8 @@ from scipy.special import ndtri
 from ..models.arrays import Array
 from ..models.likelihoods import Categorical
 from ..models.variables import Variable
+from .axes import Axis
 from .regression import Regression
-from .support import Axis
 
 
 def table(

@@ -15,12 +15,13 @@ from ..cohort.roles import Design, Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..models.arrays import Array, thinned
-from ..models.variables import Response, Variable
+from ..models.variables import Response
 from ..progress import Progress, silent
 from .chain import Chain
 from .fitted import Fit, Source
+from .measurements import gap_weights, measurement_response, regress_measurement
 from .outcome import FEWEST_EVENTS, check_outcome
-from .regression import Task, regress
+from .regression import Task, regress, too_few_for_curves
 from .sample import Sample, prepare
 from .settings import Settings
 from .support import Support
@@ -129,8 +130,8 @@ def fit_chain(sample: Sample, settings: Settings, progress: Progress = silent) -
     own = settings if settings.method == "mle" else Settings(seed=settings.seed)
     links = []
     for row in range(len(sample.roles.predictors), len(sample.x)):
-        response = _measurement_response(sample.variables[row], sample.x[row])
-        links.append(regress(_task(sample, row, response, sample.x[row]), own))
+        response = measurement_response(sample.variables[row], sample.x[row])
+        links.append(regress_measurement(_task(sample, row, response, sample.x[row]), own))
     task = _task(sample, len(sample.x), sample.response, sample.y)
     return Chain(tuple(links), regress(task, settings, progress), sample.treatment)
 
@@ -141,7 +142,7 @@ def _task(sample: Sample, row: int, response: Response, y: Array) -> Task:
     inputs = tuple(index for index in range(row) if last or index != treatment)
     x, weights = sample.x if last else sample.x[list(inputs)], sample.weights
     if sample.roles.optional:
-        complete = ~np.isnan(sample.x[: row + 1]).any(axis=0)
+        complete = np.logical_not(np.isnan(sample.x[: row + 1]).any(axis=0))
         if complete.sum() < 2 * FEWEST_EVENTS:
             names = sample.roles.optional[: row + 1 - len(sample.roles.predictors)]
             raise DataError(
@@ -149,35 +150,14 @@ def _task(sample: Sample, row: int, response: Response, y: Array) -> Task:
                 "Leave out the optional measurement with the most gaps."
             )
         part = sample.take(np.flatnonzero(complete))
-        x, y, weights = x[:, complete], y[complete], part.weights
+        x, y, weights = x[:, complete], y[complete], part.weights * gap_weights(sample, complete)
         if last:
-            check_outcome(sample.outcome, response, y, weights)
+            check_outcome(sample.outcome, response, y, part.patients)
     if response.support == "real":
-        values = response.to_model(y)
-        response = structs.replace(
-            response, origin=float(values.mean()), width=float(values.std()) or 1.0
-        )
+        response = structs.replace(response, origin=float(y.mean()), width=float(y.std()) or 1.0)
     variables = [sample.variables[index] for index in inputs]
     protected = tied_to_treatment(treatment, x, variables) if last else ()
     return Task(response, inputs, variables, x, y, weights, protected, bool(sample.roles.optional))
-
-
-def _measurement_response(variable: Variable, values: Array) -> Response:
-    values = values[~np.isnan(values)]
-    if len(values) and values.min() == values.max():
-        raise DataError(f"The optional measurement '{variable.name}' is constant. Leave it out.")
-    if classes := len(variable.levels):
-        return Response("bernoulli" if classes == 2 else "categorical", classes)
-    if not len(values) or values.min() < 0:
-        return Response("normal")
-    if values.max() <= 1:
-        return Response("ordered-beta" if np.isin(values, (0, 1)).any() else "beta")
-    # A log-Normal is chosen where it has the clearly higher likelihood.
-    logs = np.log(np.maximum(values, 1e-300))
-    return Response(
-        "normal",
-        logged=bool(values.min() > 0 and np.log(logs.std() / values.std()) + logs.mean() < -0.05),
-    )
 
 
 def _harm_sample(sample: Sample) -> Sample:
@@ -204,7 +184,10 @@ def _harm_sample(sample: Sample) -> Sample:
             "and the file does not say which "
             "is the side effect. Code it as 0 and 1, or No and Yes."
         )
-    return prepare(sample.cohort, own)
+    try:
+        return prepare(sample.cohort, own)
+    except DataError as error:
+        raise DataError(f"The side effect cannot be modelled. {error} Or leave it out.") from error
 
 
 def _simplifications(sample: Sample, support: Support, settings: Settings) -> list[str]:
@@ -218,6 +201,8 @@ def _simplifications(sample: Sample, support: Support, settings: Settings) -> li
                 f"'{variable.name}' has only {count} distinct values, so its curve is simplified, "
                 "and between them it rests on the model alone."
             )
+    if settings.model != "linear" and too_few_for_curves(sample.response, sample.weights):
+        notes.append("There are too few patients for a curve, so the model is a straight line.")
     if sample.weights.sum() < 5 * sum(max(len(v.levels) - 1, 1) for v in sample.variables):
         notes.append("There are few patients for so many predictors, so the priors weigh heavily.")
     return notes

@@ -9,7 +9,7 @@ _MOST_GROUPS = 400
 
 
 def form_groups(points: Array, outcomes: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """Each group's rounded centre, size and mean outcomes.
+    """Each group's centre, size and mean outcomes.
 
     Groups are halved at the mean of their widest coordinate for as long as both halves are large
     enough. A coordinate that cannot split a group is not tried on it again.
@@ -37,4 +37,4 @@ def form_groups(points: Array, outcomes: Array, weights: Array) -> tuple[Array, 
         np.array([np.bincount(group, weights * row) for row in rows]) / counts
         for rows in (points, outcomes)
     )
-    return centres.round(1), counts.astype(float), fared
+    return centres, counts.astype(float), fared

@@ -1,7 +1,7 @@
 """The one optimiser: damped Newton steps on the log-posterior, learning prior scales on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -45,21 +45,26 @@ def maximise(objective: Objective, theta: Array, precision: Array, groups: Seque
 def _climb(objective: Objective, theta: Array, precision: Array, groups: Sequence[Group]) -> Peak:
     patients, tolerance = objective.weights.sum(), _tolerance(objective, bool(groups))
     here, damping, decrement, converged = objective.expand(theta), 0.0, np.inf, False
+    restricted, tilt = bool(groups and objective.model.likelihood.sharpness), np.zeros(len(theta))
     losses, gains = [-here.log_likelihood / patients], []
     network = isinstance(objective.model.function, Network)
     for count in range(_MOST_STEPS):
         # Far from the peak the quadratic says little about the scales.
         learning = bool(groups) and count < _SCALE_STEPS and decrement < 0.05 * patients
+        if restricted:
+            here = _spread_apart(objective, here)
         covariance = inverse(here.information + np.diag(precision))
-        target = theta + covariance @ (here.score - precision * theta)
+        if restricted and count < _SCALE_STEPS:
+            tilt = _restriction(objective, precision, covariance)
+        target = theta + covariance @ (here.score + tilt - precision * theta)
         if learning:
             rescale(groups, precision, target, covariance)
-        step, slope = target - theta, here.score - precision * theta
+        step, slope = target - theta, here.score + tilt - precision * theta
         decrement = float(step @ slope)
         if decrement < tolerance and (learning or not groups or count >= _SCALE_STEPS):
             converged = True
             break
-        moved = _advance(objective, theta, here, precision, step, damping)
+        moved = _advance(objective, theta, here, precision, tilt, step, damping)
         if moved is None:
             converged = decrement < max(tolerance, 1e-3)
             break
@@ -75,9 +80,32 @@ def _climb(objective: Objective, theta: Array, precision: Array, groups: Sequenc
         # The last step is so short that the quadratic stands in for another pass over the rows.
         theta = theta + step
         log_likelihood += float(step @ (here.score - 0.5 * here.information @ step))
+    here = _spread_apart(objective, here) if restricted else here
     covariance = inverse(here.information + np.diag(precision))
     converged = converged and bool(np.isfinite(covariance).all())
     return Peak(theta, precision, covariance, log_likelihood, step, losses, converged)
+
+
+def _restriction(objective: Objective, precision: Array, covariance: Array) -> Array:
+    """The slope that integrating the coefficients out adds for a score's spread, as in REML.
+
+    Without it, a flexible fit to few patients passes through every one, with no spread at all.
+    One more degree of freedom than the fit has keeps it clear of that edge.
+    """
+    at, tilt = objective.model.function.size, np.zeros(len(precision))
+    freedom = 1 + at - precision[:at] @ np.diag(covariance)[:at]
+    tilt[at] = -0.5 * objective.model.likelihood.sharpness * freedom
+    return tilt
+
+
+def _spread_apart(objective: Objective, here: Expansion) -> Expansion:
+    """The spread and the coefficients are about orthogonal, though a prior's pull hides it."""
+    at, information = objective.model.function.size, here.information.copy()
+    information[at, :at] = information[:at, at] = 0
+    # A patient far from the fit can curve a bounded likelihood the wrong way.
+    values, vectors = np.linalg.eigh(information[:at, :at])
+    information[:at, :at] = (vectors * np.maximum(values, 0)) @ vectors.T
+    return replace(here, information=information)
 
 
 def _tolerance(objective: Objective, learning: bool) -> float:
@@ -90,11 +118,12 @@ def _advance(
     theta: Array,
     here: Expansion,
     precision: Array,
+    tilt: Array,
     step: Array,
     damping: float,
 ) -> tuple[Array, Expansion, float, float] | None:
     """Take the step, damped (Levenberg) until it leads uphill. None if none does."""
-    slope, outputs = here.score - precision * theta, objective.model.likelihood.outputs
+    slope, outputs = here.score + tilt - precision * theta, objective.model.likelihood.outputs
     extras = objective.model.spans[outputs - 1].stop
     for _ in range(30):
         if damping:
@@ -102,7 +131,8 @@ def _advance(
         # Extras are logarithms, which a long step would overflow.
         step = step / max(1.0, np.abs(step[extras:]).max(initial=0) / 1.5)
         there = objective.expand(theta + step)
-        gain = there.log_likelihood - here.log_likelihood - precision @ (step * (theta + step / 2))
+        prior_gain = step @ (tilt - precision * (theta + step / 2))
+        gain = there.log_likelihood - here.log_likelihood + prior_gain
         if gain > 0 and np.isfinite(there.information).all():
             foreseen = step @ (slope - (here.information @ step + precision * step) / 2)
             damping *= max(0.2, 1 - (2 * min(float(gain / foreseen), 1.0) - 1) ** 3)

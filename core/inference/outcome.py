@@ -9,7 +9,7 @@ from ..cohort.names import label, quoted
 from ..cohort.roles import Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array
+from ..models.arrays import Array, Indices
 from ..models.likelihoods import LIKELIHOODS
 from ..models.variables import Response, Variable
 
@@ -24,6 +24,8 @@ def read_outcome(cohort: Cohort, roles: Roles) -> tuple[Variable, Response, Arra
     if roles.family is not None and roles.family not in LIKELIHOODS:
         raise DataError(f"There is no family '{roles.family}'. Choose {quoted(LIKELIHOODS, 'or')}.")
     support = LIKELIHOODS[roles.family].support if roles.family else None
+    if not (support or roles.bounds or roles.event is not None):
+        _check_nearly_binary(cohort, name)
     levels = cohort.levels(name, MOST_LEVELS if cohort.kinds[name] == "category" else _MOST_CLASSES)
     in_words = cohort.kinds[name] == "category" or name in roles.categorical
     if roles.bounds is not None or support in ("real", "open", "closed"):
@@ -57,7 +59,9 @@ def stray_classes(levels: tuple[str, ...]) -> list[str]:
     return [level for level in levels if level not in pairs[0]]
 
 
-def check_outcome(variable: Variable, response: Response, y: Array, weights: Array) -> None:
+def check_outcome(
+    variable: Variable, response: Response, y: Array, patients: Indices | None
+) -> None:
     """Refuse rows that cannot support any model."""
     if not response.classes:
         if len(y) < FEWEST_EVENTS:
@@ -67,12 +71,15 @@ def check_outcome(variable: Variable, response: Response, y: Array, weights: Arr
         if y.min() == y.max():
             raise _constant(variable.name, label(float(y[0])))
         return
-    counts = np.bincount(y.astype(np.intp), weights, response.classes)
-    if (events := round(counts.sum() - counts.max(), 6)) < FEWEST_EVENTS:
-        common = variable.levels[int(counts.argmax())]
+    common = int(np.bincount(y.astype(np.intp)).argmax())
+    events, total = int((y != common).sum()), len(y)
+    if patients is not None:
+        events, total = len(np.unique(patients[y != common])), len(np.unique(patients))
+    if events < FEWEST_EVENTS:
         raise DataError(
-            f"There are too few events to fit or validate a model: only {events:.0f} of "
-            f"{counts.sum():.0f} patients have '{variable.name}' other than '{common}'. At least "
+            f"There are too few events to fit or validate a model: only {events} of "
+            f"{total:,} patients have '{variable.name}' other than "
+            f"'{variable.levels[common]}'. At least "
             f"{FEWEST_EVENTS} are needed, and about 100 for a dependable model. Add more patients."
         )
 
@@ -106,6 +113,20 @@ def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
             f"'{name}' holds only the bounds themselves, {low:g} and {high:g}, so it is a "
             "yes-or-no outcome. Leave out the bounds and model it as one."
         )
+
+
+def _check_nearly_binary(cohort: Cohort, name: str) -> None:
+    """A few other values among 0s and 1s would silently change the kind of model."""
+    others = [level for level in cohort.levels(name, 6) if level not in ("0", "1")]
+    if others and {"0", "1"} < set(cohort.levels(name, 6)):
+        counts = cohort.frame[name].value_counts().rename(label)
+        if (odd := counts[others].sum()) < min(FEWEST_EVENTS, counts.sum() / 20):
+            raise DataError(
+                f"'{name}' is 0 or 1, except for {quoted(others)} in {odd} row(s). If that means a "
+                f"missing value, read the file with missing={others} "
+                f"(--missing {others[0]}). If it "
+                "is real, name the family."
+            )
 
 
 def _constant(name: str, value: str) -> DataError:

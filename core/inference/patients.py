@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..cohort.meanings import names_an_age
 from ..cohort.names import label, match_column, quoted
 from ..cohort.numbers import without_unit
 from ..cohort.reader import as_cohort
@@ -14,7 +15,8 @@ from ..cohort.table import Cohort
 from ..errors import DataError
 from ..models.arrays import Array
 from ..models.variables import Variable
-from .support import OUTSIDE, Axis, Support
+from .axes import Axis
+from .support import OUTSIDE, Support
 
 NewPatients: TypeAlias = Cohort | pd.DataFrame | Mapping[str, Any]
 """A table, or a mapping from each column to one patient's value or to a list of values."""
@@ -39,6 +41,8 @@ class Patients:
 
 def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: int) -> Patients:
     if isinstance(new, Mapping):
+        if len({len(value) for value in new.values() if np.ndim(value)}) > 1:
+            raise DataError("The lists of values differ in length. Give one for each patient.")
         new = pd.DataFrame([new] if all(np.ndim(value) == 0 for value in new.values()) else new)
     if not isinstance(new, Cohort | pd.DataFrame):
         as_cohort(new)
@@ -61,6 +65,9 @@ def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: i
             continue
         _check_unit(variable, cohort, name)
         x[row] = variable.encode(column)
+        if variable.levels and name in cohort.written:  # On its own, "10 mg" reads as a number.
+            spelled = variable.encode(cohort.written[name])
+            x[row] = np.where(np.isnan(spelled), x[row], spelled)
         unreadable.append(np.isnan(x[row]) & (row < predictors or column.notna().to_numpy()))
     return Patients(cohort.frame.index, x, np.array(unreadable), cells)
 
@@ -74,14 +81,14 @@ def find_variable(variable: Variable, columns: Sequence[str]) -> str | None:
 
 def _check_unit(variable: Variable, cohort: Cohort, name: str) -> None:
     doubt, unit = cohort.doubts.get(name), cohort.units.get(name)
-    if variable.levels:
+    if variable.levels and not variable.unit:
         return
     if doubt and doubt.kind in ("decimal", "units"):
         raise doubt.error()
-    if unit and variable.unit and unit != variable.unit:
+    wanted = variable.unit or ("years" if names_an_age(variable.name) else None)
+    if unit and wanted and unit != wanted:
         raise DataError(
-            f"'{name}' is in {unit} here, but the model was fitted in {variable.unit}. "
-            f"Convert it to {variable.unit}."
+            f"'{name}' is in {unit} here, but the model takes it in {wanted}. Convert it."
         )
 
 

@@ -83,7 +83,7 @@ def _regress(task: Task, settings: Settings, progress: Progress) -> Regression:
     penalised = settings.method != "mle"
     # A score says more about a curve than a yes or a no does.
     evidence = task.weights.sum() * (1 if task.response.classes else 8)
-    shape = SHAPES[settings.model](
+    shape = (Linear if too_few_for_curves(task.response, task.weights) else SHAPES[settings.model])(
         evidence, len(task.x), penalised, settings.degree, settings.hidden
     )
     objective = _objective(task, shape, _pairs(task, shape))
@@ -102,11 +102,13 @@ def _regress(task: Task, settings: Settings, progress: Progress) -> Regression:
         covariance = covariance + added
     freedom, stretch = float(len(peak.theta) - peak.precision @ np.diag(peak.covariance)), 1.0
     if extras := len(task.response.likelihood.extras):
-        # A spread that is estimated from few patients is too small, and itself uncertain.
+        # A spread that is estimated from few patients is itself uncertain.
         spare = max(task.weights.sum() - freedom + extras, 2.0)
-        stretch = float(np.sqrt(max(task.weights.sum() / spare, 1)))
         if penalised:
-            covariance = covariance * (stretch * stdtrit(spare, 0.975) / ndtri(0.975)) ** 2
+            stretch = float(stdtrit(spare, 0.9) / ndtri(0.9))
+            covariance = covariance * (stdtrit(spare, 0.975) / ndtri(0.975)) ** 2
+        else:
+            stretch = float(np.sqrt(max(task.weights.sum() / spare, 1)))
     sampling = None
     if settings.method == "nuts" and peak.converged:
         sampling = nuts.sample(objective, peak, settings.seed, progress)
@@ -131,6 +133,11 @@ def _regress(task: Task, settings: Settings, progress: Progress) -> Regression:
         tuple(float(loss) for loss in peak.losses),
         peak.converged and (sampling is None or sampling.trustworthy),
     )
+
+
+def too_few_for_curves(response: Response, weights: Array) -> bool:
+    """A curve could pass through so few scores, and leave no spread to measure."""
+    return not response.classes and weights.sum() < 15
 
 
 def _root(covariance: Array) -> Array:

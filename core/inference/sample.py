@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..cohort.columns import MOST_LEVELS
 from ..cohort.meanings import evident_control, evident_good, evident_id, evident_treatment
-from ..cohort.names import find_column, label, quoted
+from ..cohort.names import find_column, fold, label, quoted
 from ..cohort.reader import as_cohort
 from ..cohort.roles import DESIGNS, Roles
 from ..cohort.table import Cohort
@@ -118,10 +118,16 @@ def prepare(data: Cohort | pd.DataFrame, roles: Roles) -> Sample:
             f"{patients.max() + 1:,} patients in {len(rows):,} rows: each patient counts once."
         )
     roles = _with_defaults(roles, outcome, response, variables)
+    if (
+        roles.control is None
+        and roles.treatment
+        and (arms := variables[roles.predictors.index(roles.treatment)].levels)
+    ):
+        notes.append(f"No arm is evidently the control, so benefits are against '{arms[0]}'.")
     sample = Sample(
         cohort, roles, tuple(variables), outcome, response, x, y, rows, patients, tuple(notes)
     )
-    check_outcome(outcome, response, y, sample.weights)
+    check_outcome(outcome, response, y, patients)
     return sample
 
 
@@ -151,6 +157,8 @@ def _resolve(roles: Roles, columns: list[str]) -> Roles:
     design = roles.design.replace("randomized", "randomised")
     if design not in DESIGNS:
         raise DataError(f"There is no design '{design}'. Choose {quoted(DESIGNS, 'or')}.")
+    if roles.good not in (None, True, False):
+        raise DataError(f"good is '{roles.good}'. Give True or False.")
     try:
         low, high = (0.0, 0.0) if roles.bounds is None else map(float, roles.bounds)
     except (TypeError, ValueError) as error:
@@ -187,7 +195,7 @@ def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
             raise DataError(
                 f"'{name}' has more than {MOST_LEVELS} categories. Group them, or leave it out."
             )
-        return Variable(name, "", levels)
+        return Variable(name, cohort.units.get(name, ""), levels)
     levels = cohort.levels(name, 2) if name in roles.optional else ()
     return Variable(name, cohort.units.get(name, ""), levels)
 
@@ -206,10 +214,15 @@ def number_patients(cohort: Cohort, column: str | None, rows: Indices) -> Indice
     """Each row's patient, or None if no patient has two."""
     if column is None or (ids := cohort.frame[column]).is_unique:
         return None
-    codes = pd.factorize(ids.iloc[rows])[0]
-    unnamed = codes < 0
+    codes, names = pd.factorize(ids.iloc[rows])
+    blanks = [
+        code for code, name in enumerate(names[:10_000]) if fold(name) in ("unknown", "?", "-")
+    ]
+    unnamed = (codes < 0) | np.isin(codes, blanks)
     codes[unnamed] = codes.max() + 1 + np.arange(unnamed.sum())
-    return codes if codes.max() + 1 < len(rows) else None
+    codes = pd.factorize(codes)[0]
+    # One ID for everyone names the study, as in CDISC files.
+    return codes if 1 < codes.max() + 1 < len(rows) else None
 
 
 def _with_defaults(

@@ -31,6 +31,8 @@ class Likelihood:
     """"two" or "many" classes, the "real" line, or the "open" or "closed" unit interval."""
     extras: ClassVar[tuple[float, ...]] = ()
     """The prior standard deviation of each shared parameter."""
+    sharpness: ClassVar[float] = 0.0
+    """If the first extra is a spread: how the log of the information about f grows with it."""
 
     def __init_subclass__(cls) -> None:
         LIKELIHOODS[cls.name] = cls
@@ -139,6 +141,7 @@ class Categorical(Likelihood):
 
 class Normal(Likelihood):
     name, label, support, extras = "normal", "Normal", "real", (10.0,)
+    sharpness = -2.0
 
     def distribution(self, z: jax.Array) -> Any:
         return dist.Normal(z[0], jnp.exp(z[1]), validate_args=False)
@@ -149,6 +152,7 @@ class Normal(Likelihood):
 
 class Beta(Likelihood):
     name, label, support, extras = "beta", "Beta", "open", (10.0,)
+    sharpness = 1.0
 
     def distribution(self, z: jax.Array) -> Any:
         return beta(z[0], jnp.exp(1 + z[1]))
@@ -172,6 +176,7 @@ class Kumaraswamy(Likelihood):
     """The shape gives the log-odds of the median."""
 
     name, label, support, extras = "kumaraswamy", "Kumaraswamy", "open", (10.0,)
+    sharpness = 2.0
 
     def distribution(self, z: jax.Array) -> Any:
         power = jnp.exp(z[1])

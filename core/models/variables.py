@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from msgspec import Struct
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr, ndtri
 
 from ..cohort.names import label, plainly
 from .arrays import Array
@@ -51,8 +51,8 @@ class Response(Struct, frozen=True):
     classes: int = 0
     origin: float = 0.0
     width: float = 1.0
-    logged: bool = False
-    """A skewed positive measurement is modelled by its logarithm."""
+    quantiles: tuple[float, ...] = ()
+    """If any, the means of equal groups in order; a value's Normal score is then modelled."""
 
     @property
     def likelihood(self) -> Likelihood:
@@ -63,12 +63,20 @@ class Response(Struct, frozen=True):
         return LIKELIHOODS[self.family].support
 
     def to_model(self, values: Array) -> Array:
-        values = np.log(np.maximum(values, 1e-300)) if self.logged else values
+        if self.quantiles:
+            distinct, group = np.unique(self.quantiles, return_inverse=True)
+            ranks = np.bincount(group, self._ranks) / np.bincount(group)
+            return ndtri(np.interp(values, distinct, ranks))
         return (values - self.origin) / self.width
 
     def to_user(self, values: Array) -> Array:
-        values = self.origin + self.width * values
-        return np.exp(values) if self.logged else values
+        if self.quantiles:
+            return np.interp(ndtr(values), self._ranks, self.quantiles)
+        return self.origin + self.width * values
+
+    @property
+    def _ranks(self) -> Array:
+        return (np.arange(len(self.quantiles), dtype=float) + 0.5) / len(self.quantiles)
 
     def link(self, values: Array) -> Array:
         """From the likelihood's scale to the one on which estimates are nearly Gaussian."""

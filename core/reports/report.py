@@ -54,7 +54,10 @@ def report_for(fit: Fit, comparison: Comparison, key: str) -> str:
     sample, folds = comparison.sample, int(comparison.folds.max()) + 1
     used = used_columns(fit.roles)[1:]
     focus = max(len(fit.classes) - 1, 0)
-    subgroups = {name: by_subgroup(comparison, key, name, focus) for name in fit.roles.predictors}
+    subgroups = {
+        name: by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
+        for name in fit.roles.predictors
+    }
     return render(
         "report.html",
         fit=fit,
@@ -64,6 +67,7 @@ def report_for(fit: Fit, comparison: Comparison, key: str) -> str:
             sample.cohort.take(sample.rows), used, fit.roles.outcome, FEWEST_IN_GROUP
         ),
         model=model_label(key),
+        recommended=key == comparison.recommended,
         family=fit.response.likelihood.label,
         method=METHODS[fit.settings.method],
         coefficients=tables.coefficients(fit),

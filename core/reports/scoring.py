@@ -34,8 +34,16 @@ def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
         reasons[unmatched] = Wording(fit).unmatched
         stem = "treatment_odds_ratio" if gives_odds(fit) else "benefit"
         added |= fit.columns(numbers[3:], (stem, f"{stem}_lower", f"{stem}_upper"))
+        treatment = fit.variables[index]
+        added["compared_with"] = np.repeat(treatment.decode(np.array([fit.control])), len(outside))
     added["reason"] = reasons
-    frame = patients.frame if isinstance(patients, Cohort) else patients
+    frame: pd.DataFrame = patients
+    if isinstance(patients, Cohort):
+        # Columns that only pass through stay as they were written.
+        others = (name for name in patients.written if not fit.reads(name))
+        frame = patients.frame.copy(deep=False)
+        for name in others:
+            frame[name] = patients.written[name].array
     return frame.rename(columns={name: f"{name} (original)" for name in added}).assign(**added)
 
 

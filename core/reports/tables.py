@@ -55,7 +55,10 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     spelled = {
         name: [interval(*row) for row in table[own].to_numpy()] for name, own in columns.items()
     }
-    return pd.DataFrame({"Term": [units.get(term, term) for term in table.index]} | spelled)
+    terms = [units.get(term, term) for term in table.index]
+    if fit.classes:
+        terms = [f"{term.removesuffix(']')} rather than {fit.classes[0]}]" for term in terms]
+    return pd.DataFrame({"Term": terms} | spelled)
 
 
 def calibration(result: Calibration) -> str:

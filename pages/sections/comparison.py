@@ -34,6 +34,8 @@ class Bench:
 
     fitting: Fitting
     comparison: Comparison
+    in_use: str
+    """The Patient page's model."""
 
     @property
     def keys(self) -> list[str]:
@@ -50,12 +52,13 @@ class Bench:
     def has_view(self, about: Hashable) -> bool:
         return (self.fitting.token, self.comparison.settings, about) in visit.current().views
 
-    def pick_model(self, label: str = "Model") -> str:
+    def pick_model(self, label: str = "Model", first: str = "") -> str:
         return pick(
             label,
             self.keys,
-            self.comparison.recommended,
+            first or self.in_use,
             self.fitting.token,
+            first or self.in_use,
             format_func=model_label,
         )
 
@@ -76,7 +79,7 @@ class Bench:
         return [first, pick("Up", [n for n in names if n != first], roles.treatment, token)]
 
 
-def verdict(fitting: Fitting) -> Bench:
+def verdict(fitting: Fitting, in_use: str) -> Bench:
     top = st.empty()
     with st.expander("Model settings"):
         first, second, third = st.columns(3)
@@ -103,7 +106,7 @@ def verdict(fitting: Fitting) -> Bench:
     interim.empty()
     with top:
         say(comparison.verdict, "lead")
-    return Bench(fitting, comparison)
+    return Bench(fitting, comparison, in_use)
 
 
 def scores(bench: Bench, here: Visit) -> None:
@@ -121,7 +124,7 @@ def scores(bench: Bench, here: Visit) -> None:
         chart(charts.ranking(comparison), "Paired differences between models")
     with choice:
         say(f"The Patient page uses: {tables.model_name(here.study.fit)}.")
-        key = bench.pick_model("Model for the Patient page")
+        key = bench.pick_model("Model for the Patient page", comparison.recommended)
         if key != JOINT and bench.fitting.sample.roles.optional:
             say("This model does not read, or adjust for, the optional measurements.", "note")
         if st.button("Use this model"):

@@ -1,29 +1,15 @@
-"""The handout, the model report and the saved model."""
+"""The model report, and the saved model."""
 
 import streamlit as st
 
-from core.consult.panel import Consultation
 from core.inference.saving import dumps
-from core.reports.handout import handout_for
+from core.reports.report import report_for
 
 from ..shared.study import Study
-from ..shared.visit import Visit
 from ..shared.widgets import download, say, working
 
 
-def handout(here: Visit) -> None:
-    def page() -> str:
-        """For the patient as they are at the click."""
-        return handout_for(here.study.fit, Consultation.of(here.study.fit, here.entered))
-
-    download(
-        "Handout", page, "handout.html", type="primary", help="One page to print for the patient."
-    )
-
-
 def show(study: Study) -> None:
-    from core.reports.report import report_for  # Brings in Plotly, which the first page is spared.
-
     fit = study.fit
     first, second = st.columns(2, gap="large")
     if study.fitting:

@@ -51,13 +51,13 @@ def shapes(bench: Bench) -> None:
         chart(
             charts.surfaces(maps, measure, scale, points), "Each model's surface, with the patients"
         )
-    places = st.columns(3 if len(names) == 2 and len(keys) > 1 else 2)
+    places = st.columns(2)
     for index, name in enumerate(names):
         with places[index]:
             chart(charts.effect(along(name), measure, scale), f"Effect curve {index + 1}")
     if len(names) == 2 and len(keys) > 1:
         (first, one), (second, other) = list(maps.items())[:2]
-        with places[2]:
+        with st.columns([2, 1])[0]:
             chart(
                 charts.difference(other, one, f"{second} less {first}", scale),
                 "The difference between two models",

@@ -17,7 +17,7 @@ from . import roles_form
 
 def confounders(here: Visit) -> None:
     fitting = here.study.fitting
-    if not fitting or "confounders" in here.answered:
+    if not fitting or "confounders" in here.answered or fitting.roles.design == "randomised":
         return
     if not (names := fitting.memo.get("left out", lambda: left_out(fitting.sample))):
         return

@@ -26,7 +26,7 @@ def with_roles(here: Visit) -> None:
     words, button = st.columns([5, 1], vertical_alignment="center")
     with words:
         named = (f"{role}: {column}" for role, column in tables.roles(here.study.fit).to_numpy())
-        say(" ".join([cohort.headline, *fitting.sample.notes]))
+        say(" ".join([cohort.headline, *cohort.skipped, *fitting.sample.notes]))
         say(" · ".join(named), "note")
     button.button(
         "Change roles", on_click=setattr, args=(here, "draft", Draft(fitting.file, fitting.roles))

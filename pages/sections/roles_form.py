@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.cohort.meanings import evident_control, evident_event, evident_good
-from core.cohort.proposal import evident_baseline, usable_columns
+from core.cohort.proposal import evident_baseline, evident_bounds, usable_columns
 from core.cohort.roles import Roles
 from core.cohort.table import Cohort
 from core.inference.outcome import looks_like_classes
@@ -17,9 +17,9 @@ from ..shared.visit import Draft
 from ..shared.widgets import kept, pick
 
 _DESIGNS = {
-    "observational": "By clinicians' choice (observational)",
+    "observational": "Not at random (observational)",
     "randomised": "At random (randomised trial)",
-    "case-control": "Patients picked by outcome (case-control)",
+    "case-control": "Picked by outcome (case-control)",
 }
 _WANTED = {None: "Not stated", True: "Good for the patient", False: "Bad for the patient"}
 
@@ -114,7 +114,7 @@ class _Form:
         chosen = self._classes(given, levels) if classes else self._score(given)
         event = chosen.get("event")
         if event is not None or not classes:
-            stated = given.good is not None and given.event == event
+            stated = given.good is not None and given.event in (None, event)
             first = given.good if stated else evident_good(name, event)
             chosen["good"] = wanted(first, classes, self.token, name, event)
         if event is not None:
@@ -131,10 +131,9 @@ class _Form:
         return {"event": event, "family": None if two or event else "categorical"}
 
     def _score(self, given: Roles) -> dict[str, Any]:
+        start = given.bounds or evident_bounds(self.cohort, given.outcome) or (None, None)
         ends, labels = [], ("Lowest possible", "Highest possible")
-        for place, label, end in zip(
-            st.columns(2), labels, given.bounds or (None, None), strict=True
-        ):
+        for place, label, end in zip(st.columns(2), labels, start, strict=True):
             keywords = kept(label, self.token, given.outcome)
             ends.append(
                 place.number_input(

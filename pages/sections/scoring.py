@@ -14,6 +14,13 @@ from ..shared.visit import Visit
 from ..shared.widgets import bullets, chart, download, rows, say, table, view
 from . import reading, receipt
 
+_KEY = (
+    "estimate: the chance, from 0 to 1, or the expected score; lower and upper: its 95% interval. "
+    "benefit: the estimate less the same patient's under compared_with, so below 0 means less of "
+    "the outcome, whether that is good or bad. support: ok, "
+    "sparse (few similar patients) or outside."
+)
+
 
 def show(here: Visit) -> None:
     fit, file = here.study.fit, here.to_score
@@ -34,7 +41,10 @@ def show(here: Visit) -> None:
         st.rerun()
     scored = view(("scored", here.study.token, file.token), lambda: score(fit, file.cohort))
     say(f"{file.cohort.name}. {summary(scored)}", "lead")
-    rows(scored.head(500), "The scored list")
+    bullets(file.cohort.skipped, "note")
+    own = len(file.cohort.kinds)
+    rows(scored.iloc[:500, [0, *range(own, scored.shape[1]), *range(1, own)]], "The scored list")
+    say(_KEY, "note")
     with st.container(horizontal=True):
         if len(scored) <= MOST_WORKBOOK_ROWS:
             download("Scored list as a workbook", lambda: to_workbook(scored), "scored.xlsx")

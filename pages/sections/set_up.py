@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.cohort.proposal import needs_event, used_columns
+from core.cohort.proposal import needs_event, propose_roles, used_columns
 from core.errors import DataError
 from core.exploration.leaks import giveaways
 from core.inference.outcome import stray_classes
@@ -35,6 +35,8 @@ def show(draft: Draft) -> None:
         receipt.show(cohort)
         if changed := reading.options(draft.file):
             draft.file, draft.problem = changed, ""
+            if list(changed.cohort.kinds) != list(cohort.kinds):
+                here.draft = Draft(changed, propose_roles(changed.cohort).roles)
             st.rerun()
 
 
@@ -73,14 +75,19 @@ def _check(draft: Draft) -> bool:
 
 
 def _begin(draft: Draft) -> None:
-    here = visit.current()
+    """With the same file, the patient stays; with the same outcome and measurements, the model."""
+    here, roles = visit.current(), draft.roles
+    old = here.study.fitting
+    same = old is not None and old.file.content is draft.file.content
+    alike = (
+        old and same and (old.roles.outcome, old.roles.optional) == (roles.outcome, roles.optional)
+    )
     try:
         with working("Fitting the model") as progress:
-            study = Study.begin(draft.file, draft.roles, progress)
+            study = Study.begin(draft.file, roles, progress, here.study if alike else None)
     except DataError as error:
         draft.problem = str(error)
     else:
-        same = here.study.fitting and here.study.fitting.file.content is draft.file.content
         visit.start_over(study, frozenset({"design"}))
         if same:
             visit.current().entered = here.entered

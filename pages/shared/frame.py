@@ -5,7 +5,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.consult.wording import INTENDED_USE
 
-from ..sections import documents, set_up
+from ..sections import set_up
 from . import intake, navigation, visit
 from .visit import opening_study
 from .widgets import refusals, say
@@ -13,13 +13,11 @@ from .widgets import refusals, say
 
 def show(page: StreamlitPage) -> None:
     here = visit.current()
-    about, actions, upload = st.columns([4, 3, 3], vertical_alignment="bottom")
+    about, actions, upload = st.columns([5, 2, 3], vertical_alignment="bottom")
     with about:
         st.title(page.title, anchor=False)
         say(_source(here), "note")
     with actions.container(horizontal=True, horizontal_alignment="right"):
-        if page.title == navigation.TITLES["patient"] and not here.draft:
-            documents.handout(here)
         if here.holds_data:
             opening = "demonstration" if opening_study().fitting else "opening model"
             hint = f"And return to the {opening}."

@@ -7,6 +7,7 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core.cohort.files.workbook import sheet_names
 from core.cohort.proposal import is_list_to_score, is_settled, propose_roles
 from core.errors import DataError
 from core.inference.saving import loads
@@ -35,7 +36,11 @@ def take_study(upload: UploadedFile) -> None:
             proposal = propose_roles(file.cohort)
             draft = Draft(file, proposal.roles)
             try:
-                if proposal.evident and is_settled(file.cohort, proposal.roles):
+                if (
+                    proposal.evident
+                    and is_settled(file.cohort, proposal.roles)
+                    and len(sheet_names(content)) < 2
+                ):
                     visit.start_over(Study.begin(file, proposal.roles, progress))
             except DataError as error:
                 draft.problem = str(error)

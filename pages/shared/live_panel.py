@@ -12,6 +12,7 @@ from core.charts.theme import SEQUENTIAL
 from core.consult import panel
 from core.consult.panel import Consultation, Slice
 from core.inference.fitted import Fit
+from core.reports.handout import handout_for
 
 from .study import Study
 from .visit import Visit
@@ -39,6 +40,8 @@ def show(here: Visit) -> None:
         "slices": list(here.slices.values()),
         "colours": SEQUENTIAL,
     }
+    if ticket := (here.entered or {}).get("ticket"):
+        data["handout"] = {"ticket": ticket, "page": handout_for(study.fit, state)}
     component = st.components.v2.component("patient_panel", **_SOURCE)  # type: ignore[arg-type]
     component(key=key, data=data, on_entered_change=remember)
 

@@ -1,8 +1,8 @@
 """Cells of text, and the table within them: its header, less titles, footers and empty rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +10,9 @@ import pyarrow.compute as pc
 
 from ...errors import DataError
 from ..numbers import header_unit, looks_numeric
+from .footer import adds_up, is_footer, says_summary
 
 HEAD_ROWS = 200
-_SUMMARY = re.compile(
-    r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|count|min|max)\b:?( .*)?", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,11 @@ class Grid:
         return cls([pa.chunked_array([own], pa.string()) for own in cells], np.array(numbers, int))
 
     def row(self, index: int) -> list[str]:
-        return [as_text(column.slice(index, 1))[0].as_py() for column in self.columns]
+        return self.rows(index, index + 1)[0]
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        cells = (as_text(column[start:stop]).to_pylist() for column in self.columns)
+        return [list(row) for row in zip(*cells, strict=True)]
 
     def keep(self, rows: np.ndarray) -> "Grid":
         if rows.all():
@@ -83,6 +85,9 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     # Text-only patients look like names too, so a later row wins only if a gap sets it apart.
     best = [i for i in above if len(filled[i]) >= min(widest, typical) * 0.8]
     apart = [i for i in best[:4] if i and not filled[i - 1] and i + 1 < len(rows) and filled[i + 1]]
+    wordy = [i for i in best[:4] if not numeric[i]]
+    if numeric[best[0]] and wordy and data is not None:  # A title as wide as the table.
+        return wordy[0]
     return apart[0] if apart and data is not None and apart[0] < data else best[0]
 
 
@@ -120,22 +125,21 @@ def find_table(header: Sequence[str], above: int, body: Grid) -> Table:
 
 
 def _footer(body: Grid, filled: np.ndarray) -> list[int]:
-    """The closing rows that are a lone phrase, a total, or a few words after an empty row."""
-    rows = np.flatnonzero(filled)
-    typical = np.median(filled[rows[:HEAD_ROWS]]) if len(rows) else 0
-    found: list[int] = []
+    rows = np.flatnonzero(filled)[-HEAD_ROWS:].tolist()
     tail = rows[1:][-20:]
-    gaps = tail[np.diff(body.numbers[rows[-21:]]) > 1]
-    for index in tail[::-1]:
-        lead = next(cell for cell in body.row(index) if cell)
-        above = body.columns[body.row(index).index(lead)].slice(0, min(index, HEAD_ROWS))
-        column = as_text(above).to_pylist()
-        unlike = sum(" " in cell for cell in column) < len(column) / 2 and lead not in column
-        apart = any(gap <= index for gap in gaps) and filled[index] <= max(typical / 2, 1)
-        remark = (filled[index] == 1 < typical and (" " in lead or lead[0] in "#*(")) or apart
-        if looks_numeric(lead) or not (unlike and (remark or _SUMMARY.fullmatch(lead))):
+    found: list[int] = []
+    breaks = [b for a, b in pairwise(rows[-21:]) if body.numbers[b] - body.numbers[a] > 1]
+    breaks += [index + 1 for index in tail if any(map(says_summary, body.row(index)))]
+    for index in reversed(tail):
+        row, apart = body.row(index), any(own <= index for own in breaks)
+        above = body.rows(max(index - HEAD_ROWS, 0), index)
+        columns = (as_text(own.slice(0, index)).to_pandas() for own in body.columns)
+        if not (
+            is_footer(row, above, apart, float(np.median(filled[rows])))
+            or (apart and adds_up(row, columns))
+        ):
             break
-        found.insert(0, int(index))
+        found.insert(0, index)
     return found
 
 
@@ -143,9 +147,9 @@ def _take_units(names: list[str], body: Grid) -> list[int]:
     """A row of units under the names joins them, as in `Dose (mg)`."""
     if len(body.numbers) < 2:
         return []
-    units = {i: cell.strip("()[]") for i, cell in enumerate(body.row(0)) if cell}
+    units = {i: cell.strip("()[]") for i, cell in enumerate(body.row(0)) if cell.strip("-–")}
     below = body.row(1)
-    if not units or not all(
+    if not any(body.row(0)) or not all(
         header_unit(f"({u})") and looks_numeric(below[i]) for i, u in units.items()
     ):
         return []

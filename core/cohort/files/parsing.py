@@ -112,8 +112,16 @@ def _cells(text: str, number: int, separator: str, width: int) -> list[str]:
     return cells
 
 
-def check_quotes(data: bytes, grid: Grid) -> None:
-    """An unclosed quotation mark in a last cell swallows every later row without an error."""
+def check_quotes(data: bytes, grid: Grid, separator: str) -> None:
+    """An unclosed quotation mark swallows later rows without an error."""
+    if len(grid.columns) > 2 and data.find(b'"', data.find(b"\n") + 1) >= 0:
+        mark = re.escape(separator)
+        whole_row = rf"\n([^\n{mark}]*{mark}){{{min(len(grid.columns) - 1, 500)}}}"
+        for column in grid.columns:
+            if column.type == pa.string():
+                swallowed = pc.match_substring_regex(column, whole_row + r"[^\n]*\n").to_numpy()
+                if swallowed.any():
+                    raise _unclosed(grid.numbers[swallowed.argmax()])
     if len(grid.numbers):
         last = grid.row(len(grid.numbers) - 1)[-1].encode()
         open_ = (
@@ -125,6 +133,6 @@ def check_quotes(data: bytes, grid: Grid) -> None:
 
 def _unclosed(number: int) -> DataError:
     return DataError(
-        f"A quotation mark in row {number} is never closed, so the file may be cut off. "
+        f"A quotation mark in row {number} is never closed there, so rows would be lost. "
         "Close it, or export the file again."
     )

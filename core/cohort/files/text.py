@@ -25,6 +25,7 @@ _NOT_A_TABLE = (
 def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
     """The table, and its separator."""
     data, encoding = _as_utf8(content, encoding)
+    data = data.removesuffix(b"\x1a")  # The end-of-file mark of old Windows programs.
     text = data[: 2**22].decode(errors="ignore")
     if "\0" in text[:4096] or text.lstrip()[:5].lower() in (
         "%pdf-",
@@ -66,7 +67,7 @@ def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
         (regular, np.empty(0, int)) if regular else parse(data, separator, len(header), at + 1)
     )
     check_shape(len(grid.numbers), width)
-    check_quotes(data, grid)
+    check_quotes(data, grid, separator)
     table = find_table(header, at, grid)
     short = short[np.isin(short, table.body.numbers)] if len(short) else short
     if len(short) and short[-1] == grid.numbers[-1] and not data.endswith((b"\n", b"\r")):

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 
 import python_calamine
 
@@ -40,9 +41,9 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Table:
 
 
 def sheet_names(content: bytes) -> list[str]:
-    """None for a file that is no workbook."""
+    """Those that hold a table. A file that is no workbook has none."""
     try:
-        return _open(content).sheet_names if content.startswith(SIGNATURES) else []
+        return list(_with_tables(_open(content))) if content.startswith(SIGNATURES) else []
     except (python_calamine.CalamineError, zipfile.BadZipFile, DataError):
         return []
 
@@ -53,11 +54,18 @@ def _open(content: bytes) -> python_calamine.CalamineWorkbook:
     return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
+def _with_tables(book: python_calamine.CalamineWorkbook) -> Iterator[str]:
+    for name in book.sheet_names:
+        if len(book.sheet_names) == 1:
+            yield name
+        elif (own := book.get_sheet_by_name(name, load_merged_cells=False)).height > 1 < own.width:
+            yield name
+
+
 def _choose(book: python_calamine.CalamineWorkbook, sheet: str | int | None) -> str:
     names = book.sheet_names
     if sheet is None:
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return next((own.name for own in sheets if own.height > 1 and own.width > 1), names[0])
+        return next(_with_tables(book), names[0])
     found = names[sheet] if sheet in range(len(names)) else match_column(str(sheet), names)  # type: ignore[index]
     if found is None:
         raise DataError(f"There is no sheet '{sheet}'. Set `sheet` to {quoted(names, 'or')}.")

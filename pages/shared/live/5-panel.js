@@ -19,6 +19,21 @@ class Panel {
   receive(data, send) {
     Object.assign(this, { data, send, slices: data.slices.map(unpackSlice) });
     this.draw();
+    if (data.handout && data.handout.ticket === this.state.ticket) this.save(data.handout.page);
+  }
+
+  // The request travels with the patient, so the handout cannot be for an earlier one.
+  askForHandout() {
+    this.state.ticket = Date.now();
+    this.unsent = true;
+    this.flush();
+  }
+
+  save(page) {
+    delete this.state.ticket;
+    const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+    html("a", { href, download: "handout.html" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 10000);
   }
 
   // Keys repeat quickly, so a settled value waits a moment for the next.
@@ -58,6 +73,7 @@ class Panel {
     part("legend").replaceChildren(...Object.keys(GROUPS).map((group) =>
       html("li", {}, svg("svg", { viewBox: "0 0 20 20", "aria-hidden": true }, svg("path", { class: group, d: data.marks[group] })), html("span"))));
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
+    part("handout").onclick = () => this.askForHandout();
     this.buildDose();
     this.root.querySelector(".panel").onmouseleave = () => this.flush();
     this.root.querySelector(".panel").addEventListener("focusout", () => this.flush());
@@ -129,12 +145,12 @@ class Panel {
     part("pins").hidden = !state.pins.length;
     const rows = state.pins.map((pin) => {
       const column = cell.slice.columns.indexOf(pin), text = (key) => (column < 0 ? "" : cell.text(key, column));
-      return [spelled(swept, pin), `${text("brief") || "No number"} ${text("harm")}`, text("gain")];
+      return [spelled(swept, pin), text("brief") || "No number", text("gain"), ...(data.harmed ? [text("harm")] : [])];
     });
     const shown = JSON.stringify([data.measure, rows]);
     if (shown === this.shownPins) return;
     this.shownPins = shown;
-    head.replaceChildren(html("tr", {}, ...[swept.name, data.measure, data.against].map((text) => html("th", { scope: "col" }, text)), html("td")));
+    head.replaceChildren(html("tr", {}, ...[swept.name, data.measure, data.against, ...(data.harmed ? ["Harm"] : [])].map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");
       remove.onclick = () => {
