@@ -4,15 +4,20 @@ from pages.sections import advice, explorer, score_choice
 from pages.shared import visit
 from pages.shared.widgets import say, tabs
 
-say(
-    "Scores and proportions stop at a lowest value a and a highest value b, and an ordinary "
-    "regression does not. See how three common tricks behave, and what suits your own score."
-)
-score = score_choice.choose(visit.current().study.fitting)
-sections = {
-    "Clipping": lambda: explorer.clipping(score),
-    "ε-logit": lambda: explorer.epsilon_logit(score),
-    "Beta prior": lambda: explorer.beta_prior(score),
-    "Which should I use?": lambda: advice.show(score),
-}
-tabs(sections, "bounded-tab")
+
+def show(here: visit.Visit) -> None:
+    say(
+        "Scores and proportions stop at a lowest value a and a highest value b, and an ordinary "
+        "regression does not. See how three common tricks behave, and what suits your own score."
+    )
+    score = score_choice.choose(here.study.fitting)
+    sections = {
+        "Clipping": lambda: explorer.clipping(score),
+        "ε-logit": lambda: explorer.epsilon_logit(score),
+        "Beta prior": lambda: explorer.beta_prior(score),
+        "Which should I use?": lambda: advice.show(score),
+    }
+    tabs(sections, "bounded-tab")
+
+
+show(visit.current())

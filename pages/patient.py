@@ -7,12 +7,16 @@ from pages.sections import questions
 from pages.shared import live_panel, visit
 from pages.shared.widgets import bullets, say
 
-here = visit.current()
-fit = here.study.fit
 
-with st.container():
-    questions.design(here)
-    questions.confounders(here)
-live_panel.show(here)
-say(f"Model: {model_name(fit)}. {fit.status}", "note")
-bullets(fit.notes, "note")
+def show(here: visit.Visit) -> None:
+    fit = here.study.fit
+
+    with st.container():
+        questions.design(here)
+        questions.confounders(here)
+    live_panel.show(here)
+    say(f"Model: {model_name(fit)}. {fit.status}", "note")
+    bullets(fit.notes, "note")
+
+
+show(visit.current())

@@ -6,10 +6,13 @@ from pages.sections import documents, scoring
 from pages.shared import visit
 from pages.shared.widgets import refusals
 
-here = visit.current()
 
-with refusals():
-    st.header("Score a list of patients")
-    scoring.show(here)
-with refusals():
-    documents.show(here.study)
+def show(here: visit.Visit) -> None:
+    with refusals():
+        st.header("Score a list of patients")
+        scoring.show(here)
+    with refusals():
+        documents.show(here.study)
+
+
+show(visit.current())

@@ -132,7 +132,7 @@ def test_memory_returns_after_a_visitor_leaves(browser):
         watcher = Visitor(browser, server.url)
         watcher.upload(MESSY / "clean.csv")
         before, guest = server.megabytes, Visitor(browser, server.url)
-        guest.upload(trial("straight", 120_000, 0, 20).drop(columns="p"))
+        guest.upload(trial("straight", 400_000, 0, 20).drop(columns="p"))
         grown = server.megabytes - before
         guest.page.close()
         for _ in range(30):

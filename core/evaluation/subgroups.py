@@ -34,7 +34,7 @@ def by_subgroup(
     counts = members @ judged.observed.T if judged.classes else sizes[:, None]
     counts = np.hstack([counts, sizes[:, None] - counts])
     shown = (sizes >= _FEWEST) & ~((counts > 0) & (counts < fewest)).any(axis=1)
-    if ((0 < (rest := counts[~shown].sum(axis=0))) & (rest < fewest)).any():
+    if (((rest := counts[~shown].sum(axis=0)) > 0) & (rest < fewest)).any():
         shown[np.where(shown, sizes, np.inf).argmin()] = False
     for code, name in enumerate(groups.categories):
         if shown[code]:

@@ -51,8 +51,7 @@ def _climb(objective: Objective, theta: Array, precision: Array, groups: Sequenc
     for count in range(_MOST_STEPS):
         # Far from the peak the quadratic says little about the scales.
         learning = bool(groups) and count < _SCALE_STEPS and decrement < 0.05 * patients
-        if restricted:
-            here = _spread_apart(objective, here)
+        whole, here = here, _spread_apart(objective, here) if restricted else here
         covariance = inverse(here.information + np.diag(precision))
         if restricted and count < _SCALE_STEPS:
             tilt = _restriction(objective, precision, covariance)
@@ -82,6 +81,10 @@ def _climb(objective: Objective, theta: Array, precision: Array, groups: Sequenc
         log_likelihood += float(step @ (here.score - 0.5 * here.information @ step))
     here = _spread_apart(objective, here) if restricted else here
     covariance = inverse(here.information + np.diag(precision))
+    if restricted and all(group.prior.leeway == 1 for group in groups):
+        # A slight dependence on the spread is real. Leeway, where there is any, allows for more.
+        joint = inverse(whole.information + np.diag(precision))
+        covariance = joint if (np.diag(joint) < 1.5 * np.diag(covariance)).all() else covariance
     converged = converged and bool(np.isfinite(covariance).all())
     return Peak(theta, precision, covariance, log_likelihood, step, losses, converged)
 

@@ -170,7 +170,10 @@ def _prior(task: Task, shape: Shape, block: Block) -> Prior:
     prior = shape.priors[block.kind]
     if len(block.inputs) == 2:
         # The more pairs there are to choose from, the less likely each is.
-        return replace(prior, presence=prior.presence / (len(task.x) * (len(task.x) - 1) / 2))
+        prior = replace(prior, presence=prior.presence / (len(task.x) * (len(task.x) - 1) / 2))
+        # Only two numbers can form a ridge that is sharper than either's own curve.
+        ridged = not any(task.variables[index].levels for index in block.inputs)
+        return prior if ridged else replace(prior, leeway=1.0)
     if not isinstance(shape, Auto):
         return prior
     if block.kind == "slope" and block.inputs[0] in task.protected:

@@ -18,6 +18,8 @@ from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
 _last_seen: dict[str, float] = {}
 
 
@@ -26,6 +28,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # By default an upload over 1 MB passes through a temporary file.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     logging.setLogRecordFactory(record_without_values)
+    if _GLIBC:  # Each run has a new thread, whose own heap could not be given back.
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
     _warm_up()
     sweeping = asyncio.create_task(_close_departed())
     yield
@@ -68,8 +72,8 @@ def release_memory() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":  # Which otherwise keeps what was freed.
-        ctypes.CDLL(None).malloc_trim(0)
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 @cache

@@ -55,11 +55,10 @@ def _open(content: bytes) -> python_calamine.CalamineWorkbook:
 
 
 def _with_tables(book: python_calamine.CalamineWorkbook) -> Iterator[str]:
-    for name in book.sheet_names:
-        if len(book.sheet_names) == 1:
-            yield name
-        elif (own := book.get_sheet_by_name(name, load_merged_cells=False)).height > 1 < own.width:
-            yield name
+    if len(book.sheet_names) == 1:
+        return iter(book.sheet_names)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return (own.name for own in sheets if own.height > 1 and own.width > 1)
 
 
 def _choose(book: python_calamine.CalamineWorkbook, sheet: str | int | None) -> str:
