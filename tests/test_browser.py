@@ -52,7 +52,7 @@ def test_the_original_file_needs_no_setting(visitor):
 @needs_reference
 def test_a_two_arm_trial_with_a_bad_outcome(visitor):
     visitor.upload(path := REFERENCE / "indo_rct.csv")
-    visitor.choose("How was treatment assigned", "At random")
+    visitor.choose("How was treatment assigned", "randomised trial")
     visitor.choose("The event is", "Bad")
     visitor.type("12 of 100", "get pancreatitis")
     visitor.press("Confirm")

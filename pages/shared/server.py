@@ -17,10 +17,12 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
-_last_seen: dict[str, float] = {}
+_sessions: dict[str, tuple[float, SessionState]] = {}
+"""When each was last connected, and its state."""
 
 
 @asynccontextmanager
@@ -38,7 +40,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 def wait_until_warm() -> None:
     if context := get_script_run_ctx():
-        _last_seen[context.session_id] = time.monotonic()
+        _sessions[context.session_id] = time.monotonic(), context.session_state._state
     if _warm_up().is_alive():
         with st.spinner("Starting"):
             _warm_up().join()
@@ -98,10 +100,12 @@ async def _close_departed() -> None:
     grace = st.get_option("server.disconnectedSessionTTL") / 2
     while True:
         await asyncio.sleep(grace / 4)
-        for session, seen in list(_last_seen.items()):
+        for session, (seen, state) in list(_sessions.items()):
             if runtime.get_instance().is_active_session(session):
-                _last_seen[session] = time.monotonic()
+                _sessions[session] = time.monotonic(), state
             elif time.monotonic() - seen > grace:
                 runtime.get_instance().close_session(session)
-                del _last_seen[session]
+                # The runtime still refers to the last session that it served, so it is emptied.
+                SessionState.__init__(state)
+                del _sessions[session]
                 asyncio.get_running_loop().call_later(1, release_memory)
