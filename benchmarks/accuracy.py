@@ -10,7 +10,7 @@ from core.cohort.ihh import true_probability
 
 from .measure import Row, error
 from .peers import in_r
-from .python import SEED
+from .python import SEED, scikit_learn_peers
 from .truths import TRUTHS, trial
 
 _ADDITIVE, _INTERACTING = "s(Age) + s(Dose)", "te(Age, Dose)"
@@ -22,7 +22,7 @@ def _mgcv(cohorts: list[pd.DataFrame], terms: str) -> float:
     return float(np.mean([error(row, own.p) for row, own in zip(chances, cohorts, strict=True)]))
 
 
-def _ours(cohorts: list[pd.DataFrame], **keywords: list[str]) -> tuple[float, str]:
+def _ours(cohorts: list[pd.DataFrame], **keywords: object) -> tuple[float, str]:
     found = []
     for own in cohorts:
         said = core.fit(own, "y", ["Age", "Dose"], **keywords).predict(own[["Age", "Dose"]])
@@ -41,6 +41,24 @@ def truths() -> Iterator[Row]:
             ratios.append(ours / theirs)
             yield Row(f"Error of auto: {truth}, {rows:,} rows", ours, terms, theirs, note, "points")
     yield Row("Error of auto over the better mgcv's, on average", float(np.mean(ratios)), unit="")
+
+
+def shapes() -> Iterator[Row]:
+    cohorts = [trial(truth, 2000, SEED + seed) for truth in TRUTHS for seed in range(6)]
+    names = ["Age", "Dose"]
+    bam = f"bam(y ~ {_ADDITIVE}, binomial, d, discrete=TRUE)"
+    networks = (
+        scikit_learn_peers()["neural"].fit(own[names], own.y).predict_proba(own[names])
+        for own in cohorts
+    )
+    peers = {
+        "spline": ("bam", in_r([own[[*names, "y"]] for own in cohorts], bam, repeat=False)[1]),
+        "neural": ("scikit-learn", [chances[:, 1] for chances in networks]),
+    }
+    for model, (peer, chances) in peers.items():
+        theirs = np.mean([error(row, own.p) for row, own in zip(chances, cohorts, strict=True)])
+        ours, note = _ours(cohorts, model=model)
+        yield Row(f"Error of {model}: five truths, 2,000 rows", ours, peer, theirs, note, "points")
 
 
 def joint() -> Iterator[Row]:

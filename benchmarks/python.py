@@ -78,7 +78,7 @@ def splines() -> Iterator[Row]:
             yield Row(f"{model.capitalize()} fit, {size}", ours, "bam", theirs, note)
 
 
-def _peers() -> dict[str, object]:
+def scikit_learn_peers() -> dict[str, object]:
     warnings.filterwarnings("ignore", module="sklearn")
     return {
         "linear": make_pipeline(StandardScaler(), LogisticRegression()),
@@ -97,7 +97,7 @@ def other_shapes() -> Iterator[Row]:
             if model == "polynomial" and len(names) > 2 and len(data) > 2000:
                 yield Row(f"Polynomial fit, {size}", ours, note=note)
                 continue
-            theirs, peer = timed(partial(_peers()[model].fit, data[names], data.y))
+            theirs, peer = timed(partial(scikit_learn_peers()[model].fit, data[names], data.y))
             note += (
                 " against "
                 f"{error(peer.predict_proba(data[names][:20_000])[:, 1], data.p[:20_000]):.2f}"
@@ -147,7 +147,7 @@ def workflows() -> Iterator[Row]:
     def scikit_learn() -> None:
         for fold in range(10):
             training, held = data[data.index % 10 != fold], data[data.index % 10 == fold]
-            for peer in _peers().values():
+            for peer in scikit_learn_peers().values():
                 peer.fit(training[names], training.y).predict_proba(held[names])
 
     theirs = in_r([data], folds, repeat=False)[0] + once(scikit_learn)[0]

@@ -1,6 +1,8 @@
 """Every tab of every page, for every kind of study, without a browser."""
 
+import gc
 import io
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -210,3 +212,14 @@ def test_a_workbook_with_two_tables_asks_which():
     app = upload(opened(), "trial.xlsx", content.getvalue())
     field(app.selectbox, "Sheet").set_value("Main").run()
     assert press(app, "Use these").session_state.visit.study.fit.roles.outcome == "Rash"
+
+
+@pytest.mark.parametrize("how", ["Forget", "upload"])
+def test_nothing_refers_to_a_cohort_that_was_forgotten_or_replaced(how):
+    app = upload(opened(), "clean.csv")
+    cohort = weakref.ref(app.session_state.visit.study.fitting.file.cohort)
+    assert_every_tab_draws(app)
+    press(app, how) if how == "Forget" else upload(app, "three-doses.csv")
+    app.run()
+    gc.collect()
+    assert cohort() is None

@@ -45,8 +45,8 @@ FLEXIBLE = {
     "curve": Prior(0.3, 1.5, leeway=1.5),
     "product": Prior(0.4, 1.0, 0.5),
     "surface": Prior(0.6, 0.8, 0.5, leeway=3),
-    "input": Prior(1.0),
-    "output": Prior(0.7, 1.0),
+    "input": Prior(0.7, 0.7),
+    "output": Prior(1.0),
 }
 """By kind of block, for a shape that the user has named."""
 

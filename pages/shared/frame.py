@@ -21,7 +21,9 @@ def show(page: StreamlitPage) -> None:
         if here.holds_data:
             opening = "demonstration" if opening_study().fitting else "opening model"
             hint = f"And return to the {opening}."
-            st.button("Forget this data", help=hint, on_click=visit.start_over)
+            if st.button("Forget this data", help=hint):
+                visit.start_over()
+                st.rerun()
     with upload:
         file = intake.uploader("Upload your patients, or a saved model", "study")
     if file:

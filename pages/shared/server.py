@@ -69,6 +69,12 @@ def drop_uploads() -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
+def drop_widgets() -> None:
+    """Streamlit would keep every widget that a visitor has seen, and whatever each refers to."""
+    if context := get_script_run_ctx():
+        context.session_state._state._new_widget_state.widget_metadata.clear()
+
+
 def release_memory() -> None:
     import pyarrow
 

@@ -69,3 +69,4 @@ def start_over(study: Study | None = None, answered: frozenset[str] = frozenset(
     st.session_state.clear()
     st.session_state.visit = Visit(study or opening_study(), answered=set(answered))
     server.drop_uploads()
+    server.drop_widgets()
