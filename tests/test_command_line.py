@@ -73,3 +73,9 @@ def test_an_error_is_one_line_and_a_failing_exit(arguments, cause, tmp_path):
     done = run(*arguments, cwd=tmp_path)
     assert done.returncode and not done.stdout and not list(tmp_path.iterdir())
     assert cause in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    (path := tmp_path / "a.csv").write_text("Site,Age\nЖ,30\nЮ,40\n", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "u0416" in run("inspect", path).stdout

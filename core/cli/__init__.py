@@ -1,5 +1,6 @@
 """The `ihh-dashboard` command. Each job imports what it needs, so that help answers at once."""
 
+import io
 import os
 import runpy
 import sys
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
 class _Commands(click.Group):
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         """Every refusal is one line, and a non-zero exit code."""
+        keywords["standalone_mode"] = False
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe cannot hold every alphabet.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            keywords["standalone_mode"] = False
             return super().main(*arguments, **keywords)
         except click.ClickException as error:
             note(f"Error: {error.format_message()} See --help.")

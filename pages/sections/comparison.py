@@ -117,8 +117,8 @@ def scores(bench: Bench, here: Visit) -> None:
     picture, choice = st.columns([3, 2], gap="large")
     with picture:
         say(
-            "Each model against the recommended one. "
-            "A bar that crosses the dotted line is no clear difference.",
+            "Each model against the recommended one. A bar that crosses the dotted line is no "
+            "clear difference, and a gap under 0.5% of the loss is too small to matter.",
             "note",
         )
         chart(charts.ranking(comparison), "Paired differences between models")
