@@ -335,3 +335,19 @@ def test_a_few_other_values_among_0s_and_1s_are_asked_about(clean):
     clean.loc[:2, "Control-After"] = -1
     with pytest.raises(core.DataError, match="except for '-1'"):
         core.fit(clean, **IHH)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize(
+    "labels", [["Ж", "Ю"], ["Süd", "µ"], ["≥65", "℃"], ["東京", "é"], ["A", "B"]]
+)
+def test_unicode_is_never_taken_for_windows_1252(labels, encoding):
+    content = f"Site,Age\n{labels[0]},30\n{labels[1]},40\n".encode(encoding)
+    assert core.read_cohort(content).frame.Site.tolist() == labels
+
+
+@pytest.mark.parametrize("label", ["Süd", "µg", "Ærø", "ñ", "naïve “x”"])
+@pytest.mark.parametrize("name", ["Age", "Ages"])
+def test_windows_1252_is_never_taken_for_unicode(label, name):
+    content = f"Site,{name}\n{label},30\né,40\n".encode("cp1252")
+    assert core.read_cohort(content).frame.Site.tolist() == [label, "é"]

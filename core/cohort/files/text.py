@@ -88,7 +88,10 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise DataError(
                 f"This file cannot be read with the encoding '{encoding}'. Choose another."
             ) from error
-    best = charset_normalizer.from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=1).best()
+    # Only UTF-16 has zero bytes. Nearly any others are valid Windows-1252, so it comes last.
+    tried = ["utf_16", "utf_16_le"] if b"\0" in content[:200] else ["utf_8", "cp1252"]
+    found = charset_normalizer.from_bytes(content, cp_isolation=tried, threshold=1)
+    best = min(found, key=lambda own: own.encoding == "cp1252", default=None)
     if best is None:
         raise DataError(f"{_NOT_A_TABLE} If it is text in another encoding, set `encoding`.")
     data = content if best.encoding == "utf_8" else str(best).encode()
