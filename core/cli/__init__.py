@@ -51,8 +51,7 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
     if model:
         from ..inference.saving import load
 
-        if not (fitted := load(model)).converged:
-            raise DataError(f"This model gives no numbers. {fitted.status}")
+        load(model).check_converged()
         os.environ["IHH_DASHBOARD_MODEL"] = str(Path(model).resolve())
     sys.argv = ["streamlit", "run", str(Path(__file__).parents[2] / "app.py")]
     sys.argv += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser

@@ -40,6 +40,10 @@ class Doubt:
             }[self.kind]
         )
 
+    def stands(self, categorical: bool) -> bool:
+        """Taking the column as categories settles every doubt but a missing-value code."""
+        return not categorical or self.kind == "code"
+
     def error(self) -> DataError:
         listed, first = list(self.values[:8]), self.values[0]
         missing = f"If so, read the file with missing={listed} (--missing {first})."

@@ -1,6 +1,5 @@
 """A cohort: a typed table, and what was understood in reading it."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -57,12 +56,6 @@ class Cohort:
     def headline(self) -> str:
         rows, columns = self.frame.shape
         return f"Read {self.patients:,} patients in {rows:,} rows and {columns:,} columns."
-
-    @cached_property
-    def digest(self) -> str:
-        """Changes whenever a name, a unit or a cell does."""
-        cells = pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes()
-        return hashlib.sha256(repr([list(self.kinds), self.units]).encode() + cells).hexdigest()
 
     def take(self, rows: np.ndarray | slice) -> "Cohort":
         return replace(self, frame=self.frame.iloc[rows], written=pd.DataFrame())

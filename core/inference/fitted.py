@@ -187,6 +187,11 @@ class Fit(Struct, frozen=True, eq=False):
 
         save(self, path)
 
+    def check_converged(self) -> None:
+        """Refuse to pass on the numbers of a fit that did not converge."""
+        if not self.converged:
+            raise DataError(f"This model gives no numbers. {self.status}")
+
     def read(self, new_patients: NewPatients) -> Patients:
         return read_patients(new_patients, self.variables, len(self.roles.predictors))
 

@@ -117,8 +117,8 @@ def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
 
 def _check_nearly_binary(cohort: Cohort, name: str) -> None:
     """A few other values among 0s and 1s would silently change the kind of model."""
-    others = [level for level in cohort.levels(name, 6) if level not in ("0", "1")]
-    if others and {"0", "1"} < set(cohort.levels(name, 6)):
+    if {"0", "1"} < set(levels := cohort.levels(name, 6)):
+        others = [level for level in levels if level not in ("0", "1")]
         counts = cohort.frame[name].value_counts().rename(label)
         if (odd := counts[others].sum()) < min(FEWEST_EVENTS, counts.sum() / 20):
             raise DataError(

@@ -185,7 +185,7 @@ def _check_usable(cohort: Cohort, name: str, categorical: bool) -> None:
             f"'{name}' is {'an' if kind == 'ID' else 'a'} {kind} column, which a model cannot use. "
             f"{remedy} in a column of another name, or leave it out."
         )
-    if doubt and not (categorical and doubt.kind != "code"):
+    if doubt and doubt.stands(categorical):
         raise doubt.error()
 
 

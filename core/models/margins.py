@@ -112,9 +112,10 @@ class Spline(Curve, frozen=True, tag="spline"):
         ordered = np.sort(standard)
         low, middle, high = ordered[len(x) * np.arange(1, 4) // 4].round(1)
         width = max(2 * (high - low), 0.5)
-        if x.min() >= 0 and np.ptp(np.log(tails := np.quantile(x[x > 0], [0.1, 0.5, 0.9]))[1:]) > 1:
-            # Many small values and a long tail, as in a concentration: nearly its logarithm.
-            middle, width = -line.centre / line.scale, round_step(tails[0]) / line.scale
+        if x.min() >= 0:
+            small, usual, large = np.quantile(x[x > 0], [0.1, 0.5, 0.9])
+            if large > np.e * usual:  # A long tail, as in a concentration: nearly its logarithm.
+                middle, width = -line.centre / line.scale, round_step(small) / line.scale
         values = np.arcsinh((np.unique(ordered) - middle) / width)
         if len(values) > knots:
             at = np.linspace(0, len(values) - 1, knots).astype(np.intp)

@@ -6,7 +6,6 @@ import pandas as pd
 from ..cohort.table import Cohort
 from ..consult.answers import gives_odds, spoken
 from ..consult.wording import Wording
-from ..errors import DataError
 from ..inference.fitted import INTERVAL, Fit
 from ..inference.patients import explain
 from ..inference.support import OUTSIDE, SPARSE, VERDICTS
@@ -17,8 +16,7 @@ def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
 
     A case-control study gives odds ratios in place of chances and their differences.
     """
-    if not fit.converged:
-        raise DataError(f"This model gives no numbers. {fit.status}")
+    fit.check_converged()
     read, index = fit.read(patients), fit.chain.treatment
     verdicts = np.where(read.usable, fit.support.assess(read.x).verdicts, OUTSIDE)
     outside = verdicts == OUTSIDE

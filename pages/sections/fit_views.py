@@ -67,7 +67,7 @@ def shapes(bench: Bench) -> None:
 def one_fit(bench: Bench) -> None:
     with st.container(horizontal=True):
         key, names = bench.pick_model(), bench.pick_predictors()
-    fit, sample = bench.fit(key), bench.fitting.sample
+    fit = bench.fit(key)
     say(fit.status, "plain" if fit.converged else "error")
     bullets(fit.notes)
     chart(charts.losses(fit.chain.outcome.losses), "Loss by step")
@@ -81,8 +81,13 @@ def one_fit(bench: Bench) -> None:
     say("If the model is good, the two pictures look alike.", "note")
     outcome = fit.outcome.name
     x, y = names if fit.response.classes and len(names) == 2 else (names[0], outcome)
+    simulated(bench, key, x, y)
+
+
+def simulated(bench: Bench, key: str, x: str, y: str) -> None:
+    """Two columns of the real patients, beside the same as one model draws them."""
+    fit, sample = bench.fit(key), bench.fitting.sample
     cohorts = bench.view(("simulated", key), lambda: real_and_simulated(fit, sample))
-    views = {
-        title: (own, outcome if fit.response.classes else None) for title, own in cohorts.items()
-    }
-    chart(cohort_charts.scatter(views, x, y), "Real and simulated outcomes")
+    colour = fit.outcome.name if fit.response.classes else None
+    views = {title: (own, colour) for title, own in cohorts.items()}
+    chart(cohort_charts.scatter(views, x, y), "Real and simulated patients")

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from core.charts import cohort as cohort_charts
 from core.charts import models as charts
-from core.evaluation.simulation import real_and_simulated
 from core.evaluation.verdict import JOINT
 
 from ..shared.widgets import chart, pick, say
 from .comparison import Bench
+from .fit_views import simulated
 
 
 def show(bench: Bench) -> None:
@@ -25,9 +24,4 @@ def show(bench: Bench) -> None:
     with st.container(horizontal=True):
         x = pick("Predictor", fit.roles.predictors, None, token)
         y = pick("Measurement", fit.roles.optional, None, token)
-    cohorts = bench.view(
-        ("simulated", JOINT), lambda: real_and_simulated(fit, bench.fitting.sample)
-    )
-    colour = fit.outcome.name if fit.response.classes else None
-    views = {title: (own, colour) for title, own in cohorts.items()}
-    chart(cohort_charts.scatter(views, x, y), "Real and simulated measurements")
+    simulated(bench, JOINT, x, y)

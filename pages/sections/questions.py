@@ -62,7 +62,6 @@ def _answer(here: Visit, question: str, roles: Roles) -> None:
     with refusals():
         if roles != fitting.roles:
             with working("Fitting the model") as progress:
-                like = study if roles.optional == fitting.roles.optional else None
-                here.study = Study.begin(fitting.file, roles, progress, like)
+                here.study = Study.begin(fitting.file, roles, progress, study)
         here.answered.add(question)
         st.rerun()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.bounded import explorer
-from core.cohort.proposal import usable_columns
 
 from ..shared.study import Fitting
 from ..shared.widgets import kept, pick, view
@@ -21,7 +20,7 @@ class Score:
 
 def choose(fitting: Fitting | None) -> Score:
     cohort, token = (fitting.file.cohort, fitting.token) if fitting else (None, "")
-    columns = view(("scores", token), lambda: explorer.score_columns(cohort)) if cohort else []
+    columns = explorer.score_columns(cohort) if cohort else []
     options = [(False, name) for name in explorer.EXAMPLES] + [(True, name) for name in columns]
     roles = fitting.sample.roles if fitting else None
     scored = (
@@ -50,7 +49,7 @@ def choose(fitting: Fitting | None) -> Score:
     )
     if not (own and cohort and roles):
         return Score(explorer.example(name, (low, high)), None, repr((name, low, high)))
-    numbers = [n for n in usable_columns(cohort) if cohort.kinds[n] == "number" and n != name]
+    numbers = [column for column in columns if column != name]
     with fourth:
         predictor = pick(
             "Draw its line against",

@@ -51,10 +51,9 @@ def _check(draft: Draft) -> bool:
     for name in view(key, lambda: giveaways(cohort, roles.outcome, inputs)):
         say(receipt.giveaway(name), "warning")
     doubts = [
-        cohort.doubts[name]
+        doubt
         for name in used_columns(roles)
-        if name in cohort.doubts
-        and (name not in roles.categorical or cohort.doubts[name].kind == "code")
+        if (doubt := cohort.doubts.get(name)) and doubt.stands(name in roles.categorical)
     ]
     strays = stray_classes(cohort.levels(roles.outcome))
     if changed := reading.settle(draft.file, doubts) or reading.strays(
@@ -79,12 +78,9 @@ def _begin(draft: Draft) -> None:
     here, roles = visit.current(), draft.roles
     old = here.study.fitting
     same = old is not None and old.file.content is draft.file.content
-    alike = (
-        old and same and (old.roles.outcome, old.roles.optional) == (roles.outcome, roles.optional)
-    )
     try:
         with working("Fitting the model") as progress:
-            study = Study.begin(draft.file, roles, progress, here.study if alike else None)
+            study = Study.begin(draft.file, roles, progress, here.study if same else None)
     except DataError as error:
         draft.problem = str(error)
     else:

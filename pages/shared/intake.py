@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from uuid import uuid4
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -11,9 +10,10 @@ from core.cohort.files.workbook import sheet_names
 from core.cohort.proposal import is_list_to_score, is_settled, propose_roles
 from core.errors import DataError
 from core.inference.saving import loads
+from core.progress import Progress
 
 from . import navigation, server, visit
-from .study import File, Study
+from .study import File, Study, new_token
 from .visit import Draft
 from .widgets import working
 
@@ -33,21 +33,21 @@ def take_study(upload: UploadedFile) -> None:
         ):
             here.to_score, here.draft, scoring = file, None, True
         else:
-            proposal = propose_roles(file.cohort)
-            draft = Draft(file, proposal.roles)
-            try:
-                if (
-                    proposal.evident
-                    and is_settled(file.cohort, proposal.roles)
-                    and len(sheet_names(content)) < 2
-                ):
-                    visit.start_over(Study.begin(file, proposal.roles, progress))
-            except DataError as error:
-                draft.problem = str(error)
-            here.draft = draft  # Unless the visit has just started over, and `here` is the old one.
+            _take_cohort(file, progress)
     if scoring:
         st.switch_page(navigation.page("share"))
     st.rerun()
+
+
+def _take_cohort(file: File, progress: Progress) -> None:
+    proposal, problem = propose_roles(file.cohort), ""
+    settled = proposal.evident and is_settled(file.cohort, proposal.roles)
+    if settled and len(sheet_names(file.content)) < 2:
+        try:
+            return visit.start_over(Study.begin(file, proposal.roles, progress))
+        except DataError as error:
+            problem = str(error)
+    visit.current().draft = Draft(file, proposal.roles, problem)
 
 
 def take_list(upload: UploadedFile) -> None:
@@ -66,7 +66,7 @@ def _taking(upload: UploadedFile) -> Iterator[None]:
     except DataError as error:
         here.refusal = f"{upload.name} was not used. {error}"
     except Exception:
-        here.uploader = uuid4().hex
+        here.uploader = new_token()
         raise
-    here.uploader = uuid4().hex
+    here.uploader = new_token()
     server.drop_uploads()

@@ -8,7 +8,6 @@ from uuid import uuid4
 from core.cohort.reader import read_cohort
 from core.cohort.roles import Roles
 from core.cohort.table import Cohort
-from core.errors import DataError
 from core.evaluation.comparison import Comparison, candidate, candidates, model_key
 from core.evaluation.verdict import model_label
 from core.inference.fitted import Fit
@@ -20,7 +19,7 @@ from core.progress import Progress, part, silent
 from .memo import Memo
 
 
-def _token() -> str:
+def new_token() -> str:
     return uuid4().hex
 
 
@@ -30,7 +29,7 @@ class File:
 
     content: bytes
     cohort: Cohort
-    token: str = field(default_factory=_token)
+    token: str = field(default_factory=new_token)
 
     @classmethod
     def read(cls, content: bytes, name: str, **options: Any) -> "File":
@@ -50,7 +49,7 @@ class Fitting:
     """As the user gave them. The sample's have the defaults filled in."""
     sample: Sample
     memo: Memo = field(default_factory=lambda: Memo(100))
-    token: str = field(default_factory=_token)
+    token: str = field(default_factory=new_token)
 
     def fit(self, key: str, settings: Settings, progress: Progress = silent) -> Fit:
         sample, own = candidate(self.sample, key, settings)
@@ -99,19 +98,19 @@ class Study:
     fitting: Fitting | None = None
     """None for a saved model, which comes without its cohort."""
     key: str = ""
-    token: str = field(default_factory=_token)
+    token: str = field(default_factory=new_token)
     memo: Memo = field(default_factory=lambda: Memo(8))
 
     def __post_init__(self) -> None:
-        if not self.fit.converged:
-            raise DataError(f"This model gives no numbers. {self.fit.status}")
+        self.fit.check_converged()
 
     @classmethod
     def begin(
         cls, file: File, roles: Roles, progress: Progress = silent, like: "Study | None" = None
     ) -> "Study":
-        """With the default model, or the one that another study uses."""
+        """With the default model, or `like`'s if that has the same outcome and measurements."""
         fitting = Fitting(file, roles, prepare(file.cohort, roles))
-        if like:
+        old = like.fitting.roles if like and like.fitting else None
+        if like and old and (old.outcome, old.optional) == (roles.outcome, roles.optional):
             return fitting.choose(like.key, like.fit.settings, progress)
         return fitting.choose(model_key(fitting.sample, Settings()), Settings(), progress)

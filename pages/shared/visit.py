@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
-from uuid import uuid4
 
 import streamlit as st
 
@@ -15,7 +14,7 @@ from core.inference.saving import load
 
 from . import server
 from .memo import Memo
-from .study import File, Study
+from .study import File, Study, new_token
 
 
 @cache
@@ -36,7 +35,7 @@ class Draft:
     problem: str = ""
     asked: bool = False
     """Whether the form has been drawn, and so has filled in the roles' defaults."""
-    token: str = field(default_factory=lambda: uuid4().hex)
+    token: str = field(default_factory=new_token)
 
 
 @dataclass
@@ -49,7 +48,7 @@ class Visit:
     answered: set[str] = field(default_factory=set)
     """Questions about the study that need not be asked again."""
     refusal: str = ""
-    uploader: str = field(default_factory=lambda: uuid4().hex)
+    uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
     slices: dict[str, Any] = field(default_factory=dict)
 

@@ -46,9 +46,9 @@ def chart(figure: Any, name: str, still: bool = False) -> None:
     st.plotly_chart(figure, config=_CHART | {"staticPlot": still}, alt=name, key=name)
 
 
-def download(label: str, content: Callable[[], bytes | str], name: str, **style: Any) -> None:
+def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
     """The file is made on the click, so no address holds it until then."""
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **style)
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
 
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:
