@@ -351,3 +351,8 @@ def test_unicode_is_never_taken_for_windows_1252(labels, encoding):
 def test_windows_1252_is_never_taken_for_unicode(label, name):
     content = f"Site,{name}\n{label},30\né,40\n".encode("cp1252")
     assert core.read_cohort(content).frame.Site.tolist() == [label, "é"]
+
+
+def test_a_last_patient_whose_category_sounds_like_a_summary_is_kept():
+    content = b"Age,Dose,Nerve\n45,0.5,Ulnar\n50,0.4,Ulnar\n55,0.3,Radial\n60,0.2,Median\n"
+    assert core.read_cohort(content).frame.Nerve.tolist() == ["Ulnar", "Ulnar", "Radial", "Median"]

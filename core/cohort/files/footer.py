@@ -20,8 +20,12 @@ _ALSO_A_NAME = re.compile(r"(sd|min|max|total .*|mean .*):?", re.I)
 def is_footer(row: list[str], above: Sequence[list[str]], apart: bool, typical: float) -> bool:
     """`above` is the rows before it. `apart` says that an empty row or a total precedes it."""
     cells = [(at, cell) for at, cell in enumerate(row) if cell]
-    if any(says_summary(cell) and all(own[at] != cell for own in above) for at, cell in cells):
-        return True
+    for at, cell in cells:
+        labels = [own[at] for own in above]
+        # Further along, "Median" may be a nerve, unless that column names each row.
+        naming = at == cells[0][0] or len(set(labels)) == len(labels)
+        if naming and says_summary(cell) and cell not in labels:
+            return True
     at, lead = cells[0]
     column = [own[at] for own in above]
     if (
