@@ -14,6 +14,7 @@ _RUNS = (
     python.workflows,
     python.growth,
     accuracy.truths,
+    accuracy.intervals,
     accuracy.shapes,
     accuracy.joint,
     interfaces.command_line,

@@ -8,7 +8,7 @@ import pandas as pd
 import core
 from core.cohort.ihh import true_probability
 
-from .measure import Row, error
+from .measure import Row, error, interval_score
 from .peers import in_r
 from .python import SEED, scikit_learn_peers
 from .truths import TRUTHS, trial
@@ -41,6 +41,40 @@ def truths() -> Iterator[Row]:
             ratios.append(ours / theirs)
             yield Row(f"Error of auto: {truth}, {rows:,} rows", ours, terms, theirs, note, "points")
     yield Row("Error of auto over the better mgcv's, on average", float(np.mean(ratios)), unit="")
+
+
+def _mgcv_interval_score(cohorts: list[pd.DataFrame], terms: str) -> float:
+    work = (
+        f"with(predict(gam(y ~ {terms}, binomial, d, method='REML'), se.fit=TRUE), "
+        "plogis(c(fit - 1.96 * se.fit, fit + 1.96 * se.fit)))"
+    )
+    ends = in_r([cohort[["Age", "Dose", "y"]] for cohort in cohorts], work, repeat=False)[1]
+    scores = [
+        interval_score(*np.split(row, 2), cohort.p)
+        for row, cohort in zip(ends, cohorts, strict=True)
+    ]
+    return float(np.mean(scores))
+
+
+def intervals() -> Iterator[Row]:
+    ratios = []
+    for rows, count in ((300, 60), (2000, 30)):
+        for truth in TRUTHS:
+            cohorts = [trial(truth, rows, SEED + seed) for seed in range(count)]
+            theirs, terms = min(
+                (_mgcv_interval_score(cohorts, terms), terms) for terms in (_ADDITIVE, _INTERACTING)
+            )
+            scores, covered = [], []
+            for cohort in cohorts:
+                said = core.fit(cohort, "y", ["Age", "Dose"]).predict(cohort)
+                scores.append(interval_score(said.lower, said.upper, cohort.p))
+                covered.append(cohort.p.between(said.lower, said.upper).mean())
+            ours, note = float(np.mean(scores)), f"coverage {np.mean(covered):.1%}"
+            ratios.append(ours / theirs)
+            yield Row(
+                f"Interval score: {truth}, {rows:,} rows", ours, terms, theirs, note, "points"
+            )
+    yield Row("Interval score over the better mgcv's, on average", float(np.mean(ratios)), unit="")
 
 
 def shapes() -> Iterator[Row]:

@@ -61,3 +61,10 @@ def peak(work: Callable[[], Any]) -> str:
 def error(estimate: Any, truth: Any) -> float:
     """Root-mean-square, in points out of 100."""
     return 100 * float(np.sqrt(np.mean((np.asarray(estimate) - np.asarray(truth)) ** 2)))
+
+
+def interval_score(lower: Any, upper: Any, truth: Any) -> float:
+    """A 95% interval's width plus 40 times any miss (Gneiting and Raftery 2007), in points."""
+    lower, upper, truth = np.asarray(lower), np.asarray(upper), np.asarray(truth)
+    miss = np.maximum(lower - truth, 0) + np.maximum(truth - upper, 0)
+    return 100 * float(np.mean(upper - lower + 40 * miss))

@@ -17,7 +17,8 @@ for (cohort in seq_len(as.integer(given[3]))) {
     if (given[8] == "False" || own[1] > 5 || length(own) > 15 || sum(own[-1]) > 2) break
   }
   times <- c(times, if (length(own) > 1) own[-1] else own)
-  writeBin(as.double(if (inherits(result, "glm")) fitted(result) else 0), output)
+  if (inherits(result, "glm")) result <- fitted(result)
+  writeBin(as.double(if (is.numeric(result)) result else 0), output)
 }
 close(output)
 cat(median(times))

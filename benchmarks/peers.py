@@ -13,7 +13,10 @@ _SCRIPT = Path(__file__).with_name("peer.R")
 def in_r(
     cohorts: list[pd.DataFrame], work: str, before: str = "NULL", repeat: bool = True
 ) -> tuple[float, np.ndarray]:
-    """Evaluate `work` with each cohort as `d`: the median time, and the fitted chances."""
+    """Evaluate `work` with each cohort as `d`: the median time, and a row for each cohort.
+
+    The row holds a model's fitted chances, or the numbers that `work` returned.
+    """
     with TemporaryDirectory() as folder:
         given, answers = Path(folder, "given"), Path(folder, "answers")
         np.stack([own.to_numpy(float).T for own in cohorts]).tofile(given)
