@@ -291,3 +291,11 @@ def test_no_dose_is_advised_or_denied_for_a_patient_outside(joint):
     assert take_slice(joint, state, None, [None], [0.1, 0.9]).said["dose"].at(0, 0) == ""
     with pytest.raises(core.DataError, match="Age is outside"):
         core.lowest_dose(joint, {"Age": 140}, 0.8)
+
+
+@pytest.mark.parametrize(
+    ("truth", "words"), [("straight", "flexible one agree"), ("rising then falling", "disagree")]
+)
+def test_a_line_and_a_curve_disagree_only_where_the_truth_bends(truth, words):
+    fit = core.compare(trial(truth, 2000, 0), "y", ["Age", "Dose"], models=["auto"], folds=2).fit()
+    assert words in said(fit, Age=50, Dose=0.55)["rivals"]

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import logit
@@ -13,8 +14,10 @@ from core.evaluation.calibration import calibrate
 from core.evaluation.comparison import set_up
 from core.evaluation.decisions import at_thresholds
 from core.evaluation.folds import assign_folds, cross_validate
-from core.evaluation.stability import resampled, riley_binary
-from core.evaluation.subgroups import by_subgroup
+from core.evaluation.scores import Judged
+from core.evaluation.stability import resampled, riley_binary, riley_score
+from core.evaluation.subgroups import by_subgroup, regions
+from core.evaluation.verdict import decide
 from core.models.shapes import SHAPES
 
 from .conftest import IHH, MESSY
@@ -128,3 +131,32 @@ def test_a_line_fails_on_rings():
         < 0.9
         < gallery.exhibit("Rings", "neural").accuracy
     )
+
+
+def test_it_does_best_where_the_outcome_is_sure_and_worst_at_a_toss_up():
+    rng = np.random.default_rng(0)
+    ward = np.repeat(["Sure", "Likely", "Toss-up", "Small"], [300, 300, 300, 12])
+    chance = pd.Series(ward).map({"Sure": 0.98, "Likely": 0.8, "Toss-up": 0.5, "Small": 0.9})
+    data = pd.DataFrame({"Ward": ward, "y": rng.binomial(1, chance)})
+    comparison = core.compare(data, "y", ["Ward"], models=["linear"])
+    best, worst, toss_up, unsure = regions(comparison, "linear", ["Ward"]).sentences
+    assert best.startswith("It does best for Ward Sure (300 rows)")
+    assert worst.startswith("It does worst for Ward Toss-up (300 rows)")
+    assert "toss-up for Ward Toss-up" in toss_up and "most unsure for Ward Small" in unsure
+
+
+@pytest.mark.parametrize(("gain", "recommended"), [(0.001, "auto"), (0.02, "neural")])
+def test_a_sure_gain_displaces_the_default_only_if_it_is_worth_having(gain, recommended):
+    y = np.arange(1000) % 2 * 1.0
+
+    def right_by(chance):
+        return Judged(np.where(y, chance, 1 - chance)[None], y[None], True)
+
+    judged = {"no model": right_by(0.5), "auto": right_by(0.7), "neural": right_by(0.7 + gain)}
+    assert decide(judged, failed=set(), confounded=False).recommended == recommended
+
+
+def test_rileys_criteria_for_a_score_follow_his_formulas():
+    """With 25 parameters and an R² of 0.2: 1 + 25 (1 - 0.2) / 0.05, and 234 + 25."""
+    _, for_optimism, for_spread = riley_score(25, 0.2).values()
+    assert (for_optimism, for_spread) == (401, 259)
