@@ -11,7 +11,7 @@ from scipy.special import expit
 import core
 from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
-from core.cohort.meanings import evident_control, evident_good
+from core.cohort.name_hints import evident_control, evident_good
 from core.cohort.proposal import propose_roles
 from core.consult.confounding import left_out
 from core.consult.panel import Consultation, take_slice

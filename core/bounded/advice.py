@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from ..arrays import Array, Indices
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.comparison import set_up
@@ -16,7 +17,6 @@ from ..evaluation.scores import Judged
 from ..evaluation.verdict import difference
 from ..inference.sample import Sample
 from ..inference.settings import Settings
-from ..models.arrays import Array, Indices
 from ..models.likelihoods import LIKELIHOODS
 from ..models.variables import Response
 from ..progress import Progress, silent

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaln, expit, xlog1py, xlogy
 
+from ..arrays import Array, thinned
 from ..cohort.table import Cohort
 from ..exploration.rates import numbers
 from ..inference.outcome import check_bounds, check_inside
-from ..models.arrays import Array, thinned
 from . import transforms
 from .transforms import Bounds
 

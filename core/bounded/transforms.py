@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
+from ..arrays import Array
 from ..errors import DataError
 from ..inference.outcome import check_bounds, check_inside
-from ..models.arrays import Array
 
 Bounds = tuple[float, float]
 UNIT: Bounds = (0.0, 1.0)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from ..arrays import thinned
 from ..bounded import explorer, transforms
 from ..bounded.explorer import Data, Line
 from ..bounded.transforms import Bounds
-from ..models.arrays import thinned
 from . import theme
 from .theme import Trace, axis
 

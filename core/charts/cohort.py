@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
 from ..exploration.rates import MOST_GROUPS, bands, is_grouping, labelled, numbers
 from ..exploration.tables import outcome_groups
-from ..models.arrays import Array, own_stream, thinned
 from . import theme
 from .theme import Trace, axis, with_unit
 
@@ -59,7 +59,7 @@ def _positions(cohort: Cohort, name: str, seed: int) -> Array:
     if not is_grouping(cohort, name, 2):
         return numbers(cohort.frame[name]).to_numpy()
     codes = labelled(cohort.frame[name]).codes
-    spread = own_stream(seed).uniform(-0.25, 0.25, len(codes))
+    spread = independent_rng(seed).uniform(-0.25, 0.25, len(codes))
     return np.where(codes < 0, np.nan, codes + spread)
 
 

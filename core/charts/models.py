@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from ..arrays import Array
 from ..evaluation.surfaces import Surface
 from ..inference.fitted import Fit
-from ..models.arrays import Array
 from ..models.variables import Variable
 from . import theme
 from .cohort import patients

@@ -3,12 +3,12 @@
 import numpy as np
 from plotly.graph_objects import Figure
 
+from ..arrays import Array
 from ..evaluation import decisions
 from ..evaluation.calibration import Calibration
 from ..evaluation.comparison import Comparison
 from ..evaluation.scores import Judged
 from ..evaluation.verdict import NO_MODEL, model_label
-from ..models.arrays import Array
 from . import models, theme
 from .theme import axis
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from .dates import are_dates, parse_dates
 from .doubts import Doubt
 from .files.grid import as_text, row_list
-from .meanings import evident_control, names_an_age, names_an_id
+from .name_hints import evident_control, names_an_age, names_an_id
 from .names import fold, natural_order
 from .numbers import Readings, header_unit, known_unit
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from .meanings import (
+from .name_hints import (
     evident_control,
     evident_event,
     evident_id,

@@ -19,7 +19,7 @@ from .files import limits
 from .files.statistical import read_statistical, statistical_format
 from .files.text import read_text
 from .files.workbook import SIGNATURES, read_workbook
-from .meanings import names_an_id
+from .name_hints import names_an_id
 from .names import find_column, fold, label
 from .numbers import Readings, header_unit
 from .table import Cohort

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .columns import Kind
 from .doubts import Doubt
-from .meanings import evident_event, evident_id
+from .name_hints import evident_event, evident_id
 from .names import label, natural_order, quoted
 
 

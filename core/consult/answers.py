@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from ..arrays import Array, Indices
 from ..evaluation.folds import RANGE_LEVEL
 from ..inference.belief import Belief
 from ..inference.chain import Chain
 from ..inference.fitted import Fit
 from ..inference.patients import Patients, explain
 from ..inference.support import OUTSIDE
-from ..models.arrays import Array, Indices
 
 
 @dataclass(frozen=True)

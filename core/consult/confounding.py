@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..arrays import thinned
 from ..cohort.proposal import usable_columns
 from ..inference.sample import Sample, variable_for
 from ..inference.ties import tied_to_treatment
-from ..models.arrays import thinned
 
 
 def left_out(sample: Sample) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..errors import DataError
 from ..inference.fitted import Fit
-from ..models.arrays import Array
 from .answers import answer, gives_odds
 from .wording import Wording, amount
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..cohort.ihh import EXAMPLE_PATIENT
-from ..cohort.meanings import evident_event
+from ..cohort.name_hints import evident_event
 from ..inference.axes import Axis
 from ..inference.fitted import Fit
-from ..models.arrays import Array
 from ..models.variables import Variable
 from .answers import answer, gives_odds
 from .dose import choose_dose, dose_sentence, has_dose

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cohort.meanings import evident_no_harm
+from ..arrays import Array, Indices
+from ..cohort.name_hints import evident_no_harm
 from ..inference.support import FEWEST_SIMILAR, OUTSIDE, SPARSE
-from ..models.arrays import Array, Indices
 from .answers import Answers, gives_odds
 from .wording import Wording, capital, people
 

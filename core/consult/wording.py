@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cohort.meanings import evident_control, evident_event
+from ..arrays import Array
+from ..cohort.name_hints import evident_control, evident_event
 from ..cohort.names import words
 from ..inference.fitted import Fit
-from ..models.arrays import Array
 from ..models.variables import Variable
 from .answers import gives_odds
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, ndtri
 
+from ..arrays import Array
 from ..errors import DataError
 from ..inference import coefficients
 from ..inference.belief import Belief
@@ -13,7 +14,6 @@ from ..inference.chain import Chain
 from ..inference.fitted import Score
 from ..inference.regression import Regression, Task, regress
 from ..inference.settings import Settings
-from ..models.arrays import Array
 from ..models.variables import Response, Variable
 from .scores import Judged
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from ..arrays import Indices
 from ..cohort.roles import Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
@@ -17,7 +18,6 @@ from ..inference.fitting import fit_sample, with_rivals
 from ..inference.sample import Sample, prepare
 from ..inference.settings import Settings
 from ..inference.ties import tied_to_treatment
-from ..models.arrays import Indices
 from ..models.shapes import SHAPES
 from ..progress import Progress, part, silent
 from .folds import HeldOut, assign_folds, cross_validate, no_model

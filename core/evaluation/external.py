@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..cohort.meanings import evident_id
+from ..cohort.name_hints import evident_id
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..inference.fitted import Fit, Score

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Array, Indices
 from ..errors import DataError
 from ..inference.belief import Belief
 from ..inference.fitting import fit_chain
 from ..inference.sample import Sample
 from ..inference.settings import Settings
-from ..models.arrays import Array, Indices
 from ..progress import Progress, silent
 
 RANGE_LEVEL = 0.8

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
+from ..arrays import Array, Indices
 from ..inference.fitted import Score
 from ..inference.sample import patient_weights
-from ..models.arrays import Array, Indices
 from .folds import HeldOut
 
 _Z = float(ndtri(0.975))

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
 from ..inference.fitted import Fit
 from ..inference.sample import Sample
-from ..models.arrays import Array, own_stream, thinned
 from ..models.variables import Variable
 
 _MOST_ROWS = 2500
@@ -33,7 +33,7 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
 
 def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Categorical]:
     """Some patients' places on two predictors, and their classes."""
-    some, rng = thinned(len(sample.y), _MOST_ROWS // 4), own_stream(0)
+    some, rng = thinned(len(sample.y), _MOST_ROWS // 4), independent_rng(0)
     y, places = sample.y[some], []
     for index in map(sample.roles.predictors.index, names):
         spread = 0.3 * bool(sample.variables[index].levels)

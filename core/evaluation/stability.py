@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import DataError
 from ..inference.fitted import Fit
 from ..inference.sample import Sample
-from ..models.arrays import Array
 from ..progress import Progress, silent
 from .comparison import Comparison
 from .folds import predictor

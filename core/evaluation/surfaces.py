@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Array
 from ..inference.belief import Belief
 from ..inference.fitted import Fit
 from ..inference.support import OUTSIDE
-from ..models.arrays import Array
 from ..models.variables import Variable
 
 

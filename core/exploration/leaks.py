@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from ..arrays import thinned
 from ..cohort.table import Cohort
-from ..models.arrays import thinned
 from .rates import is_grouping, labelled, numbers
 
 _CLEAR = 0.98

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..cohort.meanings import evident_event, evident_id
+from ..arrays import Array, round_step, thinned
+from ..cohort.name_hints import evident_event, evident_id
 from ..cohort.names import label
 from ..cohort.table import Cohort
-from ..models.arrays import Array, round_step, thinned
 
 _Z = float(ndtri(0.975))
 MOST_GROUPS = 12

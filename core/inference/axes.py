@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array, round_step, thinned
+from ..arrays import Array, round_step, thinned
 from .groups import FEWEST_IN_GROUP
 
 _MOST_ROWS = 20_000

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtri
 
-from ..models.arrays import Array
+from ..arrays import Array
 from ..models.variables import Response
 
 _Z = float(ndtri(0.975))

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array, Indices, own_stream
-from ..models.parallel import each
+from ..arrays import Array, Indices, independent_rng
 from ..models.variables import Response
+from ..parallel import each
 from .belief import Belief
 from .grids import lay_out
 from .particles import fill_in, most_particles
@@ -62,7 +62,7 @@ class Chain(Struct, frozen=True):
 
     def simulate(self, x: Array, seed: int) -> Array:
         """`x` with its unknown measurements drawn, and a last row of drawn outcomes."""
-        rng = own_stream(seed)
+        rng = independent_rng(seed)
         x = np.vstack([x, np.full(x.shape[1], np.nan)])
         links = (*self.measurements, self.outcome)
         for row, link in enumerate(links, start=len(x) - len(links)):

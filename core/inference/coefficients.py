@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..models.arrays import Array
+from ..arrays import Array
 from ..models.likelihoods import Categorical
 from ..models.variables import Variable
 from .axes import Axis

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..arrays import Array, thinned
 from ..cohort.names import quoted
 from ..errors import DataError
-from ..models.arrays import Array, thinned
 from ..models.functions import Basis
 from ..models.variables import Variable
 from .newton import Peak

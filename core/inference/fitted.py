@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from ..arrays import Array
 from ..cohort.roles import Roles
 from ..errors import DataError
-from ..models.arrays import Array
 from ..models.variables import Response, Variable
 from . import coefficients
 from .belief import Belief

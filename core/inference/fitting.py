@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from ..cohort.meanings import evident_no_harm
+from ..arrays import Array, thinned
+from ..cohort.name_hints import evident_no_harm
 from ..cohort.names import quoted
 from ..cohort.roles import Design, Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array, thinned
 from ..models.variables import Response
 from ..progress import Progress, silent
 from .chain import Chain

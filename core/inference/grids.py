@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..models.arrays import Array
+from ..arrays import Array
 from ..models.functions import Basis
 from .particles import Particles
 from .regression import Regression

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..models.arrays import Array
+from ..arrays import Array
 
 FEWEST_IN_GROUP = 5
 _MOST_GROUPS = 400

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array, thinned
+from ..arrays import Array, thinned
 from .axes import Axis
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import structs
 from scipy.special import chdtri, expit, ndtri
 
+from ..arrays import Array, independent_rng
 from ..errors import DataError
-from ..models.arrays import Array, own_stream
 from ..models.variables import Response, Variable
 from .groups import FEWEST_IN_GROUP
 from .regression import Regression, Task, regress
@@ -39,7 +39,10 @@ def regress_measurement(task: Task, settings: Settings) -> Regression:
     lopsided = abs(np.mean(errors**3)) > max(0.4, 3 * np.sqrt(6 / rows))
     if not lopsided and np.unique(task.y, return_counts=True)[1].max() < max(0.15 * rows, 5):
         return link
-    order, scores = np.lexsort([own_stream(settings.seed).random(rows), task.y]), np.empty(rows)
+    order, scores = (
+        np.lexsort([independent_rng(settings.seed).random(rows), task.y]),
+        np.empty(rows),
+    )
     scores[order] = ndtri((np.arange(rows) + 0.5) / rows)
     groups = np.array_split(task.y[order], min(rows // FEWEST_IN_GROUP, _MOST_QUANTILES))
     quantiles = tuple(float(f"{group.mean():.10g}") for group in groups)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import lapack
 
-from ..models.arrays import Array, thinned
+from ..arrays import Array, thinned
 from ..models.functions import Network
 from .objective import Expansion, Objective
 from .smoothing import Group, rescale

@@ -10,8 +10,8 @@ from numpyro import diagnostics
 from numpyro import distributions as dist
 from numpyro.infer.hmc import hmc
 
+from ..arrays import Array
 from ..errors import DataError
-from ..models.arrays import Array
 from ..models.functions import Network
 from ..progress import Progress
 from .newton import Peak

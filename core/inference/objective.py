@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..models.arrays import Array, Indices
+from ..arrays import Array, Indices
 from ..models.compiled import BLOCK
 from ..models.functions import Function
 from ..models.likelihoods import Likelihood
-from ..models.parallel import each
+from ..parallel import each
 
 _MOST_KEPT = 80_000_000
 """Features beyond this many numbers are computed again on each pass, to bound memory."""

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array, Indices
 from ..cohort.columns import MOST_LEVELS
-from ..cohort.meanings import evident_event
+from ..cohort.name_hints import evident_event
 from ..cohort.names import label, quoted
 from ..cohort.roles import Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array, Indices
 from ..models.likelihoods import LIKELIHOODS
 from ..models.variables import Response, Variable
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.special import softmax
 
-from ..models.arrays import Array
+from ..arrays import Array
 from .regression import Regression
 
 _POINTS = 64

@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..cohort.meanings import names_an_age
+from ..arrays import Array
+from ..cohort.name_hints import names_an_age
 from ..cohort.names import label, match_column, quoted
 from ..cohort.numbers import without_unit
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array
 from ..models.variables import Variable
 from .axes import Axis
 from .support import OUTSIDE, Support

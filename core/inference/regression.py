@@ -8,13 +8,13 @@ import numpy as np
 from msgspec import Struct, structs
 from scipy.special import ndtri, stdtrit
 
+from ..arrays import Array, independent_rng, thinned
 from ..errors import DataError
-from ..models.arrays import Array, own_stream, thinned
 from ..models.functions import Basis, Block, Function, Network
-from ..models.parallel import serial_blas
 from ..models.priors import SPARING, WEAK, Prior
 from ..models.shapes import SHAPES, Auto, Linear, Shape
 from ..models.variables import Response, Variable
+from ..parallel import serial_blas
 from ..progress import Progress, silent
 from . import existence, nuts
 from .newton import Peak, maximise
@@ -114,7 +114,9 @@ def _regress(task: Task, settings: Settings, progress: Progress) -> Regression:
         sampling = nuts.sample(objective, peak, settings.seed, progress)
         if isinstance(objective.model.function, Basis):
             # NUTS held the scales fixed, so its draws are widened for them as Laplace's were.
-            noise = own_stream(settings.seed).normal(size=sampling.draws.shape) @ _root(added).T
+            noise = (
+                independent_rng(settings.seed).normal(size=sampling.draws.shape) @ _root(added).T
+            )
             sampling = structs.replace(sampling, draws=sampling.draws + noise)
     real = task.response.support == "real"
     return Regression(

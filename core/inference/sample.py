@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array, Indices
 from ..cohort.columns import MOST_LEVELS
-from ..cohort.meanings import evident_control, evident_good, evident_id, evident_treatment
+from ..cohort.name_hints import evident_control, evident_good, evident_id, evident_treatment
 from ..cohort.names import find_column, fold, label, quoted
 from ..cohort.reader import as_cohort
 from ..cohort.roles import DESIGNS, Roles
 from ..cohort.table import Cohort
 from ..errors import DataError
-from ..models.arrays import Array, Indices
 from ..models.variables import Response, Variable
 from .outcome import check_outcome, read_outcome
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from ..models.arrays import Array, Indices
+from ..arrays import Array, Indices
 from ..models.priors import SCALES, Prior
 
 _PRECISIONS = SCALES[:, None] ** -2.0

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
-from ..models.arrays import Array, Indices, thinned
-from ..models.parallel import each
+from ..arrays import Array, Indices, thinned
 from ..models.variables import Variable
+from ..parallel import each
 from .axes import Axis
 from .groups import form_groups
 from .holes import Hole, find_holes

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..models.arrays import Array, thinned
+from ..arrays import Array, thinned
 from ..models.variables import Variable
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from .arrays import Array
+from ..arrays import Array
 from .margins import Margin
 
 

@@ -15,7 +15,7 @@ from jax.scipy.special import logit, logsumexp
 from numpyro import distributions as dist
 from scipy.special import betaincinv
 
-from .arrays import Array, contrasts
+from ..arrays import Array, contrasts
 from .betas import OrderedBeta, beta
 from .compiled import rowwise
 

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct, structs
 
-from .arrays import Array, contrasts, round_step
+from ..arrays import Array, contrasts, round_step
 
 
 class Levels(Struct, frozen=True, tag="levels"):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array
+from ..arrays import Array
 
 SCALES = np.concatenate([[1e-4], np.geomspace(2e-3, 300, 47)])
 """The scales that are averaged over. The first stands for "this block is absent"."""

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from .arrays import Array
+from ..arrays import Array
 from .functions import Basis, Block, Function, Network
 from .margins import Levels, Line, Margin, Powers, Spline
 from .priors import FLEXIBLE, SCEPTICAL, Prior

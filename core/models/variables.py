@@ -5,8 +5,8 @@ import pandas as pd
 from msgspec import Struct
 from scipy.special import expit, logit, ndtr, ndtri
 
+from ..arrays import Array
 from ..cohort.names import label, plainly
-from .arrays import Array
 from .likelihoods import LIKELIHOODS, Likelihood, likelihood
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import streamlit as st
 
 from core.charts import cohort as charts
-from core.cohort.meanings import evident_event
+from core.cohort.name_hints import evident_event
 from core.cohort.proposal import evident_baseline, usable_columns
 from core.cohort.roles import Roles
 from core.cohort.table import Cohort

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.cohort.meanings import evident_control, evident_event, evident_good
+from core.cohort.name_hints import evident_control, evident_event, evident_good
 from core.cohort.proposal import evident_baseline, evident_bounds, usable_columns
 from core.cohort.roles import Roles
 from core.cohort.table import Cohort

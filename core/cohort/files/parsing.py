@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...errors import DataError
-from ..meanings import names_an_id
+from ..name_hints import names_an_id
 from .grid import Grid
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}

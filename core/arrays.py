@@ -13,7 +13,7 @@ def contrasts(levels: int) -> Array:
     return ((row == column) * column - (row < column)) / np.sqrt(column * (column + 1.0))
 
 
-def own_stream(seed: int) -> np.random.Generator:
+def independent_rng(seed: int) -> np.random.Generator:
     """Random numbers unrelated to those of a cohort that was simulated from the same seed."""
     return np.random.default_rng([seed, 1])
 
