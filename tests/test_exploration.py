@@ -14,7 +14,8 @@ def test_who_changed_equals_a_crosstab(demonstration):
 
 
 def test_bands_have_the_counts_and_intervals_of_statsmodels(demonstration):
-    frame, table = demonstration.frame, rates.by_band(demonstration, "Control-After", "1", ["Age"])
+    frame = demonstration.frame
+    table = rates.by_band(demonstration, "Control-After", "1", ["Age"])
     y = frame["Control-After"][(frame.Age >= 30) & (frame.Age < 40)]
     row = table.loc["30 to under 40"]
     assert row.rows == len(y) and table.rows.sum() == 2000
@@ -24,9 +25,9 @@ def test_bands_have_the_counts_and_intervals_of_statsmodels(demonstration):
 
 
 def test_filters_leave_the_cohort_itself_alone(demonstration):
-    some = filtered(demonstration, {"Age": (20, 30), "Control-Before": ["0"]})
+    narrowed = filtered(demonstration, {"Age": (20, 30), "Control-Before": ["0"]})
     frame = demonstration.frame
-    assert len(some.frame) == (frame.Age.between(20, 30) & (frame["Control-Before"] == 0)).sum()
+    assert len(narrowed.frame) == (frame.Age.between(20, 30) & (frame["Control-Before"] == 0)).sum()
     assert len(frame) == 2000
 
 

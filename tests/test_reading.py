@@ -115,7 +115,7 @@ def test_workbook_with_a_choice_of_sheet(clean):
 @pytest.mark.parametrize("kind", ["sav", "dta", "xport"])
 def test_statistical_files_bring_their_labels_and_missing_codes(clean, tmp_path, kind):
     frame = pd.DataFrame(
-        {"Age": clean.Age * 1.0, "Dose": clean.Dose, "y": 2 - clean["Control-After"]}
+        {"Age": clean.Age.astype(float), "Dose": clean.Dose, "y": 2 - clean["Control-After"]}
     )
     path, labels = tmp_path / f"trial.{kind.replace('xport', 'xpt')}", {"y": {1: "Yes", 2: "No"}}
     options = {} if kind == "xport" else {"variable_value_labels": labels}
@@ -172,7 +172,9 @@ def test_any_table_in_any_dialect_reads_back_equal(rows, marks, encoding, ending
     separator, decimal = marks
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
-    writer.writerows([["Trial export"], []] * titled + [["Weight", "Age", "Ward"]])
+    if titled:
+        writer.writerows([["Trial export"], []])
+    writer.writerow(["Weight", "Age", "Ward"])
     writer.writerows([f"{a:.2f}".replace(".", decimal), b, c] for a, b, c in rows)
     frame = core.read_cohort(text.getvalue().encode(encoding)).frame
     assert list(frame) == ["Weight", "Age", "Ward"]
@@ -279,7 +281,8 @@ def test_a_late_row_may_be_unlike_all_before_it(last, value):
     ],
 )
 def test_totals_are_skipped_and_patients_named_like_them_are_not(last, rows):
-    content = f"Name,Age,Dose\nAnn,45,0.5\nBob,50,0.4\nCy,55,0.3\n{last}" + "\n" * (last != "\x1a")
+    ending = "" if last == "\x1a" else "\n"
+    content = f"Name,Age,Dose\nAnn,45,0.5\nBob,50,0.4\nCy,55,0.3\n{last}{ending}"
     assert len(core.read_cohort(content.encode()).frame) == rows
 
 
@@ -356,3 +359,44 @@ def test_windows_1252_is_never_taken_for_unicode(label, name):
 def test_a_last_patient_whose_category_sounds_like_a_summary_is_kept():
     content = b"Age,Dose,Nerve\n45,0.5,Ulnar\n50,0.4,Ulnar\n55,0.3,Radial\n60,0.2,Median\n"
     assert core.read_cohort(content).frame.Nerve.tolist() == ["Ulnar", "Ulnar", "Radial", "Median"]
+
+
+def test_ragged_rows_keep_their_places_and_numbers_in_a_large_file():
+    rows = [f"{number},0.5,{number % 7}" for number in range(2, 120_000)]
+    rows[3] = "5,0.5"
+    rows[100_000] = "100002"
+    rows[110_000] += ", ,"
+    cohort = core.read_cohort("\n".join(["Row,Dose,Score", *rows, ""]).encode())
+    assert cohort.frame.Row.tolist() == list(range(2, 120_000))
+    assert "Took the absent last cells of rows 5 and 100002 as missing." in cohort.remarks
+
+
+def test_a_large_file_is_not_divided_within_a_quoted_cell():
+    note = "line\n" * 20
+    content = "Age,Note\n" + f'45,"{note}"\n' * 12_001
+    assert core.read_cohort(content.encode()).frame.Age.tolist() == [45] * 12_001
+
+
+def test_a_space_may_come_between_a_separator_and_a_quoted_cell():
+    frame = core.read_cohort(b'Age, "Ward, wing", y\n45, "A, east", 1\n50, "B, west", 0\n').frame
+    assert frame["Ward, wing"].tolist() == ["A, east", "B, west"]
+
+
+@pytest.mark.parametrize("cells", [3, 500_000])
+def test_a_row_with_too_many_cells_is_refused(cells):
+    content = "Age,Dose\n" + "45,1\n" * 300 + ",".join(["1"] * cells) + "\n"
+    with pytest.raises(core.DataError, match=f"Row 302 has {cells} cells"):
+        core.read_cohort(content.encode())
+
+
+@pytest.mark.parametrize("last", ["007", "+44", "12345678901234567"])
+def test_a_number_that_reading_respells_is_kept_as_written(last):
+    content = "Code,Dose\n" + "10,0.5\n" * 300 + f"{last},0.25\n"
+    written = core.read_cohort(content.encode()).written
+    assert list(written) == ["Code"] and written.Code.iloc[-1] == last
+
+
+def test_skipped_rows_are_not_told_by_their_wording():
+    cohort = core.read_cohort(b"Skipped rows,Age,\n1,45,\n\n,50,\n2,55,\n")
+    assert cohort.skipped == ["Skipped row 3: empty."]
+    assert cohort.skipped[0] in cohort.remarks

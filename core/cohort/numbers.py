@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks and units."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,28 +25,11 @@ _UNIT_SPELLINGS = {
     "%": "% percent",
     "lb": "lb lbs",
 }
-_UNITS = {spelling: unit for unit, all_of in _UNIT_SPELLINGS.items() for spelling in all_of.split()}
+_UNITS = {
+    spelling: unit for unit, spellings in _UNIT_SPELLINGS.items() for spelling in spellings.split()
+}
 _UNITS |= {
-    unit: unit
-    for unit in [
-        "ng",
-        "mg",
-        "g",
-        "kg",
-        "mm",
-        "cm",
-        "m",
-        "mmol",
-        "µmol",
-        "min",
-        "s",
-        "bpm",
-        "units",
-        "points",
-        "$",
-        "€",
-        "£",
-    ]
+    unit: unit for unit in "ng mg g kg mm cm m mmol µmol min s bpm units points $ € £".split()
 }
 
 _CELL = (
@@ -54,6 +38,7 @@ _CELL = (
     r"[\s\x{a0}\x{202f}]*(?P<unit>(?:[\pL%°€$£][\pL%/²³]*(?:[/^]?[\pL\d²³]+)?\.?)?)$"
 )
 _IN_NAME = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$|[_ ](mg|g|kg|mcg|ml|cm|years)$")
+_NUMBER_AND_REST = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(?P<rest>\S*)")
 _SPELLINGS = {
     ".": r"^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?$",
     ",": r"^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?$",
@@ -77,8 +62,14 @@ def without_unit(name: str) -> str:
 
 
 def looks_numeric(cell: str) -> bool:
-    found = re.fullmatch(r"[-+−]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(\S*)", cell)
-    return bool(found and (not found[1] or known_unit(found[1])))
+    """Whether a cell is a number, alone or with a known unit."""
+    found = _NUMBER_AND_REST.fullmatch(cell)
+    return bool(found and (not found["rest"] or known_unit(found["rest"])))
+
+
+def as_numbers(texts: Iterable[str]) -> np.ndarray:
+    """Values that the user has listed, with NaN for any that is no number."""
+    return Readings.of(pa.array(list(texts), pa.string())).values(".")
 
 
 @dataclass(frozen=True)
@@ -95,19 +86,14 @@ class Readings:
         sign, currency, digits, power, unit = (pc.fill_null(part, "") for part in parts.flatten())
         digits = pc.replace_substring_regex(digits, r"['’ \x{a0}\x{202f}]", "")
         negative = pc.is_in(sign, pa.array(["-", "−", "–"])).to_numpy(zero_copy_only=False)
-        values = []
-        for mark, other in (".,", ",."):
-            valid = pc.and_(
-                pc.match_substring_regex(digits, _SPELLINGS[mark]), pc.not_equal(digits, "")
-            )
-            plain = pc.replace_substring(pc.replace_substring(digits, other, ""), mark, ".")
-            text = pc.if_else(valid, pc.binary_join_element_wise(plain, power, ""), None)
-            values.append(
-                pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False) * (1 - 2 * negative)
-            )
+        signs = np.where(negative, -1, 1)
         spelled = pc.dictionary_encode(pc.binary_join_element_wise(currency, unit, ""))
         units = [known_unit(text) or text for text in spelled.dictionary.to_pylist()]
-        return cls(values[0], values[1], np.array(units, dtype=object)[spelled.indices.to_numpy()])
+        return cls(
+            point=signs * _magnitudes(digits, power, decimal=".", thousands=","),
+            comma=signs * _magnitudes(digits, power, decimal=",", thousands="."),
+            units=np.array(units, dtype=object)[spelled.indices.to_numpy()],
+        )
 
     @property
     def readable(self) -> np.ndarray:
@@ -125,5 +111,15 @@ class Readings:
         return {mark for mark, cells in needed.items() if (cells & self.readable).any()}
 
     def values(self, mark: str) -> np.ndarray:
-        first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
-        return np.where(np.isnan(first), second, first)
+        """Each cell read with this decimal mark, or with the other where only that fits."""
+        if mark == ".":
+            return np.where(np.isnan(self.point), self.comma, self.point)
+        return np.where(np.isnan(self.comma), self.point, self.comma)
+
+
+def _magnitudes(digits: pa.Array, power: pa.Array, *, decimal: str, thousands: str) -> np.ndarray:
+    """NaN where the digits are not a number under these marks."""
+    valid = pc.and_(pc.match_substring_regex(digits, _SPELLINGS[decimal]), pc.not_equal(digits, ""))
+    plain = pc.replace_substring(pc.replace_substring(digits, thousands, ""), decimal, ".")
+    text = pc.if_else(valid, pc.binary_join_element_wise(plain, power, ""), None)
+    return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)

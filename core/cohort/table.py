@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .columns import Kind
+from .columns import MOST_LEVELS, Kind
 from .doubts import Doubt
 from .name_hints import evident_event, evident_id
 from .names import label, natural_order, quoted
@@ -29,6 +29,8 @@ class Cohort:
     fictional: bool = False
     written: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The columns that reading may have respelled, as the file has them."""
+    skipped: list[str] = field(default_factory=list)
+    """Those of the remarks that tell of rows set aside."""
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name!r}: {len(self.frame):,} rows, {len(self.kinds):,} columns>"
@@ -46,11 +48,6 @@ class Cohort:
         if column is None:
             return len(self.frame)
         return int(self.frame[column].nunique() + self.frame[column].isna().sum())
-
-    @property
-    def skipped(self) -> list[str]:
-        """The remarks about rows that were set aside."""
-        return [remark for remark in self.remarks if remark.startswith("Skipped row")]
 
     @property
     def headline(self) -> str:
@@ -73,8 +70,9 @@ class Cohort:
 
     def describe(self, name: str) -> str:
         """A column's type in plain words."""
-        kind, unit = self.kinds[name], self.units.get(name)
-        levels = self.levels(name, 100 if kind == "category" else 2)
+        kind = self.kinds[name]
+        unit = self.units.get(name)
+        levels = self.levels(name, most=MOST_LEVELS if kind == "category" else 2)
         if kind in ("number", "category") and len(levels) == 2:
             event = evident_event(levels)
             return f"two values, {quoted(levels)}" + (f"; the event is '{event}'" if event else "")

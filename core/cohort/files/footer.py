@@ -1,13 +1,16 @@
 """The rows below a table that are remarks or totals, and no patient's."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..numbers import looks_numeric
+from .grid import HEAD_ROWS, Grid
 
+_LONGEST_FOOTER = 20
 _SUMMARY = re.compile(
     r"((grand )?totals?|sum|summe|gesamt|mean|average|median|count)"
     r"( (patients|rows|records|subjects|participants|n)\b.*|\s*[:(=\d].*)?",
@@ -17,43 +20,81 @@ _ALSO_A_NAME = re.compile(r"(sd|min|max|total .*|mean .*):?", re.I)
 """Max may be a patient, SD a state, and a total knee an operation."""
 
 
-def is_footer(row: list[str], above: Sequence[list[str]], apart: bool, typical: float) -> bool:
-    """`above` is the rows before it. `apart` says that an empty row or a total precedes it."""
-    cells = [(at, cell) for at, cell in enumerate(row) if cell]
-    for at, cell in cells:
-        labels = [own[at] for own in above]
-        # Further along, "Median" may be a nerve, unless that column names each row.
-        naming = at == cells[0][0] or len(set(labels)) == len(labels)
-        if naming and says_summary(cell) and cell not in labels:
-            return True
-    at, lead = cells[0]
-    column = [own[at] for own in above]
-    if (
-        looks_numeric(lead)
-        or lead in column
-        or 2 * sum(" " in own for own in column) >= len(column)
-    ):
+def find_footer(body: Grid, filled_per_row: np.ndarray) -> list[int]:
+    """The indices of the footer's rows: from the last row, up to the first that is a patient's."""
+    last_rows = np.flatnonzero(filled_per_row > 0)[-HEAD_ROWS:]
+    if len(last_rows) < 2:
+        return []
+    typical_size = float(np.median(filled_per_row[last_rows]))
+    suspects = last_rows[1:][-_LONGEST_FOOTER:]
+    tail = dict(zip(suspects.tolist(), body.rows_at(suspects), strict=True))
+
+    # An empty row or a total sets all the rows after it apart from the table.
+    breaks = [
+        index
+        for previous, index in pairwise(last_rows[-_LONGEST_FOOTER - 1 :])
+        if body.numbers[index] - body.numbers[previous] > 1
+    ]
+    breaks += [index + 1 for index, row in tail.items() if any(map(_SUMMARY.fullmatch, row))]
+
+    footer: list[int] = []
+    for index, row in reversed(tail.items()):
+        above = body.rows(max(index - HEAD_ROWS, 0), index)
+        apart = any(start <= index for start in breaks)
+        if not (
+            _is_labelled_summary(row, above)
+            or _is_remark(row, above, apart=apart, typical_size=typical_size)
+            or (apart and _adds_up(row, body, rows_above=index))
+        ):
+            break
+        footer.insert(0, index)
+    return footer
+
+
+def _is_labelled_summary(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Whether a cell says "Total" or the like, and is not one of its column's usual labels."""
+    for position, cell in enumerate(row):
+        if _SUMMARY.fullmatch(cell):
+            labels = [earlier[position] for earlier in above]
+            # Further along, "Median" may be a nerve, unless that column names each row.
+            names_the_row = not any(row[:position]) or len(set(labels)) == len(labels)
+            if names_the_row and cell not in labels:
+                return True
+    return False
+
+
+def _is_remark(
+    row: list[str], above: Sequence[list[str]], *, apart: bool, typical_size: float
+) -> bool:
+    """Whether a row opens with words unlike its column's, and is sparse or set `apart`."""
+    cells = [cell for cell in row if cell]
+    opening = cells[0]
+    position = row.index(opening)
+    column = [earlier[position] for earlier in above]
+    column_holds_phrases = sum(" " in cell for cell in column) >= len(column) / 2
+    if looks_numeric(opening) or opening in column or column_holds_phrases:
         return False
-    lone = len(cells) == 1 < typical and (" " in lead or lead[0] in "#*(`")
-    return lone or (
-        apart and (len(cells) <= max(typical / 2, 1) or bool(_ALSO_A_NAME.fullmatch(lead)))
-    )
+    stands_alone = len(cells) == 1 and typical_size > 1
+    if stands_alone and (" " in opening or opening[0] in "#*(`"):
+        return True
+    is_sparse = len(cells) <= max(typical_size / 2, 1)
+    return apart and (is_sparse or bool(_ALSO_A_NAME.fullmatch(opening)))
 
 
-def says_summary(cell: str) -> bool:
-    return bool(_SUMMARY.fullmatch(cell))
-
-
-def adds_up(row: list[str], columns: Iterable[pd.Series]) -> bool:
+def _adds_up(row: list[str], body: Grid, rows_above: int) -> bool:
     """Whether a row is nothing but the means, or the sums, of two or more columns."""
-    found = []
-    for cell, column in zip(row, columns, strict=True):
-        if cell:
-            text = pd.concat([column, pd.Series([cell])]).str.replace(",", ".")
-            *values, given = pd.to_numeric(text, errors="coerce")
-            last_place = 10.0 ** -len(cell.replace(",", ".").partition(".")[2])
-            own = pd.Series(values)
-            found.append(
-                [abs(stat - given) <= 0.51 * last_place for stat in (own.mean(), own.sum())]
-            )
-    return len(found) > 1 and bool(np.all(found, axis=0).any())
+    are_means = []
+    are_sums = []
+    for cell, column in zip(row, body.columns, strict=True):
+        if not cell:
+            continue
+        text = pd.concat([column[:rows_above].to_pandas(), pd.Series([cell])])
+        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
+        values = numbers.iloc[:-1]
+        stated = numbers.iloc[-1]
+        # The stated figure was rounded, so it may be off by half of its last decimal place.
+        decimal_places = len(cell.replace(",", ".").partition(".")[2])
+        tolerance = 0.51 * 10.0**-decimal_places
+        are_means.append(abs(values.mean() - stated) <= tolerance)
+        are_sums.append(abs(values.sum() - stated) <= tolerance)
+    return len(are_means) > 1 and (all(are_means) or all(are_sums))

@@ -19,8 +19,11 @@ def check_bytes(size: int, most: int = MOST_MEGABYTES, what: str = "This file is
 
 
 def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    sizes = (rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")
-    for count, most, what in (*sizes, (rows * columns, most_cells, "cells")):
+    for count, most, what in (
+        (rows, MOST_ROWS, "rows"),
+        (columns, MOST_COLUMNS, "columns"),
+        (rows * columns, most_cells, "cells"),
+    ):
         if count > most:
             raise DataError(
                 f"This table has {count:,} {what}, and the limit is {most:,}. "

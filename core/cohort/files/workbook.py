@@ -4,15 +4,21 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 
 import python_calamine
 
 from ...errors import DataError
 from ..names import label, match_column, quoted
 from . import limits
-from .grid import HEAD_ROWS, Grid, Table, find_header, find_table
+from .grid import HEAD_ROWS, Grid
+from .header import find_header
+from .layout import Table, find_table
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+SIGNATURES = (_ZIP_SIGNATURE, _XLS_SIGNATURE)
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
 
 
 def read_workbook(content: bytes, sheet: str | int | None) -> Table:
@@ -30,14 +36,15 @@ def read_workbook(content: bytes, sheet: str | int | None) -> Table:
             "protected by a password. Save it again as .xlsx or CSV."
         ) from error
     rows = [[label(cell) for cell in row] for row in cells]
-    at = find_header(rows[:HEAD_ROWS])
-    limits.check_shape(len(rows), len(rows[at]))
-    body = Grid.of(rows[at + 1 :], range(at + 2, len(rows) + 1), len(rows[at]))
-    table = find_table(rows[at], at, body)
+    header_index = find_header(rows[:HEAD_ROWS])
+    header = rows[header_index]
+    limits.check_shape(len(rows), len(header))
+    row_numbers = range(header_index + 2, len(rows) + 1)
+    body = Grid.of(rows[header_index + 1 :], row_numbers, width=len(header))
+    table = find_table(header, header_index, body)
     others = [name for name in names if name != chosen]
     aside = f" The workbook also has {quoted(others)}; choose one with `sheet`." if others else ""
-    table.notes.insert(0, f"Read the sheet '{chosen}'.{aside}")
-    return table
+    return replace(table, notes=[f"Read the sheet '{chosen}'.{aside}", *table.notes])
 
 
 def sheet_names(content: bytes) -> list[str]:
@@ -49,7 +56,7 @@ def sheet_names(content: bytes) -> list[str]:
 
 
 def _open(content: bytes) -> python_calamine.CalamineWorkbook:
-    if content.startswith(SIGNATURES[0]):
+    if content.startswith(_ZIP_SIGNATURE):
         _check_size(zipfile.ZipFile(io.BytesIO(content)))
     return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
@@ -58,7 +65,7 @@ def _with_tables(book: python_calamine.CalamineWorkbook) -> Iterator[str]:
     if len(book.sheet_names) == 1:
         return iter(book.sheet_names)
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-    return (own.name for own in sheets if own.height > 1 and own.width > 1)
+    return (sheet.name for sheet in sheets if sheet.height > 1 and sheet.width > 1)
 
 
 def _choose(book: python_calamine.CalamineWorkbook, sheet: str | int | None) -> str:
@@ -78,7 +85,18 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             with archive.open(name) as part:
-                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+                extent = _LAST_CELL.search(part.read(4096))
             if extent:
-                columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(extent[1])))
-                limits.check_shape(int(extent[2]), columns, limits.MOST_WORKBOOK_CELLS)
+                limits.check_shape(
+                    rows=int(extent["row"]),
+                    columns=_column_number(extent["column"]),
+                    most_cells=limits.MOST_WORKBOOK_CELLS,
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + (letter - ord("A") + 1)
+    return number
