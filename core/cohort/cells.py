@@ -144,7 +144,7 @@ class Cells:
         is_gap = pc.is_in(pc.utf8_lower(texts), pa.array(list(MISSING_AMONG_NUMBERS)))
         word_counts = self.distinct.counts[~self.readable & ~is_gap.to_numpy(zero_copy_only=False)]
         number_counts = self.distinct.counts[self.readable]
-        varied = np.count_nonzero(number_counts) > max(8, 3 * np.count_nonzero(word_counts))
+        varied = (number_counts > 0).sum() > max(8, 3 * (word_counts > 0).sum())
         return bool(number_counts.sum() > word_counts.sum() or varied)
 
     @property

@@ -1,6 +1,7 @@
 """What is ambiguous in a column, and so is asked about and never guessed."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -23,29 +24,24 @@ class Doubt:
 
     @property
     def question(self) -> str:
-        values = quoted(self.values)
-        return (
-            f"'{self.column}' "
-            + {
-                "code": f"holds {values} ({self.rows}), far from all its other values. "
-                "Is that a code for a missing value?",
-                "word": f"is a column of numbers, but holds {values} ({self.rows}). "
-                "Does that mean a missing value?",
-                "decimal": f"holds {values} ({self.rows}), "
-                "where the mark could be a decimal mark or "
-                "separate thousands. Which is it?",
-                "units": (
-                    f"mixes the units {values} ({self.rows}). Convert them to one in the file."
-                ),
-            }[self.kind]
-        )
+        found = f"{quoted(self.values)} ({self.rows})"
+        questions = {
+            "code": f"holds {found}, far from all its other values. "
+            "Is that a code for a missing value?",
+            "word": f"is a column of numbers, but holds {found}. Does that mean a missing value?",
+            "decimal": f"holds {found}, where the mark could be a decimal mark or "
+            "separate thousands. Which is it?",
+            "units": f"mixes the units {found}. Convert them to one in the file.",
+        }
+        return f"'{self.column}' {questions[self.kind]}"
 
     def stands(self, categorical: bool) -> bool:
         """Taking the column as categories settles every doubt but a missing-value code."""
         return not categorical or self.kind == "code"
 
     def error(self) -> DataError:
-        listed, first = list(self.values[:8]), self.values[0]
+        listed = list(self.values[:8])
+        first = self.values[0]
         missing = f"If so, read the file with missing={listed} (--missing {first})."
         remedy = {
             "code": f" {missing} If it is real, use keep={listed} (--keep {first}).",
@@ -57,41 +53,49 @@ class Doubt:
 
 
 def code_doubt(
-    name: str, values: np.ndarray, numbers: np.ndarray, kept: set[float]
+    name: str, values: np.ndarray, row_numbers: np.ndarray, kept: set[float]
 ) -> Doubt | None:
     """A 999 or a -9 that lies far from every other value."""
-    values = np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    if high not in _HIGH_CODES and low not in _LOW_CODES:
+    if np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
+    lowest = np.fmin.reduce(values, initial=np.inf)
+    highest = np.fmax.reduce(values, initial=-np.inf)
+    if highest not in _HIGH_CODES and lowest not in _LOW_CODES:
         return None
     distinct = np.unique(values[~np.isnan(values)])
-    top = _outer(distinct[::-1], _HIGH_CODES)
-    bottom = _outer(distinct, _LOW_CODES)
-    rest = distinct[len(bottom) : len(distinct) - len(top)]
-    codes = []
-    for side, run in ((1, top), (-1, bottom)):
-        inner = list(rest)
-        for code in run[::-1]:
-            if len(inner) > 1 and _is_far(code, side, min(inner), max(inner)):
-                codes.append(code)
+    high_suspects = _leading_codes(distinct[::-1], _HIGH_CODES)
+    low_suspects = _leading_codes(distinct, _LOW_CODES)
+    ordinary = distinct[len(low_suspects) : len(distinct) - len(high_suspects)]
+    codes = set()
+    for suspects, is_far in ((high_suspects, _is_far_above), (low_suspects, _is_far_below)):
+        # From the inside out: a suspect near the ordinary values becomes one of them.
+        accepted = list(ordinary)
+        for suspect in reversed(suspects):
+            if len(accepted) > 1 and is_far(suspect, min(accepted), max(accepted)):
+                codes.add(suspect)
             else:
-                inner.append(code)
-    codes = sorted(set(codes) - kept)
-    if not codes:
+                accepted.append(suspect)
+    doubted = sorted(codes - kept)
+    if not doubted:
         return None
-    rows = row_list(numbers[np.isin(values, codes)])
-    return Doubt(name, "code", tuple(label(code) for code in codes), rows)
+    rows = row_list(row_numbers[np.isin(values, doubted)])
+    return Doubt(name, "code", tuple(label(code) for code in doubted), rows)
 
 
-def _outer(values: np.ndarray, codes: set[float]) -> list[float]:
-    ordinary = next(
-        (index for index, value in enumerate(values) if value not in codes), len(values)
-    )
-    return [float(value) for value in values[:ordinary]]
+def _leading_codes(values: np.ndarray, codes: set[float]) -> list[float]:
+    return [float(value) for value in takewhile(lambda value: value in codes, values)]
 
 
-def _is_far(code: float, side: int, low: float, high: float) -> bool:
-    gap, span = (code - high if side > 0 else low - code), high - low
-    if side < 0 and low >= 0:
-        return code < -1 or (low > 1 and gap > span / 10)
-    return gap > span * (2 if abs(code) < 10 else 1)
+def _is_far_above(code: float, low: float, high: float) -> bool:
+    return code - high > _least_gap(code, span=high - low)
+
+
+def _is_far_below(code: float, low: float, high: float) -> bool:
+    if low >= 0:  # Among positive values, only -1 may be real: on a scale that comes near it.
+        return code < -1 or (low > 1 and low - code > (high - low) / 10)
+    return low - code > _least_gap(code, span=high - low)
+
+
+def _least_gap(code: float, span: float) -> float:
+    """A single digit is more often a real value, so it must lie twice as far out."""
+    return 2 * span if abs(code) < 10 else span

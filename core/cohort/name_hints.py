@@ -31,7 +31,8 @@ def evident_event(levels: Sequence[str]) -> str | None:
     if sorted(levels) == ["0", "1"]:
         return "1"
     for event, other in (levels, levels[::-1]):
-        said, denied = (" ".join(w for w in words(x) if not w.isdigit()) for x in (event, other))
+        said = " ".join(_words_without_numbers(event))
+        denied = " ".join(_words_without_numbers(other))
         negated = said and denied in (f"no {said}", f"not {said}", f"non {said}")
         if (said in _YES and denied in _NO) or (said, denied) in _PAIRS or negated:
             return event
@@ -40,7 +41,9 @@ def evident_event(levels: Sequence[str]) -> str | None:
 
 def names_an_id(column: str) -> bool:
     """Whether a column identifies a patient or a record, and so measures nothing."""
-    return evident_id([column]) is not None
+    parts = _id_words(column)
+    identifies = parts & (_ID_WORDS | (_PERSON_WORDS - {"study"}))
+    return bool(identifies) and parts <= _ID_WORDS | _PERSON_WORDS | _ID_FILLERS
 
 
 def names_an_age(column: str) -> bool:
@@ -49,44 +52,58 @@ def names_an_age(column: str) -> bool:
 
 def evident_id(columns: Iterable[str]) -> str | None:
     """The column that names the patient. `Site ID` and `Visit ID` do not."""
-    found = []
-    for column in columns:
-        said = set(words(str(column)))
-        if _GLUED_ID.fullmatch(glued := "".join(words(str(column)))) or glued in (
-            "nhsnumber",
-            "nhsno",
-        ):
-            said = {"record" if glued.startswith(("record", "case")) else "patient", "id"}
-        named = said & (_ID_WORDS | _PERSON_WORDS - {"study"})
-        if named and said <= _ID_WORDS | _PERSON_WORDS | _ID_FILLERS:
-            found.append((bool(said & {"study", "record"}), not said & _PERSON_WORDS, column))
-    return min(found, key=lambda item: item[:2])[2] if found else None
+    return min(filter(names_an_id, columns), key=_id_rank, default=None)
+
+
+def _id_words(column: str) -> set[str]:
+    """A name's words, with such as `patientid` and `NHS number` in their usual form."""
+    parts = words(str(column))
+    glued = "".join(parts)
+    if _GLUED_ID.fullmatch(glued) or glued in ("nhsnumber", "nhsno"):
+        return {"record" if glued.startswith(("record", "case")) else "patient", "id"}
+    return set(parts)
+
+
+def _id_rank(column: str) -> tuple[bool, bool]:
+    """A patient's ID comes first, then a bare `ID`, then a record's or a study's."""
+    parts = _id_words(column)
+    return bool(parts & {"study", "record"}), not parts & _PERSON_WORDS
 
 
 def evident_treatment(columns: Iterable[str]) -> str | None:
     """The column that the clinician chooses: a dose, or else a trial's arm."""
-    said = {column: set(words(str(column))) for column in columns}
-    doses = [c for c in said if said[c] & _DOSE_WORDS and not said[c] & _EARLIER]
-    arms = [c for c in said if said[c] & _ARM_WORDS and said[c] <= _ARM_WORDS | _ARM_FILLERS]
-    groups = [column for column in said if said[column] == {"group"}]
+    doses = []
+    arms = []
+    groups = []
+    for column in columns:
+        parts = set(words(str(column)))
+        if parts & _DOSE_WORDS and not parts & _EARLIER:
+            doses.append(column)
+        elif parts & _ARM_WORDS and parts <= _ARM_WORDS | _ARM_FILLERS:
+            arms.append(column)
+        elif parts == {"group"}:
+            groups.append(column)
     return next(iter(doses + arms + groups), None)
 
 
 def evident_control(levels: Sequence[str]) -> str | None:
     """The arm that means no treatment: never "Drug + placebo", nor C among A and B."""
-    said = {level: [word for word in words(level) if not word.isdigit()] for level in levels}
+    parts = {level: set(_words_without_numbers(level)) for level in levels}
+    untreated = [level for level in levels if parts[level] <= _UNTREATED_WORDS]
     for word in _UNTREATED:
-        found = [own for own in levels if word in said[own] and set(said[own]) <= _UNTREATED_WORDS]
+        found = [level for level in untreated if word in parts[level]]
         if len(found) == 1:
             return found[0]
     if {fold(level) for level in levels} in ({"c", "t"}, {"c", "i"}):
         return min(levels, key=fold)
-    found = [
-        own
-        for own in levels
-        if said[own][:1] == ["no"] or words(own)[:1] == ["0"] == re.findall(r"\d+", own)
-    ]
+    found = [level for level in levels if _says_nothing_given(level)]
     return found[0] if len(found) == 1 else None
+
+
+def _says_nothing_given(level: str) -> bool:
+    """As "No aspirin" and "0 mg" do, and "0.5 mg" does not."""
+    is_zero = words(level)[:1] == ["0"] and re.findall(r"\d+", level) == ["0"]
+    return is_zero or _words_without_numbers(level)[:1] == ["no"]
 
 
 def evident_no_harm(levels: Sequence[str]) -> str | None:
@@ -96,14 +113,23 @@ def evident_no_harm(levels: Sequence[str]) -> str | None:
 
 def evident_good(outcome: str, event: str | None) -> bool | None:
     """Whether the event (or a higher score) is wanted, if its label or column says so."""
-    label = [word for word in words(event or "") if not word.isdigit()]
-    if event in (None, "1") or " ".join(label) in _YES:
+    event_words = _words_without_numbers(event or "")
+    if event in (None, "1") or " ".join(event_words) in _YES:
         return _wanted(set(words(outcome)))
-    if event == "0" or " ".join(label) in _NO:
-        return None if (named := _wanted(set(words(outcome)))) is None else not named
-    return _wanted(set(label))
+    if event == "0" or " ".join(event_words) in _NO:
+        outcome_is_wanted = _wanted(set(words(outcome)))
+        return None if outcome_is_wanted is None else not outcome_is_wanted
+    return _wanted(set(event_words))
 
 
-def _wanted(said: set[str]) -> bool | None:
-    clear = bool(said & _GOOD) != bool(said & _BAD) and not said & _NEGATIONS
-    return bool(said & _GOOD) if clear else None
+def _wanted(parts: set[str]) -> bool | None:
+    """None unless the words are good or bad, not both, and nothing among them turns that round."""
+    sounds_good = bool(parts & _GOOD)
+    sounds_bad = bool(parts & _BAD)
+    if sounds_good == sounds_bad or parts & _NEGATIONS:
+        return None
+    return sounds_good
+
+
+def _words_without_numbers(text: str) -> list[str]:
+    return [word for word in words(text) if not word.isdigit()]

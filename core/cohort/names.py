@@ -38,11 +38,9 @@ def natural_order(labels: Iterable[str]) -> list[str]:
 
     def key(text: str) -> tuple[float, list[str], str]:
         number = float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else float("inf")
-        return (
-            number,
-            [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", fold(text))],
-            text,
-        )
+        parts = re.split(r"(\d+)", fold(text))
+        padded = [part.zfill(12) if part.isdigit() else part for part in parts]
+        return number, padded, text
 
     return sorted(labels, key=key)
 
@@ -52,13 +50,18 @@ def match_column(name: str, columns: Iterable[str]) -> str | None:
     columns = list(columns)
     if name in columns:
         return name
-    for key in (fold, lambda text: re.sub(r"[\s_.\-]+", "", fold(text))):
+    for key in (fold, _run_together):
         found = [column for column in columns if key(column) == key(name)]
         if len(found) > 1:
             raise DataError(f"'{name}' could mean {quoted(found, 'or')}. Rename all but one.")
         if found:
             return found[0]
     return None
+
+
+def _run_together(name: str) -> str:
+    """A folded name without the marks between its words."""
+    return re.sub(r"[\s_.\-]+", "", fold(name))
 
 
 def find_column(name: str, columns: Iterable[str]) -> str:

@@ -32,7 +32,7 @@ class Grid:
         return [list(row) for row in zip(*columns, strict=True)]
 
     def rows_at(self, indices: np.ndarray) -> list[list[str]]:
-        """The rows at some ascending indices."""
+        """The rows at these indices, which ascend."""
         if len(indices) == 0:
             return []
         # Arrow joins all of a column's chunks to take from it, so the column is cut down first.

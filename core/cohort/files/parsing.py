@@ -92,7 +92,7 @@ def read_body(data: bytes, separator: str, width: int, skip: int) -> tuple[Grid,
 
 
 def _parse_in_halves(data: bytes, separator: str, width: int) -> tuple[Grid, list[InvalidRow]]:
-    """As `_parse`, on two threads. Arrow's own threads would lose the ragged rows' numbers."""
+    """As `_parse`, on two threads. Arrow's threading would lose the ragged rows' numbers."""
     middle = _middle_row_start(data, separator)
     if middle is None:
         return _parse(data, separator, width)

@@ -11,7 +11,7 @@ from ..names import fold, label
 from .grid import row_list
 from .limits import check_shape
 
-_READERS = {
+_PROGRAMS = {
     "sav": "SPSS",
     "zsav": "SPSS",
     "por": "SPSS",
@@ -23,9 +23,11 @@ _SIGNATURES = {b"$FL2": "sav", b"$FL3": "sav", b"<stata_dta>": "dta", b"HEADER R
 
 
 def statistical_format(content: bytes, name: str) -> str | None:
+    for signature, kind in _SIGNATURES.items():
+        if content.startswith(signature):
+            return kind
     suffix = name.rpartition(".")[2].lower()
-    signed = (kind for signature, kind in _SIGNATURES.items() if content.startswith(signature))
-    return next(signed, suffix if suffix in _READERS else None)
+    return suffix if suffix in _PROGRAMS else None
 
 
 def read_statistical(
@@ -36,26 +38,27 @@ def read_statistical(
     read = getattr(pyreadstat, "read_" + {"zsav": "sav", "xpt": "xport"}.get(kind, kind))
     options: dict[str, Any] = {"encoding": encoding} if encoding and kind != "por" else {}
     try:
-        about = read(io.BytesIO(content), metadataonly=True, **options)[1]
-        check_shape(about.number_rows or 0, about.number_columns)
+        _, metadata = read(io.BytesIO(content), metadataonly=True, **options)
+        check_shape(metadata.number_rows or 0, metadata.number_columns)
         if kind in ("sav", "zsav"):
             options["user_missing"] = True
-        frame, about = read(io.BytesIO(content), **options)
+        frame, metadata = read(io.BytesIO(content), **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise DataError(
-            f"This {_READERS[kind]} file is damaged or cut off. Export it again, or save it as CSV."
+            f"This {_PROGRAMS[kind]} file is damaged or cut off. "
+            "Export it again, or save it as CSV."
         ) from error
-    notes = [f"Read as a data file from {_READERS[kind]}."]
-    for name, ranges in about.missing_ranges.items():
+    notes = [f"Read as a data file from {_PROGRAMS[kind]}."]
+    for name, ranges in metadata.missing_ranges.items():
         column = frame[name]
-        declared = np.any([column.between(own["lo"], own["hi"]) for own in ranges], axis=0)
+        declared = np.any([column.between(span["lo"], span["hi"]) for span in ranges], axis=0)
         if declared.any():
             rows = row_list(np.flatnonzero(declared) + 1)
             notes.append(
                 f"{name}: {declared.sum():,} taken as missing, as the file declares ({rows})."
             )
             frame[name] = column.mask(declared)
-    for name, labels in about.variable_value_labels.items():
+    for name, labels in metadata.variable_value_labels.items():
         frame[name] = _labelled(frame[name], labels)
     return frame, notes
 
