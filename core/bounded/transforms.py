@@ -52,8 +52,9 @@ def inverse_epsilon_logit(z: ArrayLike, bounds: Bounds = UNIT) -> Array:
 def estimate_beta_prior(y: ArrayLike, bounds: Bounds = UNIT) -> tuple[float, float]:
     """α and β by moments: with mean m and variance v, c = m(1 - m)/v - 1, α = mc, β = (1 - m)c."""
     y = np.asarray(y, float)
-    check_bounds("y", y := y[~np.isnan(y)], bounds)
-    unit = to_unit(y, bounds)
+    known = y[~np.isnan(y)]
+    check_bounds("y", known, bounds)
+    unit = to_unit(known, bounds)
     mean = float(unit.mean())
     strength = mean * (1 - mean) / float(unit.var()) - 1
     return mean * strength, (1 - mean) * strength
@@ -61,7 +62,8 @@ def estimate_beta_prior(y: ArrayLike, bounds: Bounds = UNIT) -> tuple[float, flo
 
 def regularise(y: ArrayLike, alpha: ArrayLike, beta: ArrayLike, bounds: Bounds = UNIT) -> Array:
     """(α + y)/(α + β + 1), on the unit scale: y beside α prior successes and β prior failures."""
-    alpha, beta = np.asarray(alpha, float), np.asarray(beta, float)
+    alpha = np.asarray(alpha, float)
+    beta = np.asarray(beta, float)
     return (alpha + to_unit(y, bounds)) / (alpha + beta + 1)
 
 
@@ -78,5 +80,5 @@ def inverse_beta_prior_logit(
     z: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT, raw: bool = False
 ) -> Array:
     """sigmoid(z)(α + β + 1) - α. That spans (-α, 1 + β), so unless `raw` it is clipped."""
-    back = from_unit(expit(z) * (alpha + beta + 1) - alpha, bounds)
-    return back if raw else clip(back, bounds)
+    unclipped = from_unit(expit(z) * (alpha + beta + 1) - alpha, bounds)
+    return unclipped if raw else clip(unclipped, bounds)

@@ -20,38 +20,42 @@ def counts(sizes: dict[str, int]) -> Figure:
     """A labelled bar for each group of patients."""
     bars = theme.bars(list(sizes.values()), range(len(sizes)))
     bars |= {"orientation": "h", "text": [f"{size:,}" for size in sizes.values()]}
-    up = axis(labels=sizes, autorange="reversed")
-    return theme.figure([bars], "Patients", up, height=70 + 32 * len(sizes))
+    y_axis = axis(labels=sizes, autorange="reversed")
+    return theme.figure([bars], "Patients", y_axis, height=70 + 32 * len(sizes))
 
 
 def scatter(
     views: Mapping[str, tuple[Cohort, str | None]], x: str, y: str, height: int = 380
 ) -> Figure:
     """Two columns, once for each view: a cohort, and the column that colours its patients."""
-    parts, first = {}, next(iter(views.values()))[0]
+    parts = {}
     for title, (cohort, colour) in views.items():
-        some = thinned(len(cohort.frame), MOST_POINTS)
-        across, up = (_positions(cohort, name, seed)[some] for seed, name in enumerate((x, y)))
-        parts[title] = (
-            patients(across, up, bands(cohort, colour, 3)[some])
-            if colour
-            else [theme.dots(across, up)]
-        )
+        shown = thinned(len(cohort.frame), MOST_POINTS)
+        x_positions = _positions(cohort, x, seed=0)[shown]
+        y_positions = _positions(cohort, y, seed=1)[shown]
+        if colour:
+            parts[title] = patients(x_positions, y_positions, bands(cohort, colour, 3)[shown])
+        else:
+            parts[title] = [theme.dots(x_positions, y_positions)]
+    first, _ = next(iter(views.values()))
     colours = " / ".join(dict.fromkeys(colour for _, colour in views.values() if colour))
     return theme.panels(parts, _axis(first, x), _axis(first, y), height=height, key=colours)
 
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
-    """A mark for each patient. Of two groups the second, which is usually the event, is blue."""
+    """A mark for each patient. The largest group is drawn first, beneath the others."""
     names = list(groups.categories[:MOST_GROUPS])
-    styles = [1, 0] if len(names) == 2 else range(len(names))
-    traces = [
-        theme.dots(
-            x[groups.codes == code], y[groups.codes == code], name, style, **{"size": 5} | marker
-        )
-        for code, (name, style) in enumerate(zip(names, styles, strict=True))
-    ]
-    return sorted(traces, key=lambda own: -len(own["x"]))
+    marker = {"size": 5} | marker
+    traces = []
+    for code, (name, style) in enumerate(zip(names, _styles(len(names)), strict=True)):
+        rows = groups.codes == code
+        traces.append(theme.dots(x[rows], y[rows], name, style, **marker))
+    return sorted(traces, key=lambda trace: -len(trace["x"]))
+
+
+def _styles(groups: int) -> Sequence[int]:
+    """Of two groups the second, which is usually the event, is blue."""
+    return [1, 0] if groups == 2 else range(groups)
 
 
 def _positions(cohort: Cohort, name: str, seed: int) -> Array:
@@ -72,72 +76,88 @@ def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int)
     """`by_band` as discs whose area is the number of patients, so that thin cells look thin."""
     table = table[table.rows > 0]
     mean, lower, upper = (scale * table[name] for name in ("mean", "lower", "upper"))
-    size = 5 + 33 * np.sqrt(table.patients / table.patients.max()).to_numpy()
-    spell = "{:.0f}".format if scale == 100 else "{:.3g}".format
-    text = [
-        f"<b>{spell(m)}</b>"
-        + ("" if np.isnan(a) else f" ({spell(a)}–{spell(b)})")
-        + f"<br>n = {n:,}"
-        for m, a, b, n in zip(mean, lower, upper, table.patients, strict=True)
+    sizes = 5 + 33 * np.sqrt(table.patients / table.patients.max()).to_numpy()
+    is_percentage = scale == 100
+    captions = [
+        _caption(centre, low, high, count=count, number_format=".0f" if is_percentage else ".3g")
+        for centre, low, high, count in zip(mean, lower, upper, table.patients, strict=True)
     ]
-    places, axes = _cells(table, columns)
-    discs = theme.dots(*places, size=size, color=mean.to_numpy(), coloraxis="coloraxis", opacity=1)
-    discs |= {"mode": "markers+text", "text": text, "textposition": "bottom center"}
-    low, high = (0, 100) if scale == 100 else (mean.min(), mean.max())
+    (x, y), (x_axis, y_axis) = _cells(table, columns)
+    discs = theme.dots(x, y, size=sizes, color=mean.to_numpy(), coloraxis="coloraxis", opacity=1)
+    discs |= {
+        "mode": "markers+text",
+        "text": captions,
+        "textposition": "bottom center",
+        "hoverinfo": "text",
+        "textfont": {"size": 11},
+    }
+    low, high = (0, 100) if is_percentage else (mean.min(), mean.max())
     return theme.figure(
-        [discs | {"hoverinfo": "text", "textfont": {"size": 11}}],
-        *axes,
-        height=110 + 80 * max(len(axes[1].get("ticktext", ())), 2),
+        [discs],
+        x_axis,
+        y_axis,
+        height=110 + 80 * max(len(y_axis.get("ticktext", ())), 2),
         coloraxis=theme.colour_axis(measure, low, high),
     )
+
+
+def _caption(mean: float, lower: float, upper: float, *, count: int, number_format: str) -> str:
+    interval = "" if np.isnan(lower) else f" ({lower:{number_format}}–{upper:{number_format}})"
+    return f"<b>{mean:{number_format}}</b>{interval}<br>n = {count:,}"
 
 
 def band_map(values: pd.Series, columns: Sequence[str], measure: str) -> Figure:
     """A value in each combination of bands."""
     values = values.dropna()
-    places, axes = _cells(values, columns)
-    tiles = {"type": "heatmap", "x": places[0], "y": places[1], "z": values.to_numpy()}
-    tiles |= {
+    (x, y), (x_axis, y_axis) = _cells(values, columns)
+    tiles = {
+        "type": "heatmap",
+        "x": x,
+        "y": y,
+        "z": values.to_numpy(),
         "coloraxis": "coloraxis",
         "texttemplate": "%{z:.2~r}" if values.max() < 5 else "%{z:.0f}",
         "hoverinfo": "skip",
     }
     top = values.max() if len(values) else 1
-    return theme.figure([tiles], *axes, coloraxis=theme.colour_axis(measure, 0, top))
+    return theme.figure([tiles], x_axis, y_axis, coloraxis=theme.colour_axis(measure, 0, top))
 
 
 def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[list, list[dict]]:
-    levels = [
-        table.index.get_level_values(i).remove_unused_categories() for i in range(len(columns))
-    ]
-    axes = [
-        axis(name, own.categories, range=[-0.65, len(own.categories) - 0.5], showgrid=False)
-        for name, own in zip(columns, levels, strict=True)
-    ]
-    places = [np.asarray(own.codes) for own in levels]
+    """The x and y positions of a table indexed by one or two columns' bands, and the two axes."""
+    positions = []
+    axes = []
+    for level, name in enumerate(columns):
+        index = table.index.get_level_values(level).remove_unused_categories()
+        positions.append(np.asarray(index.codes))
+        limits = [-0.65, len(index.categories) - 0.5]
+        axes.append(axis(name, index.categories, range=limits, showgrid=False))
     if len(columns) == 1:
-        return [places[0], 0 * places[0]], [axes[0], {"visible": False, "range": [-0.7, 0.5]}]
-    return places, axes
+        positions.append(np.zeros_like(positions[0]))
+        axes.append({"visible": False, "range": [-0.7, 0.5]})
+    return positions, axes
 
 
 def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     """A column within each outcome group, as shares of that group."""
-    groups = outcome_groups(cohort, None if name == outcome else outcome)
-    groups = dict(list(groups.items())[1:]) or groups
-    styles = [1, 0] if len(groups) == 2 else range(len(groups))
-    if counted := is_grouping(cohort, name, 8):
+    everyone, *by_outcome = outcome_groups(cohort, None if name == outcome else outcome).items()
+    groups = by_outcome or [everyone]
+    counted = is_grouping(cohort, name, 8)
+    if counted:
         values = labelled(cohort.frame[name])
-        codes, places = values.codes, np.arange(len(values.categories))
-        across = axis(name, values.categories)
+        codes = values.codes
+        positions = np.arange(len(values.categories))
+        x_axis = axis(name, values.categories)
     else:
         measured = numbers(cohort.frame[name]).to_numpy()
         edges = np.histogram_bin_edges(measured[~np.isnan(measured)], 24)
         codes = np.where(np.isnan(measured), -1, np.searchsorted(edges[1:-1], measured, "right"))
-        places, across = (edges[1:] + edges[:-1]) / 2, _axis(cohort, name)
+        positions = (edges[1:] + edges[:-1]) / 2
+        x_axis = _axis(cohort, name)
     traces = []
-    for style, (label, rows) in zip(styles, groups.items(), strict=True):
-        tally = np.bincount(codes[rows & (codes >= 0)], minlength=len(places))
-        trace = theme.bars(places, 100 * tally / max(tally.sum(), 1), label, style)
+    for style, (label, rows) in zip(_styles(len(groups)), groups, strict=True):
+        tally = np.bincount(codes[rows & (codes >= 0)], minlength=len(positions))
+        trace = theme.bars(positions, 100 * tally / max(tally.sum(), 1), label, style)
         traces.append(trace | {"opacity": 1 if counted else 0.6})
     mode = "group" if counted else "overlay"
-    return theme.figure(traces, across, "% of the group", height=280, barmode=mode, bargap=0.08)
+    return theme.figure(traces, x_axis, "% of the group", height=280, barmode=mode, bargap=0.08)

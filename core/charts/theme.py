@@ -1,6 +1,7 @@
 """One look for every chart, readable on light and dark and with any colour vision."""
 
 import html
+import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,7 +12,10 @@ from numpy.typing import ArrayLike
 
 Trace = dict[str, Any]
 
-BLUE, ORANGE, GREEN, GREY = "#1f83c4", "#e08a00", "#009e73", "#8b929a"
+BLUE = "#1f83c4"
+ORANGE = "#e08a00"
+GREEN = "#009e73"
+GREY = "#8b929a"
 COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#d55e00", "#56b4e9", GREY)
 SYMBOLS = ("circle", "x", "diamond", "square", "triangle-up", "star")
 DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
@@ -25,7 +29,7 @@ _TEMPLATE = {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}}
 def plain(text: object, width: int = 48) -> str:
     """Users' text, which Plotly would otherwise read as tags and templates."""
     lines = textwrap.wrap(str(text), width, break_long_words=False, break_on_hyphens=False)
-    return "<br>".join(html.escape(line, False).replace("%", "&#37;") for line in lines)
+    return "<br>".join(html.escape(line, quote=False).replace("%", "&#37;") for line in lines)
 
 
 def with_unit(name: str, unit: str | None) -> str:
@@ -38,7 +42,8 @@ def colour(index: int) -> str:
 
 def axis(title: str = "", labels: Iterable[object] = (), **more: Any) -> dict[str, Any]:
     """With `labels`, positions 0, 1, ... carry them."""
-    if texts := [plain(label, 30) for label in labels]:
+    texts = [plain(label, 30) for label in labels]
+    if texts:
         more = {"tickvals": list(range(len(texts))), "ticktext": texts} | more
     return {"title": {"text": plain(title)}} | more
 
@@ -61,30 +66,26 @@ def panels(
     `key` is the legend's title.
     """
     columns = min(columns or len(parts), len(parts))
-    rows, traces, titles = -(-len(parts) // columns), [], []
-    gap = 0.1 if isinstance(y, list) else 0.035
-    for index, (title, own) in enumerate(parts.items()):
-        (row, column), n = divmod(index, columns), str(index + 1) if index else ""
-        across, up = _span(column, columns, gap), _span(rows - 1 - row, rows, 0.36 / rows)
-        for letter, given, domain in (("x", x, across), ("y", y, up)):
-            spec = given[index] if isinstance(given, list) else given
-            spec = axis(spec) if isinstance(spec, str) else dict(spec)
-            if index and not isinstance(given, list):
-                spec["matches"] = letter
-                if letter == "y" and column:
-                    spec |= {"title": None, "showticklabels": False}
-            anchor = "xy".replace(letter, "") + n
-            layout[f"{letter}axis{n}"] = spec | {"domain": domain, "anchor": anchor}
-        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in own]
+    rows = math.ceil(len(parts) / columns)
+    column_gap = 0.1 if isinstance(y, list) else 0.035
+    traces = []
+    titles = []
+    for index, (title, panel_traces) in enumerate(parts.items()):
+        row, column = divmod(index, columns)
+        x_domain = _span(column, columns, column_gap)
+        y_domain = _span(rows - 1 - row, rows, gap=0.36 / rows)
+        x_axis = _panel_axis(x, index, first_axis="x")
+        y_axis = _panel_axis(y, index, first_axis="y")
+        if column > 0 and not isinstance(y, list):  # A shared axis is labelled on the left only.
+            y_axis |= {"title": None, "showticklabels": False}
+        suffix = str(index + 1) if index else ""  # Plotly's axes are x, x2, x3, ...
+        layout[f"xaxis{suffix}"] = x_axis | {"domain": x_domain, "anchor": f"y{suffix}"}
+        layout[f"yaxis{suffix}"] = y_axis | {"domain": y_domain, "anchor": f"x{suffix}"}
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel_traces]
         if title:
-            place = {"x": sum(across) / 2, "y": up[1], "xref": "paper", "yref": "paper"}
-            anchors = {"xanchor": "center", "yanchor": "bottom", "showarrow": False}
-            titles.append({"text": f"<b>{plain(title, 120 // columns)}</b>"} | place | anchors)
-    named: set[str] = set()
-    for trace in traces:
-        name = trace.get("name", "")
-        trace |= {"showlegend": bool(name) and name not in named, "legendgroup": name}
-        named.add(name)
+            titles.append(_panel_title(plain(title, 120 // columns), x_domain, y_domain))
+    _share_legend_entries(traces)
+    has_legend = any(trace["showlegend"] for trace in traces)
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
     base = {
         "template": _TEMPLATE,
@@ -94,7 +95,7 @@ def panels(
             "l": 72,
             "r": 110 if "coloraxis" in layout else 16,
             "t": 40 if titles else 15,
-            "b": 96 if any(named) else 64,
+            "b": 96 if has_legend else 64,
         },
         "legend": legend | {"title": {"text": plain(key, 80)}},
         "annotations": titles + layout.pop("annotations", []),
@@ -104,9 +105,43 @@ def panels(
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
 
 
+def _panel_axis(given: str | dict | list, index: int, first_axis: str) -> dict[str, Any]:
+    """One panel's axis: its item of a list, or else a copy that moves with the first panel's."""
+    chosen = given[index] if isinstance(given, list) else given
+    settings = axis(chosen) if isinstance(chosen, str) else dict(chosen)
+    if index > 0 and not isinstance(given, list):
+        settings["matches"] = first_axis
+    return settings
+
+
+def _panel_title(text: str, x_domain: list[float], y_domain: list[float]) -> dict[str, Any]:
+    return {
+        "text": f"<b>{text}</b>",
+        "x": sum(x_domain) / 2,
+        "y": y_domain[1],
+        "xref": "paper",
+        "yref": "paper",
+        "xanchor": "center",
+        "yanchor": "bottom",
+        "showarrow": False,
+    }
+
+
+def _share_legend_entries(traces: list[Trace]) -> None:
+    """Give the traces of one name a single entry, which shows and hides them all."""
+    seen = set()
+    for trace in traces:
+        name = trace.get("name", "")
+        trace["showlegend"] = bool(name) and name not in seen
+        trace["legendgroup"] = name
+        seen.add(name)
+
+
 def _span(index: int, count: int, gap: float) -> list[float]:
+    """The start and end, from 0 to 1, of one of `count` equal parts with gaps between."""
     size = (1 - gap * (count - 1)) / count
-    return [index * (size + gap), min(index * (size + gap) + size, 1)]
+    start = index * (size + gap)
+    return [start, min(start + size, 1)]
 
 
 def _trace(kind: str, x: ArrayLike, y: ArrayLike, name: str) -> Trace:
@@ -136,13 +171,14 @@ def bars(x: ArrayLike, y: ArrayLike, name: str = "", index: int = 0) -> Trace:
 
 def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, index: int = 0) -> Trace:
     """An interval, broken wherever it is NaN."""
-    x, lower, upper = (np.asarray(own, float) for own in (x, lower, upper))
+    x, lower, upper = (np.asarray(values, float) for values in (x, lower, upper))
     known = np.flatnonzero(np.isfinite(lower))
     runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
-    across = np.concatenate([[*x[run], *x[run[::-1]], np.nan] for run in runs])
-    up = np.concatenate([[*lower[run], *upper[run[::-1]], np.nan] for run in runs])
+    # Each run is outlined along its lower edge and back along its upper. NaN lifts the pen.
+    outline_x = np.concatenate([[*x[run], *x[run[::-1]], np.nan] for run in runs])
+    outline_y = np.concatenate([[*lower[run], *upper[run[::-1]], np.nan] for run in runs])
     fill = {"fill": "toself", "fillcolor": colour(index), "opacity": 0.2, "hoverinfo": "skip"}
-    return _trace("scatter", across, up, "") | {"mode": "none"} | fill
+    return _trace("scatter", outline_x, outline_y, "") | {"mode": "none"} | fill
 
 
 def whiskers(estimate: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> dict[str, Any]:
@@ -160,6 +196,6 @@ def heat(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Trace:
 def colour_axis(
     title: str, low: float, high: float, colours: Sequence[str] = SEQUENTIAL
 ) -> dict[str, Any]:
-    scale = [[index / (len(colours) - 1), own] for index, own in enumerate(colours)]
+    scale = [[index / (len(colours) - 1), shade] for index, shade in enumerate(colours)]
     bar = {"title": {"text": plain(title, 40), "side": "right"}, "thickness": 12}
     return {"cmin": low, "cmax": high, "colorscale": scale, "colorbar": bar}

@@ -14,8 +14,8 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
 
 def _group(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
-        for own in reversed(options):
-            command = own(command)
+        for add_option in reversed(options):
+            command = add_option(command)
         return command
 
     return decorate
@@ -65,10 +65,10 @@ def take_reading(given: dict[str, Any]) -> dict[str, Any]:
     """Remove the reader's options from `given`, and return them as its keywords."""
     keywords = {name: given.pop(name) for name in ("sheet", "encoding", "decimal")}
     for name in ("missing", "keep"):
+        everywhere = [("*", value) for value in given.pop(name)]
+        in_one_column = given.pop(f"{name}_in")
         keywords[name] = {}
-        for column, value in [("*", own) for own in given.pop(name)] + list(
-            given.pop(f"{name}_in")
-        ):
+        for column, value in (*everywhere, *in_one_column):
             keywords[name].setdefault(column, []).append(value)
     return keywords
 

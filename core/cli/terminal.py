@@ -20,11 +20,12 @@ class ProgressLine:
     """A `Progress` on standard error: redrawn on a terminal, and once a second in a log."""
 
     def __init__(self) -> None:
-        self.live, self.last = sys.stderr.isatty(), 0.0
+        self.live = sys.stderr.isatty()
+        self.last_shown = 0.0
 
     def __call__(self, share: float, doing: str) -> None:
-        if time.monotonic() - self.last > (0.1 if self.live else 1):
-            self.last = time.monotonic()
-            click.echo(
-                f"{share:4.0%} {doing}".ljust(50) + "\r" * self.live, err=True, nl=not self.live
-            )
+        interval = 0.1 if self.live else 1
+        if time.monotonic() - self.last_shown > interval:
+            self.last_shown = time.monotonic()
+            ending = "\r" if self.live else "\n"
+            click.echo(f"{share:4.0%} {doing}".ljust(50) + ending, err=True, nl=False)

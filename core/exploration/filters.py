@@ -8,16 +8,15 @@ from ..cohort.table import Cohort
 from .rates import labelled, numbers
 
 Filter = tuple[float, float] | list[str]
-"""A range of a number, or some of a category's labels."""
+"""A range of a number, or the labels of a category to keep."""
 
 
 def filtered(cohort: Cohort, filters: Mapping[str, Filter]) -> Cohort:
     keep = np.ones(len(cohort.frame), bool)
     for name, wanted in filters.items():
         column = cohort.frame[name]
-        keep &= np.asarray(
-            labelled(column).isin(wanted)
-            if isinstance(wanted, list)
-            else numbers(column).between(*wanted)
-        )
+        if isinstance(wanted, list):
+            keep &= labelled(column).isin(wanted)
+        else:
+            keep &= numbers(column).between(*wanted).to_numpy()
     return cohort if keep.all() else cohort.take(keep)

@@ -15,38 +15,43 @@ _CLEAR = 0.98
 def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]:
     """Those whose categories, or one cut-off, sort nearly every patient; or that copy a score."""
     frame = cohort.frame.iloc[thinned(len(cohort.frame), 20_000)]
-    classes, found = is_grouping(cohort, outcome), []
+    outcome_has_classes = is_grouping(cohort, outcome)
+    found = []
     for name in columns:
-        both = frame[[name, outcome]].dropna() if name != outcome else frame.iloc[:0]
-        if len(both) < 20:
+        if name == outcome:
             continue
-        if classes:
-            accuracy = _sorts(
-                both[name], labelled(both[outcome]).codes, cohort.kinds[name] == "category"
-            )
-        elif cohort.kinds[name] == "number" and (both.nunique() > 1).all():
-            accuracy = numbers(both[name]).rank().corr(numbers(both[outcome]).rank()) ** 2
+        pairs = frame[[name, outcome]].dropna()
+        if len(pairs) < 20:
+            continue
+        kind = cohort.kinds[name]
+        if outcome_has_classes:
+            classes = labelled(pairs[outcome]).codes
+            explained = _errors_removed(pairs[name], classes, categorical=kind == "category")
+        elif kind == "number" and (pairs.nunique() > 1).all():
+            rank_correlation = numbers(pairs[name]).rank().corr(numbers(pairs[outcome]).rank())
+            explained = rank_correlation**2
         else:
             continue
-        if accuracy > _CLEAR:
+        if explained > _CLEAR:
             found.append(name)
     return found
 
 
-def _sorts(column: pd.Series, outcome: np.ndarray, categorical: bool) -> float:
+def _errors_removed(column: pd.Series, classes: np.ndarray, *, categorical: bool) -> float:
     """The share of the errors of guessing the commonest class that the column removes."""
-    values = (
-        labelled(column).codes
-        if categorical
-        else pd.factorize(numbers(column).fillna(0), sort=True)[0]
-    )
-    counts = np.zeros((values.max() + 1, outcome.max() + 1))
-    np.add.at(counts, (values, outcome), 1)
-    below, total = counts.cumsum(axis=0), counts.sum(axis=0)
-    right = (
-        counts.max(axis=1).sum()
-        if categorical
-        else (below.max(axis=1) + (total - below).max(axis=1)).max()
-    )
-    errors = total.sum() - total.max()
-    return float((right - total.max()) / errors) if errors >= 5 else 0.0
+    if categorical:
+        codes = labelled(column).codes
+    else:
+        codes, _ = pd.factorize(numbers(column).fillna(0), sort=True)
+    counts = np.zeros((codes.max() + 1, classes.max() + 1))
+    np.add.at(counts, (codes, classes), 1)
+    class_sizes = counts.sum(axis=0)
+    if categorical:  # Guess the commonest class within each category.
+        correct = counts.max(axis=1).sum()
+    else:  # Guess the commonest class on either side of the best cut-off.
+        below = counts.cumsum(axis=0)
+        above = class_sizes - below
+        correct = (below.max(axis=1) + above.max(axis=1)).max()
+    correct_without = class_sizes.max()
+    errors_without = class_sizes.sum() - correct_without
+    return float((correct - correct_without) / errors_without) if errors_without >= 5 else 0.0

@@ -17,14 +17,14 @@ MOST_GROUPS = 12
 
 
 def wilson(events: Array, counts: Array) -> tuple[Array, Array]:
-    """The 95% interval of a proportion."""
+    """Wilson's 95% interval of a proportion, for k events among n.
+
+    (k + z²/2 ± z √(k(n - k)/n + z²/4)) / (n + z²)
+    """
     middle = (events + _Z**2 / 2) / (counts + _Z**2)
-    reach = (
-        _Z
-        / (counts + _Z**2)
-        * np.sqrt(events * (counts - events) / np.maximum(counts, 1e-9) + _Z**2 / 4)
-    )
-    return np.maximum(middle - reach, 0), np.minimum(middle + reach, 1)
+    variance = events * (counts - events) / np.maximum(counts, 1e-9)
+    half_width = _Z / (counts + _Z**2) * np.sqrt(variance + _Z**2 / 4)
+    return np.maximum(middle - half_width, 0), np.minimum(middle + half_width, 1)
 
 
 def numbers(column: pd.Series) -> pd.Series:
@@ -36,9 +36,9 @@ def labelled(column: pd.Series) -> pd.Categorical:
     """A column's values as ordered labels."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.rename_categories([label(level) for level in column.cat.categories])
-    codes, values = pd.factorize(
-        column.map(label, na_action="ignore") if column.dtype == object else column, sort=True
-    )
+    if column.dtype == object:
+        column = column.map(label, na_action="ignore")
+    codes, values = pd.factorize(column, sort=True)
     return pd.Categorical.from_codes(codes, [label(value) for value in values.tolist()])
 
 
@@ -47,32 +47,33 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     if is_grouping(cohort, name, max(count, 8)):
         return labelled(cohort.frame[name])
     values = numbers(cohort.frame[name]).to_numpy()
-    some = values[thinned(len(values), 20_000)]
-    if not np.isfinite(some).any():
+    sample = values[thinned(len(values), 20_000)]
+    if not np.isfinite(sample).any():
         return pd.Categorical([None] * len(values))
-    low, high = np.nanquantile(some, [0.01, 0.99])
-    step = round_step(1.4 * (high - low or 1) / count)
-    edges = (
-        np.arange(np.floor(low / step) + 1, max(np.ceil(high / step), np.floor(low / step) + 2))
-        * step
-    )
-    edges = np.array([float(f"{edge:.12g}") for edge in edges])
-    inner = [f"{a:g} to under {b:g}" for a, b in pairwise(edges)]
+    edges = _round_edges(sample, count)
+    inner = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]
     names = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} or more"]
-    return pd.Categorical.from_codes(
-        np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right")), names
-    )
+    codes = np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right"))
+    return pd.Categorical.from_codes(codes, names)
+
+
+def _round_edges(values: Array, count: int) -> Array:
+    """Multiples of a round step within the middle 98% of the values, and at least one."""
+    low, high = np.nanquantile(values, [0.01, 0.99])
+    step = round_step(1.4 * (high - low or 1) / count)
+    first = np.floor(low / step) + 1
+    stop = max(np.ceil(high / step), first + 1)
+    # Rounding makes 3 × 0.1 equal to the 0.3 of a file.
+    return np.array([float(f"{edge:.12g}") for edge in np.arange(first, stop) * step])
 
 
 def round_range(column: pd.Series) -> tuple[float, float, float]:
     """Round ends that hold every value, and a step between them."""
     values = numbers(column)
     step = round_step((values.max() - values.min()) / 50 or 1)
-    return (
-        float(np.floor(values.min() / step) * step),
-        float(np.ceil(values.max() / step) * step),
-        step,
-    )
+    low = float(np.floor(values.min() / step) * step)
+    high = float(np.ceil(values.max() / step) * step)
+    return low, high, step
 
 
 def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
@@ -85,9 +86,8 @@ def happened(cohort: Cohort, name: str, event: str | None) -> Array:
     if event is None:
         return numbers(cohort.frame[name]).to_numpy()
     values = labelled(cohort.frame[name])
-    return np.where(
-        values.codes < 0, np.nan, values.codes == values.categories.get_indexer([event])[0]
-    )
+    event_code = values.categories.get_indexer([event])[0]
+    return np.where(values.codes < 0, np.nan, values.codes == event_code)
 
 
 def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str]) -> pd.DataFrame:
@@ -96,13 +96,16 @@ def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str])
     keys = [bands(cohort, name) for name in columns]
     table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")
     table["patients"] = table.rows
-    if (ids := evident_id(cohort.kinds)) and cohort.patients < len(y):
-        codes = pd.factorize(cohort.frame[ids])[0]
-        codes = pd.Series(np.where(codes < 0, -1 - y.index, codes)).where(y.notna())
-        table["patients"] = codes.groupby(keys, observed=False).nunique()
+    id_column = evident_id(cohort.kinds)
+    if id_column and cohort.patients < len(y):
+        codes, _ = pd.factorize(cohort.frame[id_column])
+        # A row with no ID counts as a separate patient, under a negative code.
+        patients = pd.Series(np.where(codes < 0, -1 - y.index, codes)).where(y.notna())
+        table["patients"] = patients.groupby(keys, observed=False).nunique()
     if event is None:
-        reach = _Z * table.sd / np.sqrt(table.patients)
-        lower, upper = table["mean"] - reach, table["mean"] + reach
+        half_width = _Z * table.sd / np.sqrt(table.patients)
+        lower = table["mean"] - half_width
+        upper = table["mean"] + half_width
     else:
         lower, upper = wilson(table["mean"] * table.patients, table.patients)
     return table.assign(lower=lower, upper=upper).drop(columns="sd")
@@ -129,11 +132,16 @@ class Changes:
 def changes(cohort: Cohort, outcome: str, event: str, baseline: str) -> Changes | None:
     """None unless the baseline has two values, one of which evidently matches the event."""
     levels = cohort.levels(baseline, 2)
-    if (
-        len(levels) != 2
-        or (matching := event if event in levels else evident_event(levels)) is None
-    ):
+    if len(levels) != 2:
         return None
-    before, after = happened(cohort, baseline, matching), happened(cohort, outcome, event)
-    pairs = (0, 1), (1, 1), (1, 0), (0, 0)
-    return Changes(*(int(((before == first) & (after == second)).sum()) for first, second in pairs))
+    baseline_event = event if event in levels else evident_event(levels)
+    if baseline_event is None:
+        return None
+    before = happened(cohort, baseline, baseline_event)
+    after = happened(cohort, outcome, event)
+    return Changes(
+        regained=int(np.sum((before == 0) & (after == 1))),
+        kept=int(np.sum((before == 1) & (after == 1))),
+        lost=int(np.sum((before == 1) & (after == 0))),
+        never=int(np.sum((before == 0) & (after == 0))),
+    )

@@ -11,13 +11,14 @@ from .rates import MOST_GROUPS, bands, is_grouping, labelled, numbers
 
 def outcome_groups(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]:
     """Everyone, then the rows with each value (or band) of the outcome."""
-    groups = {"All": np.ones(len(cohort.frame), bool)}
+    groups = {}
     if outcome is not None:
         values = bands(cohort, outcome, 3)
         for code, name in enumerate(values.categories[:MOST_GROUPS]):
             groups[f"{outcome}: {name}"] = values.codes == code
         groups[f"{outcome}: missing"] = values.codes < 0
-    return {name: rows for name, rows in groups.items() if rows.any() or name == "All"}
+    everyone = {"All": np.ones(len(cohort.frame), bool)}
+    return everyone | {name: rows for name, rows in groups.items() if rows.any()}
 
 
 def table_one(
@@ -27,69 +28,83 @@ def table_one(
     groups = outcome_groups(cohort, outcome)
     masks = list(groups.values())
     sizes = np.array([rows.sum() for rows in masks])
-    lines = _counted(["Rows"], sizes[None], sizes[:1], fewest)
+    lines = _count_lines(["Rows"], counts=sizes[None], totals=sizes[:1], fewest=fewest)
     for name in columns:
-        # A number that few patients have would be named as a category.
-        named = cohort.kinds[name] == "category" or cohort.levels(name, 2) == ("0", "1")
-        if is_grouping(cohort, name) and (
-            named or cohort.frame[name].value_counts().min() >= fewest
-        ):
+        if _is_counted(cohort, name, fewest):
             values = labelled(cohort.frame[name])
-            known, levels = values.codes >= 0, values.categories
-            counts = np.array(
-                [np.bincount(values.codes[rows & known], minlength=len(levels)) for rows in masks]
-            ).T
-            lines += _counted(
-                [f"{name}: {level}" for level in levels], counts, counts.sum(axis=0), fewest
+            known = values.codes >= 0
+            names = [f"{name}: {level}" for level in values.categories]
+            counts = np.column_stack(
+                [np.bincount(values.codes[rows & known], minlength=len(names)) for rows in masks]
             )
+            lines += _count_lines(names, counts=counts, totals=counts.sum(axis=0), fewest=fewest)
         else:
             measured = numbers(cohort.frame[name]).to_numpy()
-            known, unit = (
-                ~np.isnan(measured),
-                f" in {cohort.units[name]}" if name in cohort.units else "",
-            )
+            known = ~np.isnan(measured)
+            unit = f" in {cohort.units[name]}" if name in cohort.units else ""
             spreads = [_quartiles(measured[rows & known], 2 * fewest) for rows in masks]
             lines.append([f"{name}{unit}, median (quartiles)", *spreads])
         if not known.all():
             gaps = np.array([[(rows & ~known).sum() for rows in masks]])
-            lines += _counted([f"{name}: missing"], gaps, sizes, fewest)
+            lines += _count_lines([f"{name}: missing"], counts=gaps, totals=sizes, fewest=fewest)
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
 
 
-def _counted(
-    names: list[str], counts: np.ndarray, totals: np.ndarray, fewest: int
+def _is_counted(cohort: Cohort, name: str, fewest: int) -> bool:
+    """A number that few patients have is not: its line's name would give the value away."""
+    if not is_grouping(cohort, name):
+        return False
+    if cohort.kinds[name] == "category" or cohort.levels(name, 2) == ("0", "1"):
+        return True
+    return cohort.frame[name].value_counts().min() >= fewest
+
+
+def _count_lines(
+    names: list[str], *, counts: np.ndarray, totals: np.ndarray, fewest: int
 ) -> list[list[str]]:
+    """`counts` has a row for each name, and a column for everyone and then for each group."""
+    hidden = _hidden_counts(counts, fewest)
+    shares = counts / np.maximum(totals, 1)
+    lines = []
+    for row, name in enumerate(names):
+        cells = [
+            "hidden" if is_hidden else f"{count:,} ({share:.1%})"
+            for is_hidden, count, share in zip(hidden[row], counts[row], shares[row], strict=True)
+        ]
+        lines.append([name, *cells])
+    return lines
+
+
+def _hidden_counts(counts: np.ndarray, fewest: int) -> np.ndarray:
     """A lone hidden count could be found by subtraction, so its row and another are hidden too."""
     small = (counts > 0) & (counts < fewest)
-    rows = np.asarray(small.any(axis=1))
-    if rows.sum() == 1 < len(rows):
-        rows[np.where(rows, np.inf, counts[:, 0]).argmin()] = True
-    hidden = rows[:, None] & ((np.arange(counts.shape[1]) > 0) | small[:, 0].any())
-    shares = counts / np.maximum(totals, 1)
-    return [
-        [name, *("hidden" if h else f"{n:,} ({p:.1%})" for h, n, p in zip(*own, strict=True))]
-        for name, *own in zip(names, hidden, counts, shares, strict=True)
-    ]
+    hidden_rows = np.asarray(small.any(axis=1))
+    if hidden_rows.sum() == 1 and len(hidden_rows) > 1:
+        smallest_other = np.where(hidden_rows, np.inf, counts[:, 0]).argmin()
+        hidden_rows[smallest_other] = True
+    hidden_columns = np.ones(counts.shape[1], bool)
+    hidden_columns[0] = small[:, 0].any()  # Everyone's counts show unless one of them is small.
+    return np.outer(hidden_rows, hidden_columns)
 
 
 def _quartiles(values: np.ndarray, fewest: int) -> str:
     if len(values) < max(fewest, 1):
         return "too few"
-    ends = np.quantile(values, [0.5, 0.25, 0.75])
-    return "{} ({} to {})".format(*(f"{v:,.0f}" if abs(v) >= 100 else f"{v:.3g}" for v in ends))
+    median, lower, upper = (
+        f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        for value in np.quantile(values, [0.5, 0.25, 0.75])
+    )
+    return f"{median} ({lower} to {upper})"
 
 
 def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:
     """For each column with gaps: how many, and their percentage overall and by outcome."""
-    groups, lines = outcome_groups(cohort, outcome), []
+    groups = outcome_groups(cohort, outcome)
+    lines = []
     for name in cohort.kinds:
-        if (gaps := cohort.frame[name].isna().to_numpy()).any():
-            lines.append(
-                [
-                    name,
-                    int(gaps.sum()),
-                    *(round(100 * gaps[rows].mean(), 1) for rows in groups.values()),
-                ]
-            )
+        gaps = cohort.frame[name].isna().to_numpy()
+        if gaps.any():
+            percentages = [round(100 * gaps[rows].mean(), 1) for rows in groups.values()]
+            lines.append([name, int(gaps.sum()), *percentages])
     table = pd.DataFrame(lines, columns=["Column", "Missing", *(f"% of {name}" for name in groups)])
     return table.sort_values("Missing", ascending=False, kind="stable")

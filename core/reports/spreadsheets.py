@@ -16,7 +16,7 @@ MOST_WORKBOOK_ROWS = 1_048_575
 def to_csv(table: pd.DataFrame) -> bytes:
     """UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     columns = [_arrow(table.iloc[:, index]) for index in range(table.shape[1])]
-    columns = [_defused(own) if pa.types.is_string(own.type) else own for own in columns]
+    columns = [_defused(cells) if pa.types.is_string(cells.type) else cells for cells in columns]
     names = _defused(pa.array([str(name) for name in table], pa.string())).to_pylist()
     content = pa.BufferOutputStream()
     pyarrow.csv.write_csv(pa.table(columns, names=names), content)
@@ -31,7 +31,8 @@ def to_workbook(table: pd.DataFrame) -> bytes:
         raise DataError(f"A workbook holds at most {MOST_WORKBOOK_ROWS:,} rows. Use CSV.")
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet = book.add_worksheet()
+        bold = book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(table):
             sheet.set_column(column, column, min(max(len(str(name)) + 2, 12), 40))
@@ -47,7 +48,8 @@ def to_workbook(table: pd.DataFrame) -> bytes:
 def _arrow(column: pd.Series) -> pa.Array:
     if pd.api.types.is_numeric_dtype(column.dtype):
         return pa.array(column, from_pandas=True)
-    column = column.map(label, na_action="ignore") if column.dtype == object else column
+    if column.dtype == object:
+        column = column.map(label, na_action="ignore")
     return pa.array(column.astype("str"), from_pandas=True).cast(pa.string())
 
 

@@ -1,4 +1,4 @@
-"""The server's own life: warming up, keeping patients out of logs and files, and letting go."""
+"""The server's life: warming up, keeping patients out of logs and files, and letting go."""
 
 import asyncio
 import ctypes
@@ -30,7 +30,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # By default an upload over 1 MB passes through a temporary file.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     logging.setLogRecordFactory(record_without_values)
-    if _GLIBC:  # Each run has a new thread, whose own heap could not be given back.
+    if _GLIBC:  # Each run has a new thread, whose separate heap could not be given back.
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
     _warm_up()
     sweeping = asyncio.create_task(_close_departed())
@@ -39,7 +39,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def wait_until_warm() -> None:
-    if context := get_script_run_ctx():
+    context = get_script_run_ctx()
+    if context:
         _sessions[context.session_id] = time.monotonic(), context.session_state._state
     if _warm_up().is_alive():
         with st.spinner("Starting"):
@@ -57,7 +58,8 @@ def apologise(error: Exception) -> bool:
 def record_without_values(*arguments: Any, **keywords: Any) -> logging.LogRecord:
     """An exception's message may quote a patient's value, so only its type and place are logged."""
     record = logging.LogRecord(*arguments, **keywords)
-    if record.exc_info and (error := record.exc_info[1]):
+    error = record.exc_info[1] if record.exc_info else None
+    if error:
         record.exc_text = "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
         record.exc_info = None
     return record
@@ -65,13 +67,15 @@ def record_without_values(*arguments: Any, **keywords: Any) -> logging.LogRecord
 
 def drop_uploads() -> None:
     """Streamlit would keep every file that a visitor has sent for as long as they stay."""
-    if context := get_script_run_ctx():
+    context = get_script_run_ctx()
+    if context:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def drop_widgets() -> None:
     """Streamlit would keep every widget that a visitor has seen, and whatever each refers to."""
-    if context := get_script_run_ctx():
+    context = get_script_run_ctx()
+    if context:
         context.session_state._state._new_widget_state.widget_metadata.clear()
 
 
@@ -106,10 +110,10 @@ async def _close_departed() -> None:
     grace = st.get_option("server.disconnectedSessionTTL") / 2
     while True:
         await asyncio.sleep(grace / 4)
-        for session, (seen, state) in list(_sessions.items()):
+        for session, (last_connected, state) in list(_sessions.items()):
             if runtime.get_instance().is_active_session(session):
                 _sessions[session] = time.monotonic(), state
-            elif time.monotonic() - seen > grace:
+            elif time.monotonic() - last_connected > grace:
                 runtime.get_instance().close_session(session)
                 # The runtime still refers to the last session that it served, so it is emptied.
                 SessionState.__init__(state)
