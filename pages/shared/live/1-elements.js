@@ -14,6 +14,12 @@ function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-const titled = (control) =>
-  control.unit && !control.label.includes(control.unit) ? `${control.label} (${control.unit})` : control.label;
-const spelled = (control, value) => control.choices?.[control.values.indexOf(value)] ?? `${value} ${control.unit}`.trim();
+function titled(control) {
+  const needsUnit = control.unit && !control.label.includes(control.unit);
+  return needsUnit ? `${control.label} (${control.unit})` : control.label;
+}
+
+function spelled(control, value) {
+  const choice = control.choices?.[control.values.indexOf(value)];
+  return choice ?? `${value} ${control.unit}`.trim();
+}

@@ -1,17 +1,21 @@
 // Finding the current patient in the slices that Python sent.
 
 function unpack(text, Kind) {
-  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
   return new Kind(bytes.buffer);
 }
 
+function mapValues(table, change) {
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
+}
+
 function unpackSlice(slice) {
-  const each = (table, change) => Object.fromEntries(Object.entries(table).map(([key, own]) => [key, change(own)]));
   return {
     ...slice,
-    said: each(slice.said, (own) => ({ texts: own.texts, codes: unpack(own.codes, Uint16Array) })),
-    numbers: each(slice.numbers, (own) => unpack(own, Float32Array)),
+    said: mapValues(slice.said, ({ texts, codes }) => ({ texts, codes: unpack(codes, Uint16Array) })),
+    numbers: mapValues(slice.numbers, (packed) => unpack(packed, Float32Array)),
   };
 }
 
@@ -21,12 +25,12 @@ function locate(slice, state, swept) {
   const row = slice.name === null ? 0 : slice.rows.indexOf(state.values[slice.name]);
   const column = slice.columns.indexOf(state.values[swept.name]);
   if (row < 0 || column < 0) return null;
-  const at = (r, c) => r * slice.columns.length + c;
+  const flatIndex = (rowIndex, columnIndex) => rowIndex * slice.columns.length + columnIndex;
   return {
     slice,
     row,
     column,
-    text: (key, c = column) => slice.said[key]?.texts[slice.said[key].codes[at(row, c)]] ?? "",
-    number: (key, r = row, c = column) => slice.numbers[key][at(r, c)],
+    text: (key, columnIndex = column) => slice.said[key]?.texts[slice.said[key].codes[flatIndex(row, columnIndex)]] ?? "",
+    number: (key, rowIndex = row, columnIndex = column) => slice.numbers[key][flatIndex(rowIndex, columnIndex)],
   };
 }

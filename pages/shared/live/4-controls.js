@@ -6,14 +6,15 @@ function sliderControl(control, value, change) {
   const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.name });
   const box = html("input", { type: "number", step: "any", "aria-label": `${control.name}, exact value` });
   if (control.optional) box.placeholder = "not known";
-  const show = (own) => {
-    value = own;
-    slider.hidden = own === null;
-    slider.value = box.value = own ?? "";
+  const show = (newValue) => {
+    value = newValue;
+    slider.hidden = value === null;
+    slider.value = value ?? "";
+    box.value = value ?? "";
   };
   for (const event of ["input", "change"])
     slider.addEventListener(event, () => {
-      show(+slider.value);
+      show(Number(slider.value));
       change(value, event === "change");
     });
   box.addEventListener("change", () => {
@@ -21,7 +22,8 @@ function sliderControl(control, value, change) {
     change(value, true);
   });
   show(value);
-  return html("div", { class: "control" }, html("div", { class: "row" }, html("span", { class: "name" }, titled(control)), box), slider);
+  const heading = html("div", { class: "row" }, html("span", { class: "name" }, titled(control)), box);
+  return html("div", { class: "control" }, heading, slider);
 }
 
 function choiceControl(control, value, change, group) {

@@ -51,15 +51,19 @@ class Panel {
 
   build() {
     const { data, state, part } = this;
-    const made = (control, index) =>
-      (control.choices ? choiceControl : sliderControl)(control, state.values[control.name], (value, settled) => {
+    const controls = data.controls.map((control, index) => {
+      const makeInput = control.choices ? choiceControl : sliderControl;
+      const change = (value, settled) => {
         state.values[control.name] = value;
         this.changed(settled);
-      }, `control-${index}`);
-    const controls = data.controls.map((control, index) => ({ ...control, node: made(control, index) }));
-    const optional = controls.filter((own) => own.optional).sort((a, b) => b.baseline - a.baseline);
-    part("known").replaceChildren(...controls.filter((own) => !own.optional).map((own) => own.node));
-    part("optional").replaceChildren(...optional.map((own) => own.node));
+      };
+      return { ...control, node: makeInput(control, state.values[control.name], change, `control-${index}`) };
+    });
+    const required = controls.filter((control) => !control.optional);
+    const baselineFirst = (a, b) => Number(b.baseline) - Number(a.baseline);
+    const optional = controls.filter((control) => control.optional).sort(baselineFirst);
+    part("known").replaceChildren(...required.map((control) => control.node));
+    part("optional").replaceChildren(...optional.map((control) => control.node));
     part("people").classList.toggle("unwanted", data.unwanted);
     part("more").hidden = !optional.length;
     if (data.classes.length) {
@@ -69,14 +73,23 @@ class Panel {
         this.changed(true);
       }, "focus"));
     }
-    part("icons").replaceChildren(...Array.from({ length: 100 }, (_, i) => svg("path", { transform: `translate(${(i % 10) * 20} ${Math.floor(i / 10) * 20})` })));
-    part("legend").replaceChildren(...Object.keys(GROUPS).map((group) =>
-      html("li", {}, svg("svg", { viewBox: "0 0 20 20", "aria-hidden": true }, svg("path", { class: group, d: data.marks[group] })), html("span"))));
+    this.buildPeople();
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
     part("handout").onclick = () => this.askForHandout();
     this.buildDose();
     this.root.querySelector(".panel").onmouseleave = () => this.flush();
     this.root.querySelector(".panel").addEventListener("focusout", () => this.flush());
+  }
+
+  buildPeople() {
+    const { data, part } = this;
+    const icon = (_, i) => svg("path", { transform: `translate(${(i % 10) * 20} ${Math.floor(i / 10) * 20})` });
+    const legendItem = (group) => {
+      const mark = svg("path", { class: group, d: data.marks[group] });
+      return html("li", {}, svg("svg", { viewBox: "0 0 20 20", "aria-hidden": true }, mark), html("span"));
+    };
+    part("icons").replaceChildren(...Array.from({ length: 100 }, icon));
+    part("legend").replaceChildren(...Object.keys(GROUPS).map(legendItem));
   }
 
   buildDose() {
@@ -98,11 +111,15 @@ class Panel {
 
   draw() {
     const cells = this.slices.map((slice) => locate(slice, this.state, this.swept)).filter(Boolean);
-    const [cell] = cells, aimed = cells.find((own) => own.slice.target === this.state.target);
+    const [cell] = cells;
+    const cellForTarget = cells.find((candidate) => candidate.slice.target === this.state.target);
     this.root.querySelector(".panel").classList.toggle("waiting", !cell);
     for (const node of this.root.querySelectorAll("[data-say]")) {
-      const key = node.dataset.say, own = key === "dose" ? aimed : cell;
-      write(node, own ? own.text(key) : key === "headline" || (key === "dose" && cell) ? "Updating…" : "");
+      const key = node.dataset.say;
+      const source = key === "dose" ? cellForTarget : cell;
+      const announcesWait = key === "headline" || (key === "dose" && cell);
+      if (source) write(node, source.text(key));
+      else write(node, announcesWait ? "Updating…" : "");
     }
     this.drawPeople(cell);
     if (!cell) return;
@@ -112,11 +129,12 @@ class Panel {
 
   drawPeople(cell) {
     const { part, data } = this;
-    part("people").hidden = !cell || data.picture !== "icons" || !Number.isFinite(cell.number("estimate"));
+    part("people").hidden = !cell || !data.icons || !Number.isFinite(cell.number("estimate"));
     if (part("people").hidden) return;
     let next = 0;
     Object.entries(GROUPS).forEach(([group, key], index) => {
-      const count = cell.number(group), item = part("legend").children[index];
+      const count = cell.number(group);
+      const item = part("legend").children[index];
       for (let i = 0; i < count; i++) {
         const mark = part("icons").children[next++];
         if (mark.getAttribute("class") !== group) fill(mark, { class: group, d: data.marks[group] }, []);
@@ -127,30 +145,49 @@ class Panel {
   }
 
   drawCharts(cell, cells) {
-    const { part, data, swept } = this, mapped = data.controls[data.mapped];
+    const { part, data, swept } = this;
+    const mapped = data.controls[data.mapped];
     write(part("curve-title"), `${data.measure}, with its 95% interval`);
-    drawCurve(part("curve"), data, cell.slice, swept, cell.slice.columns, cell.column, (key, i) => cell.number(key, cell.row, i));
+    drawCurve(part("curve"), data, {
+      slice: cell.slice,
+      control: swept,
+      values: cell.slice.columns,
+      current: cell.column,
+      read: (key, column) => cell.number(key, cell.row, column),
+    });
     part("second").hidden = !mapped;
-    const own = mapped && cells.find((other) => other.slice.name === mapped.name);
-    part("second").style.opacity = own ? 1 : 0.25;
-    if (!own) return;
+    const mapCell = mapped && cells.find((candidate) => candidate.slice.name === mapped.name);
+    part("second").style.opacity = mapCell ? 1 : 0.25;
+    if (!mapCell) return;
     write(part("map-title"), `The same by ${mapped.name}. Blank: no such patients were studied.`);
-    if (swept.choices) drawCurve(part("map"), data, own.slice, mapped, own.slice.rows, own.row, (key, i) => own.number(key, i));
-    else drawMap(part("map"), data, own, mapped, swept);
+    if (swept.choices) {
+      drawCurve(part("map"), data, {
+        slice: mapCell.slice,
+        control: mapped,
+        values: mapCell.slice.rows,
+        current: mapCell.row,
+        read: (key, row) => mapCell.number(key, row),
+      });
+    } else {
+      drawMap(part("map"), data, { cell: mapCell, mapped, swept });
+    }
   }
 
   drawPins(cell) {
-    const { part, data, state, swept } = this, [head, body] = part("pins").children;
+    const { part, data, state, swept } = this;
+    const [head, body] = part("pins").children;
     part("pin").disabled = state.pins.length >= data.pins || state.pins.includes(state.values[swept.name]);
     part("pins").hidden = !state.pins.length;
     const rows = state.pins.map((pin) => {
-      const column = cell.slice.columns.indexOf(pin), text = (key) => (column < 0 ? "" : cell.text(key, column));
+      const column = cell.slice.columns.indexOf(pin);
+      const text = (key) => (column < 0 ? "" : cell.text(key, column));
       return [spelled(swept, pin), text("brief") || "No number", text("gain"), ...(data.harmed ? [text("harm")] : [])];
     });
     const shown = JSON.stringify([data.measure, rows]);
     if (shown === this.shownPins) return;
     this.shownPins = shown;
-    head.replaceChildren(html("tr", {}, ...[swept.name, data.measure, data.against, ...(data.harmed ? ["Harm"] : [])].map((text) => html("th", { scope: "col" }, text)), html("td")));
+    const headings = [swept.name, data.measure, data.against, ...(data.harmed ? ["Harm"] : [])];
+    head.replaceChildren(html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");
       remove.onclick = () => {
@@ -158,7 +195,7 @@ class Panel {
         this.changed(true);
         part("pin").focus();
       };
-      return html("tr", {}, ...[...texts, remove].map((own) => html("td", {}, own)));
+      return html("tr", {}, ...[...texts, remove].map((content) => html("td", {}, content)));
     }));
   }
 }
