@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from .name_hints import evident_control, names_an_id
 from .numbers import Readings, known_unit
-from .strings import any_plus_or_leading_zero, lengths, only_digits
+from .strings import any_plus_or_leading_zero, digit_values, lengths, only_digits
 
 MISSING_AMONG_NUMBERS = {"-", "--", "–", "—", "?", "..", "inf", "-inf", "na", "n/a", "null"}
 SAMPLE_ROWS = 2000
@@ -66,6 +66,8 @@ class Cells:
 
     def _cast(self) -> np.ndarray | None:
         are_integers = self.longest <= _EXACT_DIGITS and only_digits(self.text)
+        if are_integers and self.longest == 1 and not self.absent.any():
+            return digit_values(self.text)  # Columns of 0 and 1 are common, and need no parsing.
         number_type = pa.int64() if are_integers else pa.float64()
         try:
             # Arrow reports a failure only at the end, so a few rows go first.

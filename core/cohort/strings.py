@@ -27,6 +27,12 @@ def only_digits(column: pa.ChunkedArray) -> bool:
     return all(_all_between(chunk, "0", "9") for chunk in column.chunks)
 
 
+def digit_values(column: pa.ChunkedArray) -> np.ndarray:
+    """The values of a column in which every cell is a single digit."""
+    digits = np.concatenate([_bytes(chunk) for chunk in column.chunks])
+    return (digits - ord("0")).astype(np.int64)
+
+
 def any_line_break(column: pa.ChunkedArray) -> bool:
     return any((_bytes(chunk) == ord("\n")).any() for chunk in column.chunks)
 
