@@ -1,16 +1,25 @@
 """The dashboard's navigation and warm-up. Start it with `streamlit run app.py`."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.shared import navigation, server
+from pages.shared import navigation, server, warm_up
 
 
 def main() -> None:
     page = navigation.choose()
-    server.wait_until_warm()
-    from pages.shared import frame  # Imports the engine, which the warm-up has loaded by now.
+    server.note_visitor()
+    warm_up.wait()
+    # These import the engine, which the warm-up has loaded by now.
+    from pages.set_up import page as set_up
+    from pages.shared import frame
 
-    frame.show(page)
+    frame.show(page, set_up.show)
 
 
-app = st.App(main, lifespan=server.lifespan, on_script_error=server.apologise)
+app = st.App(
+    main,
+    lifespan=partial(server.lifespan, on_start=warm_up.start),
+    on_script_error=server.apologise,
+)

@@ -17,16 +17,20 @@ _ADDITIVE, _INTERACTING = "s(Age) + s(Dose)", "te(Age, Dose)"
 
 
 def _mgcv(cohorts: list[pd.DataFrame], terms: str) -> float:
-    given = [own[["Age", "Dose", "y"]] for own in cohorts]
+    given = [cohort[["Age", "Dose", "y"]] for cohort in cohorts]
     chances = in_r(given, f"gam(y ~ {terms}, binomial, d, method='REML')", repeat=False)[1]
-    return float(np.mean([error(row, own.p) for row, own in zip(chances, cohorts, strict=True)]))
+    return float(
+        np.mean([error(row, cohort.p) for row, cohort in zip(chances, cohorts, strict=True)])
+    )
 
 
 def _ours(cohorts: list[pd.DataFrame], **keywords: object) -> tuple[float, str]:
     found = []
-    for own in cohorts:
-        said = core.fit(own, "y", ["Age", "Dose"], **keywords).predict(own[["Age", "Dose"]])
-        found.append([error(said.estimate, own.p), own.p.between(said.lower, said.upper).mean()])
+    for cohort in cohorts:
+        said = core.fit(cohort, "y", ["Age", "Dose"], **keywords).predict(cohort[["Age", "Dose"]])
+        found.append(
+            [error(said.estimate, cohort.p), cohort.p.between(said.lower, said.upper).mean()]
+        )
     mean, coverage = np.mean(found, axis=0)
     return mean, f"coverage {coverage:.1%}"
 
@@ -36,7 +40,9 @@ def truths() -> Iterator[Row]:
     for rows, count in ((200, 50), (2000, 12)):
         for truth in TRUTHS:
             cohorts = [trial(truth, rows, SEED + seed) for seed in range(count)]
-            theirs, terms = min((_mgcv(cohorts, own), own) for own in (_ADDITIVE, _INTERACTING))
+            theirs, terms = min(
+                (_mgcv(cohorts, terms), terms) for terms in (_ADDITIVE, _INTERACTING)
+            )
             ours, note = _ours(cohorts)
             ratios.append(ours / theirs)
             yield Row(f"Error of auto: {truth}, {rows:,} rows", ours, terms, theirs, note, "points")
@@ -82,15 +88,20 @@ def shapes() -> Iterator[Row]:
     names = ["Age", "Dose"]
     bam = f"bam(y ~ {_ADDITIVE}, binomial, d, discrete=TRUE)"
     networks = (
-        scikit_learn_peers()["neural"].fit(own[names], own.y).predict_proba(own[names])
-        for own in cohorts
+        scikit_learn_peers()["neural"].fit(cohort[names], cohort.y).predict_proba(cohort[names])
+        for cohort in cohorts
     )
     peers = {
-        "spline": ("bam", in_r([own[[*names, "y"]] for own in cohorts], bam, repeat=False)[1]),
+        "spline": (
+            "bam",
+            in_r([cohort[[*names, "y"]] for cohort in cohorts], bam, repeat=False)[1],
+        ),
         "neural": ("scikit-learn", [chances[:, 1] for chances in networks]),
     }
     for model, (peer, chances) in peers.items():
-        theirs = np.mean([error(row, own.p) for row, own in zip(chances, cohorts, strict=True)])
+        theirs = np.mean(
+            [error(row, cohort.p) for row, cohort in zip(chances, cohorts, strict=True)]
+        )
         ours, note = _ours(cohorts, model=model)
         yield Row(f"Error of {model}: five truths, 2,000 rows", ours, peer, theirs, note, "points")
 
@@ -112,7 +123,7 @@ def joint() -> Iterator[Row]:
         "points",
     )
     rng = np.random.default_rng([SEED, 9])
-    noisy = [own.assign(**{name: rng.normal(size=2000) for name in "ABC"}) for own in cohorts]
+    noisy = [cohort.assign(**{name: rng.normal(size=2000) for name in "ABC"}) for cohort in cohorts]
     ours, note = _ours(noisy, optional=list("ABC"))[0], ""
     yield Row(
         "Error with three optional columns of noise",

@@ -36,7 +36,7 @@ _WATCH_CHARTS = """() => {
   window.redrawn = [];
   window.addEventListener("pointerup", () => (window.released = performance.now()), true);
   new MutationObserver((changes) => {
-    if (changes.some((own) => own.target.closest?.(".js-plotly-plot")))
+    if (changes.some((change) => change.target.closest?.(".js-plotly-plot")))
       window.redrawn.push((performance.now() - window.released) / 1000);
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d"] });
 }"""

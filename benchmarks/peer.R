@@ -9,14 +9,14 @@ times <- c()
 for (cohort in seq_len(as.integer(given[3]))) {
   d <- setNames(as.data.frame(matrix(readBin(input, "double", rows * length(columns)), rows)), columns)
   eval(str2lang(given[7]))
-  own <- c()
+  runs <- c()
   repeat {
     start <- Sys.time()
     result <- suppressWarnings(eval(str2lang(given[6])))
-    own <- c(own, as.numeric(Sys.time() - start, units = "secs"))
-    if (given[8] == "False" || own[1] > 5 || length(own) > 15 || sum(own[-1]) > 2) break
+    runs <- c(runs, as.numeric(Sys.time() - start, units = "secs"))
+    if (given[8] == "False" || runs[1] > 5 || length(runs) > 15 || sum(runs[-1]) > 2) break
   }
-  times <- c(times, if (length(own) > 1) own[-1] else own)
+  times <- c(times, if (length(runs) > 1) runs[-1] else runs)
   if (inherits(result, "glm")) result <- fitted(result)
   writeBin(as.double(if (is.numeric(result)) result else 0), output)
 }

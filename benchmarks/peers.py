@@ -19,7 +19,7 @@ def in_r(
     """
     with TemporaryDirectory() as folder:
         given, answers = Path(folder, "given"), Path(folder, "answers")
-        np.stack([own.to_numpy(float).T for own in cohorts]).tofile(given)
+        np.stack([cohort.to_numpy(float).T for cohort in cohorts]).tofile(given)
         about = [len(cohorts), len(cohorts[0]), ",".join(cohorts[0]), work, before, repeat]
         command = ["Rscript", _SCRIPT, given, answers, *map(str, about)]
         seconds = float(subprocess.check_output(command))

@@ -17,7 +17,6 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from statsmodels.othermod.betareg import BetaModel
 
 import core
-from core.models.likelihoods import LIKELIHOODS
 from core.reports.spreadsheets import to_csv
 
 from .measure import Row, error, once, peak, timed
@@ -113,15 +112,14 @@ def families() -> Iterator[Row]:
             sm.add_constant(data[["Age", "Dose"]]),
         )
         outcomes = {
-            "many": data.y + rng.binomial(1, data.p),
-            "real": 9 * unit,
-            "open": unit,
-            "closed": expit(8 * unit - 4).round(1),
+            "categorical": data.y + rng.binomial(1, data.p),
+            "normal": 9 * unit,
+            "beta": unit,
+            "kumaraswamy": unit,
+            "ordered-beta": expit(8 * unit - 4).round(1),
         }
         peers = {"beta": BetaModel, "categorical": sm.MNLogit, "normal": sm.OLS}
-        for family, own in LIKELIHOODS.items():
-            if (y := outcomes.get(own.support)) is None:
-                continue
+        for family, y in outcomes.items():
             work = partial(
                 core.fit,
                 data.assign(y=y),
@@ -188,7 +186,8 @@ def growth() -> Iterator[Row]:
     small, large = (trial("saturating", rows, SEED) for rows in (100_000, 1_000_000))
     for model in ("linear", "auto"):
         works = [
-            partial(core.fit, own, "y", ["Age", "Dose"], model=model) for own in (small, large)
+            partial(core.fit, cohort, "y", ["Age", "Dose"], model=model)
+            for cohort in (small, large)
         ]
         first, second = (timed(work)[0] for work in works)
         yield Row(

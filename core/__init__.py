@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from .cohort.reader import read_cohort as read_cohort
     from .cohort.table import Cohort as Cohort
     from .consult.dose import lowest_dose as lowest_dose
+    from .engine.classifiers import model_linear_classifier as model_linear_classifier
+    from .engine.classifiers import model_nonlinear_classifier as model_nonlinear_classifier
     from .errors import DataError as DataError
-    from .evaluation.comparison import compare as compare
+    from .evaluation.analysis import compare as compare
     from .evaluation.external import validate_externally as validate_externally
-    from .inference.fitted import Fit as Fit
-    from .inference.fitting import fit as fit
-    from .inference.saving import load as load
-    from .models.classifiers import model_linear_classifier as model_linear_classifier
-    from .models.classifiers import model_nonlinear_classifier as model_nonlinear_classifier
+    from .posterior.fit import Fit as Fit
+    from .posterior.fit import load as load
+    from .posterior.fitting import fit as fit
     from .reports.handout import handout as handout
     from .reports.report import report as report
     from .reports.scoring import score as score
@@ -34,22 +34,22 @@ if TYPE_CHECKING:
 _HOMES = {
     "Cohort": ".cohort.table",
     "DataError": ".errors",
-    "Fit": ".inference.fitted",
+    "Fit": ".posterior.fit",
     "beta_prior_logit": ".bounded.transforms",
     "clip": ".bounded.transforms",
-    "compare": ".evaluation.comparison",
+    "compare": ".evaluation.analysis",
     "compare_bounded": ".bounded.advice",
     "demonstration_cohort": ".cohort.ihh",
     "epsilon_logit": ".bounded.transforms",
     "estimate_beta_prior": ".bounded.transforms",
-    "fit": ".inference.fitting",
+    "fit": ".posterior.fitting",
     "handout": ".reports.handout",
     "inverse_beta_prior_logit": ".bounded.transforms",
     "inverse_epsilon_logit": ".bounded.transforms",
-    "load": ".inference.saving",
+    "load": ".posterior.fit",
     "lowest_dose": ".consult.dose",
-    "model_linear_classifier": ".models.classifiers",
-    "model_nonlinear_classifier": ".models.classifiers",
+    "model_linear_classifier": ".engine.classifiers",
+    "model_nonlinear_classifier": ".engine.classifiers",
     "read_cohort": ".cohort.reader",
     "report": ".reports.report",
     "score": ".reports.scoring",

@@ -9,8 +9,15 @@ Indices = NDArray[np.intp]
 
 def contrasts(levels: int) -> Array:
     """Orthonormal columns that sum to zero, so that a prior on them treats all levels alike."""
-    row, column = np.arange(levels)[:, None], np.arange(1, levels)
-    return ((row == column) * column - (row < column)) / np.sqrt(column * (column + 1.0))
+    row = np.arange(levels)[:, None]
+    column = np.arange(1, levels)
+    helmert = np.select([row < column, row == column], [-1, column])
+    return helmert / np.sqrt(column * (column + 1.0))
+
+
+def patient_weights(patients: Indices | None, rows: int) -> Array:
+    """A weight for each row, such that each patient's rows add up to one."""
+    return np.ones(rows) if patients is None else 1 / np.bincount(patients)[patients]
 
 
 def independent_rng(seed: int) -> np.random.Generator:

@@ -1,1 +1,1 @@
-"""One short file for each page. They hold no statistics."""
+"""A folder for each page: `page.py`, and its sections. They hold no statistics."""

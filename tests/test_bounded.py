@@ -10,13 +10,13 @@ from statsmodels.othermod.betareg import BetaModel
 
 import core
 from core.bounded import explorer, transforms
-from core.models.likelihoods import likelihood
-from core.models.shapes import SHAPES
+from core.outcomes.families import family_named
+from core.terms.shapes import SHAPES
 
 from .conftest import LINE
 
 SIGMOID = explorer.example(explorer.EXAMPLES[0], (0, 1))
-BOUNDS = st.tuples(st.floats(-100, 100), st.floats(0.1, 500)).map(lambda own: (own[0], sum(own)))
+BOUNDS = st.tuples(st.floats(-100, 100), st.floats(0.1, 500)).map(lambda pair: (pair[0], sum(pair)))
 
 
 def scores(family, rows=4000, seed=0):
@@ -138,8 +138,9 @@ def test_simulated_parameters_are_recovered(family, shared):
 
 @pytest.mark.parametrize("family", ["beta", "kumaraswamy", "ordered-beta"])
 def test_densities_integrate_to_one_and_have_their_mean(family):
-    own = likelihood(family)
-    outcome = own.distribution(jnp.array([0.4, 1.1, -0.3, 0.2])[: own.channels, None])
+    kind = family_named(family)
+    eta = jnp.array([0.4, 1.1, -0.3, 0.2])[: 1 + len(kind.shared_priors), None]
+    outcome = kind.distribution(eta)
     y = np.linspace(0, 1, 20_001)[1:-1]
     density = np.exp(outcome.log_prob(y))
     zero, one = (
@@ -197,4 +198,4 @@ def test_a_flexible_fit_to_few_scores_does_not_pass_through_them_all(family, row
         found = fit.predict(data)
         assert fit.converged and 0.03 < (found.upper - found.lower).median() < 0.6
         covered.append(truth.between(found.lower, found.upper).mean())
-    assert np.mean(covered) >= 0.9
+    assert 0.9 <= np.mean(covered) < 1

@@ -161,7 +161,7 @@ def test_axe_finds_nothing_serious_in_our_markup(visitor, scheme):
         found = Axe().run(visitor.page, ours).response
         assert found["passes"]
         assert [
-            own for own in found["violations"] if own["impact"] in ("serious", "critical")
+            issue for issue in found["violations"] if issue["impact"] in ("serious", "critical")
         ] == []
 
 

@@ -12,11 +12,11 @@ import core
 from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
 from core.cohort.name_hints import evident_control, evident_good
-from core.cohort.proposal import propose_roles
-from core.consult.confounding import left_out
-from core.consult.panel import Consultation, take_slice
-from core.inference.sample import prepare
-from core.inference.saving import dumps, loads
+from core.consult.consultation import Consultation
+from core.consult.slices import take_slice
+from core.study.imbalance import imbalanced_and_left_out
+from core.study.proposal import propose_roles
+from core.study.sample import prepare
 
 from .conftest import IHH, JOINT, LINE, MESSY, spoken
 
@@ -110,7 +110,7 @@ def test_the_benefits_interval_covers_the_truth():
             {"Age": 50, "Dose": 0.8}
         )
         covered.append(found.lower[0] <= truth <= found.upper[0])
-    assert np.mean(covered) >= 0.9
+    assert 0.9 <= np.mean(covered) <= 0.99
 
 
 def test_the_lowest_dose_on_a_curve_that_falls_again():
@@ -139,10 +139,10 @@ def test_the_joint_model_is_closer_to_the_truth_and_covers_it():
         asked = data[["Age", "Dose"]][:400]
         truth = true_probability(asked.Age, asked.Dose)
         alone, joint = (core.fit(data, **roles).predict(asked) for roles in (IHH, JOINT))
-        errors.append([np.sqrt(np.mean((own.estimate - truth) ** 2)) for own in (alone, joint)])
+        errors.append([np.sqrt(np.mean((found.estimate - truth) ** 2)) for found in (alone, joint)])
         covered.append(np.mean((joint.lower <= truth) & (truth <= joint.upper)))
     alone, joint = np.mean(errors, axis=0)
-    assert joint < 0.015 < alone and np.mean(covered) >= 0.9
+    assert joint < 0.015 < alone and 0.9 <= np.mean(covered) <= 0.99
 
 
 def test_optional_columns_of_noise_cost_under_a_tenth():
@@ -150,7 +150,7 @@ def test_optional_columns_of_noise_cost_under_a_tenth():
     for seed in range(8):
         data = trial("saturating", 1000, seed)
         data[["A", "B", "C"]] = np.random.default_rng([seed, 9]).normal(size=(1000, 3))
-        fits = (core.fit(data, "y", ["Age", "Dose"], optional=own) for own in ([], list("ABC")))
+        fits = (core.fit(data, "y", ["Age", "Dose"], optional=names) for names in ([], list("ABC")))
         errors.append(
             [
                 np.sqrt(np.mean((fit.predict(data[["Age", "Dose"]]).estimate - data.p) ** 2))
@@ -177,7 +177,12 @@ def test_simulation_does_not_echo_a_cohort_drawn_from_the_same_seed(joint, demon
 def test_gaps_in_a_measurement_lose_no_row(demonstration):
     frame = demonstration.frame.assign(Glow=lambda d: d.Glow.mask(d.index % 2 == 0))
     fit = core.fit(frame, **JOINT)
-    assert fit.n == 2000 and [link.rows for link in fit.chain.measurements] == [2000, 2000, 1000]
+    assert fit.n == 2000 and [part.rows for part in fit.joint.regressions] == [
+        2000,
+        2000,
+        1000,
+        1000,
+    ]
 
 
 def test_adjusting_for_severity_puts_the_sign_right():
@@ -204,7 +209,7 @@ def test_a_mediator_is_asked_about_and_never_added_unasked():
     cohort = core.read_cohort(confounded(1500))
     roles = propose_roles(cohort).roles
     assert (roles.predictors, roles.optional) == (("Age", "Dose"), ())
-    assert left_out(prepare(cohort, roles)) == ["Severity", "Later"]
+    assert imbalanced_and_left_out(prepare(cohort, roles)) == ["Severity", "Later"]
 
 
 @pytest.mark.parametrize(
@@ -263,7 +268,7 @@ def test_a_measurement_far_from_normal_is_averaged_over_as_it_is(kind):
             "y": rng.binomial(1, expit(1.2 * np.log1p(lab) - 2)),
         }
     )
-    fit = loads(dumps(core.fit(data, "y", ["Age"], optional=["Lab"])))
+    fit = core.Fit.from_bytes(core.fit(data, "y", ["Age"], optional=["Lab"]).to_bytes())
     assert fit.predict({"Age": 50}).estimate[0] == pytest.approx(data.y.mean(), abs=0.02)
 
 

@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import subprocess
-import sys
 
 from benchmarks.dashboard import ROOT
 
@@ -22,20 +20,6 @@ def test_the_python_and_command_line_examples(tmp_path, monkeypatch):
     for line in blocks("python.md", "sh").splitlines():
         assert run(*shlex.split(line)[1:]).returncode == 0, line
     assert {"scored.xlsx", "report.html"} < {path.name for path in tmp_path.iterdir()}
-
-
-def test_a_new_likelihood_and_shape_need_only_their_class():
-    script = f"""
-from core.models.likelihoods import *
-from core.models.shapes import *
-{blocks("architecture.md", "python")}
-import core
-fit = core.fit(core.simulate_cohort(), "Glow", ["Age"], family="gumbel", model="quadratic")
-print(fit.predict({{"Age": 40}}).estimate[0])
-"""
-    assert (
-        abs(float(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)) - 0.6) < 0.02
-    )
 
 
 def test_links():

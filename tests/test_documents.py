@@ -10,7 +10,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import core
-from core.inference.saving import dumps
 from core.reports.spreadsheets import to_csv, to_workbook
 
 from .conftest import IHH, MESSY, spoken
@@ -50,7 +49,7 @@ def test_text_stays_text_in_a_spreadsheet():
     )
     sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(table))).active
     assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [
-        (own, "s") for own in ["=name", *table["=name"]]
+        (text, "s") for text in ["=name", *table["=name"]]
     ]
     assert sheet["B2"].value == -1.5
 
@@ -93,5 +92,5 @@ def test_columns_that_pass_through_stay_as_written(joint):
 def test_one_patients_value_is_in_neither_the_model_nor_the_report():
     data = core.simulate_cohort(300, 1).assign(Load=[48213.7] + [0] * 299)
     roles = {"outcome": "Control-After", "predictors": ["Dose", "Load"]}
-    assert b"48213" not in dumps(core.fit(data, **roles))
+    assert b"48213" not in core.fit(data, **roles).to_bytes()
     assert "48213" not in core.report(data, **roles).split("</script>", 1)[1]

@@ -1,4 +1,4 @@
-"""The engine against statsmodels, NumPyro's own inference and known truths."""
+"""The engine against statsmodels, NumPyro's table inference and known truths."""
 
 import jax
 import numpy as np
@@ -15,7 +15,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 import core
 from benchmarks.truths import TRUTHS, trial
 from core.cohort.ihh import true_probability
-from core.models.shapes import SHAPES
+from core.terms.shapes import SHAPES
 
 from .conftest import IHH, LINE, MESSY
 
@@ -67,10 +67,12 @@ def test_auto_is_nearer_the_truth_than_scikit_learn_and_covers_it(truth, rows, c
         x = SplineTransformer().fit_transform(data[["Age", "Dose"]])
         x = PolynomialFeatures(interaction_only=True).fit_transform(x)
         peer = LogisticRegression().fit(x, data.y).predict_proba(x)[:, 1]
-        errors.append([np.sqrt(np.mean((own - data.p) ** 2)) for own in (found.estimate, peer)])
+        errors.append(
+            [np.sqrt(np.mean((chances - data.p) ** 2)) for chances in (found.estimate, peer)]
+        )
         covered.append(data.p.between(found.lower, found.upper).mean())
     assert np.less(*np.mean(errors, axis=0))
-    assert np.mean(covered) >= 0.9
+    assert 0.9 <= np.mean(covered) <= 0.995
 
 
 @pytest.mark.parametrize("model", ["polynomial", "spline", "neural"])
@@ -100,7 +102,8 @@ def test_units_and_row_order_do_not_change_maximum_likelihood(scale, shift, seed
     data = trial("straight", 200, seed)
     moved = data.assign(Age=(data.Age + shift) * scale).sample(frac=1, random_state=seed)
     first, second = (
-        core.fit(own, **TRIAL, **LINE).predict(own).estimate.sort_index() for own in (data, moved)
+        core.fit(table, **TRIAL, **LINE).predict(table).estimate.sort_index()
+        for table in (data, moved)
     )
     np.testing.assert_allclose(first, second, atol=1e-6)
 
@@ -163,7 +166,8 @@ def test_repeated_rows_count_as_one_patient():
     )
     assert "120 patients in 360 rows" in thrice.headline
     first, second = (
-        core.fit(own, **IHH).predict(once).eval("upper - lower").mean() for own in (once, thrice)
+        core.fit(table, **IHH).predict(once).eval("upper - lower").mean()
+        for table in (once, thrice)
     )
     assert second == pytest.approx(first, rel=0.1)
 
@@ -177,8 +181,9 @@ def test_predictions_keep_the_index_and_every_row(joint):
 
 
 def test_draws_have_the_posterior_covariance():
-    link = (fit := core.fit(trial("straight", 500, 0), **TRIAL, model="linear")).chain.outcome
-    np.testing.assert_allclose(np.cov(fit.draws(40_000).T), link.root @ link.root.T, atol=4e-4)
+    fit = core.fit(trial("straight", 500, 0), **TRIAL, model="linear")
+    root = fit.joint.regression.root
+    np.testing.assert_allclose(np.cov(fit.draws(40_000).T), root @ root.T, atol=4e-4)
 
 
 @pytest.mark.parametrize(
@@ -214,4 +219,4 @@ def test_a_skewed_predictor_is_covered(spread):
         )
         found = core.fit(data, "y", ["x"]).predict(data)
         covered.append(np.mean((found.lower <= chance) & (chance <= found.upper)))
-    assert np.mean(covered) >= 0.9
+    assert 0.9 <= np.mean(covered) <= 0.99

@@ -35,9 +35,9 @@ def installed(tmp_path_factory):
 
 def test_it_adds_one_name_and_can_be_imported(installed):
     site = installed["cwd"] / "site"
-    assert [own.name for own in site.iterdir() if own.name != "bin" and "." not in own.name] == [
-        "ihh_dashboard"
-    ]
+    assert [
+        path.name for path in site.iterdir() if path.name != "bin" and "." not in path.name
+    ] == ["ihh_dashboard"]
     script = (
         "from ihh_dashboard import core; print(core.__file__, "
         "len(core.demonstration_cohort().frame))"

@@ -13,10 +13,9 @@ from streamlit.testing.v1 import AppTest
 import core
 from benchmarks.dashboard import ROOT
 from benchmarks.truths import trial
-from core.cohort.roles import Roles
-from core.inference.saving import dumps
-from pages.shared.study import File, Study
-from pages.shared.visit import Visit
+from core.study.roles import Roles
+from core.study.study import Source, Study
+from pages.shared.visit import ModelInUse, Visit
 
 from .conftest import CASES, IHH, MESSY, REFERENCE
 
@@ -36,27 +35,33 @@ STUDIES = {
 }
 
 
-def opened(study=None):
+def model_of(roles):
+    return ModelInUse.of(Study(Source.read(DATA.to_csv(index=False).encode(), "a.csv"), roles))
+
+
+def opened(model=None):
     app = AppTest.from_file(Path(__file__).parent / "entry.py", default_timeout=120)
-    if study:
-        app.session_state.visit = Visit(study)
+    if model:
+        app.session_state.visit = Visit(model)
     return app.run()
 
 
 def text(app):
-    return " ".join(own.proto.body for own in app.get("html") if "<style" not in own.proto.body)
+    return " ".join(
+        element.proto.body for element in app.get("html") if "<style" not in element.proto.body
+    )
 
 
 def go(app, page):
-    return app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+    return app.switch_page(str(ROOT / "pages" / page / "page.py")).run()
 
 
 def press(app, label):
-    return next(own for own in app.button if own.label.startswith(label)).click().run()
+    return next(element for element in app.button if element.label.startswith(label)).click().run()
 
 
 def field(widgets, label):
-    return next(own for own in widgets if own.label.startswith(label))
+    return next(element for element in widgets if element.label.startswith(label))
 
 
 def upload(app, name, content=None):
@@ -80,9 +85,7 @@ def assert_every_tab_draws(app):
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_every_kind_of_study_gets_every_page(name):
-    assert_every_tab_draws(
-        opened(Study.begin(File.read(DATA.to_csv(index=False).encode(), "a.csv"), STUDIES[name]))
-    )
+    assert_every_tab_draws(opened(model_of(STUDIES[name])))
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,7 @@ def test_every_kind_of_study_gets_every_page(name):
 )
 def test_hard_files_get_every_page(name):
     app = upload(opened(), f"{name}.csv")
-    assert app.session_state.visit.study.fit.source.name == f"{name}.csv"
+    assert app.session_state.visit.fit.source.name == f"{name}.csv"
     assert_every_tab_draws(app)
 
 
@@ -102,41 +105,41 @@ def test_real_exports_get_every_page(name):
     app = upload(opened(), f"{name}.csv", (REFERENCE / CASES[name]["file"]).read_bytes())
     if app.session_state.visit.draft:
         press(app, "Use these roles")
-    assert app.session_state.visit.study.fit.source.name == f"{name}.csv"
+    assert app.session_state.visit.fit.source.name == f"{name}.csv"
     assert_every_tab_draws(app)
 
 
 def test_a_saved_model_gets_every_page_without_a_cohort(joint):
-    app = upload(opened(), "model.json", dumps(joint))
-    assert app.session_state.visit.study.fitting is None
+    app = upload(opened(), "model.json", joint.to_bytes())
+    assert app.session_state.visit.analysis is None
     assert_every_tab_draws(app)
 
 
 def test_a_bad_file_leaves_the_study_as_it_was():
     app = upload(opened(), "clean.csv")
-    study = app.session_state.visit.study
+    model = app.session_state.visit.model
     assert "empty" in text(upload(app, "nothing.csv", b""))
     assert "too few events" in text(upload(app, "two-events.csv"))
-    assert press(app, "Cancel").session_state.visit.study is study
-    assert press(app, "Forget").session_state.visit.study.fit.source.fictional
+    assert press(app, "Cancel").session_state.visit.model is model
+    assert press(app, "Forget").session_state.visit.fit.source.fictional
 
 
 def test_doubts_are_asked_and_their_answers_used():
     app = upload(opened(), "missing-code-999.csv")
     assert "999" in text(app) and field(app.button, "Use these").disabled
-    assert press(press(app, "Yes, it means"), "Use these").session_state.visit.study.fit.n == 117
+    assert press(press(app, "Yes, it means"), "Use these").session_state.visit.fit.n == 117
     assert field(upload(app, "outcome-1-2.csv").button, "Use these").disabled
     field(app.selectbox, "Value whose").set_value("2").run()
-    assert press(app, "Use these").session_state.visit.study.fit.roles.event == "2"
+    assert press(app, "Use these").session_state.visit.fit.roles.event == "2"
 
 
 def test_the_form_keeps_every_role_that_it_was_given():
     for roles in STUDIES.values():
-        study = Study.begin(File.read(DATA.to_csv(index=False).encode(), "a.csv"), roles)
+        model = model_of(roles)
         again = press(
-            press(go(opened(study), "cohort"), "Change roles"), "Use these"
-        ).session_state.visit.study
-        assert again is not study and again.fit.roles == study.fit.roles
+            press(go(opened(model), "cohort"), "Change roles"), "Use these"
+        ).session_state.visit.model
+        assert again is not model and again.fit.roles == model.fit.roles
 
 
 def test_a_left_out_column_joins_only_when_confirmed():
@@ -147,16 +150,16 @@ def test_a_left_out_column_joins_only_when_confirmed():
         .encode()
     )
     app = upload(opened(), "a.csv", content)
-    assert app.session_state.visit.study.fit.roles.optional == ()
+    assert app.session_state.visit.fit.roles.optional == ()
     field(app.multiselect, "Which were").select("Severity").run()
-    assert press(app, "Adjust").session_state.visit.study.fit.roles.optional == ("Severity",)
+    assert press(app, "Adjust").session_state.visit.fit.roles.optional == ("Severity",)
 
 
 def test_filters_never_change_the_model():
     app = go(upload(opened(), "clean.csv"), "cohort")
     field(app.multiselect, "Filter by").select("Age").run()
     assert "Filters change this page only" in text(app.slider[0].set_range(30.0, 50.0).run())
-    assert go(app, "models").session_state.visit.study.fit.n == 120
+    assert go(app, "models").session_state.visit.fit.n == 120
 
 
 def test_the_chosen_model_is_the_one_that_was_validated():
@@ -164,7 +167,7 @@ def test_the_chosen_model_is_the_one_that_was_validated():
     assert core.compare(cohort, **IHH).verdict in text(app)
     field(app.slider, "Degree").set_value(2).run()
     field(app.selectbox, "Model for").set_value("polynomial").run()
-    chosen = press(app, "Use this model").session_state.visit.study.fit
+    chosen = press(app, "Use this model").session_state.visit.fit
     assert chosen.predict(cohort).equals(
         core.fit(cohort, **IHH, model="polynomial", degree=2).predict(cohort)
     )
@@ -174,7 +177,7 @@ def test_the_chosen_model_is_the_one_that_was_validated():
 
 def test_a_list_goes_to_scoring_and_leaves_the_study_alone():
     app = upload(opened(), "new-patients.csv")
-    assert "Scored 3 of 5 rows" in text(app) and app.session_state.visit.study.fit.source.fictional
+    assert "Scored 3 of 5 rows" in text(app) and app.session_state.visit.fit.source.fictional
     app.file_uploader[1].upload(
         "later.csv", core.simulate_cohort(300, 4).to_csv(index=False).encode()
     ).run()
@@ -211,13 +214,13 @@ def test_a_workbook_with_two_tables_asks_which():
         DATA[["Arm", "Rash"]].to_excel(book, sheet_name="Main", index=False)
     app = upload(opened(), "trial.xlsx", content.getvalue())
     field(app.selectbox, "Sheet").set_value("Main").run()
-    assert press(app, "Use these").session_state.visit.study.fit.roles.outcome == "Rash"
+    assert press(app, "Use these").session_state.visit.fit.roles.outcome == "Rash"
 
 
 @pytest.mark.parametrize("how", ["Forget", "upload"])
 def test_nothing_refers_to_a_cohort_that_was_forgotten_or_replaced(how):
     app = upload(opened(), "clean.csv")
-    cohort = weakref.ref(app.session_state.visit.study.fitting.file.cohort)
+    cohort = weakref.ref(app.session_state.visit.analysis.study.cohort)
     assert_every_tab_draws(app)
     press(app, how) if how == "Forget" else upload(app, "three-doses.csv")
     app.run()

@@ -34,11 +34,11 @@ def server(browser, folder):
 
 def test_it_listens_on_loopback_only(server):
     listening = [
-        own
-        for own in psutil.Process(server.process.pid).net_connections()
-        if own.status == "LISTEN"
+        socket
+        for socket in psutil.Process(server.process.pid).net_connections()
+        if socket.status == "LISTEN"
     ]
-    assert {own.laddr.ip for own in listening} == {"127.0.0.1"}
+    assert {socket.laddr.ip for socket in listening} == {"127.0.0.1"}
 
 
 def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
@@ -81,19 +81,19 @@ def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser,
         Name=SECRET * 5
     )
     second = first[:400].assign(Name="B", **{"Control-After": lambda d: 1 - d["Control-After"]})
-    for own, data in ((visitor, first), (other, second)):
-        own.upload(data, "same-name.csv")
-        own.type("Age, exact value", 43.21)
-        own.type("Dose, exact value", 0.55)
-    for own, data in ((visitor, first), (other, second)):
+    for guest, data in ((visitor, first), (other, second)):
+        guest.upload(data, "same-name.csv")
+        guest.type("Age, exact value", 43.21)
+        guest.type("Dose, exact value", 0.55)
+    for guest, data in ((visitor, first), (other, second)):
         figure = spoken(core.fit(data, **IHH).predict({"Age": 43.21, "Dose": 0.55}).estimate[0])
-        assert own.headline().startswith(figure) and figure in own.download("Handout").decode()
-        own.go("Cohort")
-        own.press("Table 1", "tab")
+        assert guest.headline().startswith(figure) and figure in guest.download("Handout").decode()
+        guest.go("Cohort")
+        guest.press("Table 1", "tab")
         assert (
-            (SECRET in own.download("Table 1 as CSV").decode())
-            == (own is visitor)
-            == (SECRET in own.text)
+            (SECRET in guest.download("Table 1 as CSV").decode())
+            == (guest is visitor)
+            == (SECRET in guest.text)
         )
     other.page.close()
     visitor.press("Forget this data")

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import core
 from core.cohort.ihh import DEMONSTRATION_FILE
-from core.cohort.proposal import is_list_to_score, propose_roles
 from core.exploration.leaks import giveaways
+from core.study.proposal import is_list_to_score, propose_roles
 
 from .conftest import IHH, LINE, MESSY
 

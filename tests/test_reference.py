@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import core
-from core.cohort.proposal import propose_roles
 from core.evaluation.decisions import at_thresholds
-from core.evaluation.scores import Judged
 from core.exploration.leaks import giveaways
 from core.exploration.rates import changes
+from core.outcomes.scoring.chances import JudgedChances
+from core.study.proposal import propose_roles
 
 from .conftest import CASES, IHH, JOINT, LINE, REFERENCE, needs_reference
 
@@ -34,7 +34,7 @@ def read(case):
 
 def folds(data):
     fold = np.random.default_rng(0).permutation(len(data)) % 5
-    return [(data[fold != own], data[fold == own]) for own in range(5)]
+    return [(data[fold != held], data[fold == held]) for held in range(5)]
 
 
 @cases(lambda case: True)
@@ -63,10 +63,9 @@ def test_binary_cases_equal_r(case):
         [r["first5"][k] for k in ("probability", "lower95", "upper95")],
         **close,
     )
-    judged = Judged(
+    judged = JudgedChances(
         found.estimate.to_numpy()[None],
         (data[case["outcome"]] == case["event"]).to_numpy(float)[None],
-        True,
     )
     scores = {score.name: score.value for score in judged.scores()}
     np.testing.assert_allclose([scores["auc"], scores["brier"]], [r["auc"], r["brier"]], **close)

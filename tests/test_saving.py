@@ -8,9 +8,8 @@ from scipy.special import expit
 
 import core
 from benchmarks.truths import trial
-from core.inference.saving import dumps, loads
-from core.models.likelihoods import LIKELIHOODS
-from core.models.shapes import SHAPES
+from core.outcomes.families import FAMILIES
+from core.terms.shapes import SHAPES
 
 from .conftest import IHH, MESSY
 
@@ -21,17 +20,16 @@ def cohort(family):
     data = trial("saturating", 250, 0, 3).assign(Site=lambda d: np.where(d.index % 3, "A", "B"))
     unit = expit(3 * data.p + data.X3 - 1.5)
     outcomes = {
-        "two": data.y,
-        "many": data.y + (data.X3 > 0),
-        "real": 9 * unit,
-        "open": unit,
-        "closed": unit.round(1),
+        "bernoulli": data.y,
+        "categorical": data.y + (data.X3 > 0),
+        "normal": 9 * unit,
+        "ordered-beta": unit.round(1),
     }
-    return data.assign(y=outcomes[LIKELIHOODS[family].support])
+    return data.assign(y=outcomes.get(family, unit))
 
 
 def assert_round_trip(fit, patients):
-    again = loads(dumps(fit))
+    again = core.Fit.from_bytes(fit.to_bytes())
     pd.testing.assert_frame_equal(
         core.score(again, patients), core.score(fit, patients), atol=1e-9, rtol=0
     )
@@ -39,7 +37,7 @@ def assert_round_trip(fit, patients):
 
 
 @pytest.mark.parametrize("model", SHAPES)
-@pytest.mark.parametrize("family", LIKELIHOODS)
+@pytest.mark.parametrize("family", [kind.family for kind in FAMILIES])
 def test_every_family_and_shape_round_trips(family, model):
     data = cohort(family)
     assert_round_trip(
@@ -70,12 +68,12 @@ def test_a_saved_model_holds_no_row_id_or_small_count():
     )
     fit = core.fit(data, **IHH, optional=["Glow"])
     numbers = set()
-    json.loads(text := dumps(fit), parse_float=lambda own: numbers.add(float(own)))
-    numbers = {own for own in numbers if own != round(own, 2)}
+    json.loads(text := fit.to_bytes(), parse_float=lambda number: numbers.add(float(number)))
+    numbers = {number for number in numbers if number != round(number, 2)}
     assert b"MRN" not in text and not numbers & set(
         data[["Age", "Dose", "Glow"]].to_numpy().ravel()
     )
-    assert fit.support.counts.min() >= 5
+    assert fit.support.groups.counts.min() >= 5
 
 
 @pytest.mark.parametrize(
@@ -83,14 +81,14 @@ def test_a_saved_model_holds_no_row_id_or_small_count():
     [
         (lambda text: text[:900], "damaged"),
         (lambda text: text.replace(b'"rows":2000', b'"rows":2001'), "damaged"),
-        (lambda text: text.replace(b'"format_version":1', b'"format_version":2'), "newer release"),
+        (lambda text: text.replace(b'"format_version":2', b'"format_version":3'), "newer release"),
         (lambda text: b'{"a": 1}', "not a saved model"),
         (lambda text: b"\x80\x04pickle", "not a saved model"),
     ],
 )
 def test_a_bad_file_gets_a_clear_message(joint, spoil, cause):
     with pytest.raises(core.DataError, match=cause):
-        loads(spoil(dumps(joint)))
+        core.Fit.from_bytes(spoil(joint.to_bytes()))
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

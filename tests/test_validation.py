@@ -11,18 +11,24 @@ import core
 from benchmarks.truths import trial
 from core.evaluation import gallery
 from core.evaluation.calibration import calibrate
-from core.evaluation.comparison import set_up
 from core.evaluation.decisions import at_thresholds
 from core.evaluation.folds import assign_folds, cross_validate
-from core.evaluation.scores import Judged
-from core.evaluation.stability import resampled, riley_binary, riley_score
+from core.evaluation.stability import resampled
 from core.evaluation.subgroups import by_subgroup, regions
 from core.evaluation.verdict import decide
-from core.models.shapes import SHAPES
+from core.outcomes.scoring import riley
+from core.outcomes.scoring.chances import JudgedChances
+from core.study.study import Study
+from core.terms.shapes import SHAPES
 
 from .conftest import IHH, MESSY
 
 TRIAL = {"outcome": "y", "predictors": ["Age", "Dose"]}
+
+
+def set_up(data, outcome, predictors, keywords):
+    study = Study.from_keywords(data, outcome, predictors, keywords)
+    return study.sample(), study.settings
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +54,10 @@ def test_the_auc_interval_is_as_wide_as_a_bootstraps(curved):
     judged, row = curved.judged["auto"], curved.table.loc["auto"]
     draws = np.random.default_rng(0).integers(1000, size=(400, 1000))
     spread = np.std(
-        [metrics.roc_auc_score(judged.observed[0, own], judged.predicted[0, own]) for own in draws]
+        [
+            metrics.roc_auc_score(judged.observed[0, rows], judged.predicted[0, rows])
+            for rows in draws
+        ]
     )
     assert row.auc_upper - row.auc_lower == pytest.approx(3.92 * spread, rel=0.1)
 
@@ -91,7 +100,8 @@ def test_a_folds_labels_cannot_reach_its_own_predictions(model):
     folds = assign_folds(sample, 3)
     flipped = replace(sample, y=np.where(folds == 0, 1 - sample.y, sample.y))
     first, second = (
-        cross_validate(own, settings, folds)[0].estimate[0] for own in (sample, flipped)
+        cross_validate(version, settings, folds)[0].predicted.estimate.value[0]
+        for version in (sample, flipped)
     )
     np.testing.assert_array_equal(first[folds == 0], second[folds == 0])
     assert (first != second)[folds != 0].all()
@@ -101,7 +111,7 @@ def test_folds_are_stratified_and_keep_a_patient_together():
     sample, _ = set_up(core.read_cohort(MESSY / "repeated-patients.csv"), *IHH.values(), {})
     folds = assign_folds(sample)
     assert len(set(zip(sample.patients, folds, strict=True))) == 120
-    assert np.ptp(np.bincount(folds, sample.y)) <= 3
+    assert np.ptp(np.bincount(folds, sample.y[0])) <= 3
 
 
 def test_a_category_absent_from_a_fold_is_survived_and_a_failed_fold_is_counted():
@@ -121,7 +131,9 @@ def test_resampling_spreads_about_as_far_as_the_interval():
 
 def test_rileys_criteria_give_his_worked_example():
     """Chagas disease: 24 parameters, a prevalence of 0.174 and a Cox-Snell R² of 0.288."""
-    assert list(riley_binary(24, 0.174, 0.288).values()) == pytest.approx([623, 662, 221], abs=6)
+    assert list(riley.for_events(24, 0.174, 0.288).values()) == pytest.approx(
+        [623, 662, 221], abs=6
+    )
 
 
 def test_a_line_fails_on_rings():
@@ -150,7 +162,7 @@ def test_a_sure_gain_displaces_the_default_only_if_it_is_worth_having(gain, reco
     y = np.arange(1000) % 2 * 1.0
 
     def right_by(chance):
-        return Judged(np.where(y, chance, 1 - chance)[None], y[None], True)
+        return JudgedChances(np.where(y, chance, 1 - chance)[None], y[None])
 
     judged = {"no model": right_by(0.5), "auto": right_by(0.7), "neural": right_by(0.7 + gain)}
     assert decide(judged, failed=set(), confounded=False).recommended == recommended
@@ -158,5 +170,16 @@ def test_a_sure_gain_displaces_the_default_only_if_it_is_worth_having(gain, reco
 
 def test_rileys_criteria_for_a_score_follow_his_formulas():
     """With 25 parameters and an R² of 0.2: 1 + 25 (1 - 0.2) / 0.05, and 234 + 25."""
-    _, for_optimism, for_spread = riley_score(25, 0.2).values()
+    _, for_optimism, for_spread = riley.for_scores(25, 0.2).values()
     assert (for_optimism, for_spread) == (401, 259)
+
+
+def test_a_model_without_the_measurements_is_resampled_without_them():
+    data, patient = trial("straight", 300, 0, 3), {"Age": 50, "Dose": 0.5}
+    fit = core.fit(data, **TRIAL, model="linear")
+    plain, measured = (
+        set_up(data, *TRIAL.values(), roles)[0] for roles in ({}, {"optional": "X3"})
+    )
+    np.testing.assert_array_equal(
+        resampled(fit, measured, patient, 3), resampled(fit, plain, patient, 3)
+    )

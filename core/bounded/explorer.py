@@ -9,7 +9,7 @@ from scipy.special import betaln, expit, xlog1py, xlogy
 from ..arrays import Array, thinned
 from ..cohort.table import Cohort
 from ..exploration.rates import numbers
-from ..inference.outcome import check_bounds, check_inside
+from ..outcomes.bounded import check_bounds, check_inside
 from . import transforms
 from .transforms import Bounds
 

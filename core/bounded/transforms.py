@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from ..arrays import Array
 from ..errors import DataError
-from ..inference.outcome import check_bounds, check_inside
+from ..outcomes.bounded import check_bounds, check_inside
 
 Bounds = tuple[float, float]
 UNIT: Bounds = (0.0, 1.0)

@@ -7,12 +7,12 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..arrays import Array
+from ..cohort.variable import Variable
 from ..evaluation.surfaces import Surface
-from ..inference.fitted import Fit
-from ..models.variables import Variable
+from ..posterior.fit import Fit
 from . import theme
 from .cohort import patients
-from .theme import axis, with_unit
+from .theme import Trace, axis, with_unit
 
 Points = tuple[Array, Array, pd.Categorical]
 
@@ -21,11 +21,20 @@ def _axis(variable: Variable, **more: object) -> dict:
     return axis(with_unit(variable.name, variable.unit), variable.levels, **more)
 
 
+def _map_axes(surface: Surface) -> list[dict]:
+    return [_axis(variable, showgrid=False) for variable in surface.variables]
+
+
+def _heat(surface: Surface, values: Array) -> Trace:
+    return theme.heat(surface.grids[0], surface.grids[1], values)
+
+
 def losses(values: Sequence[float]) -> Figure:
-    steps, last = np.arange(len(values)), -max(len(values) // 3, 3)
+    steps = np.arange(len(values))
+    shown = {"Every step": steps, "The last steps": steps[-max(len(values) // 3, 3) :]}
     parts = {
-        title: [theme.line(steps[own], np.array(values)[own]) | {"mode": "lines+markers"}]
-        for title, own in (("Every step", slice(None)), ("The last steps", slice(last, None)))
+        title: [theme.line(chosen, np.array(values)[chosen]) | {"mode": "lines+markers"}]
+        for title, chosen in shown.items()
     }
     return theme.panels(parts, ["Step"] * 2, ["Loss per patient", ""], height=260)
 
@@ -36,67 +45,79 @@ def surfaces(
     """Models side by side on one colour scale, blank where the cohort has no such patients."""
     marks = patients(*points, size=5, line={"width": 0.5, "color": "white"}) if points else []
     parts = {
-        title: [theme.heat(own.grids[0], own.grids[1], scale * own.values[0]), *marks]
-        for title, own in models.items()
+        title: [_heat(surface, scale * surface.estimate.value), *marks]
+        for title, surface in models.items()
     }
-    every = np.concatenate([own.values[0].ravel() for own in models.values()])
-    low, high = (0, 100) if scale == 100 else (np.nanmin(every), np.nanmax(every))
-    x, y = (_axis(own, showgrid=False) for own in next(iter(models.values())).variables)
-    return theme.panels(parts, x, y, 3, 380, coloraxis=theme.colour_axis(measure, low, high))
+    values = np.concatenate([surface.estimate.value.ravel() for surface in models.values()])
+    low, high = (0, 100) if scale == 100 else (np.nanmin(values), np.nanmax(values))
+    x, y = _map_axes(next(iter(models.values())))
+    colours = theme.colour_axis(measure, low, high)
+    return theme.panels(parts, x, y, columns=3, height=380, coloraxis=colours)
 
 
 def difference(first: Surface, second: Surface, measure: str, scale: int) -> Figure:
-    gap = scale * (first.values[0] - second.values[0])
-    reach = float(np.fmax.reduce(np.abs(gap), axis=None, initial=1e-9))
-    x, y = (_axis(own, showgrid=False) for own in first.variables)
-    colours = theme.colour_axis(measure, -reach, reach, theme.DIVERGING)
-    return theme.figure([theme.heat(first.grids[0], first.grids[1], gap)], x, y, coloraxis=colours)
+    gaps = scale * (first.estimate.value - second.estimate.value)
+    largest = float(np.fmax.reduce(np.abs(gaps), axis=None, initial=1e-9))
+    x, y = _map_axes(first)
+    colours = theme.colour_axis(measure, -largest, largest, theme.DIVERGING)
+    return theme.figure([_heat(first, gaps)], x, y, coloraxis=colours)
 
 
 def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:
     """Along one predictor, with 95% intervals."""
-    traces, variable = [], next(iter(models.values())).variables[0]
-    for index, (name, own) in enumerate(models.items()):
-        (x,), (estimate, lower, upper) = own.grids, scale * own.values
-        name = name if len(models) > 1 else ""
+    variable = next(iter(models.values())).variables[0]
+    traces = []
+    for index, (name, curve) in enumerate(models.items()):
+        x = curve.grids[0]
+        shown = curve.estimate.map(lambda values: scale * values)
+        legend = name if len(models) > 1 else ""
         if variable.levels:
-            marks = theme.dots(x + 0.1 * index, estimate, name, index, size=9)
-            traces.append(marks | {"error_y": theme.whiskers(estimate, lower, upper)})
+            marks = theme.dots(x + 0.1 * index, shown.value, legend, index, size=9)
+            traces.append(marks | {"error_y": theme.whiskers(*shown)})
         else:
-            traces += [theme.band(x, lower, upper, index), theme.line(x, estimate, name, index)]
+            traces.append(theme.band(x, shown.lower, shown.upper, index))
+            traces.append(theme.line(x, shown.value, legend, index))
     up = axis(measure, range=[-2, 102]) if scale == 100 else axis(measure)
     up["title"]["text"] = theme.plain(measure, 28)
     ends = [-0.6, len(variable.levels) - 0.4] if variable.levels else None
     return theme.figure(traces, _axis(variable, range=ends), up, height=300)
 
 
-def forest(rows: pd.DataFrame, measure: str, reference: float, log: bool = False) -> Figure:
+def forest(rows: pd.DataFrame, measure: str, reference: float) -> Figure:
     """`rows` has an estimate, its lower and its upper bound."""
-    (estimate, lower, upper), places = rows.to_numpy().T, np.arange(len(rows))
-    marks = theme.dots(estimate, places, size=9)
+    estimate, lower, upper = rows.to_numpy().T
+    marks = theme.dots(estimate, np.arange(len(rows)), size=9)
     marks["error_x"] = theme.whiskers(estimate, lower, upper)
     rule = theme.guide([reference] * 2, [-0.5, len(rows) - 0.5])
-    across = axis(measure, type="log" if log else "linear")
     up = axis(labels=rows.index, range=[len(rows) - 0.5, -0.5])
-    return theme.figure([rule, marks], across, up, height=90 + 36 * len(rows))
+    return theme.figure([rule, marks], axis(measure, type="linear"), up, height=90 + 36 * len(rows))
 
 
-def chain(fit: Fit) -> Figure:
-    """Each column in the chain's order, with an arrow from those that clearly inform it."""
-    names = [variable.name for variable in (*fit.variables, fit.outcome)]
-    links, first = (*fit.chain.measurements, fit.chain.outcome), len(fit.roles.predictors)
+def joint_model(fit: Fit) -> Figure:
+    """Each column in the joint model's order, with an arrow from those that clearly inform it."""
+    names = [*fit.roles.inputs, fit.outcome.name]
+    outcome = len(fit.variables)
     traces = []
-    for row, link in enumerate(links, start=first):
-        blocks = zip(link.function.blocks, link.presence, strict=True)
-        used = {link.inputs[i] for block, chance in blocks if chance > 0.5 for i in block.inputs}
-        for source in sorted(used):
-            turn = np.linspace(0, 0.97 * np.pi, 24)
-            x, y = np.sin(turn) * (row - source), source + (row - source) * (1 - np.cos(turn)) / 2
-            head = {"symbol": "arrow", "angleref": "previous", "size": [0] * 23 + [14]}
-            arc = {"mode": "lines+markers", "marker": head, "hoverinfo": "skip"}
-            traces.append(theme.line(x, y) | arc)
-    roles = {"Always known": range(first), "Optional": range(first, len(names) - 1)}
-    for index, (role, rows) in enumerate((roles | {"Outcome": [len(names) - 1]}).items()):
-        traces.append(theme.dots([0] * len(rows), list(rows), role, index, size=14))
+    for measurement in fit.joint.measurements:
+        sources = measurement.regression.informative_inputs
+        traces += [_arrow(measurement.inputs[source], measurement.row) for source in sources]
+    traces += [_arrow(source, outcome) for source in fit.joint.regression.informative_inputs]
+    predictors = len(fit.roles.predictors)
+    roles = {
+        "Always known": list(range(predictors)),
+        "Optional": list(range(predictors, outcome)),
+        "Outcome": [outcome],
+    }
+    for index, (role, rows) in enumerate(roles.items()):
+        traces.append(theme.dots([0] * len(rows), rows, role, index, size=14))
     up = axis(labels=names, autorange="reversed", showgrid=False)
     return theme.figure(traces, {"visible": False}, up, height=90 + 45 * len(names))
+
+
+def _arrow(source: int, target: int) -> Trace:
+    """Half an ellipse, from one row down to another."""
+    angles = np.linspace(0, 0.97 * np.pi, 24)
+    x = (target - source) * np.sin(angles)
+    y = source + (target - source) * (1 - np.cos(angles)) / 2
+    head = {"symbol": "arrow", "angleref": "previous", "size": [0] * 23 + [14]}
+    return theme.line(x, y) | {"mode": "lines+markers", "marker": head, "hoverinfo": "skip"}

@@ -6,9 +6,9 @@ from plotly.graph_objects import Figure
 from ..arrays import Array
 from ..evaluation import decisions
 from ..evaluation.calibration import Calibration
+from ..evaluation.candidates import NO_MODEL, model_label
 from ..evaluation.comparison import Comparison
-from ..evaluation.scores import Judged
-from ..evaluation.verdict import NO_MODEL, model_label
+from ..outcomes.scoring.judged import Judged
 from . import models, theme
 from .theme import axis
 
@@ -17,21 +17,22 @@ def ranking(comparison: Comparison) -> Figure:
     """Each model's paired difference from the recommended one."""
     rows = comparison.table[["difference", "difference_lower", "difference_upper"]].dropna()
     rows = rows.drop(NO_MODEL).rename(model_label)
-    loss = "log-loss" if comparison.sample.response.classes else "squared error"
+    loss = comparison.judged[NO_MODEL].loss_name
     return models.forest(rows, f"Extra {loss} (further left is better)", 0)
 
 
-def roc(judged: dict[str, Judged]) -> Figure:
+def roc(events: dict[str, Judged]) -> Figure:
+    """`events` is one event, as each of some models predicts it."""
     traces = [theme.guide([0, 100], [0, 100], "Guessing")]
-    for index, (name, own) in enumerate(judged.items()):
-        curve = 100 * decisions.roc(own)
+    for index, (name, event) in enumerate(events.items()):
+        curve = 100 * decisions.roc(event)
         traces.append(theme.line(100 - curve.specificity, curve.sensitivity, name, index))
     return theme.figure(traces, "False alarms (100 − specificity, %)", "Found (sensitivity, %)")
 
 
-def calibration(result: Calibration, chances: bool) -> Figure:
-    scale, unit = (100, ", of 100") if chances else (1, " score")
-    curve, bins = scale * result.curve, scale * result.bins
+def calibration(result: Calibration) -> Figure:
+    curve = result.scale * result.curve
+    bins = result.scale * result.bins
     ends = [curve.predicted.min(), curve.predicted.max()]
     traces = [
         theme.guide(ends, ends, "Ideal"),
@@ -39,29 +40,29 @@ def calibration(result: Calibration, chances: bool) -> Figure:
         theme.line(curve.predicted, curve.observed, "Smoothed"),
         theme.dots(bins.predicted, bins.observed, "Equal groups", 1, size=9),
     ]
-    return theme.figure(traces, f"Predicted{unit}", f"Observed{unit}")
+    return theme.figure(traces, f"Predicted{result.axis_words}", f"Observed{result.axis_words}")
 
 
-def decision_curve(judged: dict[str, Judged], threshold: float | None = None) -> Figure:
-    curves = {name: 100 * decisions.decision_curve(own) for name, own in judged.items()}
+def decision_curve(events: dict[str, Judged], threshold: float | None = None) -> Figure:
+    curves = {name: 100 * decisions.decision_curve(event) for name, event in events.items()}
     first = next(iter(curves.values()))
     top = max(first["net benefit of all"].iloc[0], 1) * 1.08
     traces = [
         theme.guide(first.threshold, first["net benefit of all"], "Act on everyone"),
         theme.guide([0, 100], [0, 0], "Act on no one") | {"line": {"color": theme.GREY}},
     ]
-    for index, (name, own) in enumerate(curves.items()):
-        traces.append(theme.line(own.threshold, own["net benefit"], name, index))
+    for index, (name, curve) in enumerate(curves.items()):
+        traces.append(theme.line(curve.threshold, curve["net benefit"], name, index))
     if threshold is not None:
         traces.append(theme.guide([100 * threshold] * 2, [-top, top]))
     up = axis("Net benefit, per 100 patients", range=[-top / 8, top])
     return theme.figure(traces, "Threshold for acting, of 100", up)
 
 
-def resampled(estimates: Array, own: float, measure: str) -> Figure:
+def resampled(estimates: Array, from_all: float, measure: str) -> Figure:
     tally, edges = np.histogram(estimates, 15)
     traces = [
         theme.bars((edges[1:] + edges[:-1]) / 2, tally),
-        theme.line([own, own], [0, tally.max()], "The whole cohort's answer", 1),
+        theme.line([from_all, from_all], [0, tally.max()], "The whole cohort's answer", 1),
     ]
     return theme.figure(traces, measure, "Resampled cohorts", height=260)

@@ -49,21 +49,23 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
     if context.invoked_subcommand:
         return
     if model:
-        from ..inference.saving import load
+        from ..posterior.fit import load
 
         load(model).check_converged()
         os.environ["IHH_DASHBOARD_MODEL"] = str(Path(model).resolve())
     sys.argv = ["streamlit", "run", str(Path(__file__).parents[2] / "app.py")]
-    sys.argv += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * no_browser
+    if port:
+        sys.argv.append(f"--server.port={port}")
+    if no_browser:
+        sys.argv.append("--server.headless=true")
     runpy.run_module("streamlit", run_name="__main__")
 
 
-def _read(file: str, given: dict[str, Any], *also: str) -> "Cohort":
+def _read(file: str, given: dict[str, Any], *other_inputs: str) -> "Cohort":
     from ..cohort.reader import read_cohort
 
-    if given.get("out") and Path(given["out"]).resolve() in (
-        Path(own).resolve() for own in (file, *also)
-    ):
+    inputs = {Path(path).resolve() for path in (file, *other_inputs)}
+    if given.get("out") and Path(given["out"]).resolve() in inputs:
         raise DataError("--out names a file that this job reads. Choose another name.")
     return read_cohort(file, **options.take_reading(given))
 
@@ -87,29 +89,31 @@ def inspect(file: str, **given: Any) -> None:
 def fit(file: str, no_validation: bool, **given: Any) -> None:
     """Fit and validate a model of the patients in FILE, and save it."""
     cohort = _read(file, given)
-    from ..evaluation.comparison import compare_sample, model_key, set_up
-    from ..inference.fitting import fit_sample, with_rivals
+    from ..evaluation.analysis import Analysis
     from ..reports.tables import scores
+    from ..study.study import Study
 
-    out, folds, progress = given.pop("out"), given.pop("folds"), ProgressLine()
-    sample, settings = set_up(
-        cohort, given.pop("outcome"), given.pop("predictors"), options.stated(given)
-    )
+    out = given.pop("out")
+    folds = given.pop("folds")
+    outcome = given.pop("outcome")
+    study = Study.from_keywords(cohort, outcome, given.pop("predictors"), options.stated(given))
+    analysis = Analysis.of(study)
+    progress = ProgressLine()
     progress(0, "Fitting")
-    fitted = with_rivals(fit_sample(sample, settings, progress), sample)
+    fitted = analysis.chosen_fit(progress)
     if not fitted.converged:
         raise DataError(f"Nothing was saved. {fitted.status}")
     if not no_validation:
-        key = model_key(sample, settings)
-        comparison = compare_sample(sample, settings, [key], folds, progress)
-        fitted = comparison.attach(fitted, key)
+        comparison = analysis.compare(study.settings, [analysis.chosen], folds, progress)
+        fitted = comparison.attach(fitted, analysis.chosen)
         for failure in comparison.failures:
             note(failure)
     fitted.save(out)
     lines = [f"Fitted to {fitted.n:,} rows, with log-likelihood {fitted.log_likelihood:.6f}."]
     lines += [fitted.status, *cohort.skipped, *fitted.notes]
     lines += [f"Cross-validated {name}: {text}" for name, text in scores(fitted.validation).items()]
-    click.echo("\n".join(printable(line).ljust(50 * progress.live) for line in lines))
+    width = 50 if progress.live else 0  # To cover the line of progress.
+    click.echo("\n".join(printable(line).ljust(width) for line in lines))
 
 
 @main.command()
@@ -119,14 +123,17 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
 @options.reading
 def predict(model: str, file: str, **given: Any) -> None:
     """Score the patients in FILE with the saved MODEL, as CSV."""
-    patients, out = _read(file, given, model), given["out"]
-    from ..inference.saving import load, write_atomically
+    patients = _read(file, given, model)
+    out = given["out"]
+    from ..posterior.fit import load
     from ..reports.scoring import score, summary
     from ..reports.spreadsheets import to_csv, to_workbook
+    from ..saving.model_file import write_atomically
 
     scored = score(load(model), patients)
     if out:
-        write_atomically(out, (to_workbook if out.lower().endswith(".xlsx") else to_csv)(scored))
+        export = to_workbook if out.lower().endswith(".xlsx") else to_csv
+        write_atomically(out, export(scored))
     else:
         click.echo(to_csv(scored), nl=False)
     note(" ".join([summary(scored), *patients.skipped]))
@@ -139,9 +146,10 @@ def predict(model: str, file: str, **given: Any) -> None:
 @options.reading
 def report(file: str, **given: Any) -> None:
     """Compare models of the patients in FILE, and write the report as HTML."""
-    cohort, out = _read(file, given), given.pop("out")
-    from ..inference.saving import write_atomically
+    cohort = _read(file, given)
+    out = given.pop("out")
     from ..reports.report import report
+    from ..saving.model_file import write_atomically
 
     page = report(cohort, progress=ProgressLine(), **options.stated(given)).encode()
     if out:

@@ -1,1 +1,1 @@
-"""From a fitted model to what a clinician says: benefit, dose and trust."""
+"""One consultation: what was entered, and every number and sentence that answers it."""

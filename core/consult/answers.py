@@ -1,115 +1,130 @@
 """Every number that a consultation needs, for some patients at each of several treatments."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
+import jax
 import numpy as np
 import pandas as pd
-from msgspec import structs
 
-from ..arrays import Array, Indices
-from ..evaluation.folds import RANGE_LEVEL
-from ..inference.belief import Belief
-from ..inference.chain import Chain
-from ..inference.fitted import Fit
-from ..inference.patients import Patients, explain
-from ..inference.support import OUTSIDE
+from ..applicability.support import OUTSIDE, SPARSE
+from ..arrays import Array
+from ..intervals import Interval, Range
+from ..posterior.fit import Fit
+from ..posterior.joint_model import Answer, JointModel
+from ..posterior.patients import Patients
+from ..posterior.prediction import Prediction
+from ..sentences.answers import Answers
 
 
-@dataclass(frozen=True)
-class Answers:
-    """Arrays end in (patient, treatment). A triple is an estimate and its two bounds."""
+class Figures(NamedTuple):
+    """As the study's voice speaks of them: differences, or ratios against a typical patient."""
 
-    interval: Array
-    """By statistic and class. For a case-control study, odds ratios against the typical patient."""
-    base: Array
-    """By class, the estimate under the control treatment; NaN where that has no support."""
-    gain: Array
-    """By statistic and class, less `base`. For a case-control study, over it."""
-    ends: Array
-    """For a score, the range that holds most patients."""
-    verdicts: Indices
-    reasons: np.ndarray
-    similar: Array
-    fared: Array
-    rivals: dict[str, Array]
-    harm: "Answers | None"
+    estimate: Interval
+    control: Array
+    benefit: Interval
+    """This and `control` are NaN for a study with no treatment."""
+    ranges: Range | None
+
+
+def figures_question(fit: Fit, with_ranges: bool) -> Callable[[Prediction], Figures]:
+    """It needs the prediction under `fit.control`, if there is a treatment."""
+    is_treated = fit.treatment is not None
+    reference = None
+    if fit.voice().relative:
+        reference = fit.joint.predict(fit.untreated(fit.typical) if is_treated else fit.typical)
+
+    def figures(prediction: Prediction) -> Figures:
+        estimate = prediction.estimate
+        spoken = estimate.interval if reference is None else estimate.over(reference.estimate)
+        ranges = prediction.range() if with_ranges else None
+        if not is_treated:
+            nothing = spoken.map(lambda values: np.full_like(values, np.nan))
+            return Figures(spoken, nothing.value, nothing, ranges)
+        control = prediction.control
+        if reference is None:
+            return Figures(spoken, control.value, estimate.minus(control), ranges)
+        return Figures(
+            spoken, control.over(reference.estimate).value, estimate.over(control), ranges
+        )
+
+    return figures
 
 
 def answer(
     fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
 ) -> Answers:
     """Give each patient each of `values` for the predictor `across`: the treatment, if any."""
-    column = fit.roles.predictors.index(across)
-    tried = fit.variables[column].encode(pd.Series(values))
-    if np.isnan(tried).any():  # A harm's model may never have seen one of the arms.
-        tried = np.where(np.isnan(tried), -1, tried)
-    read = fit.read(
-        patients.assign(**{across: fit.variables[column].decode(fit.typical[column])[0]})
-    )
-    x = np.where(read.usable, read.x, fit.typical)
-    shape = x.shape[1], len(tried)
-    cells = np.repeat(x, len(tried), axis=1)
-    cells[column] = np.tile(tried, x.shape[1])
-    coverage = fit.support.assess(cells)
-    verdicts = np.where(read.usable[:, None], coverage.verdicts.reshape(shape), OUTSIDE)
-    plain = Patients(
-        pd.RangeIndex(cells.shape[1]), cells, np.zeros_like(cells, bool), [None] * len(cells)
-    )
-    reasons = explain(plain, fit.variables, fit.support).reshape(shape)
-    reasons[~read.usable] = explain(read, fit.variables, fit.support)[~read.usable, None]
-    treated = fit.chain.treatment is not None
-    safe = np.maximum(tried, 0) if fit.variables[column].levels else tried
+    sweep = _Sweep(fit, patients, across, values)
+    assessment = fit.support.assess(sweep.cells)
+    verdicts = np.where(sweep.usable[:, None], assessment.verdicts.reshape(sweep.shape), OUTSIDE)
+    answered = verdicts != OUTSIDE
 
-    def over(chain: Chain, summary: Callable[[Belief], Array]) -> Array:
-        if treated:
-            return chain.summarise(summary, x, np.tile([fit.control, *safe], (x.shape[1], 1)))
-        flat = np.where(np.arange(len(x))[:, None] == column, np.tile(safe, x.shape[1]), cells)
-        found = chain.summarise(summary, flat).reshape(-1, max(len(fit.classes), 1), *shape)
-        return np.concatenate([np.full_like(found[..., :1], np.nan), found], axis=-1)
-
-    numbers = over(fit.chain, spoken(fit))
-    base = numbers[0, :, :, :1].copy()
-    if treated:
-        base[:, fit.support.assess(fit.untreated(x)).verdicts == OUTSIDE] = np.nan
-    numbers = np.where(verdicts == OUTSIDE, np.nan, numbers[..., 1:])
+    control = None if fit.treatment is None else fit.control
+    figures = sweep.ask(fit.joint, figures_question(fit, with_ranges=True), control)
+    under_control = figures.control
+    if control is not None:
+        is_unmatched = fit.support.assess(fit.untreated(sweep.x)).verdicts == OUTSIDE
+        under_control = np.where(is_unmatched[:, None], np.nan, under_control)
+    figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
     rivals = {
-        name: over(structs.replace(fit.chain, outcome=link), Belief.at_peak)[0, ..., 1:]
-        for name, link in fit.rivals.items()
+        name: sweep.ask(replace(fit.joint, regression=rival), lambda said: said.fitted_value)
+        for name, rival in fit.rivals.items()
     }
     return Answers(
-        numbers[:3],
-        np.broadcast_to(base, numbers[0].shape),
-        numbers[3:6],
-        numbers[6:],
-        verdicts,
-        reasons,
-        coverage.similar.reshape(shape),
-        coverage.fared.reshape(-1, *shape),
-        rivals,
-        answer(fit.harm, patients, across, values) if fit.harm and not gives_odds(fit) else None,
+        estimate=figures.estimate,
+        control=np.broadcast_to(under_control, figures.estimate.value.shape),
+        benefit=figures.benefit,
+        ranges=figures.ranges,
+        answered=answered,
+        reasons=sweep.reasons(verdicts),
+        sparse=verdicts == SPARSE,
+        similar=assessment.similar.reshape(sweep.shape),
+        similar_outcomes=assessment.similar_outcomes.reshape(-1, *sweep.shape),
+        rivals=rivals,
     )
 
 
-def gives_odds(fit: Fit) -> bool:
-    """A case-control study's share of cases was chosen, so it gives no absolute chance."""
-    return fit.roles.design == "case-control" and bool(fit.response.classes)
+class _Sweep:
+    """Some patients, each at every value of one predictor. Each such pair is a cell."""
 
+    def __init__(
+        self, fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
+    ) -> None:
+        self.fit = fit
+        self.row = fit.roles.predictors.index(across)
+        variable = fit.variables[self.row]
+        any_value = variable.decode(fit.typical[self.row])[0]
+        self.patients = fit.read(patients.assign(**{across: any_value}))
+        self.usable = self.patients.usable
+        self.x = np.where(self.usable, self.patients.x, fit.typical)
+        tried = variable.encode(pd.Series(values))
+        self.shape = self.x.shape[1], len(tried)
+        # A side effect's model may never have seen one of the arms, which then counts as outside.
+        self.cells = self._at(np.nan_to_num(tried, nan=-1))
+        self.tried = np.nan_to_num(tried, nan=0)
 
-def reference_patient(fit: Fit) -> Array:
-    """Whom odds ratios are against: the typical patient, under the control treatment."""
-    return fit.typical if fit.chain.treatment is None else fit.untreated(fit.typical)
+    def ask(
+        self,
+        joint: JointModel,
+        question: Callable[[Prediction], Answer],
+        control: float | None = None,
+    ) -> Answer:
+        """By class, patient and value."""
+        if joint.treatment is not None:
+            return joint.answer(question, self.x, np.tile(self.tried, (self.shape[0], 1)), control)
+        by_cell = joint.answer(question, self._at(self.tried))
+        return jax.tree.map(lambda values: values.reshape(-1, *self.shape), by_cell)
 
+    def reasons(self, verdicts: np.ndarray) -> np.ndarray:
+        cells = Patients(pd.RangeIndex(verdicts.size), self.cells, problems={})
+        reasons = self.fit.explain(cells, verdicts.ravel()).reshape(self.shape)
+        for patient, problem in self.patients.problems.items():
+            reasons[patient] = problem
+        return reasons
 
-def spoken(fit: Fit) -> Callable[[Belief], Array]:
-    """The estimate's triple, the benefit's, and for a score its range."""
-    if gives_odds(fit):
-        base = fit.chain.belief(reference_patient(fit))
-        return lambda belief: np.exp(
-            np.concatenate([belief.log_odds_ratio(base), belief.log_odds_ratio()]).clip(-50, 50)
-        )
-    if fit.response.classes:
-        return lambda belief: np.concatenate([belief.interval(), belief.difference()])
-    return lambda belief: np.concatenate(
-        [belief.interval(), belief.difference(), belief.outcome_range(RANGE_LEVEL)]
-    )
+    def _at(self, tried: Array) -> Array:
+        cells = np.repeat(self.x, len(tried), axis=1)
+        cells[self.row] = np.tile(tried, self.x.shape[1])
+        return cells

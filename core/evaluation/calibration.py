@@ -1,23 +1,24 @@
-"""Whether predicted chances come true at that rate."""
+"""Whether predictions come true at the predicted rate."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, ndtri
 
-from ..arrays import Array
+from ..cohort.variable import Variable
+from ..engine.layout import Problem
+from ..engine.regression import regress
 from ..errors import DataError
-from ..inference import coefficients
-from ..inference.belief import Belief
-from ..inference.chain import Chain
-from ..inference.fitted import Score
-from ..inference.regression import Regression, Task, regress
-from ..inference.settings import Settings
-from ..models.variables import Response, Variable
-from .scores import Judged
+from ..intervals import Score
+from ..outcomes.families import family_named
+from ..outcomes.scoring.judged import Judged
+from ..posterior.coefficients import Change, effect
+from ..posterior.joint_model import JointModel
+from ..study.settings import Settings
+from .folds import Predicted
 
 _FEWEST_IN_BIN = 10
+_MOST_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -30,53 +31,64 @@ class Calibration:
     """A smooth `observed`, with `lower` and `upper`, at each `predicted`."""
     bins: pd.DataFrame
     """The mean `predicted` and `observed` in up to ten equal groups."""
+    scale: int
+    axis_words: str
+    """These two are as the predictions' `Judged` has them."""
 
 
 def calibrate(judged: Judged) -> Calibration:
-    """For one class or a score. A chance is calibrated on the log-odds scale."""
-    predicted, y, weights = judged.predicted[0], judged.observed[0], judged.weights
-    x = logit(np.clip(predicted, 1e-9, 1 - 1e-9)) if judged.classes else predicted
-    response = (
-        Response("bernoulli", 2)
-        if judged.classes
-        else Response("normal", 0, float(y.mean()), float(y.std()) or 1.0)
-    )
-    task = Task(response, (0,), [Variable("prediction")], x[None], y, weights)
-    low, high = np.quantile(predicted, [0.01, 0.99])
-    grid = np.linspace(low, high, 60)
-    smooth = Chain((), regress(task, Settings("spline")), None)
-    at = logit(np.clip(grid, 1e-9, 1 - 1e-9)) if judged.classes else grid
-    observed, lower, upper = smooth.summarise(Belief.interval, at[None])[:, 0, :, 0]
-    count = int(np.clip(len(y) // _FEWEST_IN_BIN, 1, 10))
-    group = np.argsort(np.argsort(predicted, kind="stable")) * count // len(y)
-    means = (
-        np.bincount(group, weights * own) / np.bincount(group, weights) for own in (predicted, y)
+    """For one class or a score: what happened, regressed on what was predicted."""
+    outcome = family_named(judged.calibration_family)((Variable("observed"),))
+    problem = Problem(
+        outcome=outcome.scaled_for(judged.observed),
+        variables=[Variable("predicted")],
+        x=judged.linked(judged.predicted),
+        y=judged.observed,
+        weights=judged.weights,
     )
     return Calibration(
-        _slope(task),
-        _offset(x, y, weights) if judged.classes else judged.mean("intercept", y - predicted),
-        pd.DataFrame({"predicted": grid, "observed": observed, "lower": lower, "upper": upper}),
-        pd.DataFrame(dict(zip(("predicted", "observed"), means, strict=True))),
+        slope=_slope(problem),
+        intercept=judged.calibration_intercept(),
+        curve=_curve(judged, problem),
+        bins=_bins(judged),
+        scale=judged.scale,
+        axis_words=judged.axis_words,
     )
 
 
-def _slope(task: Task) -> Score | None:
+def _slope(problem: Problem) -> Score | None:
     try:
-        line: Regression = regress(task, Settings("linear", "mle"))
+        line = regress(problem, Settings("linear", "mle"))
     except DataError:
         return None
-    mix = np.array([task.response.width])
-    value, _, lower, upper = coefficients.contrast(line, mix, np.ones(1), np.zeros(1)).tolist()
-    return Score("slope", value, lower, upper)
+    slope = effect(line, Change("slope", after=np.ones(1), before=np.zeros(1)), np.ones(1))
+    return Score("slope", slope.estimate, slope.lower, slope.upper)
 
 
-def _offset(x: Array, y: Array, weights: Array) -> Score | None:
-    """The shift in log-odds that makes the expected count of events the observed one."""
-    from scipy.optimize import brentq  # Slow to import, and not needed for the first page.
+def _curve(judged: Judged, problem: Problem) -> pd.DataFrame:
+    low, high = np.quantile(judged.predicted[0], [0.01, 0.99])
+    grid = np.linspace(low, high, 60)
+    smooth = JointModel(regress(problem, Settings("spline")))
+    observed = Predicted.by(smooth, judged.linked(grid[None])).estimate.at(0)
+    return pd.DataFrame(
+        {
+            "predicted": grid,
+            "observed": observed.value,
+            "lower": observed.lower,
+            "upper": observed.upper,
+        }
+    )
 
-    if y.min() == y.max():
-        return None
-    shift = float(brentq(lambda shift: (expit(x + shift) - y) @ weights, -60, 60))
-    chance = expit(x + shift)
-    reach = float(ndtri(0.975) / np.sqrt((chance * (1 - chance)) @ weights))
-    return Score("intercept", shift, shift - reach, shift + reach)
+
+def _bins(judged: Judged) -> pd.DataFrame:
+    rows = len(judged.weights)
+    count = int(np.clip(rows // _FEWEST_IN_BIN, 1, _MOST_BINS))
+    ranks = np.argsort(np.argsort(judged.predicted[0], kind="stable"))
+    bins = ranks * count // rows
+    sizes = np.bincount(bins, judged.weights)
+    return pd.DataFrame(
+        {
+            "predicted": np.bincount(bins, judged.weights * judged.predicted[0]) / sizes,
+            "observed": np.bincount(bins, judged.weights * judged.observed[0]) / sizes,
+        }
+    )

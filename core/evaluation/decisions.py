@@ -1,11 +1,12 @@
-"""What follows from acting on every patient whose chance reaches a threshold."""
+"""What follows from acting on every patient whose chance of an event reaches a threshold."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..arrays import Array
 from ..exploration.rates import wilson
-from .scores import Judged
+from ..outcomes.scoring.judged import Judged
 
 SHARES = {
     "sensitivity": "Of those with the event, flagged",
@@ -15,31 +16,40 @@ SHARES = {
 }
 
 
-def at_thresholds(judged: Judged, thresholds: ArrayLike) -> pd.DataFrame:
-    """For one class. Net benefit is true positives less false ones times the threshold's odds."""
+def at_thresholds(event: Judged, thresholds: ArrayLike) -> pd.DataFrame:
+    """Net benefit is the true positives, less the false ones times the threshold's odds."""
     thresholds = np.asarray(thresholds, float)
-    order = np.argsort(judged.predicted[0])
-    below = np.searchsorted(judged.predicted[0][order], thresholds, side="left")
-    y, weights = judged.observed[0][order], judged.weights[order]
-    events, others = (np.concatenate([[0], (weights * own).cumsum()]) for own in (y, 1 - y))
-    missed, cleared = events[below], others[below]
-    found, alarms, total = events[-1] - missed, others[-1] - cleared, weights.sum()
+    order = np.argsort(event.predicted[0])
+    rows_below = np.searchsorted(event.predicted[0][order], thresholds, side="left")
+
+    def below_and_above(counted: Array) -> tuple[Array, Array]:
+        running = np.concatenate([[0], (event.weights * counted)[order].cumsum()])
+        return running[rows_below], running[-1] - running[rows_below]
+
+    false_negatives, true_positives = below_and_above(event.observed[0])
+    true_negatives, false_positives = below_and_above(1 - event.observed[0])
+    right_and_wrong = [
+        (true_positives, false_negatives),
+        (true_negatives, false_positives),
+        (true_positives, false_positives),
+        (true_negatives, false_negatives),
+    ]
     table = {"threshold": thresholds}
-    pairs = (found, missed), (cleared, alarms), (found, alarms), (cleared, missed)
-    for name, (right, wrong) in zip(SHARES, pairs, strict=True):
+    for name, (right, wrong) in zip(SHARES, right_and_wrong, strict=True):
         table[name] = right / np.where(right + wrong > 0, right + wrong, np.nan)
         table[f"{name} lower"], table[f"{name} upper"] = wilson(right, right + wrong)
     odds = thresholds / np.maximum(1 - thresholds, 1e-12)
-    table["net benefit"] = (found - alarms * odds) / total
-    table["net benefit of all"] = (events[-1] - others[-1] * odds) / total
+    prevalence = event.average(event.observed[0])
+    table["net benefit"] = (true_positives - false_positives * odds) / event.weights.sum()
+    table["net benefit of all"] = prevalence - (1 - prevalence) * odds
     return pd.DataFrame(table)
 
 
-def roc(judged: Judged) -> pd.DataFrame:
+def roc(event: Judged) -> pd.DataFrame:
     """Steps of ten patients or more, so that the curve shows no single one."""
-    steps = int(np.clip(len(judged.weights) // 10, 2, 100))
-    return at_thresholds(judged, [*np.quantile(judged.predicted[0], np.arange(steps) / steps), 2])
+    steps = int(np.clip(len(event.weights) // 10, 2, 100))
+    return at_thresholds(event, [*np.quantile(event.predicted[0], np.arange(steps) / steps), 2])
 
 
-def decision_curve(judged: Judged) -> pd.DataFrame:
-    return at_thresholds(judged, np.arange(1, 100) / 100)
+def decision_curve(event: Judged) -> pd.DataFrame:
+    return at_thresholds(event, np.arange(1, 100) / 100)

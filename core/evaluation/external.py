@@ -1,22 +1,32 @@
 """A model against patients that it was not fitted to."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..applicability.support import OUTSIDE
+from ..arrays import Array
 from ..cohort.name_hints import evident_id
 from ..cohort.table import Cohort
+from ..cohort.variable import Variable
 from ..errors import DataError
-from ..inference.fitted import Fit, Score
-from ..inference.patients import find_variable
-from ..inference.sample import as_means, number_patients
-from ..inference.support import OUTSIDE
+from ..intervals import Score
+from ..posterior.fit import Fit
+from ..posterior.patients import find_variable
+from ..study.sample import number_patients
 from .calibration import Calibration, calibrate
-from .folds import HeldOut, summary
-from .scores import Judged
+from .folds import Predicted
 
 _FEWEST = 10
+_HEADINGS = [
+    "Characteristic",
+    "Model's cohort",
+    "These patients",
+    "Difference in standard deviations",
+]
 
 
 @dataclass(frozen=True)
@@ -29,73 +39,79 @@ class External:
     """Each variable's mean (or each category's share) here and in the model's cohort."""
 
 
+class _Difference(NamedTuple):
+    name: str
+    then: float
+    now: float
+    standardised: float = np.nan
+
+
 def has_outcomes(fit: Fit, patients: Cohort) -> bool:
-    name = find_variable(fit.outcome, list(patients.kinds))
-    return name is not None and patients.kinds[name] != "empty"
+    names = [find_variable(column, list(patients.kinds)) for column in fit.outcome.columns]
+    return all(name is not None and patients.kinds[name] != "empty" for name in names)
 
 
 def validate_externally(fit: Fit, patients: Cohort) -> External:
     """On the rows that have an outcome and are given a number."""
-    name = find_variable(fit.outcome, list(patients.kinds))
-    if name is None:
-        raise DataError(f"These patients have no '{fit.outcome.name}' to check the model against.")
-    patients.check([name])
-    y, read = fit.outcome.encode(patients.frame[name]), fit.read(patients)
-    if (strange := np.isnan(y) & patients.frame[name].notna().to_numpy()).any():
-        raise DataError(
-            f"'{name}' holds '{patients.frame[name][strange].iloc[0]}', which the model's outcome "
-            "never does. Code it as the model's cohort did."
-        )
-    rows = np.flatnonzero(
-        ~np.isnan(y) & read.usable & (fit.support.assess(read.x).verdicts != OUTSIDE)
-    )
-    if len(rows) < _FEWEST or np.ptp(y[rows]) == 0:
+    y = np.stack([_read_outcomes(column, patients) for column in fit.outcome.columns])
+    read = fit.read(patients)
+    rows = np.flatnonzero(~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE))
+    y = y[:, rows]
+    if len(rows) < _FEWEST or np.ptp(y[0]) == 0:
         raise DataError(
             f"To check the model, at least {_FEWEST} scored patients need "
             "outcomes, and not all the same."
         )
-    held = HeldOut(*fit.chain.summarise(summary, read.x[:, rows])[..., 0])
-    seen, ids = (
-        as_means(y[rows], fit.response),
-        number_patients(patients, evident_id(patients.kinds), rows),
-    )
-    judged = Judged.of(held, seen, bool(fit.response.classes), ids)
-    calibrations = [calibrate(judged.one_class(index)) for index in range(len(seen))]
-    return External(
-        len(rows), judged.scores(), calibrations, _differences(fit, read.x[:, read.usable], seen)
-    )
-
-
-def _differences(fit: Fit, x: np.ndarray, seen: np.ndarray) -> pd.DataFrame:
-    lines = []
-    for variable, axis, row in zip(fit.variables, fit.support.axes, x, strict=True):
-        if len(known := row[~np.isnan(row)]) and variable.levels:
-            shares = zip(variable.levels, axis.means, strict=True)
-            lines += [
-                (f"{variable.name}: {level} (share)", share, (known == code).mean(), np.nan)
-                for code, (level, share) in enumerate(shares)
-            ]
-        elif len(known):
-            lines.append(
-                (
-                    f"{variable.name} (mean)",
-                    axis.means[0],
-                    known.mean(),
-                    (known.mean() - axis.means[0]) / axis.scale,
-                )
-            )
-    then = np.average(fit.support.outcomes, axis=1, weights=fit.support.counts)
-    names = fit.classes or fit.outcome.levels[1:] or ("mean",)
-    lines += [
-        (f"{fit.outcome.name}: {name}", old, new.mean(), np.nan)
-        for name, old, new in zip(names, then, seen, strict=True)
+    predicted = Predicted.by(fit.joint, read.x[:, rows])
+    numbers = number_patients(patients, evident_id(patients.kinds), rows)
+    judged = fit.outcome.judge(predicted.estimate.value, predicted.ranges, y, numbers)
+    differences = [
+        *_input_differences(fit, read.x[:, read.usable]),
+        *_outcome_differences(fit, judged.observed),
     ]
-    return pd.DataFrame(
-        lines,
-        columns=[
-            "Characteristic",
-            "Model's cohort",
-            "These patients",
-            "Difference in standard deviations",
-        ],
+    return External(
+        rows=len(rows),
+        scores=judged.scores(),
+        calibrations=[calibrate(judged.one_class(index)) for index in range(len(judged.observed))],
+        differences=pd.DataFrame(differences, columns=_HEADINGS),
     )
+
+
+def _read_outcomes(column: Variable, patients: Cohort) -> Array:
+    name = find_variable(column, list(patients.kinds))
+    if name is None:
+        raise DataError(f"These patients have no '{column.name}' to check the model against.")
+    patients.check([name])
+    cells = patients.frame[name]
+    values = column.encode(cells)
+    unknown = cells[np.isnan(values) & cells.notna().to_numpy()]
+    if len(unknown):
+        raise DataError(
+            f"'{name}' holds '{unknown.iloc[0]}', which the model's outcome never does. "
+            "Code it as the model's cohort did."
+        )
+    return values
+
+
+def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
+    for variable, studied, row in zip(fit.variables, fit.support.ranges, x, strict=True):
+        known = row[~np.isnan(row)]
+        if not len(known):
+            continue
+        if variable.levels:
+            for code, level in enumerate(variable.levels):
+                name = f"{variable.name}: {level} (share)"
+                yield _Difference(name, studied.means[code], (known == code).mean())
+        else:
+            standardised = (known.mean() - studied.means[0]) / studied.scale
+            yield _Difference(
+                f"{variable.name} (mean)", studied.means[0], known.mean(), standardised
+            )
+
+
+def _outcome_differences(fit: Fit, observed: Array) -> Iterator[_Difference]:
+    groups = fit.support.groups
+    means = np.average(groups.outcomes, axis=1, weights=groups.counts)
+    names = fit.classes or [fit.outcome.event or "mean"]
+    for name, then, now in zip(names, means, observed, strict=True):
+        yield _Difference(f"{fit.outcome.name}: {name}", then, now.mean())

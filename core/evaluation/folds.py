@@ -2,66 +2,86 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import jax
 import numpy as np
 
 from ..arrays import Array, Indices
 from ..errors import DataError
-from ..inference.belief import Belief
-from ..inference.fitting import fit_chain
-from ..inference.sample import Sample
-from ..inference.settings import Settings
+from ..intervals import RANGE_LEVEL, Interval, Range
+from ..outcomes.scoring.judged import Judged
+from ..posterior.fitting import fit_joint_model
+from ..posterior.joint_model import JointModel
 from ..progress import Progress, silent
+from ..study.sample import Sample
+from ..study.settings import Settings
 
-RANGE_LEVEL = 0.8
+
+class Predicted(NamedTuple):
+    """By class and row."""
+
+    estimate: Interval
+    ranges: Range | None
+
+    @classmethod
+    def by(cls, joint: JointModel, x: Array) -> "Predicted":
+        found = joint.answer(lambda said: cls(said.estimate.interval, said.range()), x)
+        return found.map(lambda values: values[:, :, 0])
+
+    @classmethod
+    def blank(cls, sample: Sample) -> "Predicted":
+        """NaN for every row."""
+        value, lower, upper, low, high = np.full((5, *sample.observed.shape), np.nan)
+        ranges = Range(low, high) if sample.outcome.has_range else None
+        return cls(Interval(value, lower, upper), ranges)
+
+    def map(self, function: Callable[[Array], Array]) -> "Predicted":
+        return jax.tree.map(function, self)
+
+    def put(self, rows: np.ndarray, part: "Predicted") -> None:
+        for target, values in zip(jax.tree.leaves(self), jax.tree.leaves(part), strict=True):
+            target[:, rows] = values
+
+    def judged(self, sample: Sample) -> Judged:
+        return sample.outcome.judge(self.estimate.value, self.ranges, sample.y, sample.patients)
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """By class and row; NaN for the rows of a fold that failed."""
-
-    estimate: Array
-    lower: Array
-    upper: Array
-    low: Array
-    high: Array
-    """With `low`, the range that should hold `RANGE_LEVEL` of scores. NaN for classes."""
+    predicted: Predicted
+    """NaN for the rows of a fold that failed."""
     failures: tuple[str, ...] = ()
+
+    @property
+    def succeeded(self) -> np.ndarray:
+        """For each row."""
+        return ~np.isnan(self.predicted.estimate.value.sum(axis=0))
+
+
+Learner = Callable[[Sample, Settings], Callable[[Array], Predicted]]
+"""From the training rows to the function that predicts from `x`."""
 
 
 def assign_folds(sample: Sample, count: int | None = None, seed: int = 0) -> Indices:
     """Each row's fold. Patients are dealt out whole, in order of outcome, so folds are alike."""
-    patient = np.arange(len(sample.y)) if sample.patients is None else sample.patients
-    outcome = np.bincount(patient, sample.weights * sample.y)
+    outcomes = np.bincount(sample.patient_numbers, sample.weights * sample.y[0])
+    patients = len(outcomes)
     if count is None:
-        count = min(
-            len(outcome), 10 if len(patient) <= 20_000 else 5 if len(patient) <= 200_000 else 3
-        )
-    if not 2 <= count <= len(outcome):
-        raise DataError(f"folds is {count}. Give a number from 2 to {len(outcome):,}.")
-    order = np.lexsort([np.random.default_rng(seed).uniform(size=len(outcome)), outcome])
-    folds = np.empty(len(outcome), np.intp)
-    folds[order] = np.arange(len(outcome)) % count
-    return folds[patient]
+        count = min(patients, _usual_folds(sample.size))
+    if not 2 <= count <= patients:
+        raise DataError(f"folds is {count}. Give a number from 2 to {patients:,}.")
+    order = np.lexsort([np.random.default_rng(seed).uniform(size=patients), outcomes])
+    folds = np.empty(patients, np.intp)
+    folds[order] = np.arange(patients) % count
+    return folds[sample.patient_numbers]
 
 
-def summary(belief: Belief) -> Array:
-    """The first five fields of `HeldOut`."""
-    interval = belief.interval()
-    ends = (
-        np.full_like(interval[:2], np.nan)
-        if belief.response.classes
-        else belief.outcome_range(RANGE_LEVEL)
-    )
-    return np.concatenate([interval, ends])
-
-
-def predictor(training: Sample, settings: Settings) -> Callable[[Array], Array]:
-    """Fit a model, and return the function from `x` to its `summary`."""
-    chain = fit_chain(training, settings)
-    if not chain.converged:
+def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
+    joint = fit_joint_model(training, settings)
+    if not joint.converged:
         raise DataError("The fit did not converge.")
-    return lambda x: chain.summarise(summary, x)[..., 0]
+    return lambda x: Predicted.by(joint, x)
 
 
 def cross_validate(
@@ -69,36 +89,40 @@ def cross_validate(
     settings: Settings,
     folds: Indices,
     progress: Progress = silent,
-    learn: Callable[[Sample, Settings], Callable[[Array], Array]] = predictor,
+    learner: Learner = learn,
 ) -> list[HeldOut]:
     """Predictions from the predictors alone and, for a joint model, with the measurements too."""
-    hidden = sample.x.copy()
-    hidden[len(sample.roles.predictors) :] = np.nan
-    views = [hidden, sample.x] if sample.roles.optional else [sample.x]
-    results, failures = np.full((len(views), 5, *sample.observed.shape), np.nan), []
+    inputs = [sample.x]
+    if sample.roles.optional:
+        inputs.insert(0, sample.x_without_measurements)
+    results = [Predicted.blank(sample) for _ in inputs]
+    failures = []
     count = int(folds.max()) + 1
     for fold in range(count):
         progress(fold / count, f"fold {fold + 1} of {count}")
+        held = folds == fold
         try:
-            predict = learn(sample.take(np.flatnonzero(folds != fold)), settings)
+            predict = learner(sample.take(np.flatnonzero(~held)), settings)
         except DataError as error:
             failures.append(f"Fold {fold + 1}: {error}")
             continue
-        for result, x in zip(results, views, strict=True):
-            result[..., folds == fold] = predict(x[:, folds == fold])
-    return [HeldOut(*result, failures=tuple(failures)) for result in results]  # type: ignore[misc]
+        for result, x in zip(results, inputs, strict=True):
+            result.put(held, predict(x[:, held]))
+    return [HeldOut(result, tuple(failures)) for result in results]
 
 
-def no_model(sample: Sample, folds: Indices) -> HeldOut:
-    """Giving every patient the other folds' average."""
-    seen = sample.observed
-    result = np.full((5, *seen.shape), np.nan)
-    for fold in range(folds.max() + 1):
-        rest = folds != fold
-        result[:3, :, ~rest] = np.average(seen[:, rest], axis=1, weights=sample.weights[rest])[
-            :, None
-        ]
-        if not sample.response.classes:
-            ends = np.quantile(sample.y[rest], [0.5 - RANGE_LEVEL / 2, 0.5 + RANGE_LEVEL / 2])
-            result[3:, :, ~rest] = ends[:, None, None]
-    return HeldOut(*result)
+def learn_average(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
+    """No model: every patient gets the training rows' average, and their range."""
+    observed = training.observed
+    mean = np.average(observed, axis=1, weights=training.weights)[:, None]
+    ranges = None
+    if training.outcome.has_range:
+        levels = [0.5 - RANGE_LEVEL / 2, 0.5 + RANGE_LEVEL / 2]
+        ranges = Range(*np.quantile(observed, levels, axis=1, keepdims=True))
+    return lambda x: Predicted(Interval(mean, mean, mean), ranges)
+
+
+def _usual_folds(rows: int) -> int:
+    if rows <= 20_000:
+        return 10
+    return 5 if rows <= 200_000 else 3

@@ -1,46 +1,60 @@
 """Outcomes drawn from a model, to set beside the real ones."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
-from ..inference.fitted import Fit
-from ..inference.sample import Sample
-from ..models.variables import Variable
+from ..cohort.variable import Variable
+from ..posterior.fit import Fit
+from ..study.sample import Sample
 
 _MOST_ROWS = 2500
+_JITTER = 0.3
 
 
 def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
     """Some patients as they were, and as the model draws them from their predictors alone."""
-    some, variables = thinned(len(sample.y), _MOST_ROWS), (*fit.variables, fit.outcome)
-    real = np.vstack([sample.x[: len(fit.variables), some], sample.y[some]])
-    hidden = real[:-1].copy()
-    hidden[len(fit.roles.predictors) :] = np.nan
-    drawn = fit.chain.simulate(hidden, fit.settings.seed)
+    sample = sample.take(thinned(sample.size, _MOST_ROWS))
+    inputs = len(fit.variables)
+    variables = (*fit.variables, fit.outcome.variable)
+    real = np.vstack([sample.x[:inputs], sample.y[0]])
+    drawn = fit.joint.simulate(sample.x_without_measurements[:inputs], fit.settings.seed)
     return {
-        title: Cohort(
-            pd.DataFrame({v.name: _column(v, row) for v, row in zip(variables, rows, strict=True)}),
-            title,
-            {v.name: "category" if v.levels else "number" for v in variables},
-            {v.name: v.unit for v in variables},
-            {},
-        )
-        for title, rows in (("Real", real), ("Simulated", drawn))
+        "Real": _cohort("Real", variables, real),
+        "Simulated": _cohort("Simulated", variables, drawn),
     }
 
 
 def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Categorical]:
-    """Some patients' places on two predictors, and their classes."""
-    some, rng = thinned(len(sample.y), _MOST_ROWS // 4), independent_rng(0)
-    y, places = sample.y[some], []
+    """Some patients' places on two predictors, and their outcomes where those are labels."""
+    sample = sample.take(thinned(sample.size, _MOST_ROWS // 4))
+    rng = independent_rng(0)
+    places = []
     for index in map(sample.roles.predictors.index, names):
-        spread = 0.3 * bool(sample.variables[index].levels)
-        places.append(sample.x[index, some] + rng.uniform(-spread, spread, len(y)))
-    labels = [f"{sample.outcome.name}: {level}" for level in sample.outcome.levels]
-    codes = y.astype(int) if labels else np.zeros(len(y), int)
+        jitter = _JITTER if sample.variables[index].levels else 0
+        places.append(sample.x[index] + rng.uniform(-jitter, jitter, sample.size))
+    outcome = sample.outcome.variable
+    labels = [f"{outcome.name}: {level}" for level in outcome.levels]
+    codes = sample.y[0].astype(int) if labels else np.zeros(sample.size, int)
     return places[0], places[1], pd.Categorical.from_codes(codes, labels or ["Patients"])
+
+
+def _cohort(name: str, variables: Sequence[Variable], rows: Array) -> Cohort:
+    columns = {
+        variable.name: _column(variable, row) for variable, row in zip(variables, rows, strict=True)
+    }
+    return Cohort(
+        frame=pd.DataFrame(columns),
+        name=name,
+        kinds={
+            variable.name: "category" if variable.levels else "number" for variable in variables
+        },
+        units={variable.name: variable.unit for variable in variables},
+        doubts={},
+    )
 
 
 def _column(variable: Variable, values: Array) -> Array | pd.Categorical:

@@ -6,19 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..exploration.rates import bands
+from ..outcomes.scoring.judged import Judged
 from .comparison import Comparison
 
 _FEWEST = 10
-
-
-def _bands(comparison: Comparison, column: str) -> pd.Categorical:
-    sample = comparison.sample
-    return bands(
-        replace(
-            sample.cohort, frame=sample.cohort.frame[[column]].iloc[sample.rows[comparison.rows]]
-        ),
-        column,
-    )
+_NEAR_A_HALF = 0.2
 
 
 def by_subgroup(
@@ -28,27 +20,29 @@ def by_subgroup(
 
     So are those with under `fewest` of some class, and any that would give these away.
     """
-    judged, groups, lines = comparison.judged[key], _bands(comparison, column), []
+    judged = comparison.judged[key]
+    groups = _bands(comparison, column)
     members = groups.codes == np.arange(len(groups.categories))[:, None]
+    lines = []
+    for code in np.flatnonzero(_can_be_shown(judged, members, fewest)):
+        rows = members[code]
+        about = {"group": groups.categories[code], "rows": int(rows.sum())}
+        lines.append(about | judged.take(rows).subgroup_figures(focus))
+    return pd.DataFrame(lines)
+
+
+def _can_be_shown(judged: Judged, members: np.ndarray, fewest: int) -> np.ndarray:
+    def are_small(counts: np.ndarray) -> np.ndarray:
+        return (counts > 0) & (counts < fewest)
+
     sizes = members.sum(axis=1)
-    counts = members @ judged.observed.T if judged.classes else sizes[:, None]
-    counts = np.hstack([counts, sizes[:, None] - counts])
-    shown = (sizes >= _FEWEST) & ~((counts > 0) & (counts < fewest)).any(axis=1)
-    if (((rest := counts[~shown].sum(axis=0)) > 0) & (rest < fewest)).any():
+    having = np.column_stack([members @ event.observed[0] for event in judged.events] or [sizes])
+    counts = np.hstack([having, sizes[:, None] - having])
+    shown = (sizes >= _FEWEST) & ~are_small(counts).any(axis=1)
+    # What is left out can be found by subtraction, so it must not be small either.
+    if are_small(counts[~shown].sum(axis=0)).any():
         shown[np.where(shown, sizes, np.inf).argmin()] = False
-    for code, name in enumerate(groups.categories):
-        if shown[code]:
-            rows = members[code]
-            own = judged.take(rows)
-            means = {"observed": own.observed[focus], "predicted": own.predicted[focus]}
-            line = {"group": name, "rows": int(rows.sum())} | {
-                n: own.mean(n, v).value for n, v in means.items()
-            }
-            scores = {score.name: score.value for score in own.scores()}
-            if own.classes and np.ptp(own.observed, axis=1).max() == 0:
-                scores["auc"] = np.nan
-            lines.append(line | scores)
-    return pd.DataFrame(lines).round(4 if judged.classes else 12)
+    return shown
 
 
 @dataclass(frozen=True)
@@ -61,51 +55,51 @@ class Regions:
 
 def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0) -> Regions:
     """A toss-up (an estimate near a half) is kept apart from too few patients (a wide interval)."""
-    judged, held, rows = comparison.judged[key], comparison.held_out[key], comparison.rows
+    judged = comparison.judged[key].one_class(focus)
+    interval = comparison.held_out[key].predicted.estimate.at(focus)
     measures = {
-        "estimate": judged.predicted[focus],
-        "error": np.abs(judged.predicted - judged.observed)[focus],
-        "width": (held.upper - held.lower)[focus, rows],
-        "doubt": np.abs(judged.predicted[focus] - 0.5),
+        "estimate": judged.predicted[0],
+        "error": np.abs(judged.predicted - judged.observed)[0],
+        "width": (interval.upper - interval.lower)[comparison.rows],
+        "from_half": np.abs(judged.predicted[0] - 0.5),
     }
-    groups = pd.DataFrame(measures).groupby(
-        [_bands(comparison, name) for name in columns], observed=False
-    )
+    keys = [_bands(comparison, name) for name in columns]
+    groups = pd.DataFrame(measures).groupby(keys, observed=False)
     table = groups.mean().assign(rows=groups.size())
-    enough = table[table.rows >= _FEWEST]
-    if enough.empty:
-        return Regions(
-            table, ["No group here has ten patients, too few to say where the model does well."]
-        )
+    return Regions(table, _sentences(table, columns, judged))
+
+
+def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[str]:
+    large = table[table.rows >= _FEWEST]
+    if large.empty:
+        return ["No group here has ten patients, too few to say where the model does well."]
 
     def who(cell: object) -> str:
-        parts = zip(columns, cell if isinstance(cell, tuple) else (cell,), strict=True)
-        return (
-            f"{' and '.join(f'{name} {band}' for name, band in parts)} ({table.rows[cell]:,} rows)"
-        )
+        cell_bands = zip(columns, cell if isinstance(cell, tuple) else (cell,), strict=True)
+        named = " and ".join(f"{name} {band}" for name, band in cell_bands)
+        return f"{named} ({table.rows[cell]:,} rows)"
 
-    def size(value: float) -> str:
-        if not judged.classes:
-            return f"{value:.3g}"
-        return f"{100 * value:.0f} points in 100" if value >= 0.015 else "1 point in 100 or less"
-
-    widest = table.width.idxmax()
     sentences = [
-        (
-            f"It does {how} for {who(cell)}: on average it misses the outcome by "
-            f"{size(table.error[cell])}."
-        )
-        for how, cell in (("best", enough.error.idxmin()), ("worst", enough.error.idxmax()))
+        f"It does {how} for {who(cell)}: on average it misses the outcome by "
+        f"{judged.describe_gap(table.error[cell])}."
+        for how, cell in (("best", large.error.idxmin()), ("worst", large.error.idxmax()))
     ]
-    if judged.classes and enough.doubt.min() < 0.2:
-        cell = enough.doubt.idxmin()
+    if judged.events and large.from_half.min() < _NEAR_A_HALF:
+        cell = large.from_half.idxmin()
         sentences.append(
             f"The outcome is nearest a toss-up for {who(cell)}, "
             f"at {100 * table.estimate[cell]:.0f} of 100. "
             "More patients would not make it predictable."
         )
+    widest = table.width.idxmax()
     sentences.append(
         f"It is most unsure for {who(widest)}, where its interval spans "
-        f"{size(table.width[widest])}. More such patients would narrow it."
+        f"{judged.describe_gap(table.width[widest])}. More such patients would narrow it."
     )
-    return Regions(table, sentences)
+    return sentences
+
+
+def _bands(comparison: Comparison, column: str) -> pd.Categorical:
+    sample = comparison.sample
+    frame = sample.cohort.frame[[column]].iloc[sample.rows[comparison.rows]]
+    return bands(replace(sample.cohort, frame=frame), column)

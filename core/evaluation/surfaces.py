@@ -4,33 +4,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..applicability.support import OUTSIDE
 from ..arrays import Array
-from ..inference.belief import Belief
-from ..inference.fitted import Fit
-from ..inference.support import OUTSIDE
-from ..models.variables import Variable
+from ..cohort.variable import Variable
+from ..intervals import Interval
+from ..posterior.fit import Fit
 
 
 @dataclass(frozen=True)
 class Surface:
     variables: list[Variable]
     grids: list[Array]
-    values: Array
-    """Estimate, lower and upper, then an axis for each variable. NaN where there is no support."""
+    estimate: Interval
+    """With an axis for each variable. NaN where there is no support."""
 
 
 def surface(
     fit: Fit, names: list[str], focus: int = 0, points: int = 40, blank: bool = True
 ) -> Surface:
     indices = [fit.roles.predictors.index(name) for name in names]
-    axes = [fit.support.axes[index] for index in indices]
-    grids = [np.linspace(axis.low, axis.high, axis.levels or points) for axis in axes]
+    ranges = [fit.support.ranges[index] for index in indices]
+    grids = [np.linspace(studied.low, studied.high, studied.levels or points) for studied in ranges]
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
-    x[indices] = [own.ravel() for own in mesh]
-    values = fit.chain.summarise(Belief.interval, x)[:, focus, :, 0]
+    x[indices] = [values.ravel() for values in mesh]
+    estimate = fit.joint.answer(lambda prediction: prediction.estimate.interval, x).at(focus)
+    estimate = estimate.map(lambda values: values.reshape(mesh[0].shape))
     if blank:
-        values[:, fit.support.assess(x).verdicts == OUTSIDE] = np.nan
-    return Surface(
-        [fit.variables[index] for index in indices], grids, values.reshape(3, *mesh[0].shape)
-    )
+        outside = fit.support.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
+        estimate = estimate.map(lambda values: np.where(outside, np.nan, values))
+    return Surface([fit.variables[index] for index in indices], grids, estimate)

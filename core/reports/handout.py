@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..consult import panel
-from ..consult.panel import Consultation
-from ..consult.wording import Wording, amount
+from ..consult.consultation import Consultation, Value, swept_predictor
+from ..consult.controls import controls, describe
+from ..consult.slices import take_slice
 from ..errors import DataError
-from ..inference.fitted import Fit
+from ..posterior.fit import Fit
+from ..sentences.framing import amount
 from .rendering import render
 
 
@@ -22,33 +23,33 @@ def handout(fit: Fit, patient: Mapping[str, Any], target: float | None = None) -
         variable.name: None if pd.isna(x[0]) else variable.decode(x).tolist()[0]
         for variable, x in zip(fit.variables, read.x, strict=True)
     }
-    goal = None if target is None else target * Wording(fit).scale
-    return handout_for(fit, Consultation.of(fit, {"values": values, "target": goal}))
+    spoken_target = None if target is None else target * fit.voice().scale
+    return handout_for(fit, Consultation.of(fit, {"values": values, "target": spoken_target}))
 
 
 def handout_for(fit: Fit, state: Consultation) -> str:
-    controls, wording = panel.controls(fit, state), Wording(fit, state.focus)
-    swept = fit.variables[panel.across(fit)]
-    columns = controls[panel.across(fit)]["values"]
-    answers = panel.take_slice(fit, state, None, [None], columns)
+    described = controls(fit, state)
+    swept = fit.variables[swept_predictor(fit)]
+    columns = described[swept_predictor(fit)]["values"]
+    answers = take_slice(fit, state, None, [None], columns)
 
-    def said(value: object) -> dict[str, str]:
-        return {key: own.at(0, columns.index(value)) for key, own in answers.said.items()}
+    def sentences(value: Value) -> dict[str, str]:
+        return {place: said.at(0, columns.index(value)) for place, said in answers.said.items()}
 
-    at = columns.index(state.values[swept.name])
     inputs = {}
-    for control, variable in zip(controls, fit.variables, strict=True):
-        if (value := state.values[variable.name]) is not None:
+    for control, variable in zip(described, fit.variables, strict=True):
+        value = state.values[variable.name]
+        if value is not None:
             choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
             inputs[control["label"]] = choices.get(value) or amount(variable, value)
+    current = state.values[swept.name]
     return render(
         "handout.html",
         source=fit.source,
         inputs=inputs,
-        said=said(state.values[swept.name]),
-        numbers={key: own[0, at] for key, own in answers.numbers.items()},
-        pins=[(amount(swept, pin), said(pin)) for pin in state.pins if pin is not None],
+        said=sentences(current),
+        numbers={name: row[0, columns.index(current)] for name, row in answers.numbers.items()},
+        pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
         swept=swept.name,
-        about=panel.describe(fit, state),
-        caveats=wording.caveats,
+        about=describe(fit, state),
     )

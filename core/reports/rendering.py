@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from ..consult.wording import INTENDED_USE
+from ..sentences.voice import INTENDED_USE
 from ..version import VERSION
 
 _TEMPLATES = jinja2.Environment(

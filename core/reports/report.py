@@ -1,33 +1,37 @@
 """The model report, in the order that TRIPOD+AI asks for. It holds aggregates only."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
+from ..applicability.groups import FEWEST_IN_GROUP
 from ..charts import models as model_charts
 from ..charts import validation as charts
-from ..cohort.proposal import used_columns
 from ..cohort.table import Cohort
-from ..consult.answers import gives_odds
-from ..consult.wording import Wording
 from ..errors import DataError
+from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
-from ..evaluation.comparison import Comparison, candidates, compare_sample, model_key, set_up
+from ..evaluation.candidates import candidates, model_label
+from ..evaluation.comparison import Comparison
 from ..evaluation.stability import sample_size
 from ..evaluation.subgroups import by_subgroup
 from ..evaluation.surfaces import surface
-from ..evaluation.verdict import model_label
 from ..exploration.tables import table_one
-from ..inference.fitted import Fit
-from ..inference.groups import FEWEST_IN_GROUP
-from ..inference.settings import METHODS
+from ..posterior.fit import Fit
 from ..progress import Progress, silent
+from ..study.settings import METHODS
+from ..study.study import Study
 from . import tables
 from .command import report_command
 from .rendering import render
+
+_MOST_EFFECT_CHARTS = 12
+_HALF_WIDTH = 325
+_FULL_WIDTH = 660
 
 
 def report(
@@ -40,73 +44,79 @@ def report(
     **keywords: Any,
 ) -> str:
     """Compare every model, and report the one that `core.fit` gives for these keywords, as HTML."""
-    sample, settings = set_up(data, outcome, predictors, keywords)
-    key = model_key(sample, settings)
-    keys = list(dict.fromkeys([*candidates(sample, settings.method), key]))
-    comparison = compare_sample(sample, settings, keys, folds, progress)
-    return report_for(comparison.fit(key, progress), comparison, key)
+    study = Study.from_keywords(data, outcome, predictors, keywords)
+    analysis = Analysis.of(study)
+    keys = dict.fromkeys([*candidates(analysis.sample, study.settings.method), analysis.chosen])
+    comparison = analysis.compare(study.settings, list(keys), folds, progress)
+    return report_for(analysis, comparison, progress)
 
 
-def report_for(fit: Fit, comparison: Comparison, key: str) -> str:
+def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = silent) -> str:
+    """On the study's own model."""
+    key = analysis.chosen
+    fit = analysis.fit(key, analysis.study.settings, progress)
     if key not in comparison.judged or not fit.converged:
         cause = " ".join(comparison.failures[:1]) or fit.status
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
-    sample, folds = comparison.sample, int(comparison.folds.max()) + 1
-    used = used_columns(fit.roles)[1:]
+    sample = analysis.sample
+    fitted_rows = sample.cohort.take(sample.rows)
     focus = max(len(fit.classes) - 1, 0)
     subgroups = {
         name: by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
         for name in fit.roles.predictors
     }
+    in_full = replace(analysis.study.description, roles=fit.roles, settings=fit.settings)
     return render(
         "report.html",
         fit=fit,
         cohort=sample.cohort,
         roles=tables.roles(fit),
         table_one=table_one(
-            sample.cohort.take(sample.rows), used, fit.roles.outcome, FEWEST_IN_GROUP
+            fitted_rows, fit.roles.modelled[1:], fit.roles.outcome, FEWEST_IN_GROUP
         ),
         model=model_label(key),
         recommended=key == comparison.recommended,
-        family=fit.response.likelihood.label,
         method=METHODS[fit.settings.method],
         coefficients=tables.coefficients(fit),
-        effects=[] if gives_odds(fit) else _effects(fit, focus),
-        folds=folds,
+        effects=_effects(fit, focus),
         comparison=comparison,
         scores=tables.comparison_table(comparison),
-        ranking=_drawn(charts.ranking(comparison), 660),
-        checks=[_checks(fit, comparison, key, own) for own in range(max(len(fit.classes), 1))],
-        subgroups={name: tables.numeric(own) for name, own in subgroups.items() if len(own)},
+        ranking=_drawn(charts.ranking(comparison), _FULL_WIDTH),
+        checks=[_checks(fit, comparison, key, index) for index in range(focus + 1)],
+        subgroups={name: tables.numeric(table) for name, table in subgroups.items() if len(table)},
         focus=f"“{fit.classes[focus]}”" if fit.classes else "",
         size=sample_size(fit, comparison, key, focus),
-        caveats=Wording(fit, focus).caveats,
-        command=report_command(sample.cohort, fit.roles, fit.settings, folds),
+        caveats=fit.voice(focus).caveats,
+        command=report_command(in_full, comparison.fold_count),
         plotly=get_plotlyjs(),
     )
 
 
 def _effects(fit: Fit, focus: int) -> list[str]:
-    wording = Wording(fit, focus)
-    curves = ({"": surface(fit, [name], focus)} for name in fit.roles.predictors[:12])
-    return [_drawn(model_charts.effect(own, wording.measure, wording.scale)) for own in curves]
+    voice = fit.voice(focus)
+    if voice.relative:
+        return []
+    curves = [surface(fit, [name], focus) for name in fit.roles.predictors[:_MOST_EFFECT_CHARTS]]
+    return [
+        _drawn(model_charts.effect({"": curve}, voice.measure, voice.scale)) for curve in curves
+    ]
 
 
 def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str, str]:
     judged = comparison.judged[key].one_class(index)
-    result, named = calibrate(judged), {model_label(key): judged}
+    calibration = calibrate(judged)
     checks = {
         "name": f"“{fit.classes[index]}” against the rest. " if fit.classes else "",
-        "sentence": tables.calibration(result),
-        "calibration": _drawn(charts.calibration(result, judged.classes)),
+        "sentence": tables.calibration(calibration),
+        "calibration": _drawn(charts.calibration(calibration)),
     }
-    if judged.classes:
-        checks["roc"] = _drawn(charts.roc(named))
-        checks["decision"] = _drawn(charts.decision_curve(named), 660)
+    for event in judged.events:
+        checks["roc"] = _drawn(charts.roc({model_label(key): event}))
+        checks["decision"] = _drawn(charts.decision_curve({model_label(key): event}), _FULL_WIDTH)
     return checks
 
 
-def _drawn(figure: Figure, width: int = 325) -> str:
+def _drawn(figure: Figure, width: int = _HALF_WIDTH) -> str:
     figure.update_layout(width=width, font={"size": 11, "family": "sans-serif"})
     config = {"staticPlot": True, "showSendToCloud": False}
     return figure.to_html(config=config, include_plotlyjs=False, full_html=False)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ..applicability.support import OUTSIDE, SPARSE, VERDICTS
+from ..arrays import Array
 from ..cohort.table import Cohort
-from ..consult.answers import gives_odds, spoken
-from ..consult.wording import Wording
-from ..inference.fitted import INTERVAL, Fit
-from ..inference.patients import explain
-from ..inference.support import OUTSIDE, SPARSE, VERDICTS
+from ..consult.answers import figures_question
+from ..intervals import Interval
+from ..posterior.fit import Fit
 
 
 def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
@@ -17,37 +17,51 @@ def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
     A case-control study gives odds ratios in place of chances and their differences.
     """
     fit.check_converged()
-    read, index = fit.read(patients), fit.chain.treatment
-    verdicts = np.where(read.usable, fit.support.assess(read.x).verdicts, OUTSIDE)
+    voice = fit.voice()
+    treatment = fit.treatment
+    read = fit.read(patients)
+    verdicts = fit.verdicts(read)
     outside = verdicts == OUTSIDE
-    reasons = np.full(len(outside), "", object)
-    reasons[outside] = explain(read.take(outside), fit.variables, fit.support)
-    numbers = fit.summarise(spoken(fit), read, None if index is None else fit.tried(read))
-    numbers[:, :, outside] = np.nan
-    names = ("odds_ratio", "lower", "upper") if gives_odds(fit) else INTERVAL
-    added = fit.columns(numbers, names) | {"support": VERDICTS[verdicts]}
-    if index is not None:
-        unmatched = ~outside & (fit.support.assess(fit.untreated(read.x)).verdicts == OUTSIDE)
-        numbers[3:6, :, unmatched] = np.nan
-        reasons[unmatched] = Wording(fit).unmatched
-        stem = "treatment_odds_ratio" if gives_odds(fit) else "benefit"
-        added |= fit.columns(numbers[3:], (stem, f"{stem}_lower", f"{stem}_upper"))
-        treatment = fit.variables[index]
-        added["compared_with"] = np.repeat(treatment.decode(np.array([fit.control])), len(outside))
+    reasons = fit.explain(read, verdicts)
+    control = None if treatment is None else treatment.control
+    figures = fit.answer(figures_question(fit, with_ranges=False), read, control)
+
+    added = _columns(fit, (voice.estimate_name, "lower", "upper"), figures.estimate, outside)
+    added["support"] = VERDICTS[verdicts]
+    if treatment is not None:
+        unmatched = fit.support.assess(fit.untreated(read.x)).verdicts == OUTSIDE
+        reasons[unmatched & ~outside] = voice.framing.unmatched
+        names = (voice.benefit_name, f"{voice.benefit_name}_lower", f"{voice.benefit_name}_upper")
+        added |= _columns(fit, names, figures.benefit, outside | unmatched)
+        compared_with = treatment.variable.decode(np.array([treatment.control]))
+        added["compared_with"] = np.repeat(compared_with, len(verdicts))
     added["reason"] = reasons
-    frame: pd.DataFrame = patients
-    if isinstance(patients, Cohort):
-        # Columns that only pass through stay as they were written.
-        others = (name for name in patients.written if not fit.reads(name))
-        frame = patients.frame.copy(deep=False)
-        for name in others:
-            frame[name] = patients.written[name].array
-    return frame.rename(columns={name: f"{name} (original)" for name in added}).assign(**added)
+    originals = {name: f"{name} (original)" for name in added}
+    return _as_written(fit, patients).rename(columns=originals).assign(**added)
 
 
 def summary(scored: pd.DataFrame) -> str:
-    outside, sparse = ((scored["support"] == VERDICTS[own]).sum() for own in (OUTSIDE, SPARSE))
+    outside = (scored["support"] == VERDICTS[OUTSIDE]).sum()
+    sparse = (scored["support"] == VERDICTS[SPARSE]).sum()
     return (
         f"Scored {len(scored) - outside:,} of {len(scored):,} rows, {sparse:,} of them with few "
         f"similar patients. {outside:,} have a reason in place of a number."
     )
+
+
+def _columns(
+    fit: Fit, names: tuple[str, str, str], interval: Interval, withheld: np.ndarray
+) -> dict[str, Array]:
+    shown = interval.map(lambda values: np.where(withheld, np.nan, values))
+    return fit.class_columns(dict(zip(names, shown, strict=True)))
+
+
+def _as_written(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
+    """Columns that only pass through stay as the file has them."""
+    if not isinstance(patients, Cohort):
+        return patients
+    frame = patients.frame.copy(deep=False)
+    for name in patients.written:
+        if not fit.reads(name):
+            frame[name] = patients.written[name].array
+    return frame

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ..evaluation.calibration import Calibration
+from ..evaluation.candidates import JOINT, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
-from ..evaluation.scores import LABELS, Judged
-from ..evaluation.verdict import JOINT, model_label
-from ..inference.fitted import Fit, Score
-from ..inference.settings import METHODS
+from ..intervals import Score
+from ..outcomes.scoring.judged import SCORE_LABELS, Judged
+from ..posterior.fit import Fit
+from ..study.settings import METHODS
 
 
 def number(value: float) -> str:
@@ -19,89 +20,104 @@ def number(value: float) -> str:
 
 
 def interval(value: float, lower: float, upper: float) -> str:
-    return (
-        number(value) if lower == upper else f"{number(value)} ({number(lower)} to {number(upper)})"
-    )
+    if lower == upper:
+        return number(value)
+    return f"{number(value)} ({number(lower)} to {number(upper)})"
 
 
-def scores(own: tuple[Score, ...]) -> dict[str, str]:
-    return {LABELS[s.name]: interval(s.value, s.lower, s.upper) for s in own}
+def scores(found: tuple[Score, ...]) -> dict[str, str]:
+    return {_heading(score.name): _score(score) for score in found}
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
-    rows = [
-        {"Model": model_label(key)}
-        | scores(comparison.scores.get(key, ()))
-        | ({"Failed folds": str(len(held.failures))} if comparison.failures else {})
-        for key, held in comparison.held_out.items()
-    ]
+    rows = []
+    for key, held in comparison.held_out.items():
+        row = {"Model": model_label(key)} | scores(comparison.scores.get(key, ()))
+        if comparison.failures:
+            row["Failed folds"] = str(len(held.failures))
+        rows.append(row)
     return pd.DataFrame(rows).fillna("–")
 
 
 def model_name(fit: Fit) -> str:
-    own = fit.settings
-    size = {"polynomial": f" of degree {own.degree}", "neural": f" of {own.hidden} units"}
-    name = model_label(JOINT if fit.roles.optional else own.model) + size.get(own.model, "")
-    return name if own.method == "laplace" else f"{name} ({METHODS[own.method]})"
+    settings = fit.settings
+    sizes = {
+        "polynomial": f" of degree {settings.degree}",
+        "neural": f" of {settings.hidden} units",
+    }
+    name = model_label(JOINT if fit.roles.optional else settings.model)
+    name += sizes.get(settings.model, "")
+    return name if settings.method == "laplace" else f"{name} ({METHODS[settings.method]})"
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:
-    table, real = fit.coefficients, fit.response.support == "real"
-    change = f"Change in {fit.outcome.name}" if real else "Change in log-odds"
-    columns = {change: ["estimate", "lower", "upper"]}
-    if not real:
-        columns["Odds ratio"] = ["odds_ratio", "odds_ratio_lower", "odds_ratio_upper"]
-    units = {v.name: f"{v.name}, each 1 {v.unit}".strip() + " more" for v in fit.variables}
-    spelled = {
-        name: [interval(*row) for row in table[own].to_numpy()] for name, own in columns.items()
+    table = fit.coefficients
+    link = fit.outcome.link
+
+    def spelled(*columns: str) -> list[str]:
+        return [interval(*row) for row in table[list(columns)].to_numpy()]
+
+    per_unit = {
+        variable.name: f"{variable.name}, each 1 {variable.unit}".strip() + " more"
+        for variable in fit.variables
     }
-    terms = [units.get(term, term) for term in table.index]
+    terms = [per_unit.get(term, term) for term in table.index]
     if fit.classes:
         terms = [f"{term.removesuffix(']')} rather than {fit.classes[0]}]" for term in terms]
-    return pd.DataFrame({"Term": terms} | spelled)
+    change = f"Change in {link.scale_name or fit.outcome.name}"
+    columns = {"Term": terms, change: spelled("estimate", "lower", "upper")}
+    if ratio := link.ratio_name:
+        columns[_heading(ratio)] = spelled(ratio, f"{ratio}_lower", f"{ratio}_upper")
+    return pd.DataFrame(columns)
 
 
 def calibration(result: Calibration) -> str:
-    slope, intercept = (
-        "not estimable" if own is None else interval(own.value, own.lower, own.upper)
-        for own in (result.slope, result.intercept)
-    )
     return (
-        f"Calibration slope {slope}: 1 is ideal, and less means too extreme. "
-        f"Intercept {intercept}: 0 is ideal, and more means too low."
+        f"Calibration slope {_score(result.slope)}: 1 is ideal, and less means too extreme. "
+        f"Intercept {_score(result.intercept)}: 0 is ideal, and more means too low."
     )
 
 
-def threshold(judged: Judged, level: float) -> pd.DataFrame:
-    row = at_thresholds(judged, [level]).iloc[0]
-    spelled = []
+def threshold(event: Judged, level: float) -> pd.DataFrame:
+    percent = 100 * at_thresholds(event, [level]).iloc[0]
+    rows = []
     for name, meaning in SHARES.items():
-        value, lower, upper = (100 * row[name + end] for end in ("", " lower", " upper"))
-        text = "–" if np.isnan(value) else f"{value:.0f}% ({lower:.0f} to {upper:.0f})"
-        spelled.append((name.capitalize(), meaning, text))
-    return pd.DataFrame(spelled, columns=["Measure", "Meaning", "Value"])
+        ends = f"{percent[f'{name} lower']:.0f} to {percent[f'{name} upper']:.0f}"
+        text = "–" if np.isnan(percent[name]) else f"{percent[name]:.0f}% ({ends})"
+        rows.append((name.capitalize(), meaning, text))
+    return pd.DataFrame(rows, columns=["Measure", "Meaning", "Value"])
 
 
 def numeric(table: pd.DataFrame) -> pd.DataFrame:
     """Any table, with its figures rounded and its scores under their labels."""
-    spelled = table.apply(lambda own: own.map(number) if own.dtype.kind == "f" else own)
-    return spelled.rename(
-        columns=lambda name: LABELS.get(name, name[:1].upper() + name[1:].replace("_", " "))
-    )
+    spelled = table.apply(lambda column: column.map(number) if column.dtype.kind == "f" else column)
+    return spelled.rename(columns=_heading)
 
 
 def roles(fit: Fit) -> pd.DataFrame:
-    own = fit.roles
-    outcome = own.outcome + ("" if own.event is None else f", with the event “{own.event}”")
-    outcome += "" if own.bounds is None else ", from {:g} to {:g}".format(*own.bounds)
+    given = fit.roles
+    outcome = given.outcome
+    if given.event is not None:
+        outcome += f", with the event “{given.event}”"
+    if given.bounds is not None:
+        outcome += ", from {:g} to {:g}".format(*given.bounds)
     named = {
         "Outcome": outcome,
-        "Predictors": ", ".join(own.predictors),
-        "Treatment": own.treatment,
-        "Optional measurements": ", ".join(own.optional),
-        "Baseline": own.baseline,
-        "Harm": own.harm,
-        "Patient ID": own.patient_id,
-        "Design": own.design,
+        "Predictors": ", ".join(given.predictors),
+        "Treatment": given.treatment,
+        "Optional measurements": ", ".join(given.optional),
+        "Baseline": given.baseline,
+        "Harm": given.harm,
+        "Patient ID": given.patient_id,
+        "Design": given.design,
     }
-    return pd.DataFrame([pair for pair in named.items() if pair[1]], columns=["Role", "Column"])
+    rows = [(role, columns) for role, columns in named.items() if columns]
+    return pd.DataFrame(rows, columns=["Role", "Column"])
+
+
+def _score(score: Score | None) -> str:
+    return "not estimable" if score is None else interval(score.value, score.lower, score.upper)
+
+
+def _heading(name: str) -> str:
+    return SCORE_LABELS.get(name, name[:1].upper() + name[1:].replace("_", " "))

@@ -1,1 +1,1 @@
-"""What every page uses: the server, the visit and its study, widgets and the live panel."""
+"""What the pages share: the server, the visit, the frame, widgets and the live panel."""

@@ -9,13 +9,12 @@ import numpy as np
 import streamlit as st
 
 from core.charts.theme import SEQUENTIAL
-from core.consult import panel
-from core.consult.panel import Consultation, Slice
-from core.inference.fitted import Fit
+from core.consult.consultation import Consultation, swept_predictor
+from core.consult.controls import controls, describe
+from core.consult.slices import Slice, take_slice
 from core.reports.handout import handout_for
 
-from .study import Study
-from .visit import Visit
+from .visit import ModelInUse, Visit
 
 _LIVE = Path(__file__).parent / "live"
 _SOURCE = {
@@ -24,61 +23,72 @@ _SOURCE = {
 }
 
 
-def show(here: Visit) -> None:
-    study, key = here.study, f"panel-{here.study.token}"
+def show(visit: Visit) -> None:
+    model = visit.model
+    key = f"panel-{model.token}"
 
     def remember() -> None:
-        here.entered = st.session_state[key]["entered"]
+        visit.entered = st.session_state[key]["entered"]
 
-    state = Consultation.of(study.fit, here.entered)
-    controls = panel.controls(study.fit, state)
-    here.slices = _slices(study, state, controls, opening_slices(study) | here.slices)
-    data = panel.describe(study.fit, state) | {
-        "study": study.token,
+    state = Consultation.of(model.fit, visit.entered)
+    described = controls(model.fit, state)
+    visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
+    data = describe(model.fit, state) | {
+        "study": model.token,
         "state": asdict(state),
-        "controls": controls,
-        "slices": list(here.slices.values()),
+        "controls": described,
+        "slices": list(visit.slices.values()),
         "colours": SEQUENTIAL,
     }
-    if ticket := (here.entered or {}).get("ticket"):
-        data["handout"] = {"ticket": ticket, "page": handout_for(study.fit, state)}
+    if ticket := (visit.entered or {}).get("ticket"):
+        data["handout"] = {"ticket": ticket, "page": handout_for(model.fit, state)}
     component = st.components.v2.component("patient_panel", **_SOURCE)  # type: ignore[arg-type]
     component(key=key, data=data, on_entered_change=remember)
 
 
-def opening_slices(study: Study) -> dict[str, Any]:
-    """For the typical patient, so they may be shared wherever the study is."""
-    state = Consultation.of(study.fit)
-    return study.memo.get(
-        "slices", lambda: _slices(study, state, panel.controls(study.fit, state), {})
-    )
+def opening_slices(model: ModelInUse) -> dict[str, Any]:
+    """For the typical patient, so they may be shared wherever the model is."""
+
+    def compute() -> dict[str, Any]:
+        state = Consultation.of(model.fit)
+        return _slices(model, state, controls(model.fit, state), known={})
+
+    return model.memo.get("slices", compute)
 
 
 def _slices(
-    study: Study, state: Consultation, controls: list[dict[str, Any]], known: dict[str, Any]
+    model: ModelInUse, state: Consultation, described: list[dict[str, Any]], known: dict[str, Any]
 ) -> dict[str, Any]:
     """A slice for each control that can move, keyed by all that it depends on."""
-    swept, slices = controls[panel.across(study.fit)], {}
-    moving = [own for own in controls if own is not swept and len(own["values"]) > 1]
-    for own in moving or [{"name": None, "values": [None]}]:
-        fixed = {k: v for k, v in state.values.items() if k not in (own["name"], swept["name"])}
-        about = {"name": own["name"], "rows": own["values"], "columns": swept["values"]}
-        about |= {"fixed": list(fixed.items()), "focus": state.focus, "target": state.target}
-        key = repr((study.token, about))
-        slices[key] = known.get(key) or about | _packed(_take(study.fit, state, about))
+    swept = described[swept_predictor(model.fit)]
+    moving = [other for other in described if other is not swept and len(other["values"]) > 1]
+    slices = {}
+    for control in moving or [{"name": None, "values": [None]}]:
+        varying = (control["name"], swept["name"])
+        about = {
+            "name": control["name"],
+            "rows": control["values"],
+            "columns": swept["values"],
+            "fixed": [(name, value) for name, value in state.values.items() if name not in varying],
+            "focus": state.focus,
+            "target": state.target,
+        }
+        key = repr((model.token, about))
+        if key in known:
+            slices[key] = known[key]
+        else:
+            taken = take_slice(model.fit, state, about["name"], about["rows"], about["columns"])
+            slices[key] = about | _packed(taken)
     return slices
 
 
-def _take(fit: Fit, state: Consultation, about: dict[str, Any]) -> Slice:
-    return panel.take_slice(fit, state, about["name"], about["rows"], about["columns"])
-
-
-def _packed(own: Slice) -> dict[str, Any]:
+def _packed(taken: Slice) -> dict[str, Any]:
     said = {
-        key: {"texts": said.texts, "codes": _bytes(said.codes, "<u2")}
-        for key, said in own.said.items()
+        place: {"texts": said.texts, "codes": _bytes(said.codes, "<u2")}
+        for place, said in taken.said.items()
     }
-    return {"said": said, "numbers": {k: _bytes(v, "<f4") for k, v in own.numbers.items()}}
+    numbers = {name: _bytes(values, "<f4") for name, values in taken.numbers.items()}
+    return {"said": said, "numbers": numbers}
 
 
 def _bytes(values: np.ndarray, kind: str) -> str:

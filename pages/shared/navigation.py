@@ -6,9 +6,10 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 _FOLDER = Path(__file__).parents[1]
-TITLES = {
+COHORT = "cohort"
+_TITLES = {
     "patient": "Patient",
-    "cohort": "Cohort",
+    COHORT: "Cohort",
     "models": "Models",
     "bounded": "Bounded outcomes",
     "share": "Score and share",
@@ -16,7 +17,9 @@ TITLES = {
 
 
 def page(name: str) -> StreamlitPage:
-    return st.Page(_FOLDER / f"{name}.py", title=TITLES[name], default=name == "patient")
+    return st.Page(
+        _FOLDER / name / "page.py", title=_TITLES[name], url_path=name, default=name == "patient"
+    )
 
 
 def choose() -> StreamlitPage:
@@ -24,4 +27,4 @@ def choose() -> StreamlitPage:
     icon = '<svg viewBox="0 0 2 2"><path d="M1 0l1 1-1 1-1-1z" fill="#1f83c4"/></svg>'
     st.set_page_config("Treatment dashboard", icon, layout="wide")
     st.html(_FOLDER / "shared" / "style.css")
-    return st.navigation([page(name) for name in TITLES], position="top")
+    return st.navigation([page(name) for name in _TITLES], position="top")

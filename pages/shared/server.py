@@ -1,16 +1,14 @@
-"""The server's life: warming up, keeping patients out of logs and files, and letting go."""
+"""The server's life: keeping patients out of logs and files, and letting go of them."""
 
 import asyncio
 import ctypes
 import gc
 import logging
 import platform
-import threading
 import time
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -26,25 +24,23 @@ _sessions: dict[str, tuple[float, SessionState]] = {}
 
 
 @asynccontextmanager
-async def lifespan(app: object) -> AsyncIterator[None]:
+async def lifespan(app: object, on_start: Callable[[], object]) -> AsyncIterator[None]:
     # By default an upload over 1 MB passes through a temporary file.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     logging.setLogRecordFactory(record_without_values)
     if _GLIBC:  # Each run has a new thread, whose separate heap could not be given back.
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
-    _warm_up()
+    on_start()
     sweeping = asyncio.create_task(_close_departed())
     yield
     sweeping.cancel()
 
 
-def wait_until_warm() -> None:
+def note_visitor() -> None:
+    """So that the session can be emptied once the visitor has left."""
     context = get_script_run_ctx()
     if context:
         _sessions[context.session_id] = time.monotonic(), context.session_state._state
-    if _warm_up().is_alive():
-        with st.spinner("Starting"):
-            _warm_up().join()
 
 
 def apologise(error: Exception) -> bool:
@@ -86,23 +82,6 @@ def release_memory() -> None:
     pyarrow.default_memory_pool().release_unused()
     if _GLIBC:
         _GLIBC.malloc_trim(0)
-
-
-@cache
-def _warm_up() -> threading.Thread:
-    def work() -> None:
-        gc.disable()  # Imports make millions of objects that all stay.
-        try:
-            from . import frame, live_panel, visit  # noqa: F401
-
-            live_panel.opening_slices(visit.opening_study())
-        finally:
-            gc.freeze()
-            gc.enable()
-
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    return thread
 
 
 async def _close_departed() -> None:

@@ -12,7 +12,7 @@ import streamlit as st
 from core.errors import DataError
 from core.progress import Progress
 
-from . import visit
+from .visit import current_visit
 
 T = TypeVar("T")
 Tone = Literal["plain", "note", "lead", "warning", "error"]
@@ -102,7 +102,8 @@ def refusals() -> Iterator[None]:
 @contextmanager
 def working(doing: str) -> Iterator[Progress]:
     """A spinner after half a second, and a bar if the work reports its progress."""
-    place, last = st.empty(), time.monotonic()
+    place = st.empty()
+    last = time.monotonic()
 
     def progress(share: float, step: str) -> None:
         nonlocal last
@@ -124,4 +125,4 @@ def view(key: Hashable, compute: Callable[[], T]) -> T:
         with st.spinner("Working", show_time=True):
             return compute()
 
-    return visit.current().views.get(key, work)
+    return current_visit().views.get(key, work)

@@ -1,0 +1,1 @@
+"""Whether the cohort can speak for a patient, judged from aggregates alone."""

@@ -1,0 +1,144 @@
+"""What a model keeps of one variable: its rounded range, scale and bands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, round_step, thinned
+from .groups import FEWEST_IN_GROUP
+
+_MOST_ROWS = 20_000
+_MOST_LISTED_VALUES = 12
+_MISMATCH = 2.0
+"""How many standard deviations apart two different categories are."""
+
+
+@dataclass(frozen=True, eq=False)
+class StudiedRange:
+    """A category's values are its level numbers."""
+
+    low: float
+    high: float
+    step: float
+    """The precision that a control for it needs."""
+    typical: float
+    scale: float
+    edges: Array
+    """Between its bands."""
+    means: tuple[float, ...]
+    """A number's mean; or each category's share, which is 0 for one with under five patients."""
+    levels: int = 0
+    values: tuple[float, ...] = ()
+    """The values of a number that has only a few."""
+
+    @classmethod
+    def of_category(cls, codes: Array, levels: int) -> "StudiedRange":
+        counts = np.bincount(codes.astype(np.intp), minlength=levels)
+        shares = np.where(counts < FEWEST_IN_GROUP, 0, counts / len(codes)).round(2)
+        return cls(
+            low=0.0,
+            high=levels - 1.0,
+            step=1.0,
+            typical=float(counts.argmax()),
+            scale=1.0,
+            edges=np.arange(0.5, levels - 1, dtype=np.float64),
+            means=tuple(shares.tolist()),
+            levels=levels,
+        )
+
+    @classmethod
+    def of_number(cls, x: Array, bands: int, is_treatment: bool) -> "StudiedRange":
+        low = float(x.min())
+        high = float(x.max())
+        ordered = np.sort(x[thinned(len(x), _MOST_ROWS)])
+        firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] > ordered[:-1]]))
+        distinct = ordered[firsts]
+        values = _listed_values(distinct, np.diff(firsts, append=len(ordered)), low, high)
+
+        span = high - low or abs(high) or 1.0
+        step = round_step(span / 70)
+        end_step = round_step(span / (30 if is_treatment else 12))
+        if (distinct == np.rint(distinct)).all():
+            step = max(step, 1.0)
+            end_step = max(end_step, 1.0)
+
+        typical = float(ordered[len(ordered) // 2])
+        if values:
+            edges = (distinct[1:] + distinct[:-1]) / 2
+        else:
+            # Rounding must not make it seem that some patients went untreated.
+            low_step = step if is_treatment and low < end_step else end_step
+            low = np.floor(low / low_step + 1e-9) * low_step
+            high = np.ceil(high / end_step - 1e-9) * end_step
+            typical = round(typical / step) * step
+            edges = _quantile_edges(ordered, bands, round_step(ordered.std() / 10 or step))
+        return cls(
+            low=_significant(low, 12),
+            high=_significant(high, 12),
+            step=_significant(step, 12),
+            typical=_significant(typical, 12),
+            scale=span / _MISMATCH if len(distinct) <= 2 else _significant(ordered.std(), 2),
+            edges=edges,
+            means=(_significant(x.mean(), 4),),
+            values=values,
+        )
+
+    @property
+    def quartiles(self) -> tuple[float, float]:
+        """Roughly; or the ends, for a number with few values."""
+        if len(self.values) > 1 or len(self.edges) < 2:
+            return self.low, self.high
+        quarter = len(self.edges) // 4
+        return float(self.edges[quarter]), float(self.edges[-1 - quarter])
+
+    @property
+    def width(self) -> int:
+        """How many `coordinates` it has."""
+        return max(self.levels, 1)
+
+    def grid(self, most: int = 200) -> Array:
+        """Round values across the range, at most about `most`, with a number's few values."""
+        span = self.high - self.low
+        step = max(self.step, round_step(2 * span / most))
+        if self.values:
+            unit = round_step(span / 1e4)
+            multiples = np.rint((np.array(self.values) - self.low) / unit).astype(int)
+            common = np.gcd.reduce(multiples) * unit
+            if span / common <= most:
+                step = common / max(1, int(common / step))
+        count = int(np.ceil(span / step - 1e-9))
+        return np.array([_significant(self.low + index * step, 10) for index in range(count + 1)])
+
+    def band(self, x: Array) -> np.ndarray:
+        """How many edges lie at or below each value. Counting beats searching so few."""
+        return np.add.reduce(np.less_equal.outer(self.edges, x), axis=0, dtype=np.int16)
+
+    def coordinates(self, x: Array) -> Array:
+        """Rows in which straight-line distance means standard deviations. Unknown stays NaN."""
+        if len(self.values) > 2:  # Doses of 0, 5, 50 and 200 are each one step apart.
+            steps = np.arange(len(self.values))
+            return np.interp(x, self.values, steps / steps.std())[None]
+        if not self.levels:
+            return (x[None] - self.typical) / self.scale
+        indicators = np.where(x == np.arange(self.levels)[:, None], _MISMATCH / np.sqrt(2), 0)
+        return np.where(np.isnan(x), np.nan, indicators)
+
+
+def _listed_values(
+    distinct: Array, counts: np.ndarray, low: float, high: float
+) -> tuple[float, ...]:
+    """A number's values, if there are few and none could point to a patient."""
+    is_code = len(distinct) < 3 and np.isin(distinct, (0, 1, 2)).all()
+    are_common = len(distinct) <= _MOST_LISTED_VALUES and counts.min() >= FEWEST_IN_GROUP
+    are_all_seen = (low, high) == (distinct[0], distinct[-1])
+    return tuple(distinct.tolist()) if (is_code or are_common) and are_all_seen else ()
+
+
+def _quantile_edges(ordered: Array, bands: int, precision: float) -> Array:
+    quantiles = ordered[len(ordered) * np.arange(1, bands) // bands]
+    edges = np.unique(np.rint(quantiles / precision) * precision)
+    return edges[(edges > ordered[0]) & (edges <= ordered[-1])]
+
+
+def _significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

@@ -1,0 +1,44 @@
+"""A column as a model sees it: numbers, with each category numbered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from .names import label, plainly
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A numeric column, or with `levels` a categorical one."""
+
+    name: str
+    unit: str = ""
+    levels: tuple[str, ...] = ()
+    pooled: tuple[str, ...] = ()
+    """Labels that all stand for the first level, where one event is set against the rest."""
+
+    def encode(self, column: pd.Series) -> Array:
+        """NaN stands for a cell that is empty, not a number, or not one of the levels."""
+        if self.levels:
+            positions, distinct = pd.factorize(column)
+            codes = [self.code(value) for value in distinct.tolist()]
+            return np.array([*codes, np.nan])[positions]  # An empty cell's position is -1.
+        if not pd.api.types.is_numeric_dtype(column.dtype):
+            column = pd.to_numeric(column.astype(object), errors="coerce")
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def code(self, value: object) -> float:
+        """The number of one level, or NaN. Another spelling counts if it can mean only one."""
+        codes = dict.fromkeys(self.pooled, 0.0)
+        codes |= {level: float(index) for index, level in enumerate(self.levels)}
+        if label(value) in codes:
+            return codes[label(value)]
+        matches = {code for level, code in codes.items() if plainly(level) == plainly(value)}
+        return matches.pop() if len(matches) == 1 else np.nan
+
+    def decode(self, values: Array) -> np.ndarray:
+        """The labels of level numbers; numbers stay as they are."""
+        return np.array(self.levels, dtype=object)[values.astype(int)] if self.levels else values

@@ -1,0 +1,93 @@
+"""What the clinician has entered about one patient."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..applicability.ranges import StudiedRange
+from ..cohort.ihh import EXAMPLE_PATIENT
+from ..cohort.variable import Variable
+from ..posterior.fit import Fit
+
+Value = float | str | None
+MOST_PINS = 3
+
+
+@dataclass(frozen=True)
+class Consultation:
+    values: dict[str, Value]
+    """For each variable; None for a measurement that is not known."""
+    focus: int = 0
+    """The class that is spoken of."""
+    target: float | None = None
+    """As it is spoken: out of 100, or a score."""
+    pins: tuple[Value, ...] = ()
+    """Treatments that are kept on screen, to compare."""
+
+    @classmethod
+    def of(cls, fit: Fit, entered: Mapping[str, Any] | None = None) -> "Consultation":
+        """Keep what is valid for this model, and take the rest from its typical patient."""
+        if not entered:
+            entered = {"values": EXAMPLE_PATIENT if fit.source.fictional else {}}
+        values = {}
+        for index, variable in enumerate(fit.variables):
+            given = entered.get("values", {}).get(variable.name)
+            values[variable.name] = given if _suits(variable, given) else _opening_value(fit, index)
+        focus = entered.get("focus", -1)
+        target = entered.get("target")
+        swept = fit.variables[swept_predictor(fit)]
+        return cls(
+            values=values,
+            focus=focus if focus in range(len(fit.classes)) else _opening_focus(fit, values),
+            target=target if _is_number(target) else None,
+            pins=tuple(pin for pin in entered.get("pins", ()) if _suits(swept, pin))[:MOST_PINS],
+        )
+
+
+def swept_predictor(fit: Fit) -> int:
+    """The predictor along the curve: the treatment, or else the first number."""
+    if fit.joint.treatment is not None:
+        return fit.joint.treatment
+    return next(iter(sliding_predictors(fit)), 0)
+
+
+def sliding_predictors(fit: Fit) -> list[int]:
+    ranges = fit.support.ranges[: len(fit.roles.predictors)]
+    return [index for index, studied in enumerate(ranges) if slides(studied)]
+
+
+def slides(studied: StudiedRange) -> bool:
+    """Whether a variable gets a slider, and not a choice."""
+    return not studied.levels and len(studied.values) not in (1, 2)
+
+
+def _opening_value(fit: Fit, index: int) -> Value:
+    """The typical value; but never the control, which would show no benefit."""
+    variable = fit.variables[index]
+    typical = fit.typical[index]
+    if np.isnan(typical[0]):
+        return None
+    if index != fit.joint.treatment or typical[0] != fit.control:
+        return variable.decode(typical).tolist()[0]
+    if not variable.levels:
+        return fit.support.ranges[index].high
+    other_arms = (arm for code, arm in enumerate(variable.levels) if code != fit.control)
+    return next(other_arms, variable.levels[0])
+
+
+def _opening_focus(fit: Fit, values: dict[str, Value]) -> int:
+    """Of several classes, the one that the treatment brings most; or else the last."""
+    if not fit.classes or fit.treatment is None:
+        return max(len(fit.classes) - 1, 0)
+    benefit = fit.benefit(values).iloc[0]
+    return int(np.argmax([benefit[f"estimate[{name}]"] for name in fit.classes]))
+
+
+def _suits(variable: Variable, value: object) -> bool:
+    return value in variable.levels if variable.levels else _is_number(value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e15

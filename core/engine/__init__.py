@@ -1,0 +1,1 @@
+"""Fitting one regression. Start at `regression.py`; `docs/methods.md` has the derivations."""

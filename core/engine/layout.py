@@ -1,0 +1,106 @@
+"""From the rows to be fitted, and the name of a shape, to a model."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Array, thinned
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..outcomes.outcome import Outcome
+from ..study.settings import Settings
+from ..terms.shapes import SHAPES, Linear, Pair, Shape
+from .likelihood import Likelihood
+from .model import Model, Rows
+from .peak import find_peak
+
+MOST_PARAMETERS = 2500
+_MOST_PAIRS = 6
+_MOST_INTERACTING_LEVELS = 6
+_LAYOUT_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One regression to fit. `x` has a row for each of `variables`; `y` is in the user's units."""
+
+    outcome: Outcome
+    """Already `scaled_for` these rows."""
+    variables: Sequence[Variable]
+    x: Array
+    y: Array
+    weights: Array
+    protected: Collection[int] = ()
+    redundant: bool = False
+    """These two are as a `Shape` has them."""
+
+
+def allows_curves(outcome: Outcome, patients: float) -> bool:
+    return patients >= outcome.fewest_for_curves
+
+
+def lay_out(problem: Problem, settings: Settings) -> Likelihood:
+    """The model for these rows, with the rows on its scale."""
+    outcome = problem.outcome
+    patients = problem.weights.sum()
+    rows = Rows(problem.x, outcome.to_model(problem.y), problem.weights)
+    kind = SHAPES[settings.model] if allows_curves(outcome, patients) else Linear
+    shape = kind(
+        levels=[len(variable.levels) for variable in problem.variables],
+        evidence=patients * outcome.information,
+        penalised=settings.method != "mle",
+        degree=settings.degree,
+        hidden=settings.hidden,
+        protected=problem.protected,
+        redundant=problem.redundant,
+    )
+    layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))
+    pairs = _interacting_pairs(outcome, shape, layout_rows)
+    return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)
+
+
+def _model(outcome: Outcome, shape: Shape, rows: Rows, pairs: Sequence[Pair] = ()) -> Model:
+    model = Model(outcome, shape.formula(rows.x, pairs))
+    if model.size > MOST_PARAMETERS:
+        raise DataError(
+            f"This model would have {model.size:,} parameters, and the limit is "
+            f"{MOST_PARAMETERS:,}. Use fewer predictors or categories, or the linear model."
+        )
+    return model
+
+
+def _interacting_pairs(outcome: Outcome, shape: Shape, rows: Rows) -> list[Pair]:
+    """All of a few pairs. Of many, those whose product best explains a linear model's errors."""
+    if not shape.interacts:
+        return []
+    usable = [i for i, levels in enumerate(shape.levels) if levels <= _MOST_INTERACTING_LEVELS]
+    pairs = list(combinations(usable, 2))
+    if len(pairs) <= _MOST_PAIRS:
+        return pairs
+    line = _model(outcome, Linear(levels=shape.levels, evidence=shape.evidence), rows)
+    statistics = _product_score_tests(line, rows)
+    slopes = {
+        term.inputs[0]: span
+        for term, span in zip(line.formula.terms, line.formula.spans, strict=True)
+        if term.inputs
+    }
+    strengths = {
+        (first, second): statistics[slopes[first], slopes[second]].max()
+        for first, second in pairs
+        if first in slopes and second in slopes
+    }
+    return sorted(sorted(strengths, key=lambda pair: -strengths[pair])[:_MOST_PAIRS])
+
+
+def _product_score_tests(line: Model, rows: Rows) -> Array:
+    """For the product of every two design columns: its squared score over that score's variance."""
+    theta = find_peak(Likelihood(line, rows, penalised=True)).expansion.theta
+    design = line.formula.design(rows.x)
+    gradients = line.outcome.derivatives(line.eta(theta, design), rows.y).gradient
+    statistics = np.zeros((len(design), len(design)))
+    for residuals in gradients[: line.outcome.linear_predictors] * rows.weights:
+        weighted = design * residuals
+        statistics += (weighted @ design.T) ** 2 / (weighted**2 @ design.T**2 + 1e-12)
+    return statistics

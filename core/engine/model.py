@@ -1,0 +1,159 @@
+"""The one model: an outcome, and the terms of its linear predictors.
+
+    τ_b ~ its prior, for each block b of coefficients
+    θ_b ~ Normal(0, τ_b²)
+    y   ~ outcome(η),  η = (f(x; θ) for each linear predictor, the shared parameters)
+
+`Model.generate` is this in NumPyro, and NUTS samples it. Newton's method climbs the same density
+through `blocks` and `eta`, with NumPy's products in place of JAX's.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+from jax.scipy.special import ndtr, ndtri
+from numpyro import distributions as dist
+
+from ..arrays import Array, Indices
+from ..outcomes.outcome import Outcome
+from ..terms.formula import Formula
+from ..terms.priors import ABSENT, ScalePrior
+
+
+class Rows(NamedTuple):
+    """What a model is fitted to. `y` is on the distribution's scale."""
+
+    x: Array
+    y: Array
+    weights: Array
+
+    def take(self, rows: Indices | slice) -> "Rows":
+        return Rows(self.x[:, rows], self.y[:, rows], self.weights[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Parameters that share a prior scale."""
+
+    indices: Indices
+    prior: ScalePrior
+    term: int | None = None
+    """Its place among the formula's terms. None for a shared parameter."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """θ holds the formula's coefficients once for each linear predictor, then those shared."""
+
+    outcome: Outcome
+    formula: Formula
+
+    @cached_property
+    def coefficient_spans(self) -> list[slice]:
+        size = self.formula.size
+        starts = range(0, self.outcome.linear_predictors * size, size)
+        return [slice(start, start + size) for start in starts]
+
+    @property
+    def coefficient_count(self) -> int:
+        return self.coefficient_spans[-1].stop
+
+    @property
+    def size(self) -> int:
+        return self.coefficient_count + len(self.outcome.shared_priors)
+
+    @cached_property
+    def shared_spans(self) -> list[slice]:
+        return [slice(index, index + 1) for index in range(self.coefficient_count, self.size)]
+
+    @property
+    def spans(self) -> list[slice]:
+        """The parameters behind each row of η."""
+        return self.coefficient_spans + self.shared_spans
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Every parameter is in one. A term has the same scale in all the linear predictors."""
+        offsets = np.array([span.start for span in self.coefficient_spans])[:, None]
+        blocks = []
+        start = 0
+        for place, term in enumerate(self.formula.terms):
+            for size, prior in term.blocks:
+                blocks.append(
+                    Block((offsets + np.arange(start, start + size)).ravel(), prior, place)
+                )
+                start += size
+        for span, deviation in zip(self.shared_spans, self.outcome.shared_priors, strict=True):
+            blocks.append(Block(np.array([span.start]), ScalePrior(deviation)))
+        return blocks
+
+    @cached_property
+    def learned_blocks(self) -> list[Block]:
+        return [block for block in self.blocks if block.prior.is_learned]
+
+    @property
+    def median_scales(self) -> Array:
+        """For each parameter, the median τ of its block."""
+        scales = np.empty(self.size)
+        for block in self.blocks:
+            scales[block.indices] = block.prior.median
+        return scales
+
+    def start(self, seed: int) -> Array:
+        rng = np.random.default_rng(seed)
+        coefficients = [self.formula.start(rng) for _ in self.coefficient_spans]
+        return np.concatenate([*coefficients, np.zeros(len(self.shared_spans))])
+
+    def eta(self, theta: Any, design: Any) -> Any:
+        """From NumPy or JAX parameters."""
+        arrays = theta.__array_namespace__()
+        rows = [self.formula.value(theta[span], design) for span in self.coefficient_spans]
+        rows += [arrays.broadcast_to(theta[span], rows[0].shape) for span in self.shared_spans]
+        return rows[0][None] if len(rows) == 1 else arrays.stack(rows)
+
+    def jacobians(self, theta: Array, design: Array) -> list[Array]:
+        """For each row of η, its derivative in the parameters of its span."""
+        jacobians = [self.formula.jacobian(theta[span], design) for span in self.coefficient_spans]
+        return jacobians + [np.ones((1, design.shape[1])) for _ in self.shared_spans]
+
+    def scales(self, scale_scores: Any) -> Any:
+        """Each parameter's τ, given a standard Normal score for each of the `learned_blocks`.
+
+        τ is the prior's quantile at that score. The lowest scores mean that the term is absent, so
+        presence is sampled too, with no discrete variable.
+        """
+        blocks = self.learned_blocks
+        if not blocks:
+            return jnp.asarray(self.median_scales)
+        medians = np.array([block.prior.median for block in blocks])
+        spreads = np.array([block.prior.spread for block in blocks])
+        presences = np.array([block.prior.presence for block in blocks])
+        upper_tails = ndtr(-scale_scores) / presences
+        if_present = medians * jnp.exp(-spreads * ndtri(jnp.clip(upper_tails, 1e-15, 1 - 1e-15)))
+        learned = jnp.where(upper_tails < 1, if_present, ABSENT)
+
+        positions = np.full(self.size, -1)
+        for position, block in enumerate(blocks):
+            positions[block.indices] = position
+        return jnp.where(positions < 0, self.median_scales, learned[positions])
+
+    def generate(self, design: Any, y: Any = None, weights: Any = 1.0, site: str = "y") -> Any:
+        """The NumPyro model. It returns the outcome's distribution for each patient."""
+        scale_scores = None
+        if self.learned_blocks:
+            standard = dist.Normal(jnp.zeros(len(self.learned_blocks)), 1.0, validate_args=False)
+            scale_scores = numpyro.sample("scale_scores", standard.to_event(1))
+        scales = self.scales(scale_scores)
+        theta = numpyro.sample("theta", dist.Normal(0.0, scales, validate_args=False).to_event(1))
+        eta = self.eta(theta, design)
+        if y is None:
+            distribution = self.outcome.distribution(eta)
+        else:
+            distribution = self.outcome.row_distribution(eta, y[1:])
+        with numpyro.plate("patients", design.shape[1]), numpyro.handlers.scale(scale=weights):
+            numpyro.sample(site, distribution, obs=None if y is None else y[0])
+        return distribution

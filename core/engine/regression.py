@@ -1,0 +1,127 @@
+"""One regression, fitted by maximum likelihood, Laplace's approximation or NUTS."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..outcomes.outcome import Outcome
+from ..parallel import serial_blas
+from ..progress import Progress, silent
+from ..study.settings import Settings
+from . import maximum_likelihood, nuts, spread
+from .algebra import square_root
+from .layout import Problem, lay_out
+from .likelihood import Likelihood
+from .model import Model
+from .newton import Status
+from .peak import Peak, find_peak
+from .scales import Evidence, integrate_scales
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """A model and what is known of θ: Normal(theta, root @ root.T), or `sampling`'s draws."""
+
+    model: Model
+    theta: Array
+    root: Array
+    bayesian: bool
+    sampling: nuts.Sampling | None
+    presence: tuple[float, ...]
+    """For each of the formula's terms, the posterior chance that it is there at all."""
+    range_factor: float
+    """How much wider new patients' scores spread than the fitted distribution says."""
+    rows: int
+    log_likelihood: float
+    """At the peak."""
+    degrees_of_freedom: float
+    losses: tuple[float, ...]
+    """Minus the log-likelihood per patient, at each of Newton's steps."""
+    status: Status
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.model.outcome
+
+    @property
+    def converged(self) -> bool:
+        return self.status.converged and (self.sampling is None or self.sampling.trustworthy)
+
+    @property
+    def informative_inputs(self) -> list[int]:
+        """The predictors in some term that is more likely there than not."""
+        terms = zip(self.model.formula.terms, self.presence, strict=True)
+        return sorted({index for term, chance in terms if chance > 0.5 for index in term.inputs})
+
+    def eta(self, x: Array) -> Array:
+        return self.model.eta(self.theta, self.model.formula.design(x))
+
+    def draws(self, count: int, rng: np.random.Generator) -> Array:
+        """Joint draws of θ, a row each."""
+        if self.sampling:
+            return rng.choice(self.sampling.draws, count, replace=count > len(self.sampling.draws))
+        return self.theta + rng.normal(size=(count, len(self.theta))) @ self.root.T
+
+
+def regress(problem: Problem, settings: Settings, progress: Progress = silent) -> Regression:
+    with serial_blas():
+        likelihood = lay_out(problem, settings)
+        if settings.method == "mle":
+            maximum_likelihood.check_identified(likelihood, problem.variables)
+            peak = find_peak(likelihood, settings.seed)
+            maximum_likelihood.check_finite(likelihood, peak, problem.variables)
+            return _at_peak(likelihood, peak)
+        peak = find_peak(likelihood, settings.seed)
+        regression = _laplace(likelihood, peak)
+        if settings.method == "nuts" and regression.converged:
+            sampling = nuts.sample(likelihood, peak, settings.seed, progress)
+            return replace(regression, sampling=sampling)
+        return regression
+
+
+def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
+    """The textbook fit: the peak, with the inverse of the information there as its covariance."""
+    model = likelihood.model
+    patients = likelihood.patients
+    residual_freedom = spread.residual_freedom(model, patients, peak.degrees_of_freedom)
+    change_of_units = patients * float(np.log(model.outcome.effect_scaling.width))
+    return Regression(
+        model=model,
+        theta=peak.gaussian.mean,
+        root=square_root(peak.gaussian.covariance),
+        bayesian=False,
+        sampling=None,
+        presence=(1.0,) * len(model.formula.terms),
+        range_factor=spread.bessel_factor(model, patients, residual_freedom),
+        rows=likelihood.row_count,
+        log_likelihood=peak.expansion.value - change_of_units,
+        degrees_of_freedom=peak.degrees_of_freedom,
+        losses=tuple(-value / patients for value in peak.climb.log_likelihoods),
+        status=peak.status,
+    )
+
+
+def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
+    """A Gaussian about the posterior's peak, integrated over the scales and over any spread."""
+    model = likelihood.model
+    regression = replace(_at_peak(likelihood, peak), bayesian=True)
+    if not regression.converged:
+        return regression
+    evidence = [Evidence.about(block, peak.gaussian) for block in model.learned_blocks]
+    mean, covariance = integrate_scales(evidence, peak.gaussian, peak.expansion.information)
+    if not model.formula.is_linear:
+        mean = peak.gaussian.mean  # A straight move would leave a network's curved valley.
+    presence = {found.block.term: found.presence for found in evidence}
+    root = spread.rejoined(
+        model, square_root(covariance), peak.gaussian.covariance, peak.expansion.spread_coupling
+    )
+    residual_freedom = spread.residual_freedom(model, likelihood.patients, peak.degrees_of_freedom)
+    interval_factor, range_factor = spread.student_factors(model, residual_freedom)
+    return replace(
+        regression,
+        theta=mean,
+        root=interval_factor * root,
+        presence=tuple(presence.get(term, 1.0) for term in range(len(model.formula.terms))),
+        range_factor=range_factor,
+    )

@@ -1,0 +1,140 @@
+"""Learning each block's prior scale τ, and integrating over it.
+
+Take the log-likelihood as quadratic and the other blocks' scales as given. Along each eigenvector
+of a block's posterior covariance the data then have a precision s and a score q, and
+
+    θ | τ, y ~ Normal(q / (s + τ⁻²), 1 / (s + τ⁻²))
+    log p(y | τ) = ½ Σ [ q² / (s + τ⁻²) - log(1 + τ² s) ] + constant.
+
+That times the prior gives the posterior chance of every τ on a grid, absence included.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Array
+from ..terms.priors import SCALES
+from .algebra import inverse, solve
+from .model import Block
+
+_PRECISIONS = SCALES[:, None] ** -2.0
+_LOG_PRECISIONS = np.log(_PRECISIONS[:, 0])
+
+
+class Gaussian(NamedTuple):
+    """The posterior of θ, given a prior precision for each parameter."""
+
+    mean: Array
+    covariance: Array
+    prior_precision: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the data say about one block, along the eigenvectors of its posterior covariance."""
+
+    block: Block
+    directions: Array
+    means: Array
+    variances: Array
+    """These two are the posterior's, at the block's present scale."""
+    data_precisions: Array
+    data_scores: Array
+
+    @classmethod
+    def about(cls, block: Block, posterior: Gaussian) -> "Evidence":
+        """Divide the block's prior out of its posterior."""
+        indices = block.indices
+        precision = posterior.prior_precision[indices[0]]
+        variances, directions, _ = lapack.dsyev(posterior.covariance[indices[:, None], indices])
+        variances = np.maximum(variances, 1e-14 / precision)
+        means = posterior.mean[indices] @ directions
+        data_precisions = np.maximum(1 / variances - precision, 1e-9 * precision)
+        return cls(block, directions, means, variances, data_precisions, means / variances)
+
+    @cached_property
+    def conditional_variances(self) -> Array:
+        """1 / (s + τ⁻²), by scale and direction."""
+        return 1 / (self.data_precisions + _PRECISIONS)
+
+    @cached_property
+    def weights(self) -> Array:
+        """The posterior chance of each of `SCALES`."""
+        fit = self.conditional_variances @ self.data_scores**2
+        complexity = np.log1p(self.data_precisions / _PRECISIONS).sum(axis=1)
+        log_posterior = 0.5 * (fit - complexity) + self.block.prior.log_weights
+        weights = np.exp(log_posterior - log_posterior.max())
+        return weights / weights.sum()
+
+    @property
+    def presence(self) -> float:
+        return float(1 - self.weights[0])
+
+    def matching_precision(self) -> float:
+        """The one τ⁻² whose effective degrees of freedom, Σ s / (s + τ⁻²), are the average ones."""
+        freedom = self.conditional_variances @ self.data_precisions
+        average = self.weights @ freedom
+        return float(np.exp(np.interp(np.log(average), np.log(freedom), _LOG_PRECISIONS)))
+
+    def averaged_precision(self, undersmoothing: float = 1.0) -> Array:
+        """The prior precision P that shrinks each direction as the average over τ does.
+
+        It solves 1 / (s + P) = E[1 / (s + τ⁻²)], and so gives E[θ] and E[Var(θ | τ)] exactly.
+        """
+        precisions = _PRECISIONS / undersmoothing**2
+        variances = 1 / (self.data_precisions + precisions)
+        matched = (self.weights @ (precisions * variances)) / (self.weights @ variances)
+        return (self.directions * matched) @ self.directions.T
+
+    def regression(self, posterior: Gaussian) -> Array:
+        """How far every parameter moves when the block moves by 1 along each of its directions."""
+        return posterior.covariance[:, self.block.indices] @ self.directions / self.variances
+
+    def deviations(self, posterior: Gaussian) -> Array:
+        """D such that D Dᵀ is the variance over τ of E[θ | τ], for all of θ."""
+        means = self.data_scores * self.conditional_variances
+        weighted = (means - self.weights @ means) * np.sqrt(self.weights)[:, None]
+        return self.regression(posterior) @ weighted.T
+
+
+def learn_scales(blocks: Sequence[Block], posterior: Gaussian) -> Array:
+    """New prior precisions. Each block in turn takes its `matching_precision`."""
+    posterior = Gaussian(*(part.copy() for part in posterior))
+    for block in blocks:
+        evidence = Evidence.about(block, posterior)
+        precision = evidence.matching_precision()
+        # The next block must see this change, which is of low rank.
+        variances = 1 / (evidence.data_precisions + precision)
+        regression = evidence.regression(posterior)
+        posterior.mean[:] += regression @ (evidence.data_scores * variances - evidence.means)
+        posterior.covariance[:] += (regression * (variances - evidence.variances)) @ regression.T
+        posterior.prior_precision[block.indices] = precision
+    return posterior.prior_precision
+
+
+def integrate_scales(
+    evidence: Sequence[Evidence], posterior: Gaussian, information: Array
+) -> tuple[Array, Array]:
+    """The mean and covariance of θ with the scales unknown.
+
+    By the law of total variance, the covariance is E[Var(θ | τ)] + Var(E[θ | τ]). Only the first
+    is undersmoothed.
+    """
+    for_mean = np.diag(posterior.prior_precision)
+    for_variance = for_mean.copy()
+    between = np.zeros_like(information)
+    for block_evidence in evidence:
+        block = block_evidence.block
+        cells = block.indices[:, None], block.indices
+        for_mean[cells] = block_evidence.averaged_precision()
+        for_variance[cells] = block_evidence.averaged_precision(block.prior.undersmoothing)
+        deviations = block_evidence.deviations(posterior)
+        between += deviations @ deviations.T
+    change_of_pull = posterior.prior_precision * posterior.mean - for_mean @ posterior.mean
+    mean = posterior.mean + solve(information + for_mean, change_of_pull)
+    return mean, inverse(information + for_variance) + between

@@ -1,0 +1,127 @@
+"""A study, and every model that is fitted to it or validated on it. Each is computed once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ..arrays import Indices
+from ..cohort.table import Cohort
+from ..memo import Memo, new_token
+from ..posterior.fit import Fit
+from ..posterior.fitting import fit_sample, with_rivals
+from ..progress import Progress, part, silent
+from ..study.sample import Sample
+from ..study.settings import Settings
+from ..study.study import Study
+from .candidates import (
+    JOINT,
+    JOINT_KNOWN,
+    NO_MODEL,
+    candidate_sample,
+    candidate_settings,
+    candidates,
+    model_label,
+)
+from .comparison import Comparison
+from .folds import HeldOut, assign_folds, cross_validate, learn_average
+
+
+def compare(
+    data: Cohort | pd.DataFrame,
+    outcome: str,
+    predictors: Sequence[str],
+    *,
+    models: Sequence[str] | None = None,
+    folds: int | None = None,
+    progress: Progress = silent,
+    **keywords: Any,
+) -> Comparison:
+    """Cross-validate each model. Other keywords are those of `core.fit`."""
+    if keywords.get("method") == "mle":
+        keywords.setdefault("model", "linear")
+    study = Study.from_keywords(data, outcome, predictors, keywords)
+    return Analysis.of(study).compare(study.settings, models, folds, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    study: Study
+    sample: Sample
+    memo: Memo = field(default_factory=lambda: Memo(100))
+    token: str = field(default_factory=new_token)
+    """Stands for the sample, wherever a result is remembered."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Analysis":
+        return cls(study, study.sample())
+
+    @property
+    def chosen(self) -> str:
+        """The key of the study's own model."""
+        is_joint = self.sample.roles.optional and self.study.uses_measurements
+        return JOINT if is_joint else self.study.settings.model
+
+    def choosing(self, key: str, settings: Settings) -> "Analysis":
+        """With another model as the study's own, and nothing computed again."""
+        study = replace(
+            self.study,
+            settings=candidate_settings(settings, key),
+            uses_measurements=key == JOINT or not self.sample.roles.optional,
+        )
+        return replace(self, study=study)
+
+    def chosen_fit(self, progress: Progress = silent) -> Fit:
+        """The study's own model, ready to advise a patient."""
+        fitted = self.fit(self.chosen, self.study.settings, progress)
+        return with_rivals(fitted, candidate_sample(self.sample, self.chosen))
+
+    def fit(self, key: str, settings: Settings, progress: Progress = silent) -> Fit:
+        settings = candidate_settings(settings, key)
+        compute = partial(fit_sample, candidate_sample(self.sample, key), settings, progress)
+        return self.memo.get(("fit", key, settings), compute)
+
+    def has_fit(self, key: str, settings: Settings) -> bool:
+        return ("fit", key, candidate_settings(settings, key)) in self.memo
+
+    def compare(
+        self,
+        settings: Settings,
+        models: Sequence[str] | None = None,
+        folds: int | None = None,
+        progress: Progress = silent,
+        so_far: Callable[[Comparison], object] = id,
+    ) -> Comparison:
+        """By default of every candidate. `so_far` is shown the comparison after each model."""
+        keys = tuple(models or candidates(self.sample, settings.method))
+
+        def compute() -> Comparison:
+            assigned, no_model = self.memo.get(
+                ("folds", folds, settings.seed), lambda: self._folds(settings, folds)
+            )
+            comparison = Comparison(self.sample, settings, assigned, {NO_MODEL: no_model})
+            for index, key in enumerate(keys):
+                refits = candidate_settings(settings, key).for_refits
+                step = part(progress, index, len(keys), model_label(key))
+                validate = partial(self._validate, key, refits, assigned, step)
+                comparison = comparison.adding(
+                    self.memo.get(("held", key, refits, folds), validate)
+                )
+                so_far(comparison)
+            return comparison
+
+        return self.memo.get(("comparison", settings, keys, folds), compute)
+
+    def _folds(self, settings: Settings, count: int | None) -> tuple[Indices, HeldOut]:
+        """Each row's fold, and how the plain average does on them."""
+        folds = assign_folds(self.sample, count, settings.seed)
+        sample = self.sample.without_measurements()
+        return folds, cross_validate(sample, settings, folds, learner=learn_average)[0]
+
+    def _validate(
+        self, key: str, settings: Settings, folds: Indices, progress: Progress
+    ) -> dict[str, HeldOut]:
+        results = cross_validate(candidate_sample(self.sample, key), settings, folds, progress)
+        return dict(zip((key, JOINT_KNOWN), results, strict=False))

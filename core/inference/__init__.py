@@ -1,1 +1,0 @@
-"""The fitting engine, and a fitted model with its predictions."""

@@ -1,0 +1,50 @@
+"""Numbers with their intervals, by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scipy.special import ndtri
+
+from .arrays import Array
+
+TAILS = (0.025, 0.975)
+"""Every interval is a 95% one."""
+Z = float(ndtri(TAILS[1]))
+RANGE_LEVEL = 0.8
+"""The share of patients whose scores a range should hold."""
+
+
+class Interval(NamedTuple):
+    """Estimates, and the ends of their 95% intervals. The three arrays have one shape."""
+
+    value: Array
+    lower: Array
+    upper: Array
+
+    def map(self, function: Callable[[Array], Array]) -> "Interval":
+        return Interval(function(self.value), function(self.lower), function(self.upper))
+
+    def at(self, index: int) -> "Interval":
+        """One position on the first axis, which is usually the class."""
+        return self.map(lambda values: values[index])
+
+
+class Range(NamedTuple):
+    """Where a stated share of patients' own scores fall. An `Interval` is for their mean."""
+
+    low: Array
+    high: Array
+
+    def map(self, function: Callable[[Array], Array]) -> "Range":
+        return Range(function(self.low), function(self.high))
+
+
+@dataclass(frozen=True)
+class Score:
+    """One measure of performance, with its 95% interval."""
+
+    name: str
+    value: float
+    lower: float
+    upper: float

@@ -1,1 +1,0 @@
-"""A model is a likelihood, a shape for f(x), and priors."""

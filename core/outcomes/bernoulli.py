@@ -1,0 +1,65 @@
+"""A yes or a no: y ~ Bernoulli(sigmoid(f(x)))."""
+
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from numpyro import distributions as dist
+from scipy.special import expit
+
+from ..arrays import Array
+from ..cohort.name_hints import evident_event
+from ..cohort.names import label, quoted
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..errors import DataError
+from .chance import ChanceOutcome
+from .outcome import Request
+
+
+class Bernoulli(ChanceOutcome):
+    """Its second level is the event. The first stands for every other value."""
+
+    family = "bernoulli"
+    label = "Yes or no (Bernoulli)"
+
+    @classmethod
+    def read(cls, cohort: Cohort, request: Request) -> Self:
+        levels = cls.read_levels(cohort, request)
+        event = _event(request, levels)
+        others = tuple(level for level in levels if level != event)
+        pooled = others if len(others) > 1 else ()
+        return cls((Variable(request.column, levels=(" or ".join(others), event), pooled=pooled),))
+
+    @property
+    def event(self) -> str:
+        return self.variable.levels[1]
+
+    @classmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        # NumPyro's gradient is wrong at a logit of exactly 0, where every fit starts.
+        logits = jnp.where(eta[0] == 0, eta[0] + 1e-30, eta[0])
+        return dist.BernoulliLogits(logits, validate_args=False)
+
+    def quantile(self, eta: Array, levels: Array) -> Array:
+        return (levels > expit(-eta[0])).astype(float)
+
+
+def _event(request: Request, levels: tuple[str, ...]) -> str:
+    name = request.column
+    event = request.event
+    if event is None and len(levels) == 2:
+        event = evident_event(levels)
+    if event is None:
+        raise DataError(
+            f"'{name}' holds {quoted(levels)}, and the file does not say which is the event "
+            f"(success) whose chance is wanted. Say which with event='{levels[-1]}' "
+            f"(--event {levels[-1]}) or another of them."
+        )
+    code = Variable(name, levels=levels).code(event)
+    if np.isnan(code):
+        raise DataError(
+            f"'{name}' never holds '{label(event)}'. Set event to {quoted(levels, 'or')}."
+        )
+    return levels[int(code)]

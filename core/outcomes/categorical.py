@@ -1,0 +1,75 @@
+"""One of several classes: y ~ Categorical(softmax(C f(x))), for contrasts C."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.scipy.special import logsumexp
+from numpyro import distributions as dist
+from scipy.special import softmax
+
+from ..arrays import Array, contrasts
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from .chance import ChanceOutcome
+from .outcome import Request
+
+
+class _FloatCategorical(dist.CategoricalLogits):
+    """Takes its classes as the floats that every outcome is held in."""
+
+    def log_prob(self, value: Any, intermediates: Any = None) -> Any:
+        return super().log_prob(jnp.asarray(value, int))
+
+
+def _to_logits(linear_predictors: int) -> Array:
+    """From the linear predictors to a logit for each class. No class is the reference."""
+    return contrasts(linear_predictors + 1) / np.sqrt(2)
+
+
+class Categorical(ChanceOutcome):
+    family = "categorical"
+    label = "Several classes (categorical)"
+
+    @classmethod
+    def read(cls, cohort: Cohort, request: Request) -> Self:
+        return cls((Variable(request.column, levels=cls.read_levels(cohort, request)),))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.variable.levels
+
+    @property
+    def linear_predictors(self) -> int:
+        return len(self.classes) - 1
+
+    @classmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        return _FloatCategorical(eta.T @ _to_logits(len(eta)).T, validate_args=False)
+
+    @classmethod
+    def linked_mean(cls, eta: jax.Array) -> jax.Array:
+        """The log-odds of each class against all the others."""
+        logits = cls.distribution(eta).logits.T
+        others = [jnp.delete(logits, index, axis=0) for index in range(len(logits))]
+        return logits - logsumexp(jnp.stack(others), axis=1)
+
+    def quantile(self, eta: Array, levels: Array) -> Array:
+        cumulative = softmax(_to_logits(len(eta)) @ eta, axis=0).cumsum(axis=0)
+        return (cumulative[:-1] < levels).sum(axis=0).astype(float)
+
+    def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
+        """Each class's posterior mean is found on its own, so they are scaled to add up to one."""
+        means = find_mean()
+        return means / means.sum(axis=0)
+
+    @property
+    def effect_contrasts(self) -> dict[str, Array]:
+        """Each class against the first."""
+        logits = _to_logits(self.linear_predictors)
+        return dict(zip(self.classes[1:], logits[1:] - logits[0], strict=True))
+
+    def observed(self, y: Array) -> Array:
+        return (y[0] == np.arange(len(self.classes))[:, None]).astype(float)

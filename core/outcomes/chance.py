@@ -1,0 +1,84 @@
+"""Outcomes that are one of a few classes, so that what is estimated is a chance."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+
+from ..arrays import Array, Indices
+from ..cohort.table import Cohort
+from ..errors import DataError
+from ..intervals import Range
+from ..sentences.chances import ChanceVoice
+from ..sentences.framing import Framing
+from ..sentences.odds import OddsVoice
+from ..sentences.voice import Voice
+from .links import LOGIT
+from .outcome import FEWEST_EVENTS, Outcome, Request, classes_have_no_scale, constant_outcome
+from .scoring.chances import JudgedChances
+from .scoring.judged import Judged
+
+MOST_CLASSES = 12
+
+
+class ChanceOutcome(Outcome):
+    link = LOGIT
+    reading_name = "Classes"
+    keywords: ClassVar[tuple[str, ...]] = ("event",)
+
+    @staticmethod
+    def read_levels(cohort: Cohort, request: Request) -> tuple[str, ...]:
+        name = request.column
+        if request.bounds is not None:
+            raise classes_have_no_scale(name)
+        levels = cohort.levels(name, MOST_CLASSES)
+        if len(levels) == 1:
+            raise constant_outcome(name, levels[0])
+        if not levels:
+            raise DataError(
+                f"'{name}' does not have between 2 and {MOST_CLASSES} different values, so it "
+                "cannot be modelled as classes. Group its values, or choose another outcome."
+            )
+        return levels
+
+    def check_enough(self, y: Array, patients: Indices | None) -> None:
+        commonest = int(np.bincount(y[0].astype(np.intp)).argmax())
+        is_event = y[0] != commonest
+        if patients is None:
+            events = int(is_event.sum())
+            total = len(is_event)
+        else:
+            events = len(np.unique(patients[is_event]))
+            total = len(np.unique(patients))
+        if events < FEWEST_EVENTS:
+            raise DataError(
+                f"There are too few events to fit or validate a model: only {events} of "
+                f"{total:,} patients have '{self.name}' other than "
+                f"'{self.variable.levels[commonest]}'. At least {FEWEST_EVENTS} are needed, "
+                "and about 100 for a dependable model. Add more patients."
+            )
+
+    def to_model(self, y: Array) -> Array:
+        return y
+
+    def runs_away(self, last_move: float) -> bool:
+        """A small gradient proves nothing, since it also vanishes under separation.
+
+        But if Newton's step moves no row's log-odds by 1, the weights that it implies solve the
+        score equations, so a maximum exists. Under separation it stays at 1 or more for ever.
+        """
+        return last_move >= 0.5
+
+    def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
+        """A chance is its posterior mean: the rate to expect among such patients."""
+        return np.minimum(find_mean(), 1)
+
+    def judge(
+        self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None
+    ) -> Judged:
+        return JudgedChances(predicted, self.observed(y), patients)
+
+    def voice(self, framing: Framing, focus: int) -> Voice:
+        """A case-control study's share of cases was chosen, so it gives no absolute chance."""
+        voice = OddsVoice if framing.case_control else ChanceVoice
+        return voice(self.variable, framing, self.classes, focus)

@@ -1,0 +1,20 @@
+"""The one list of outcomes. A class that is added here can be named in `family=`."""
+
+from ..cohort.names import quoted
+from ..errors import DataError
+from .bernoulli import Bernoulli
+from .beta import Beta
+from .categorical import Categorical
+from .kumaraswamy import Kumaraswamy
+from .normal import Normal
+from .ordered_beta import OrderedBeta
+from .outcome import Outcome
+
+FAMILIES: list[type[Outcome]] = [Bernoulli, Categorical, Normal, Beta, Kumaraswamy, OrderedBeta]
+
+
+def family_named(name: str) -> type[Outcome]:
+    families = {kind.family: kind for kind in FAMILIES}
+    if name not in families:
+        raise DataError(f"There is no family '{name}'. Choose {quoted(families, 'or')}.")
+    return families[name]

@@ -1,0 +1,36 @@
+"""A score strictly inside its bounds: y ~ Kumaraswamy(a, b), with median sigmoid(f(x))."""
+
+from typing import Any, ClassVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from numpyro import distributions as dist
+
+from ..arrays import Array
+from .bounded import BoundedOutcome
+
+
+class _InvertibleKumaraswamy(dist.Kumaraswamy):
+    def icdf(self, q: Any) -> Any:
+        return (-jnp.expm1(jnp.log1p(-q) / self.concentration0)) ** (1 / self.concentration1)
+
+
+class Kumaraswamy(BoundedOutcome):
+    """The shared parameter is log a."""
+
+    family = "kumaraswamy"
+    label = "Kumaraswamy"
+    shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
+    spread_exponent = 2.0
+
+    @classmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        """The distribution function is 1 - (1 - yᵃ)ᵇ, so b = log ½ / log(1 - medianᵃ)."""
+        a = jnp.exp(eta[1])
+        log_median_power = jnp.clip(a * jax.nn.log_sigmoid(eta[0]), -250, -1e-13)
+        b = np.log(0.5) / jnp.log1p(-jnp.exp(log_median_power))
+        return _InvertibleKumaraswamy(a, b, validate_args=False)
+
+    def shared_parameters(self, values: Array) -> dict[str, float]:
+        return {"shape": float(np.exp(values[0]))}

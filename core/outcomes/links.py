@@ -1,0 +1,102 @@
+"""Link functions g: the scale on which a mean's uncertainty is nearly Gaussian."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, logit, logsumexp
+
+from ..arrays import Array
+
+
+class Average:
+    """g(Σ wᵢ g⁻¹(mᵢ)) over the last axis, for linked means m and weights w that add up to one.
+
+    This class is for the identity link, and for a single mean under any link.
+    """
+
+    def __init__(self, means: Array, weights: Array) -> None:
+        self.means = means
+        self.weights = weights
+
+    @cached_property
+    def value(self) -> Array:
+        return (self.means * self.weights).sum(axis=-1)
+
+    @property
+    def slopes_in_means(self) -> Array:
+        return np.broadcast_to(self.weights, self.means.shape)
+
+    @property
+    def slopes_in_log_weights(self) -> Array:
+        """With the weights scaled to add up to one again."""
+        return self.weights * (self.means - self.value[..., None])
+
+
+class _LogitAverage(Average):
+    """Both tails are kept, since 1 - p has no digits left when p is nearly 1."""
+
+    def __init__(self, means: Array, weights: Array) -> None:
+        super().__init__(means, weights)
+        odds = np.exp(np.clip(means, -300, 300))
+        self.no = weights / (1 + odds)
+        self.yes = self.no * odds
+        self.total_no = self.no.sum(axis=-1, keepdims=True)
+        self.total_yes = self.yes.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def value(self) -> Array:
+        return np.log(self.total_yes / self.total_no)[..., 0]
+
+    @property
+    def slopes_in_means(self) -> Array:
+        variances = self.yes * self.no / np.maximum(self.weights, 1e-300)
+        return variances / (self.total_yes * self.total_no)
+
+    @property
+    def slopes_in_log_weights(self) -> Array:
+        return self.yes / self.total_yes - self.no / self.total_no
+
+
+class _LogAverage(Average):
+    @cached_property
+    def value(self) -> Array:
+        return logsumexp(self.means, axis=-1, b=self.weights)
+
+    @property
+    def slopes_in_means(self) -> Array:
+        return self.weights * np.exp(self.means - self.value[..., None])
+
+    @property
+    def slopes_in_log_weights(self) -> Array:
+        return self.slopes_in_means - self.weights
+
+
+@dataclass(frozen=True)
+class Link:
+    forward: Callable[[Array], Array]
+    inverse: Callable[[Array], Array]
+    averaging: type[Average]
+    scale_name: str | None = None
+    """What a coefficient changes, unless that is the outcome itself."""
+    ratio_name: str | None = None
+    """What the exponential of a coefficient is, if it means anything."""
+
+    def average(self, means: Array, weights: Array) -> Average:
+        averaging = Average if means.shape[-1] == 1 else self.averaging
+        return averaging(means, weights)
+
+
+def _log(values: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.log(values)
+
+
+def _exp(values: Array) -> Array:
+    return np.exp(np.minimum(values, 700))
+
+
+IDENTITY = Link(np.asarray, np.asarray, Average)
+LOGIT = Link(logit, expit, _LogitAverage, scale_name="log-odds", ratio_name="odds_ratio")
+LOG = Link(_log, _exp, _LogAverage, scale_name="log of the mean", ratio_name="mean_ratio")

@@ -1,0 +1,52 @@
+"""A score with no bounds, standardised: y ~ Normal(f(x), σ)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from numpyro import distributions as dist
+
+from ..arrays import Array
+from .links import IDENTITY
+from .scaling import Scaling
+from .score import ScoreOutcome
+
+
+class Normal(ScoreOutcome):
+    """The shared parameter is log σ."""
+
+    family = "normal"
+    label = "Normal"
+    link = IDENTITY
+    shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
+    spread_exponent = -2.0
+
+    def check_possible(self, y: Array) -> None:
+        """Every number is."""
+
+    def scaled_for(self, y: Array) -> Self:
+        deviation = float(y[0].std()) or 1.0
+        return replace(self, scaling=Scaling(float(y[0].mean()), deviation), span=4 * deviation)
+
+    @classmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        return dist.Normal(eta[0], jnp.exp(eta[1]), validate_args=False)
+
+    def misfits(self, values: Array, find_fitted: Callable[[], Array]) -> bool:
+        """It does where the errors are clearly skewed, or many patients share one value."""
+        count = len(values)
+        errors = self.scaling.to_model(values) - find_fitted()
+        skewness = np.mean(((errors - errors.mean()) / (errors.std() or 1)) ** 3)
+        if abs(skewness) > max(0.4, 3 * np.sqrt(6 / count)):
+            return True
+        return bool(np.unique(values, return_counts=True)[1].max() >= max(0.15 * count, 5))
+
+    def shared_parameters(self, values: Array) -> dict[str, float]:
+        return {"sigma": float(np.exp(values[0])) * self.scaling.width}
+
+    @property
+    def effect_scaling(self) -> Scaling:
+        return self.scaling

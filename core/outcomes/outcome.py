@@ -1,0 +1,218 @@
+"""What every kind of outcome provides, so that no other code need ask which kind it has.
+
+An outcome's distribution reads η, an array with a column for each patient. Its first rows are the
+linear predictors f(x), and the rest are the parameters that all patients share, such as a spread.
+`y` has a row for each of the outcome's columns. What is estimated has a row for each class, or
+only one.
+
+A new kind starts from `ChanceOutcome` or `ScoreOutcome`, which fill in most of this.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import jax
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, Indices
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..intervals import Range
+from ..sentences.framing import Framing
+from ..sentences.voice import Voice
+from . import compiled
+from .links import Link
+from .scaling import Scaling
+from .scoring.judged import Judged
+
+FEWEST_EVENTS = 5
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user has said about the outcome."""
+
+    column: str
+    family: str | None = None
+    event: str | float | None = None
+    bounds: tuple[float, float] | None = None
+    categorical: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome(ABC):
+    """One or more columns, and a distribution for them. The fields are all that is saved."""
+
+    family: ClassVar[str]
+    """Its name in `family=` and in a saved model."""
+    label: ClassVar[str]
+    link: ClassVar[Link]
+    reading_name: ClassVar[str]
+    keywords: ClassVar[tuple[str, ...]]
+    """What set-up calls a column of this sort, and the keywords of `core.fit` that it asks for."""
+    shared_priors: ClassVar[tuple[float, ...]] = ()
+    """For each shared parameter, the standard deviation of its Normal prior about 0."""
+    spread_exponent: ClassVar[float] = 0.0
+    """If the first shared parameter s is a spread: k, where the information on f grows as eᵏˢ."""
+    has_range: ClassVar[bool] = False
+    """Whether it can be asked where most patients' own outcomes fall."""
+    information: ClassVar[int] = 1
+    """About how much a patient says of a curve, counted in patients with a yes or a no."""
+    fewest_for_curves: ClassVar[int] = 0
+
+    columns: tuple[Variable, ...]
+    """The first is modelled, given any others: events out of a total, or a time with its status."""
+    scaling: Scaling = field(default_factory=Scaling)
+    span: float = 1.0
+    """About how far apart the lowest and highest outcomes are, in the user's units."""
+
+    # Its columns
+
+    @classmethod
+    def column_names(cls, request: Request) -> tuple[str, ...]:
+        return (request.column,)
+
+    @classmethod
+    @abstractmethod
+    def read(cls, cohort: Cohort, request: Request) -> Self:
+        """Describe the cohort's columns, or raise a `DataError` if they do not suit this kind."""
+
+    @abstractmethod
+    def check_enough(self, y: Array, patients: Indices | None) -> None:
+        """Refuse rows that cannot support any model."""
+
+    def encode(self, frame: pd.DataFrame) -> Array:
+        """`y` in the user's units, with NaN wherever a value is missing."""
+        return np.stack([column.encode(frame[column.name]) for column in self.columns])
+
+    def scaled_for(self, y: Array) -> Self:
+        """With whatever is learned from the rows before fitting, and so again in each fold."""
+        return self
+
+    def to_model(self, y: Array) -> Array:
+        """`y` on the distribution's scale."""
+        return np.vstack([self.scaling.to_model(y[0]), y[1:]])
+
+    @property
+    def variable(self) -> Variable:
+        return self.columns[0]
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def event(self) -> str | None:
+        """The one label whose chance is modelled, if there is one."""
+        return None
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return None
+
+    # Its distribution
+
+    @property
+    def linear_predictors(self) -> int:
+        return 1
+
+    @classmethod
+    @abstractmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        """The NumPyro distribution of a new patient's outcome. JAX supplies its derivatives."""
+
+    @classmethod
+    def row_distribution(cls, eta: jax.Array, other_columns: jax.Array) -> Any:
+        """The distribution of a row's first column, given the outcome's others."""
+        return cls.distribution(eta)
+
+    @classmethod
+    def linked_mean(cls, eta: jax.Array) -> jax.Array:
+        """The link of the distribution's mean; a row for each class."""
+        return eta[:1]
+
+    def quantile(self, eta: Array, levels: Array) -> Array:
+        """On the distribution's scale. Uniform `levels` simulate the outcome."""
+        return compiled.quantiles(self.distribution, eta, levels)
+
+    def nearest_possible(self, y: Array) -> Array:
+        """For a new patient's measurement, which may lie where the distribution has no density."""
+        return y
+
+    def derivatives(self, eta: Array, y: Array) -> compiled.Derivatives:
+        """`y` is on the distribution's scale."""
+        return compiled.log_density_derivatives(self.row_distribution, eta, y)
+
+    def linked_means(self, eta: Array) -> compiled.LinkedMeans:
+        return compiled.linked_means(self.linked_mean, eta)
+
+    def misfits(self, values: Array, find_fitted: Callable[[], Array]) -> bool:
+        """Whether a measurement with these values and this f(x) had better be modelled by rank."""
+        return False
+
+    def runs_away(self, last_move: float) -> bool:
+        """Whether, if Newton's last step moved some η this far, the likelihood has no maximum."""
+        return False
+
+    # What can be asked of it
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of what is estimated for each patient, unless that is one number."""
+        return ()
+
+    def unlink(self, linked: Array) -> Array:
+        """From the link's scale to the user's units."""
+        return self.scaling.to_user(self.link.inverse(linked))
+
+    def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
+        """Which summary of an estimate's posterior is reported."""
+        return median
+
+    def shared_parameters(self, values: Array) -> dict[str, float]:
+        """Under their usual names, and in the user's units."""
+        return {}
+
+    @property
+    def effect_contrasts(self) -> dict[str, Array]:
+        """The combinations of linear predictors that effects are given for, by class."""
+        return {"": np.ones(1)}
+
+    @property
+    def effect_scaling(self) -> Scaling:
+        """From a linear predictor to the units that effects and the log-likelihood are given in."""
+        return Scaling()
+
+    # How it is scored and said
+
+    def observed(self, y: Array) -> Array:
+        """What happened, in the form of what is estimated."""
+        return y[:1]
+
+    @abstractmethod
+    def judge(
+        self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None
+    ) -> Judged:
+        """Set predictions beside what happened, to be scored."""
+
+    @abstractmethod
+    def voice(self, framing: Framing, focus: int) -> Voice:
+        """How its estimates are put into words. `focus` is the class that is spoken of."""
+
+
+def constant_outcome(name: str, value: str) -> DataError:
+    return DataError(
+        f"'{name}' is constant: every patient has '{value}', so there is nothing to predict. "
+        "Choose another outcome."
+    )
+
+
+def classes_have_no_scale(name: str) -> DataError:
+    return DataError(
+        f"'{name}' is taken as classes, which have no bounds or scale. "
+        "Leave out bounds, and give the family 'bernoulli' or 'categorical', or none."
+    )

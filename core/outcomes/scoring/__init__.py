@@ -1,0 +1,1 @@
+"""How predictions are scored: as chances, or as means."""

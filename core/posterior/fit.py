@@ -1,0 +1,339 @@
+"""A fitted model. It holds no patient's row, so it can be saved and shared."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import jax
+import numpy as np
+import pandas as pd
+
+from ..applicability.support import OUTSIDE, VERDICTS, Support
+from ..arrays import Array, Indices
+from ..cohort.variable import Variable
+from ..engine.regression import Regression
+from ..errors import DataError
+from ..intervals import RANGE_LEVEL, Interval, Score
+from ..outcomes.outcome import Outcome
+from ..saving import model_file, schema
+from ..sentences.framing import Framing, Treatment
+from ..sentences.reasons import outside_reasons
+from ..sentences.voice import Voice
+from ..study.roles import Roles
+from ..study.settings import Settings
+from . import records
+from .coefficients import coefficient_table
+from .joint_model import Answer, JointModel
+from .patients import NewPatients, Patients, find_variable, read_patients
+from .prediction import Prediction
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The data that a model was fitted to."""
+
+    name: str
+    fictional: bool
+    rows: int
+    patients: int
+    digest: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    roles: Roles
+    settings: Settings
+    variables: tuple[Variable, ...]
+    """The predictors, then the optional measurements: one for each row of `x`."""
+    joint: JointModel
+    support: Support
+    source: Provenance
+    notes: tuple[str, ...]
+    harm: "Fit | None" = None
+    """The side effect's own model."""
+    rivals: dict[str, Regression] = field(default_factory=dict)
+    """Regressions of the outcome in other shapes, to show where the shape matters."""
+    validation: tuple[Score, ...] = ()
+    """Cross-validated scores, once the model has been validated."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<Fit {self.settings.model} of {self.outcome.name!r} on "
+            f"{self.n:,} rows. {self.status}>"
+        )
+
+    # For new patients
+
+    def predict(self, new_patients: NewPatients) -> pd.DataFrame:
+        """Each patient's chance or mean score, with its 95% interval and `support`."""
+        patients = self.read(new_patients)
+        interval = self.answer(lambda prediction: prediction.estimate.interval, patients)
+        return self._table(patients, _named(interval), self.verdicts(patients))
+
+    def benefit(self, new_patients: NewPatients) -> pd.DataFrame:
+        """The same, for each patient's own treatment less `control`."""
+        patients = self.read(new_patients)
+        interval = self.answer(
+            lambda prediction: prediction.estimate.minus(prediction.control), patients, self.control
+        )
+        untreated = self.support.assess(self.untreated(patients.x)).verdicts
+        return self._table(
+            patients, _named(interval), np.maximum(self.verdicts(patients), untreated)
+        )
+
+    def outcome_range(self, new_patients: NewPatients, level: float = RANGE_LEVEL) -> pd.DataFrame:
+        """For a score: the `low` and `high` between which that share of such patients fall."""
+        patients = self.read(new_patients)
+        ends = self.answer(lambda prediction: prediction.range(level), patients)
+        if ends is None:
+            raise DataError("Classes have chances but no range. Use predict.")
+        return self._table(patients, ends._asdict(), self.verdicts(patients))
+
+    def reasons(self, new_patients: NewPatients) -> pd.Series:
+        """Why a patient is `outside` or has no estimate; empty text for everyone else."""
+        patients = self.read(new_patients)
+        reasons = self.explain(patients, self.verdicts(patients))
+        return pd.Series(reasons, patients.index, dtype="str")
+
+    def simulate(self, new_patients: NewPatients, seed: int = 0) -> pd.DataFrame:
+        """An outcome for each usable patient, drawn together with their unknown measurements."""
+        patients = self.read(new_patients)
+        drawn = self.joint.simulate(patients.x[:, patients.usable], seed)
+        rows = zip((*self.variables, self.outcome.variable), drawn, strict=True)
+        columns = {variable.name: variable.decode(row) for variable, row in rows}
+        return pd.DataFrame(columns, patients.index[patients.usable])
+
+    # About the model
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.joint.regression.outcome
+
+    @property
+    def family(self) -> str:
+        return self.outcome.family
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.outcome.classes
+
+    @property
+    def n(self) -> int:
+        """The rows used."""
+        return self.source.rows
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the outcome, at the peak; on the unit scale for a bounded outcome."""
+        return self.joint.regression.log_likelihood
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Effects in the user's units, with 95% intervals."""
+        return coefficient_table(self.joint.regression, self.variables, self.support.ranges)
+
+    @property
+    def shared_parameters(self) -> dict[str, float]:
+        """Those that all patients share, such as a Beta's precision."""
+        regression = self.joint.regression
+        shared = regression.theta[regression.model.coefficient_count :]
+        return self.outcome.shared_parameters(shared)
+
+    def draws(self, count: int = 1000, seed: int = 0) -> Array:
+        """Joint draws of every regression's parameters, a row each, the outcome's last."""
+        rng = np.random.default_rng(seed)
+        return np.hstack([regression.draws(count, rng) for regression in self.joint.regressions])
+
+    @property
+    def converged(self) -> bool:
+        return self.joint.converged
+
+    @property
+    def status(self) -> str:
+        """Whether the fit converged, in words."""
+        for regression in self.joint.regressions:
+            if not regression.status.converged:
+                return (
+                    f"Not converged: {regression.status.value}, so its numbers cannot be trusted. "
+                    "Try a simpler model."
+                )
+        regression = self.joint.regression
+        if run := regression.sampling:
+            return (
+                f"{'Converged' if run.trustworthy else 'Not converged'}: R-hat {run.r_hat:.3f}, "
+                f"effective sample size {run.effective_size:,.0f}, "
+                f"{run.divergences} divergences in {len(run.draws):,} draws."
+            )
+        local = "" if regression.model.formula.is_linear else " to a local maximum"
+        return f"Converged{local} in {len(regression.losses)} steps."
+
+    def check_converged(self) -> None:
+        """Refuse to pass on the numbers of a fit that did not converge."""
+        if not self.converged:
+            raise DataError(f"This model gives no numbers. {self.status}")
+
+    # The treatment, and the study's words
+
+    @property
+    def treatment(self) -> Treatment | None:
+        index = self.joint.treatment
+        if index is None:
+            return None
+        variable = self.variables[index]
+        studied = self.support.ranges[index]
+        is_dose = not variable.levels and len(studied.values) != 2
+        return Treatment(variable, is_dose=is_dose, control=self.control, lowest=studied.low)
+
+    @property
+    def control(self) -> float:
+        """The treatment's number to compare with: as given, else 0 if studied, else the lowest."""
+        index = self.joint.treatment
+        if index is None:
+            raise DataError("A benefit needs a treatment. Name its column with treatment=.")
+        variable = self.variables[index]
+        studied = self.support.ranges[index]
+        given = self.roles.control
+        if given is not None:
+            return variable.code(given) if variable.levels else float(given)
+        return 0.0 if studied.low <= 0 <= studied.high else studied.low
+
+    def voice(self, focus: int = 0) -> Voice:
+        """The words for its estimates. `focus` is the class that is spoken of."""
+        roles = self.roles
+        framing = Framing(
+            treatment=self.treatment,
+            randomised=roles.design == "randomised",
+            case_control=roles.design == "case-control",
+            good=roles.good,
+            phrase=roles.phrase,
+            baseline=roles.baseline,
+            adjusted_for=tuple(name for name in roles.inputs if name != roles.treatment),
+            records_harm=self.harm is not None,
+        )
+        return self.outcome.voice(framing, focus)
+
+    # Patients as arrays
+
+    def read(self, new_patients: NewPatients) -> Patients:
+        return read_patients(new_patients, self.variables, len(self.roles.predictors))
+
+    def reads(self, column: str) -> bool:
+        """Whether a column of new patients is one of the model's, however it is spelled."""
+        variables = (*self.variables, *self.outcome.columns)
+        return any(find_variable(variable, [column]) for variable in variables)
+
+    @property
+    def typical(self) -> Array:
+        """As `x`: a patient with the median of each predictor, and no measurement known."""
+        typical = np.array([[studied.typical] for studied in self.support.ranges])
+        typical[len(self.roles.predictors) :] = np.nan
+        return typical
+
+    def untreated(self, x: Array) -> Array:
+        """The same patients under `control`."""
+        untreated = x.copy()
+        untreated[self.joint.treatment] = self.control
+        return untreated
+
+    def answer(
+        self,
+        question: Callable[[Prediction], Answer],
+        patients: Patients,
+        control: float | None = None,
+    ) -> Answer:
+        """At each patient's own treatment: by class and patient, and NaN for one not usable."""
+        usable = patients.usable
+        if usable.all() and len(usable):
+            answer = self.joint.answer(question, patients.x, control=control)
+            return jax.tree.map(lambda values: values[:, :, 0], answer)
+
+        def placed(values: Array) -> Array:
+            everyone = np.full((len(values), len(usable)), np.nan)
+            everyone[:, usable] = values[:, :-1, 0]
+            return everyone
+
+        # The typical patient gives the answer its form even if no one else can be answered.
+        x = np.hstack([patients.x[:, usable], self.typical])
+        return jax.tree.map(placed, self.joint.answer(question, x, control=control))
+
+    def verdicts(self, patients: Patients) -> Indices:
+        return np.where(patients.usable, self.support.assess(patients.x).verdicts, OUTSIDE)
+
+    def explain(self, patients: Patients, verdicts: Indices) -> np.ndarray:
+        """The reason for each patient who is outside, and empty text for the others."""
+        reasons = np.full(len(verdicts), "", dtype=object)
+        outside = verdicts == OUTSIDE
+        reasons[outside] = outside_reasons(patients.x[:, outside], self.variables, self.support)
+        reasons[list(patients.problems)] = list(patients.problems.values())
+        return reasons
+
+    def class_columns(self, named: Mapping[str, Array]) -> dict[str, Array]:
+        """Columns from arrays by class and patient, named with `[class]` if there are several."""
+        suffixes = [f"[{name}]" for name in self.classes] or [""]
+        return {
+            name + suffix: values[index]
+            for index, suffix in enumerate(suffixes)
+            for name, values in named.items()
+        }
+
+    def _table(
+        self, patients: Patients, named: Mapping[str, Array], verdicts: Indices
+    ) -> pd.DataFrame:
+        support = pd.array(VERDICTS, dtype="str").take(verdicts)
+        columns = self.class_columns(named) | {"support": support}
+        return pd.DataFrame(columns, patients.index, copy=False)
+
+    # Saving
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one JSON file, whole or not at all. `core.load` reads it."""
+        model_file.write_atomically(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        return model_file.encode(self._to_record())
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Fit":
+        record = model_file.decode(content)
+        try:
+            return cls._from_record(record)
+        except DataError as error:
+            raise DataError(f"This saved model cannot be used here. {error}") from error
+
+    def _to_record(self) -> schema.Model:
+        return schema.Model(
+            roles=records.copy(self.roles, schema.Roles),
+            settings=records.copy(self.settings, schema.Settings),
+            variables=tuple(records.copy(column, schema.Column) for column in self.variables),
+            joint=records.from_joint_model(self.joint),
+            support=records.from_support(self.support),
+            source=records.copy(self.source, schema.Source),
+            notes=self.notes,
+            harm=None if self.harm is None else self.harm._to_record(),
+            rivals={name: records.from_regression(rival) for name, rival in self.rivals.items()},
+            validation=tuple(records.copy(score, schema.Score) for score in self.validation),
+        )
+
+    @classmethod
+    def _from_record(cls, record: schema.Model) -> "Fit":
+        return cls(
+            roles=records.copy(record.roles, Roles),
+            settings=records.copy(record.settings, Settings),
+            variables=tuple(records.copy(column, Variable) for column in record.variables),
+            joint=records.to_joint_model(record.joint),
+            support=records.to_support(record.support),
+            source=records.copy(record.source, Provenance),
+            notes=record.notes,
+            harm=None if record.harm is None else cls._from_record(record.harm),
+            rivals={name: records.to_regression(rival) for name, rival in record.rivals.items()},
+            validation=tuple(records.copy(score, Score) for score in record.validation),
+        )
+
+
+def load(path: str | os.PathLike[str]) -> Fit:
+    """Read a model that `Fit.save` wrote, with this release or any before it."""
+    return Fit.from_bytes(model_file.read(path))
+
+
+def _named(interval: Interval) -> dict[str, Array]:
+    return {"estimate": interval.value, "lower": interval.lower, "upper": interval.upper}

@@ -1,0 +1,217 @@
+"""`core.fit`: from data and roles to a fitted model."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..applicability.support import Support
+from ..arrays import Array, thinned
+from ..cohort.names import quoted
+from ..cohort.table import Cohort
+from ..engine.layout import Problem, allows_curves
+from ..engine.regression import regress
+from ..errors import DataError
+from ..outcomes.choosing import measurement_outcome
+from ..outcomes.outcome import FEWEST_EVENTS
+from ..progress import Progress, silent
+from ..study.imbalance import imbalanced_inputs
+from ..study.roles import Design
+from ..study.sample import Sample, prepare_harm
+from ..study.settings import Settings
+from ..study.study import Study
+from .fit import Fit, Provenance
+from .joint_model import JointModel
+from .measurements import Measurement, gap_weights, regress_measurement
+
+_MOST_RIVAL_ROWS = 100_000
+"""Rivals give no one's number, and on this many rows any disagreement is already plain."""
+
+
+def fit(
+    data: Cohort | pd.DataFrame,
+    outcome: str,
+    predictors: Sequence[str],
+    *,
+    model: str = "auto",
+    method: str = "laplace",
+    family: str | None = None,
+    event: str | float | None = None,
+    good: bool | None = None,
+    bounds: tuple[float, float] | None = None,
+    categorical: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    treatment: str | None = None,
+    baseline: str | None = None,
+    harm: str | None = None,
+    patient_id: str | None = None,
+    control: str | float | None = None,
+    design: Design = "observational",
+    phrase: str | None = None,
+    degree: int = Settings.degree,
+    hidden: int = Settings.hidden,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Fit:
+    """Fit the outcome given the predictors. `docs/python.md` explains each keyword."""
+    keywords = {
+        "model": model,
+        "method": method,
+        "family": family,
+        "event": event,
+        "good": good,
+        "bounds": bounds,
+        "categorical": categorical,
+        "optional": optional,
+        "treatment": treatment,
+        "baseline": baseline,
+        "harm": harm,
+        "patient_id": patient_id,
+        "control": control,
+        "design": design,
+        "phrase": phrase,
+        "degree": degree,
+        "hidden": hidden,
+        "seed": seed,
+    }
+    study = Study.from_keywords(data, outcome, predictors, keywords)
+    return fit_sample(study.sample(), study.settings, progress)
+
+
+def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) -> Fit:
+    joint = fit_joint_model(sample, settings, progress)
+    support = Support.learn(
+        sample.variables,
+        sample.x,
+        predictors=len(sample.roles.predictors),
+        treatment=sample.treatment,
+        outcomes=sample.observed,
+        weights=sample.weights,
+    )
+    harm = None
+    if sample.roles.harm:
+        by_default = replace(settings, model="auto", method="laplace")
+        harm = fit_sample(prepare_harm(sample, sample.roles.harm), by_default)
+    return Fit(
+        roles=sample.roles,
+        settings=settings,
+        variables=sample.variables,
+        joint=joint,
+        support=support,
+        source=_provenance(sample),
+        notes=(*sample.notes, *_notes(sample, settings, support, joint)),
+        harm=harm,
+    )
+
+
+def with_rivals(fitted: Fit, sample: Sample) -> Fit:
+    """Add a straight and a flexible regression of the outcome."""
+    problem = _outcome_problem(sample.take(thinned(sample.size, _MOST_RIVAL_ROWS)))
+    rivals = {shape: regress(problem, Settings(shape)) for shape in ("linear", "spline")}
+    return replace(
+        fitted, rivals={name: rival for name, rival in rivals.items() if rival.converged}
+    )
+
+
+def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = silent) -> JointModel:
+    """Everything that is learned from the rows, and so everything that a fold must repeat."""
+    # The measurements take whatever shape the data support, unless priors are ruled out.
+    for_measurements = settings if settings.method == "mle" else Settings(seed=settings.seed)
+    measurements = tuple(
+        _fit_measurement(sample, row, for_measurements)
+        for row in range(len(sample.roles.predictors), len(sample.variables))
+    )
+    regression = regress(_outcome_problem(sample), settings, progress)
+    return JointModel(regression, measurements, sample.treatment)
+
+
+def _fit_measurement(sample: Sample, row: int, settings: Settings) -> Measurement:
+    """It was taken before treatment, so it is modelled on every earlier row but the treatment."""
+    values = sample.x[row]
+    outcome = measurement_outcome(sample.variables[row], values[~np.isnan(values)])
+    inputs = [index for index in range(row) if index != sample.treatment]
+    complete, weights = _complete_up_to(sample, row)
+    y = complete.x[[row]]
+    problem = Problem(
+        outcome=outcome.scaled_for(y),
+        variables=[sample.variables[index] for index in inputs],
+        x=complete.x[inputs],
+        y=y,
+        weights=weights,
+        redundant=True,
+    )
+    return Measurement(row, tuple(inputs), regress_measurement(problem, settings))
+
+
+def _outcome_problem(sample: Sample) -> Problem:
+    weights = sample.weights
+    if sample.roles.optional:
+        sample, weights = _complete_up_to(sample, len(sample.variables) - 1)
+        sample.outcome.check_enough(sample.y, sample.patients)
+    protected = [] if sample.treatment is None else [sample.treatment, *imbalanced_inputs(sample)]
+    return Problem(
+        outcome=sample.outcome.scaled_for(sample.y),
+        variables=sample.variables,
+        x=sample.x,
+        y=sample.y,
+        weights=weights,
+        protected=protected,
+        redundant=bool(sample.roles.optional),
+    )
+
+
+def _complete_up_to(sample: Sample, row: int) -> tuple[Sample, Array]:
+    """The rows that have this measurement and all before it, and their weights."""
+    is_complete = ~np.isnan(sample.x[: row + 1].sum(axis=0))
+    if is_complete.sum() < 2 * FEWEST_EVENTS:
+        names = sample.roles.inputs[len(sample.roles.predictors) : row + 1]
+        raise DataError(
+            f"Only {is_complete.sum()} rows have {quoted(names)}, too few to learn from. "
+            "Leave out the optional measurement with the most gaps."
+        )
+    if is_complete.all():
+        return sample, sample.weights
+    complete = sample.take(np.flatnonzero(is_complete))
+    return complete, complete.weights * gap_weights(sample, is_complete)
+
+
+def _notes(sample: Sample, settings: Settings, support: Support, joint: JointModel) -> list[str]:
+    """What was simplified."""
+    notes = []
+    wants_curves = settings.model != "linear"
+    for variable, studied in zip(sample.variables, support.ranges, strict=True):
+        count = len(variable.levels) or len(studied.values)
+        if count == 1:
+            notes.append(f"'{variable.name}' is the same for every patient, so it has no effect.")
+        elif wants_curves and 2 < len(studied.values) <= 5:
+            notes.append(
+                f"'{variable.name}' has only {count} distinct values, so its curve is simplified, "
+                "and between them it rests on the model alone."
+            )
+    patients = sample.weights.sum()
+    if wants_curves and not allows_curves(sample.outcome, patients):
+        notes.append("There are too few patients for a curve, so the model is a straight line.")
+    slopes = sum(max(len(variable.levels) - 1, 1) for variable in sample.variables)
+    if patients < 5 * slopes:
+        notes.append("There are few patients for so many predictors, so the priors weigh heavily.")
+    if joint.regression.rows < sample.size:
+        notes.append(
+            f"{joint.regression.rows:,} rows have every optional measurement, "
+            "and inform the outcome's link."
+        )
+    return notes
+
+
+def _provenance(sample: Sample) -> Provenance:
+    """The digest is of the fitted numbers, so any spelling of one table gives the same."""
+    digest = hashlib.sha256(np.ascontiguousarray(sample.x).data)
+    digest.update(np.ascontiguousarray(sample.y).data)
+    return Provenance(
+        name=sample.cohort.name,
+        fictional=sample.cohort.fictional,
+        rows=sample.size,
+        patients=round(sample.weights.sum()),
+        digest=digest.hexdigest(),
+    )

@@ -1,0 +1,86 @@
+"""The outcome's η at every patient, treatment and particle, and the way back from it to θ."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Array
+from ..engine.model import Model
+
+
+class Grid(Protocol):
+    def eta(self, theta: Array) -> Array:
+        """By part of η, patient, treatment and particle."""
+
+    def gradient(self, theta: Array, slopes: Array) -> Array:
+        """Of Σ slopes · η over its parts and the particles: by patient, treatment and parameter."""
+
+
+def make_grid(model: Model, particles: Array, treatment: int | None, tried: Array | None) -> Grid:
+    """`particles` is by variable, patient and particle, and `tried` by patient and treatment.
+
+    With nothing `tried`, each patient has only their own treatment.
+    """
+    if tried is None or treatment is None:
+        return _EveryCombination(model, particles[:, :, None])
+    if model.formula.is_linear and particles.shape[2] > 1:
+        return _Factored(model, particles, treatment, tried)
+    x = np.repeat(particles[:, :, None], tried.shape[1], axis=2)
+    x[treatment] = tried[:, :, None]
+    return _EveryCombination(model, x)
+
+
+class _EveryCombination:
+    def __init__(self, model: Model, x: Array) -> None:
+        self.model = model
+        self.shape = x.shape[1:]
+        self.design = model.formula.design(x.reshape(len(x), -1))
+
+    def eta(self, theta: Array) -> Array:
+        return self.model.eta(theta, self.design).reshape(-1, *self.shape)
+
+    def gradient(self, theta: Array, slopes: Array) -> Array:
+        jacobians = self.model.jacobians(theta, self.design)
+        parts = [
+            np.einsum("cptm,ptm->cpt", jacobian.reshape(-1, *self.shape), part_slopes)
+            for jacobian, part_slopes in zip(jacobians, slopes, strict=True)
+        ]
+        return np.moveaxis(np.concatenate(parts) if len(parts) > 1 else parts[0], 0, -1)
+
+
+class _Factored:
+    """Each design column is the treatment's factor times the other variables' factor.
+
+    So the design matrix is needed for the treatments and for the particles, and not for each pair.
+    """
+
+    def __init__(self, model: Model, particles: Array, treatment: int, tried: Array) -> None:
+        self.model = model
+        formula = model.formula
+        variables, patients, _ = particles.shape
+        treatments = np.broadcast_to(tried.ravel(), (variables, tried.size))
+        treatment_factor = formula.design(treatments, only={treatment})
+        others = set(range(variables)) - {treatment}
+        other_factor = formula.design(particles.reshape(variables, -1), only=others)
+        # By patient, treatment and design column; and by patient, design column and particle.
+        self.treatment_factor = treatment_factor.T.reshape(patients, -1, formula.size)
+        self.other_factor = np.ascontiguousarray(
+            other_factor.reshape(formula.size, patients, -1).swapaxes(0, 1)
+        )
+
+    def eta(self, theta: Array) -> Array:
+        parts = [
+            (self.treatment_factor * theta[span]) @ self.other_factor
+            for span in self.model.coefficient_spans
+        ]
+        parts += [np.broadcast_to(theta[span], parts[0].shape) for span in self.model.shared_spans]
+        return np.stack(parts)
+
+    def gradient(self, theta: Array, slopes: Array) -> Array:
+        count = len(self.model.coefficient_spans)
+        parts = [
+            self.treatment_factor * (part_slopes @ self.other_factor.swapaxes(1, 2))
+            for part_slopes in slopes[:count]
+        ]
+        parts += [part_slopes.sum(axis=-1, keepdims=True) for part_slopes in slopes[count:]]
+        return np.concatenate(parts, axis=-1)

@@ -1,0 +1,104 @@
+"""p(measurements, outcome | predictors): each measurement given what precedes it, then the outcome.
+
+With no optional measurements it is the outcome's regression alone. Its `x` has a row for each
+predictor, and then for each measurement, with NaN where that is unknown.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import jax
+import numpy as np
+
+from ..arrays import Array, Indices, independent_rng
+from ..engine.regression import Regression
+from ..parallel import each
+from .grids import make_grid
+from .measurements import Measurement
+from .particles import fill_in, most_particles
+from .prediction import Prediction
+
+Answer = TypeVar("Answer")
+"""Arrays by class, patient and treatment: one, or several in a named tuple such as `Interval`."""
+
+_MOST_CELLS = 4096
+_MOST_PARTICLES = 500_000
+"""These two bound the work, and so the memory, of one batch of patients."""
+
+
+@dataclass(frozen=True, eq=False)
+class JointModel:
+    regression: Regression
+    """Of the outcome, on every row of `x`."""
+    measurements: tuple[Measurement, ...] = ()
+    treatment: int | None = None
+
+    @property
+    def regressions(self) -> list[Regression]:
+        return [*(measurement.regression for measurement in self.measurements), self.regression]
+
+    @property
+    def converged(self) -> bool:
+        return all(regression.converged for regression in self.regressions)
+
+    def answer(
+        self,
+        question: Callable[[Prediction], Answer],
+        x: Array,
+        treatments: Array | None = None,
+        control: float | None = None,
+    ) -> Answer:
+        """Put a question to the prediction for any number of patients, a batch at a time.
+
+        `treatments` has a row of values to try for each patient; without it, each has their own.
+        With `control`, the question may also use `Prediction.control`.
+        """
+        tried = treatments
+        if control is not None:
+            tried = x[self.treatment, :, None] if treatments is None else treatments
+            tried = np.hstack([np.full((len(tried), 1), control), tried])
+
+        def answer_batch(batch: Indices) -> Answer:
+            batch_tried = None if tried is None else tried[batch]
+            return question(self.predict(x[:, batch], batch_tried, control is not None))
+
+        batches = self._batches(x, treatments=1 if tried is None else tried.shape[1])
+        order = np.argsort(np.concatenate(batches)) if self.measurements else slice(None)
+        answers = each(answer_batch, batches)
+        return jax.tree.map(lambda *parts: np.concatenate(parts, axis=1)[:, order], *answers)
+
+    def predict(
+        self, x: Array, tried: Array | None = None, has_control: bool = False
+    ) -> Prediction:
+        """For a few patients who all lack the same measurements."""
+        particles = fill_in(self.measurements, x)
+        grid = make_grid(self.regression.model, particles.values, self.treatment, tried)
+        return Prediction(self.regression, particles, grid, has_control)
+
+    def simulate(self, x: Array, seed: int) -> Array:
+        """`x` with its unknown measurements drawn, and a last row of drawn outcomes."""
+        rng = independent_rng(seed)
+
+        def draw(regression: Regression, inputs: Array) -> Array:
+            outcome = regression.outcome
+            drawn = outcome.quantile(regression.eta(inputs), rng.random(len(inputs.T)))
+            return outcome.scaling.to_user(drawn)
+
+        x = x.copy()
+        for measurement in self.measurements:
+            drawn = draw(measurement.regression, x[list(measurement.inputs)])
+            x[measurement.row] = np.where(np.isnan(x[measurement.row]), drawn, x[measurement.row])
+        return np.vstack([x, draw(self.regression, x)])
+
+    def _batches(self, x: Array, treatments: int) -> list[Indices]:
+        """Patients who lack the same measurements go together."""
+        unknown = np.isnan(x[[measurement.row for measurement in self.measurements]])
+        patterns = 2.0 ** np.arange(len(unknown)) @ unknown
+        batches = []
+        for pattern in np.unique(patterns) if self.measurements else [0]:
+            patients = np.flatnonzero(patterns == pattern)
+            particles = max(treatments, 8) * most_particles(unknown[:, patients[0]])
+            size = max(min(_MOST_CELLS // treatments, _MOST_PARTICLES // particles), 1)
+            batches += np.array_split(patients, -(-len(patients) // size))
+        return batches

@@ -1,0 +1,162 @@
+"""Unknown measurements, as weighted values (particles) that stand for all they could be.
+
+The measurements are taken in the joint model's order. An unknown category is listed, with each
+level weighted by its chance. An unknown number takes quantiles of its distribution, at levels from
+a fixed lattice so that answers repeat. A known measurement weighs the particles by its density.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import softmax
+
+from ..arrays import Array
+from .measurements import Measurement
+
+_LATTICE_POINTS = 64
+_MOST_LISTED = 4
+"""Categories are listed in full up to this many combinations, and drawn like numbers beyond."""
+
+
+@dataclass(frozen=True, eq=False)
+class _MeasurementScore:
+    """The gradient of one measurement's log-density in its model's θ, in two factors."""
+
+    in_eta: Array
+    """By part of η, patient, and particle as they were after this measurement."""
+    jacobians: list[Array]
+    """Of η in θ, for the particles as they were before it."""
+    root: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Particles:
+    values: Array
+    """By variable, patient and particle."""
+    weights: Array
+    scores: list[_MeasurementScore]
+
+    def errors(self, slopes: Array) -> list[Array]:
+        """How each measurement model's uncertainty moves an average over the particles.
+
+        It does so through their probabilities: ∇E[g] = E[(g - E[g]) ∇log p]. `slopes` is the
+        average's derivative in each particle's log-weight, by patient, treatment and particle.
+        The last measurement comes first, so that those which a patient does not need are last.
+        """
+        errors = []
+        for score in reversed(self.scores):
+            _, patients, count = score.in_eta.shape
+            slopes_then = _summed_into(slopes, count)
+            gradients = []
+            for in_eta, jacobian in zip(score.in_eta, score.jacobians, strict=True):
+                by_parent = jacobian.reshape(len(jacobian), patients, -1).transpose(1, 2, 0)
+                pulls = _summed_into(slopes_then * in_eta[:, None], by_parent.shape[1])
+                gradients.append(pulls @ by_parent)
+            errors.append(np.concatenate(gradients, axis=-1) @ score.root)
+        return errors
+
+
+def most_particles(unknown: np.ndarray) -> int:
+    return _LATTICE_POINTS * _MOST_LISTED if unknown.any() else 1
+
+
+def fill_in(measurements: Sequence[Measurement], x: Array) -> Particles:
+    """For patients who all lack the same measurements."""
+    cloud = _Cloud(x, len(measurements))
+    scores = []
+    for measurement in measurements:
+        is_unknown = np.isnan(x[measurement.row, 0])
+        if is_unknown or cloud.count > 1:  # One particle cannot be weighed against another.
+            scores.append(cloud.add(measurement, is_unknown))
+    weights = softmax(cloud.log_weights, axis=1) if scores else np.ones_like(cloud.log_weights)
+    return Particles(cloud.values, weights, scores)
+
+
+class _Cloud:
+    """The particles so far. A particle's copies always lie next to each other."""
+
+    def __init__(self, x: Array, measurements: int) -> None:
+        self.values = x[:, :, None]
+        self.log_weights = np.zeros((x.shape[1], 1))
+        self.combinations_listed = 1
+        self.numbers_drawn = 0
+        self.lattice = _lattice(measurements)
+        self.lattice_points = np.zeros(1, np.intp)
+        """Each particle's point of the lattice."""
+
+    @property
+    def count(self) -> int:
+        return self.values.shape[2]
+
+    def add(self, measurement: Measurement, is_unknown: bool) -> _MeasurementScore:
+        regression = measurement.regression
+        model = regression.model
+        outcome = regression.outcome
+        inputs = self.values[list(measurement.inputs)]
+        design = model.formula.design(inputs.reshape(len(inputs), -1))
+        eta = model.eta(regression.theta, design)
+
+        levels = len(outcome.variable.levels)
+        is_drawn = is_unknown and not 0 < self.combinations_listed * levels <= _MOST_LISTED
+        if is_drawn:
+            eta = self._draw(measurement, eta)
+        elif is_unknown:
+            eta = self._list(measurement.row, levels, eta)
+
+        y = outcome.nearest_possible(outcome.to_model(self.values[measurement.row].reshape(1, -1)))
+        density = outcome.derivatives(eta, y)
+        if not is_drawn:
+            self.log_weights += density.log_density.reshape(self.log_weights.shape)
+        return _MeasurementScore(
+            in_eta=density.gradient.reshape(-1, *self.log_weights.shape),
+            jacobians=model.jacobians(regression.theta, design),
+            root=regression.root,
+        )
+
+    def _list(self, row: int, levels: int, eta: Array) -> Array:
+        eta = self._copy(levels, eta)
+        self.values[row] = np.arange(self.count) % levels
+        self.combinations_listed *= levels
+        return eta
+
+    def _draw(self, measurement: Measurement, eta: Array) -> Array:
+        """The first draw makes a copy for each lattice point. Each later one takes a coordinate."""
+        if self.numbers_drawn == 0:
+            eta = self._copy(_LATTICE_POINTS, eta)
+            self.lattice_points = np.arange(self.count) % _LATTICE_POINTS
+        levels = self.lattice[self.numbers_drawn, self.lattice_points]
+        outcome = measurement.regression.outcome
+        drawn = outcome.quantile(eta, np.tile(levels, len(self.log_weights)))
+        self.values[measurement.row] = outcome.scaling.to_user(drawn).reshape(-1, self.count)
+        self.numbers_drawn += 1
+        return eta
+
+    def _copy(self, copies: int, eta: Array) -> Array:
+        """Repeat every particle, and return their η repeated to match."""
+        self.values = np.repeat(self.values, copies, axis=-1)
+        self.log_weights = np.repeat(self.log_weights, copies, axis=-1)
+        self.lattice_points = np.repeat(self.lattice_points, copies)
+        return np.repeat(eta, copies, axis=-1)
+
+
+def _summed_into(values: Array, ancestors: int) -> Array:
+    """Add up, along the last axis, the copies of each earlier particle."""
+    return values.reshape(*values.shape[:-1], ancestors, -1).sum(axis=-1)
+
+
+@cache
+def _lattice(dimensions: int) -> Array:
+    """A rank-1 lattice. Each coordinate in turn takes the stride that spreads the points best."""
+    points = _LATTICE_POINTS
+    candidates = (np.arange(1, points, 2)[:, None] * np.arange(points) % points) / points
+    penalties = 1 + 2 * (candidates**2 - candidates + 1 / 6)
+    chosen: list[int] = []
+    penalty_so_far = np.ones(points)
+    for _ in range(dimensions):
+        chosen.append(int(np.argmin((penalties @ penalty_so_far).round(9))))
+        penalty_so_far = penalty_so_far * penalties[chosen[-1]]
+    # Shifts keep the coordinates from all being smallest in the first point.
+    shifts = (np.arange(dimensions)[:, None] * 23 % points + 0.5) / points
+    return (candidates[chosen] + shifts) % 1

@@ -1,0 +1,104 @@
+"""New patients, as a model reads them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..cohort.name_hints import names_an_age
+from ..cohort.names import match_column, quoted
+from ..cohort.numbers import without_unit
+from ..cohort.reader import as_cohort
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..sentences.reasons import unreadable_reason
+from ..study.study import column_names
+
+NewPatients: TypeAlias = Cohort | pd.DataFrame | Mapping[str, Any]
+"""A table, or a mapping from each column to one patient's value or to a list of values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    index: pd.Index
+    x: Array
+    problems: dict[int, str]
+    """By position: a predictor that is missing, or any value that was not understood."""
+
+    @property
+    def usable(self) -> np.ndarray:
+        usable = np.ones(len(self.index), bool)
+        usable[list(self.problems)] = False
+        return usable
+
+
+def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: int) -> Patients:
+    """The first `predictors` of the variables are required."""
+    table = _as_table(new)
+    columns = column_names(table)
+    names = [find_variable(variable, columns) for variable in variables]
+    absent = [variables[row].name for row in range(predictors) if names[row] is None]
+    if absent:
+        raise DataError(
+            f"The model needs {quoted(absent)}, which these patients lack. Add the column."
+        )
+    cohort = as_cohort(table, filter(None, names))
+    x = np.full((len(variables), len(cohort.frame)), np.nan)
+    problems: dict[int, str] = {}
+    for row, (variable, name) in enumerate(zip(variables, names, strict=True)):
+        if name is None:
+            continue
+        x[row] = _encode(variable, cohort, name)
+        cells = cohort.frame[name]
+        unreadable = np.isnan(x[row])
+        if row >= predictors:
+            unreadable &= cells.notna().to_numpy()
+        if unreadable.any():
+            reasons = (unreadable_reason(variable, cell) for cell in cells[unreadable].tolist())
+            problems.update(zip(np.flatnonzero(unreadable).tolist(), reasons, strict=True))
+    return Patients(cohort.frame.index, x, problems)
+
+
+def find_variable(variable: Variable, columns: Sequence[str]) -> str | None:
+    """The column for a variable, whatever its case, spacing, or the unit in its name."""
+    if found := match_column(variable.name, columns):
+        return found
+    by_bare_name = {without_unit(column): column for column in columns}
+    bare_name = match_column(without_unit(variable.name), by_bare_name)
+    return None if bare_name is None else by_bare_name[bare_name]
+
+
+def _as_table(new: NewPatients) -> Cohort | pd.DataFrame:
+    if not isinstance(new, Mapping):
+        return new
+    lengths = {len(value) for value in new.values() if np.ndim(value)}
+    if len(lengths) > 1:
+        raise DataError("The lists of values differ in length. Give one for each patient.")
+    return pd.DataFrame(new if lengths else [new])
+
+
+def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
+    _check_unit(variable, cohort, name)
+    values = variable.encode(cohort.frame[name])
+    if variable.levels and name in cohort.written:  # On its own, "10 mg" reads as a number.
+        as_written = variable.encode(cohort.written[name])
+        return np.where(np.isnan(as_written), values, as_written)
+    return values
+
+
+def _check_unit(variable: Variable, cohort: Cohort, name: str) -> None:
+    if variable.levels and not variable.unit:
+        return
+    doubt = cohort.doubts.get(name)
+    if doubt and doubt.kind in ("decimal", "units"):
+        raise doubt.error()
+    unit = cohort.units.get(name)
+    wanted = variable.unit or ("years" if names_an_age(variable.name) else None)
+    if unit and wanted and unit != wanted:
+        raise DataError(
+            f"'{name}' is in {unit} here, but the model takes it in {wanted}. Convert it."
+        )

@@ -1,0 +1,130 @@
+"""What a joint model says of a few patients, at each treatment asked about.
+
+Each patient is a set of weighted particles, which stand for their unknown measurements. The mean
+outcome is averaged over those. Its uncertainty has two sources: the outcome's own parameters, and
+the parameters of the measurements' models, which decide where the particles lie.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..arrays import Array
+from ..engine.regression import Regression
+from ..intervals import RANGE_LEVEL, Range
+from .estimate import Estimate
+from .grids import Grid
+from .particles import Particles
+from .uncertainty import Draws, Normal, Uncertain
+
+
+class Prediction:
+    """Each part is computed when first asked for. A control is the grid's first treatment."""
+
+    def __init__(
+        self, regression: Regression, particles: Particles, grid: Grid, has_control: bool
+    ) -> None:
+        self._regression = regression
+        self._outcome = regression.outcome
+        self._particles = particles
+        self._grid = grid
+        self._asked = slice(1, None) if has_control else slice(None)
+        self._weights = particles.weights[:, None]  # The same at every treatment.
+        # These three end in (patient, treatment, particle).
+        self._eta = grid.eta(regression.theta)
+        self._means, self._mean_slopes = self._linked_means(self._eta)
+        self._average = self._outcome.link.average(self._means, self._weights)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return self._estimate(self._asked)
+
+    @cached_property
+    def control(self) -> Estimate:
+        """For the same patients under the control treatment."""
+        return self._estimate(slice(0, 1))
+
+    @property
+    def fitted_value(self) -> Array:
+        """The mean at the fitted parameters, which is much quicker than an `estimate`."""
+        return self._outcome.unlink(self._average.value[:, :, self._asked])
+
+    def range(self, level: float = RANGE_LEVEL) -> Range | None:
+        """Where that share of such patients' scores fall. None for an outcome with no range.
+
+        On the link's scale, the distance from the mean to each of the distribution's quantiles is
+        added in quadrature to that from two more variances: the mean's own uncertainty, and its
+        scatter over unknown measurements.
+        """
+        outcome = self._outcome
+        if not outcome.has_range:
+            return None
+        centre = self._linked.centre
+        eta = self._over_particles(self._eta).reshape(len(self._eta), -1)
+        deviations = self._means - self._over_particles(self._means)[..., None]
+        variance = self._linked.variance + self._over_particles(deviations**2)
+        z = ndtri(0.5 + level / 2)
+
+        def end(side: int) -> Array:
+            quantile = outcome.quantile(eta, np.full(eta.shape[1], 0.5 + side * level / 2))
+            distance = side * (outcome.link.forward(quantile).reshape(centre.shape) - centre)
+            distance = np.maximum(self._regression.range_factor * distance, 0)
+            linked = centre + side * np.sqrt(distance**2 + z**2 * variance)
+            return outcome.unlink(linked[:, :, self._asked])
+
+        return Range(end(-1), end(+1))
+
+    def _estimate(self, treatments: slice) -> Estimate:
+        linked = self._linked.treatments(treatments)
+        return Estimate(self._outcome, linked, self._regression.bayesian)
+
+    @cached_property
+    def _linked(self) -> Uncertain:
+        sampling = self._regression.sampling
+        return self._by_delta_method() if sampling is None else self._from_draws(sampling.draws)
+
+    def _by_delta_method(self) -> Normal:
+        """Each error is the estimate's gradient in some model's θ, times that model's root."""
+        root = self._regression.root
+        slopes_in_eta = self._mean_slopes * self._average.slopes_in_means
+        errors = []
+        for index, measurement_errors in enumerate(self._measurement_errors()):
+            gradient = self._grid.gradient(self._regression.theta, slopes_in_eta[:, index])
+            outcome_errors = (gradient.reshape(-1, len(root)) @ root).reshape(gradient.shape)
+            errors.append(_joined([outcome_errors, *measurement_errors], axis=-1)[None])
+        return Normal(self._average.value, _joined(errors, axis=0))
+
+    def _from_draws(self, thetas: Array) -> Draws:
+        """Only the outcome's θ was sampled, so the measurements' errors are drawn as Normals."""
+        averages = []
+        for theta in thetas:
+            means, _ = self._linked_means(self._grid.eta(theta))
+            averages.append(self._outcome.link.average(means, self._weights).value)
+        draws = np.stack(averages, axis=-1)
+        centre = np.median(draws, axis=-1)
+        errors = draws - centre[..., None]
+        for index, measurement_errors in enumerate(self._measurement_errors()):
+            rng = np.random.default_rng(0)  # Every patient and class gets the same draws.
+            for loadings in measurement_errors:
+                errors[index] += loadings @ rng.normal(size=(loadings.shape[-1], len(thetas)))
+        return Draws(centre, errors)
+
+    def _measurement_errors(self) -> list[list[Array]]:
+        """By class, and then for each measurement's model that the particles depend on."""
+        if not self._particles.scores:
+            return [[] for _ in self._means]
+        return [self._particles.errors(slopes) for slopes in self._average.slopes_in_log_weights]
+
+    def _linked_means(self, eta: Array) -> tuple[Array, Array]:
+        cells = eta.shape[1:]
+        found = self._outcome.linked_means(eta.reshape(len(eta), -1))
+        return found.values.reshape(-1, *cells), found.slopes.reshape(len(eta), -1, *cells)
+
+    def _over_particles(self, values: Array) -> Array:
+        return (values * self._weights).sum(axis=-1)
+
+
+def _joined(arrays: list[Array], axis: int) -> Array:
+    """With no copy where there is only one."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=axis)

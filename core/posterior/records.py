@@ -1,0 +1,156 @@
+"""The parts of a fitted model, to and from the saved format's records.
+
+Only this file and `Fit` know both. When a class changes, its conversion changes and the format
+does not.
+"""
+
+from inspect import signature
+from typing import Any, TypeVar
+
+from ..applicability.empty_cells import EmptyCells
+from ..applicability.groups import Groups
+from ..applicability.ranges import StudiedRange
+from ..applicability.support import Radii, Support
+from ..cohort.variable import Variable
+from ..engine.model import Model
+from ..engine.newton import Status
+from ..engine.nuts import Sampling
+from ..engine.regression import Regression
+from ..outcomes.families import family_named
+from ..outcomes.outcome import Outcome
+from ..outcomes.scaling import NormalScores, Scaling
+from ..saving import schema
+from ..terms.bases import Contrasts, Line, Powers
+from ..terms.formula import Formula
+from ..terms.splines import Spline
+from ..terms.terms import Curve, Interaction, Intercept, Network, Slope
+from .joint_model import JointModel
+from .measurements import Measurement
+
+T = TypeVar("T")
+
+_FORMULA_RECORDS: dict[type, type] = {
+    Contrasts: schema.Contrasts,
+    Line: schema.Line,
+    Powers: schema.Powers,
+    Spline: schema.Spline,
+    Intercept: schema.Intercept,
+    Slope: schema.Slope,
+    Curve: schema.Curve,
+    Interaction: schema.Interaction,
+    Network: schema.Network,
+}
+_FORMULA_PARTS = {record: part for part, record in _FORMULA_RECORDS.items()}
+_STATUS_NAMES = {
+    Status.AT_PEAK: "peak",
+    Status.ON_PLATEAU: "plateau",
+    Status.NO_WAY_UP: "stuck",
+    Status.OUT_OF_STEPS: "out-of-steps",
+}
+_STATUSES = {name: status for status, name in _STATUS_NAMES.items()}
+
+
+def copy(source: Any, kind: type[T], **converted: Any) -> T:
+    """A `kind` with the `converted` fields, and each other one as `source` has it by that name."""
+    names = [name for name in signature(kind).parameters if hasattr(source, name)]
+    return kind(**{name: getattr(source, name) for name in names} | converted)
+
+
+def from_joint_model(joint: JointModel) -> schema.JointModel:
+    measurements = tuple(
+        copy(measurement, schema.Measurement, regression=from_regression(measurement.regression))
+        for measurement in joint.measurements
+    )
+    return schema.JointModel(from_regression(joint.regression), measurements, joint.treatment)
+
+
+def to_joint_model(record: schema.JointModel) -> JointModel:
+    measurements = tuple(
+        copy(measurement, Measurement, regression=to_regression(measurement.regression))
+        for measurement in record.measurements
+    )
+    return JointModel(to_regression(record.regression), measurements, record.treatment)
+
+
+def from_regression(regression: Regression) -> schema.Regression:
+    formula = regression.model.formula
+    return copy(
+        regression,
+        schema.Regression,
+        outcome=_from_outcome(regression.outcome),
+        bases=tuple(_convert(basis, _FORMULA_RECORDS) for basis in formula.bases),
+        terms=tuple(_convert(term, _FORMULA_RECORDS) for term in formula.linear_terms),
+        network=formula.network and _convert(formula.network, _FORMULA_RECORDS),
+        sampling=regression.sampling and copy(regression.sampling, schema.Sampling),
+        status=_STATUS_NAMES[regression.status],
+    )
+
+
+def to_regression(record: schema.Regression) -> Regression:
+    formula = Formula(
+        bases=tuple(_convert(basis, _FORMULA_PARTS) for basis in record.bases),
+        linear_terms=tuple(_convert(term, _FORMULA_PARTS) for term in record.terms),
+        network=None if record.network is None else _convert(record.network, _FORMULA_PARTS),
+    )
+    return copy(
+        record,
+        Regression,
+        model=Model(_to_outcome(record.outcome), formula),
+        sampling=record.sampling and copy(record.sampling, Sampling),
+        status=_STATUSES[record.status],
+    )
+
+
+def from_support(support: Support) -> schema.Support:
+    return copy(
+        support,
+        schema.Support,
+        ranges=tuple(copy(studied, schema.StudiedRange) for studied in support.ranges),
+        empty_cells=tuple(
+            copy(cells, schema.EmptyCells, empty=cells.empty.astype(float))
+            for cells in support.empty_cells
+        ),
+        centres=support.groups.centres,
+        counts=support.groups.counts,
+        outcomes=support.groups.outcomes,
+    )
+
+
+def to_support(record: schema.Support) -> Support:
+    return copy(
+        record,
+        Support,
+        ranges=tuple(copy(studied, StudiedRange) for studied in record.ranges),
+        empty_cells=tuple(
+            copy(cells, EmptyCells, empty=cells.empty > 0) for cells in record.empty_cells
+        ),
+        groups=Groups(record.centres, record.counts, record.outcomes),
+        predictor_radii=Radii(*record.predictor_radii),
+        measured_radii=Radii(*record.measured_radii),
+    )
+
+
+def _convert(part: Any, counterparts: dict[type, type]) -> Any:
+    """A basis or a term to its record, or back."""
+    nested = {"line": _convert(part.line, counterparts)} if hasattr(part, "line") else {}
+    return copy(part, counterparts[type(part)], **nested)
+
+
+def _from_outcome(outcome: Outcome) -> schema.Outcome:
+    scaling = outcome.scaling
+    return schema.Outcome(
+        family=outcome.family,
+        columns=tuple(copy(column, schema.Column) for column in outcome.columns),
+        origin=scaling.origin,
+        width=scaling.width,
+        quantiles=scaling.quantiles if isinstance(scaling, NormalScores) else (),
+        span=outcome.span,
+    )
+
+
+def _to_outcome(record: schema.Outcome) -> Outcome:
+    scaling = Scaling(record.origin, record.width)
+    if record.quantiles:
+        scaling = NormalScores(quantiles=record.quantiles)
+    columns = tuple(copy(column, Variable) for column in record.columns)
+    return family_named(record.family)(columns, scaling, record.span)

@@ -1,0 +1,121 @@
+"""What is known of some means on the link's scale, jointly: as a Gaussian, or as draws.
+
+Arrays run over class, patient and treatment. `errors` has one more axis, which means the same for
+every prediction of one model. That is how two predictions can be subtracted.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Array
+from ..intervals import TAILS, Interval, Z
+
+Transform = Callable[[Array], Array]
+
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertain(ABC):
+    centre: Array
+    errors: Array
+
+    def treatments(self, chosen: slice) -> Self:
+        return type(self)(self.centre[:, :, chosen], self.errors[:, :, chosen])
+
+    def minus(self, other: Self) -> Self:
+        """A patient whose measurements are known lacks the last errors, which are then zero."""
+        width = max(self.errors.shape[-1], other.errors.shape[-1])
+        errors = _padded(self.errors, width) - _padded(other.errors, width)
+        return type(self)(self.centre - other.centre, errors)
+
+    @property
+    @abstractmethod
+    def variance(self) -> Array: ...
+
+    @abstractmethod
+    def interval(self) -> Interval: ...
+
+    @abstractmethod
+    def mean_of(self, transform: Transform) -> Array: ...
+
+    @abstractmethod
+    def limits_of_difference(self, other: Self, transform: Transform) -> tuple[Array, Array]:
+        """The 95% interval of transform(self) - transform(other)."""
+
+
+class Normal(Uncertain):
+    """centre + errors · z, for independent standard Normals z."""
+
+    @cached_property
+    def variance(self) -> Array:
+        return _dot(self.errors, self.errors)
+
+    def interval(self) -> Interval:
+        half_width = Z * np.sqrt(self.variance)
+        return Interval(self.centre, self.centre - half_width, self.centre + half_width)
+
+    def mean_of(self, transform: Transform) -> Array:
+        """By Gauss-Hermite quadrature."""
+        deviation = np.sqrt(self.variance)
+        total = np.zeros_like(self.centre)
+        for node, weight in zip(_NODES, _WEIGHTS, strict=True):
+            total += weight * transform(self.centre + node * deviation)
+        return total / _WEIGHTS.sum()
+
+    def limits_of_difference(self, other: Self, transform: Transform) -> tuple[Array, Array]:
+        """The difference's range over the pair's 1.96-sigma ellipse.
+
+        That is exact when either is known, and holds 0 just when the linked difference's interval
+        does. The ellipse is walked from the direction in which the two differ most.
+        """
+        gap = self.errors - other.errors
+        gap_deviation = np.sqrt(_dot(gap, gap))
+        along_gap = _dot(other.errors, gap) / np.maximum(gap_deviation, 1e-300)
+        across_gap = np.sqrt(np.maximum(other.variance - along_gap**2, 0))
+        cosines = Z * np.cos(_ANGLES)
+        sines = Z * np.sin(_ANGLES)
+        other_errors = along_gap[..., None] * cosines + across_gap[..., None] * sines
+        errors = other_errors + gap_deviation[..., None] * cosines
+        differences = transform(self.centre[..., None] + errors)
+        differences -= transform(other.centre[..., None] + other_errors)
+        return differences.min(axis=-1), differences.max(axis=-1)
+
+
+class Draws(Uncertain):
+    """centre + errors are draws from the posterior."""
+
+    @cached_property
+    def variance(self) -> Array:
+        return (self.errors**2).mean(axis=-1)
+
+    def interval(self) -> Interval:
+        low, high = np.quantile(self.errors, TAILS, axis=-1)
+        lower = self.centre + np.minimum(low, 0)
+        upper = self.centre + np.maximum(high, 0)
+        return Interval(self.centre, lower, upper)
+
+    def mean_of(self, transform: Transform) -> Array:
+        return transform(self._draws).mean(axis=-1)
+
+    def limits_of_difference(self, other: Self, transform: Transform) -> tuple[Array, Array]:
+        low, high = np.quantile(transform(self._draws) - transform(other._draws), TAILS, axis=-1)
+        return low, high
+
+    @property
+    def _draws(self) -> Array:
+        return self.centre[..., None] + self.errors
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.einsum("...e,...e->...", first, second)
+
+
+def _padded(errors: Array, width: int) -> Array:
+    return np.pad(errors, [(0, 0), (0, 0), (0, 0), (0, width - errors.shape[-1])])

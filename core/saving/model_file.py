@@ -1,0 +1,114 @@
+"""A model's record as one JSON file, inside an envelope that names its format and version."""
+
+import hashlib
+import os
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..errors import DataError
+from ..version import VERSION
+from . import version_1
+from .schema import FORMAT, FORMAT_VERSION, Model
+
+_MIGRATIONS = {1: version_1.migrate}
+"""From each earlier version to the next."""
+_MOST_BYTES = 300 * 2**20
+_DAMAGED = "This saved model is damaged or was edited. Ask for a fresh copy, or fit it again."
+_FOREIGN = "This file is not a saved model. Choose a .json file that this dashboard saved."
+
+
+class _Envelope(msgspec.Struct):
+    format: str
+    format_version: int
+    software: dict[str, str] = {}
+    checksum: str = ""
+    model: Any = None
+
+
+class _Array(msgspec.Struct):
+    shape: tuple[int, ...]
+    values: list[float]
+
+
+def encode(record: Model) -> bytes:
+    # The checksum is of what a reader will decode.
+    model = msgspec.json.decode(msgspec.json.encode(record, enc_hook=_from_numpy))
+    software = {"ihh-dashboard": VERSION}
+    software |= {name: version(name) for name in ("numpyro", "jax", "numpy", "pandas")}
+    return msgspec.json.encode(_Envelope(FORMAT, FORMAT_VERSION, software, _checksum(model), model))
+
+
+def decode(content: bytes) -> Model:
+    """Read data only: nothing in the file is run."""
+    envelope = _open_envelope(content.removeprefix(b"\xef\xbb\xbf"))
+    model = envelope.model
+    try:
+        for earlier in range(envelope.format_version, FORMAT_VERSION):
+            model = _MIGRATIONS[earlier](model)
+        return msgspec.convert(model, Model, dec_hook=_to_numpy)
+    except (LookupError, TypeError, ValueError) as error:
+        raise DataError(_DAMAGED) from error
+
+
+def read(path: str | os.PathLike[str]) -> bytes:
+    try:
+        if Path(path).stat().st_size > _MOST_BYTES:
+            raise DataError(f"'{path}' is too large to be a saved model. Choose another file.")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise DataError(f"Cannot open '{path}': {error.strerror}. Check the path.") from error
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Replace `path` with all of `content`, or leave it as it was."""
+    path = Path(path)
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise DataError(
+            f"Cannot write '{path}': {error.strerror}. Choose another place."
+        ) from error
+
+
+def _open_envelope(content: bytes) -> _Envelope:
+    try:
+        envelope = msgspec.json.decode(content, type=_Envelope)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise DataError(_DAMAGED if FORMAT.encode() in content[:200] else _FOREIGN) from error
+    if envelope.format != FORMAT:
+        raise DataError(_FOREIGN)
+    if envelope.format_version > FORMAT_VERSION:
+        raise DataError(
+            f"This model was saved in format version {envelope.format_version} by a newer release, "
+            f"and this one reads up to version {FORMAT_VERSION}. Upgrade ihh-dashboard."
+        )
+    if envelope.checksum != _checksum(envelope.model):
+        raise DataError(_DAMAGED)
+    return envelope
+
+
+def _checksum(model: Any) -> str:
+    """Of the content, not its layout, so that reformatting the file does no harm."""
+    return hashlib.sha256(msgspec.msgpack.encode(model, order="sorted")).hexdigest()
+
+
+def _from_numpy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return _Array(value.shape, value.ravel().tolist())
+    return value.item()
+
+
+def _to_numpy(kind: type, value: Any) -> np.ndarray:
+    array = msgspec.convert(value, _Array)
+    return np.array(array.values, float).reshape(array.shape)

@@ -1,0 +1,197 @@
+"""The present version of the saved model, field by field. `docs/model-format.md` describes it.
+
+A change here is a change of format: see "Changing the format" there.
+"""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+FORMAT = "ihh-dashboard-model"
+FORMAT_VERSION = 2
+
+
+class Roles(Struct):
+    outcome: str
+    predictors: tuple[str, ...]
+    event: str | float | None
+    good: bool | None
+    bounds: tuple[float, float] | None
+    family: str | None
+    categorical: tuple[str, ...]
+    optional: tuple[str, ...]
+    treatment: str | None
+    control: str | float | None
+    baseline: str | None
+    harm: str | None
+    patient_id: str | None
+    design: Literal["observational", "randomised", "case-control"]
+    phrase: str | None
+
+
+class Settings(Struct):
+    model: str
+    method: str
+    degree: int
+    hidden: int
+    seed: int
+
+
+class Column(Struct):
+    name: str
+    unit: str
+    levels: tuple[str, ...]
+    pooled: tuple[str, ...]
+
+
+class Outcome(Struct):
+    family: str
+    columns: tuple[Column, ...]
+    origin: float
+    width: float
+    quantiles: tuple[float, ...]
+    span: float
+
+
+class Contrasts(Struct, tag="contrasts"):
+    table: np.ndarray
+
+
+class Line(Struct, tag="line"):
+    centre: float
+    scale: float
+
+
+class Powers(Struct, tag="powers"):
+    line: Line
+    mix: np.ndarray
+
+
+class Spline(Struct, tag="spline"):
+    line: Line
+    mix: np.ndarray
+    middle: float
+    width: float
+    knots: np.ndarray
+    order: int
+
+
+class Intercept(Struct, tag="intercept"):
+    pass
+
+
+class Slope(Struct, tag="slope"):
+    predictor: int
+    functions: int
+
+
+class Curve(Struct, tag="curve"):
+    predictor: int
+    functions: int
+
+
+class Interaction(Struct, tag="interaction"):
+    first: int
+    second: int
+    products: tuple[tuple[int, int], ...]
+
+
+class Network(Struct):
+    units: int
+    width: int
+
+
+class Sampling(Struct):
+    draws: np.ndarray
+    r_hat: float
+    effective_size: float
+    divergences: int
+
+
+class Regression(Struct):
+    outcome: Outcome
+    bases: tuple[Contrasts | Line | Powers | Spline, ...]
+    terms: tuple[Intercept | Slope | Curve | Interaction, ...]
+    network: Network | None
+    theta: np.ndarray
+    root: np.ndarray
+    bayesian: bool
+    sampling: Sampling | None
+    presence: tuple[float, ...]
+    range_factor: float
+    rows: int
+    log_likelihood: float
+    degrees_of_freedom: float
+    losses: tuple[float, ...]
+    status: Literal["peak", "plateau", "stuck", "out-of-steps"]
+
+
+class Measurement(Struct):
+    row: int
+    inputs: tuple[int, ...]
+    regression: Regression
+
+
+class JointModel(Struct):
+    regression: Regression
+    measurements: tuple[Measurement, ...]
+    treatment: int | None
+
+
+class StudiedRange(Struct):
+    low: float
+    high: float
+    step: float
+    typical: float
+    scale: float
+    edges: np.ndarray
+    levels: int
+    values: tuple[float, ...]
+    means: tuple[float, ...]
+
+
+class EmptyCells(Struct):
+    first: int
+    second: int
+    empty: np.ndarray
+
+
+class Support(Struct):
+    ranges: tuple[StudiedRange, ...]
+    predictors: int
+    treatment: int | None
+    empty_cells: tuple[EmptyCells, ...]
+    centres: np.ndarray
+    counts: np.ndarray
+    outcomes: np.ndarray
+    predictor_radii: tuple[float, float]
+    measured_radii: tuple[float, float]
+
+
+class Source(Struct):
+    name: str
+    fictional: bool
+    rows: int
+    patients: int
+    digest: str
+
+
+class Score(Struct):
+    name: str
+    value: float
+    lower: float
+    upper: float
+
+
+class Model(Struct):
+    roles: Roles
+    settings: Settings
+    variables: tuple[Column, ...]
+    joint: JointModel
+    support: Support
+    source: Source
+    notes: tuple[str, ...]
+    harm: "Model | None"
+    rivals: dict[str, Regression]
+    validation: tuple[Score, ...]

@@ -1,0 +1,151 @@
+"""A chance, as people out of 100."""
+
+import numpy as np
+
+from ..arrays import Array
+from .answers import Answers, Said, say
+from .events import EventVoice
+from .voice import Picture
+
+
+def people(count: float) -> str:
+    """A whole number out of 100, never a certainty."""
+    if count >= 100:
+        return "more than 99"
+    if count <= 0:
+        return "fewer than 1"
+    return f"{count:.0f}"
+
+
+def _more_or_fewer(change: float) -> str:
+    return f"{abs(change):.0f} {'more' if change > 0 else 'fewer'}"
+
+
+class ChanceVoice(EventVoice):
+    scale = 100
+    picture = Picture(icons=True, limits=(0, 100), axis="Of 100")
+    target_unit = " of 100"
+
+    def rounded(self, values: Array) -> Array:
+        return np.rint(100 * values) + 0.0  # Adding zero turns -0 into 0.
+
+    def figure(self, value: float) -> str:
+        return f"{people(value)} of 100"
+
+    @property
+    def measure(self) -> str:
+        return f"Of 100, how many {self.phrase()}"
+
+    @property
+    def disagreement(self) -> float:
+        return 0.1
+
+    def harms(self) -> dict[int, str]:
+        return {index: f"of 100 {self.phrase(index=index)}" for index in self.harmful_classes()}
+
+    def harm_number(self, value: float) -> str:
+        return people(value)
+
+    def how_similar_patients_fared(self, mean: float) -> str:
+        return f"{mean:.0f}% of them had this outcome"
+
+    def target_problem(self, target: float) -> str | None:
+        return None if 0 < target < 1 else "Give a target above 0 and below 100."
+
+    def picture_numbers(self, answers: Answers) -> dict[str, Array]:
+        """100 people: with the event either way, only with treatment, only without, and neither."""
+        treated = self.rounded(answers.estimate.value[self.focus])
+        control = self.rounded(answers.control[self.focus])
+        control = np.where(answers.compared(self.focus), control, treated)
+        always = np.minimum(treated, control)
+        return {
+            "always": always,
+            "gained": treated - always,
+            "lost": control - always,
+            "never": 100 - np.maximum(treated, control),
+        }
+
+    def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
+        answered = answers.answered
+        compared = answers.compared(self.focus)
+        count = answers.estimate.at(self.focus).map(self.rounded)
+        benefit = answers.benefit.at(self.focus).map(self.rounded)
+        control = self.rounded(answers.control[self.focus])
+        icons = self.picture_numbers(answers)
+        change = icons["gained"] - icons["lost"]
+        said = {
+            "figure": say(lambda n: self.figure(n).capitalize(), count.value, when=answered),
+            "headline": say(self._headline, before, when=answered),
+            "interval": say(self._interval, *count, when=answered),
+            "benefit": say(
+                self._benefit, count.value, control, answers.clear(self.focus), when=compared
+            ),
+            "spread": say(self._benefit_interval, benefit.lower, benefit.upper, when=compared),
+            "always": say(self._always, icons["always"], change != 0, when=answered),
+            "changed": say(self._changed, change, when=compared & (change != 0)),
+            "never": say(self._never, icons["never"], change != 0, when=answered),
+            "brief": say(self._brief, *count, when=answered),
+            "gain": say(self._brief_benefit, change, benefit.lower, benefit.upper, when=compared),
+        }
+        if self.classes:
+            counts = answers.estimate.map(self.rounded)
+            parts = [part for index in range(len(self.classes)) for part in counts.at(index)]
+            said["classes"] = say(self._every_class, *parts, when=answered)
+        return said
+
+    def _headline(self, before: float) -> str:
+        return f"patients like this {self.phrase(before)}"
+
+    def _interval(self, count: float, lower: float, upper: float) -> str:
+        span = people(lower) if lower == upper else f"{people(lower)} to {people(upper)}"
+        return (
+            f"{self.figure(100 - count).capitalize()} do not. "
+            f"The true number who do is probably {span} (95% interval)."
+        )
+
+    def _benefit(self, count: float, control: float, clear: bool) -> str:
+        without = f"With {self.framing.control}, {self.figure(control)} do."
+        change = count - control
+        if change == 0:
+            return f"{without} That is about the same."
+        return (
+            f"{without} That is {_more_or_fewer(change)} {self.framing.cause()}"
+            f"{self.judgement(change, clear)}."
+        )
+
+    def _benefit_interval(self, lower: float, upper: float) -> str:
+        if lower == upper == 0:
+            return ""
+        first, second = (_more_or_fewer(end) if end else "none" for end in (lower, upper))
+        return f"The difference is probably between {first} and {second} (95% interval)."
+
+    def _always(self, count: float, groups_differ: bool) -> str:
+        return f"{people(count)} do{self._either(groups_differ)}"
+
+    def _never(self, count: float, groups_differ: bool) -> str:
+        return f"{people(count)} do not{self._either(groups_differ)}"
+
+    def _either(self, groups_differ: bool) -> str:
+        if not groups_differ:
+            return ""
+        return " either way" if self.framing.randomised else " in either group"
+
+    def _changed(self, change: float) -> str:
+        return f"{_more_or_fewer(change)} do {self.framing.cause('those')}"
+
+    def _brief(self, count: float, lower: float, upper: float) -> str:
+        if lower == upper:
+            return self.figure(count)
+        return f"{self.figure(count)} ({people(lower)} to {people(upper)})"
+
+    def _brief_benefit(self, change: float, lower: float, upper: float) -> str:
+        signed = (f"{count:+.0f}" if count else "0" for count in (change, lower, upper))
+        return "{} ({} to {})".format(*signed)
+
+    def _every_class(self, *counts: float) -> str:
+        intervals = zip(self.classes, np.reshape(counts, (-1, 3)), strict=True)
+        listed = "; ".join(
+            f"“{name}” {people(count)} ({people(lower)} to {people(upper)})"
+            for name, (count, lower, upper) in intervals
+        )
+        return f"Of 100, each rounded: {listed}."

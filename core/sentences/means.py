@@ -1,0 +1,119 @@
+"""An expected score, in its own units, and the range that holds most patients."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..intervals import RANGE_LEVEL
+from .answers import Answers, Said, say, say_plainly
+from .voice import Voice
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanVoice(Voice):
+    span: float
+    """About how far apart the lowest and highest scores are."""
+
+    @cached_property
+    def decimals(self) -> int:
+        """Enough to show about a hundredth of the span."""
+        return int(np.clip(2 - np.floor(np.log10(self.span)), 0, 12))
+
+    def rounded(self, values: Array) -> Array:
+        return values.round(self.decimals) + 0.0  # Adding zero turns -0 into 0.
+
+    def figure(self, value: float) -> str:
+        return f"{value:,.{self.decimals}f}"
+
+    @property
+    def measure(self) -> str:
+        unit = f" ({self.variable.unit})" if self.variable.unit else ""
+        return f"Expected {self.variable.name}{unit}"
+
+    @property
+    def disagreement(self) -> float:
+        return 0.1 * self.span
+
+    def harms(self) -> dict[int, str]:
+        return {0: f"is the expected {self.variable.name}"}
+
+    def harm_number(self, value: float) -> str:
+        return f"{value:g}"
+
+    def how_similar_patients_fared(self, mean: float) -> str:
+        return f"their average was {self.figure(mean)}"
+
+    def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
+        answered = answers.answered
+        compared = answers.compared(0)
+        mean = answers.estimate.at(0).map(self.rounded)
+        benefit = answers.benefit.at(0).map(self.rounded)
+        control = self.rounded(answers.control[0])
+        headline = f"is the expected {self.variable.name} for patients like this"
+        said = {
+            "figure": say(self._with_unit, mean.value, when=answered),
+            "headline": say_plainly(headline, when=answered),
+            "interval": say(self._interval, mean.lower, mean.upper, when=answered),
+            "benefit": say(self._benefit, mean.value, control, answers.clear(0), when=compared),
+            "spread": say(
+                self._benefit_interval,
+                benefit.lower,
+                benefit.upper,
+                when=compared & (benefit.lower != benefit.upper),
+            ),
+            "brief": say(self._brief, *mean, when=answered),
+            "gain": say(
+                self._brief_benefit,
+                mean.value - control,
+                benefit.lower,
+                benefit.upper,
+                when=compared,
+            ),
+        }
+        if answers.ranges is not None:
+            ranges = answers.ranges.map(self.rounded)
+            said["range"] = say(self._range, ranges.low[0], ranges.high[0], when=answered)
+        return said
+
+    def _signed(self, change: float) -> str:
+        return f"{change:+,.{self.decimals}f}"
+
+    def _with_unit(self, mean: float) -> str:
+        return f"{self.figure(mean)} {self.variable.unit}".strip()
+
+    def _interval(self, lower: float, upper: float) -> str:
+        return (
+            f"The true average is probably {self.figure(lower)} to {self.figure(upper)} "
+            "(95% interval)."
+        )
+
+    def _range(self, low: float, high: float) -> str:
+        return (
+            f"{100 * RANGE_LEVEL:.0f} of 100 such patients fall between "
+            f"{self.figure(low)} and {self.figure(high)}."
+        )
+
+    def _benefit(self, mean: float, control: float, clear: bool) -> str:
+        without = f"With {self.framing.control}, it is {self.figure(control)}."
+        change = mean - control
+        if change == 0:
+            return f"{without} That is about the same."
+        direction = "higher" if change > 0 else "lower"
+        return (
+            f"{without} That is {self.figure(abs(change))} {direction} {self.framing.cause()}"
+            f"{self.judgement(change, clear)}."
+        )
+
+    def _benefit_interval(self, lower: float, upper: float) -> str:
+        return (
+            f"The difference is probably between {self._signed(lower)} and {self._signed(upper)} "
+            "(95% interval)."
+        )
+
+    def _brief(self, mean: float, lower: float, upper: float) -> str:
+        return f"{self.figure(mean)} ({self.figure(lower)} to {self.figure(upper)})"
+
+    def _brief_benefit(self, change: float, lower: float, upper: float) -> str:
+        return f"{self._signed(change)} ({self._signed(lower)} to {self._signed(upper)})"

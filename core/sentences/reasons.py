@@ -1,0 +1,45 @@
+"""Why a patient gets no number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..applicability.ranges import StudiedRange
+from ..applicability.support import Support
+from ..arrays import Array
+from ..cohort.names import label, quoted
+from ..cohort.variable import Variable
+
+
+def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -> np.ndarray:
+    """For patients who are all outside. The most specific reason is written last, and so stays."""
+    reasons = np.full(x.shape[1], "No patients in the cohort are close to this one.", dtype=object)
+    for cells, inside in support.in_empty_cells(x):
+        for patient in np.flatnonzero(inside):
+            first, second = (
+                _band(variables[index], support.ranges[index], x[index, patient])
+                for index in (cells.first, cells.second)
+            )
+            reasons[patient] = f"No patient in the cohort had both {first} and {second}."
+    for variable, studied, beyond in zip(variables, support.ranges, support.beyond(x), strict=True):
+        span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
+        reasons[beyond] = f"{variable.name} is outside the range that was studied, {span}."
+    return reasons
+
+
+def unreadable_reason(variable: Variable, cell: object) -> str:
+    if pd.isna(cell):
+        return f"{variable.name} is missing."
+    wanted = f"one of the model's {quoted(variable.levels)}" if variable.levels else "a number"
+    return f"{variable.name} '{label(cell)}' is not {wanted}."
+
+
+def _band(variable: Variable, studied: StudiedRange, value: float) -> str:
+    if variable.levels:
+        return f"{variable.name} '{variable.levels[int(value)]}'"
+    if studied.values:
+        return f"{variable.name} near {value:g}"
+    edges = [studied.low, *studied.edges, studied.high]
+    band = int(studied.band(np.array(value)))
+    return f"{variable.name} {edges[band]:g} to {edges[band + 1]:g}"

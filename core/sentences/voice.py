@@ -1,0 +1,122 @@
+"""A way of putting one outcome's estimates into words. Each outcome chooses its own."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..arrays import Array
+from ..cohort.variable import Variable
+from .answers import Answers, Said
+from .framing import Framing
+
+INTENDED_USE = "This supports a clinician's judgement. It is not a certified medical device."
+
+
+@dataclass(frozen=True)
+class Picture:
+    """How the Patient page draws the estimates."""
+
+    icons: bool = False
+    logarithmic: bool = False
+    limits: tuple[float, float] | None = None
+    axis: str = ""
+
+
+@dataclass(frozen=True)
+class Voice(ABC):
+    scale: ClassVar[int] = 1
+    """From an estimate to what is shown."""
+    picture: ClassVar[Picture] = Picture()
+    relative: ClassVar[bool] = False
+    """Whether it speaks only of ratios against a typical patient, and of no absolute figure."""
+    estimate_name: ClassVar[str] = "estimate"
+    benefit_name: ClassVar[str] = "benefit"
+    """These two head the columns of a scored list."""
+    target_unit: ClassVar[str] = ""
+
+    variable: Variable
+    framing: Framing
+    classes: tuple[str, ...] = ()
+    focus: int = 0
+    """Which of the classes is spoken of."""
+
+    @abstractmethod
+    def rounded(self, values: Array) -> Array:
+        """Estimates as they are spoken."""
+
+    @abstractmethod
+    def figure(self, value: float) -> str:
+        """A rounded estimate, in a sentence."""
+
+    @abstractmethod
+    def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
+        """The estimate and the benefit, by place on the page.
+
+        `before` is 1 for a patient who has the event before treatment, 0 if not, NaN if unknown.
+        """
+
+    @property
+    @abstractmethod
+    def measure(self) -> str:
+        """What a chart's axis shows."""
+
+    @abstractmethod
+    def harms(self) -> dict[int, str]:
+        """As a side effect: the words that follow the number of each class worth telling of."""
+
+    @abstractmethod
+    def harm_number(self, value: float) -> str: ...
+
+    @abstractmethod
+    def how_similar_patients_fared(self, mean: float) -> str | None: ...
+
+    @property
+    def disagreement(self) -> float | None:
+        """How far apart two models' estimates may be and still agree. None not to compare them."""
+        return None
+
+    @property
+    def model_measure(self) -> tuple[str, int]:
+        """The title and scale of an axis that shows the model's own estimate."""
+        return self.measure, self.scale
+
+    @property
+    def good(self) -> bool | None:
+        return None if self.classes else self.framing.good
+
+    @property
+    def caveats(self) -> list[str]:
+        """What holds for every patient of the study."""
+        return [
+            *self.framing.treatment_caveats,
+            *self.design_caveats,
+            "What happens to a group of patients does not foretell what will happen to one person.",
+        ]
+
+    @property
+    def design_caveats(self) -> list[str]:
+        return []
+
+    def picture_numbers(self, answers: Answers) -> dict[str, Array]:
+        """What its picture needs besides the estimate."""
+        return {}
+
+    def question(self, variable: Variable) -> str:
+        """The label of a variable's control."""
+        return variable.name
+
+    def target_words(self, target: float) -> str:
+        return f"{self.scale * target:g}{self.target_unit}"
+
+    def target_problem(self, target: float) -> str | None:
+        return None
+
+    def judgement(self, change: float, clear: bool) -> str:
+        """The end of the sentence on the benefit."""
+        if change == 0:
+            return ""
+        if not clear:
+            return ", though that could be chance"
+        if self.good is None:
+            return ""
+        return ", a gain" if (change > 0) == self.good else ", a loss"

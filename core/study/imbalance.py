@@ -1,0 +1,68 @@
+"""Which columns the treatment went with, and so may confound it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, thinned
+from ..cohort.variable import Variable
+from .proposal import usable_columns
+from .sample import Sample, variable_for
+
+_MOST_ROWS = 100_000
+_CLEAR = 3
+"""A correlation with the treatment counts from this many standard errors."""
+
+
+def imbalanced_inputs(sample: Sample) -> list[int]:
+    """The rows of `x` that went with the treatment, its own apart."""
+    if sample.treatment is None:
+        return []
+    x = sample.x[:, thinned(sample.size, _MOST_ROWS)]
+    treatment = sample.variables[sample.treatment]
+    return [
+        index
+        for index, variable in enumerate(sample.variables)
+        if variable is not treatment
+        and _are_correlated((variable, treatment), x[[index, sample.treatment]])
+    ]
+
+
+def imbalanced_and_left_out(sample: Sample) -> list[str]:
+    """Each should join the model if it was measured before treatment, and must not otherwise."""
+    if sample.treatment is None:
+        return []
+    cohort = sample.cohort
+    excluded = {
+        *(column.name for column in sample.outcome.columns),
+        *sample.roles.modelled,
+        sample.roles.patient_id,
+        *cohort.doubts,
+    }
+    rows = thinned(sample.size, _MOST_ROWS)
+    treatment = sample.variables[sample.treatment]
+    given = sample.x[sample.treatment, rows]
+    found = []
+    for name in usable_columns(cohort):
+        if name not in excluded:
+            variable = variable_for(cohort, name, sample.roles)
+            values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
+            if _are_correlated((variable, treatment), np.stack([values, given])):
+                found.append(name)
+    return found
+
+
+def _are_correlated(pair: Sequence[Variable], values: Array) -> bool:
+    known = ~np.isnan(values).any(axis=0)
+    if not known.any():
+        return False
+    first = _standardised(pair[0], values[0, known])
+    second = _standardised(pair[1], values[1, known])
+    return bool(np.abs(first @ second.T).max() * np.sqrt(known.sum()) >= _CLEAR)
+
+
+def _standardised(variable: Variable, values: Array) -> Array:
+    """A number, or an indicator for each level, centred and of unit length."""
+    rows = values == np.arange(len(variable.levels))[:, None] if variable.levels else values[None]
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)

@@ -1,0 +1,263 @@
+"""From a cohort and its roles to the arrays that a model is fitted to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, Indices, patient_weights
+from ..cohort.columns import MOST_LEVELS
+from ..cohort.name_hints import evident_control, evident_good, evident_no_harm
+from ..cohort.names import find_column, fold, label, quoted
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..outcomes.choosing import outcome_columns, read_outcome
+from ..outcomes.outcome import Outcome
+from .roles import Roles
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows with an outcome and every predictor. Optional measurements may be NaN."""
+
+    cohort: Cohort
+    roles: Roles
+    """With every default filled in, and `optional` in the joint model's order."""
+    variables: tuple[Variable, ...]
+    """The predictors, then the optional measurements: one for each row of `x`."""
+    outcome: Outcome
+    x: Array
+    y: Array
+    """A row for each of the outcome's columns."""
+    rows: Indices
+    """Each row's position in the cohort."""
+    patients: Indices | None
+    """Each row's patient, if any patient has several."""
+    notes: tuple[str, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def weights(self) -> Array:
+        return patient_weights(self.patients, self.size)
+
+    @property
+    def patient_numbers(self) -> Indices:
+        return np.arange(self.size) if self.patients is None else self.patients
+
+    @property
+    def observed(self) -> Array:
+        return self.outcome.observed(self.y)
+
+    @property
+    def x_without_measurements(self) -> Array:
+        """As if no optional measurement were known."""
+        x = self.x.copy()
+        x[len(self.roles.predictors) :] = np.nan
+        return x
+
+    @property
+    def treatment(self) -> int | None:
+        name = self.roles.treatment
+        return None if name is None else self.roles.predictors.index(name)
+
+    def take(self, rows: Indices | slice) -> "Sample":
+        return replace(
+            self,
+            x=self.x[:, rows],
+            y=self.y[:, rows],
+            rows=self.rows[rows],
+            patients=None if self.patients is None else self.patients[rows],
+        )
+
+    def without_measurements(self) -> "Sample":
+        count = len(self.roles.predictors)
+        baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
+        roles = replace(self.roles, optional=(), baseline=baseline)
+        return replace(self, roles=roles, variables=self.variables[:count], x=self.x[:count])
+
+
+def prepare(cohort: Cohort, roles: Roles) -> Sample:
+    """Check the roles against the data, and refuse with the cause what cannot be fitted."""
+    roles = roles.resolved(list(cohort.kinds))
+    required = [find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)]
+    required += roles.predictors
+    for name in (*required, *roles.optional):
+        _check_usable(cohort, name, categorical=name in roles.categorical)
+    outcome = read_outcome(cohort, roles.outcome_request)
+    roles = _with_measurements_in_order(cohort, roles)
+
+    variables = [variable_for(cohort, name, roles) for name in roles.inputs]
+    x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
+    y = outcome.encode(cohort.frame)
+    gaps = np.vstack([np.isnan(y), np.isnan(x[: len(roles.predictors)])])
+    rows, notes = _complete_rows(gaps, required)
+    if len(rows) < len(cohort.frame):
+        x = x[:, rows]
+        y = y[:, rows]
+    variables = [_present_levels(variable, row) for variable, row in zip(variables, x, strict=True)]
+
+    patients = number_patients(cohort, roles.patient_id, rows)
+    if patients is not None:
+        count = patients.max() + 1
+        notes.append(f"{count:,} patients in {len(rows):,} rows: each patient counts once.")
+    treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
+    roles = _with_defaults(roles, outcome, treatment)
+    if treatment and treatment.levels and roles.control is None:
+        first_arm = treatment.levels[0]
+        notes.append(f"No arm is evidently the control, so benefits are against '{first_arm}'.")
+    outcome.check_enough(y, patients)
+    return Sample(
+        cohort=cohort,
+        roles=roles,
+        variables=tuple(variables),
+        outcome=outcome,
+        x=x,
+        y=y,
+        rows=rows,
+        patients=patients,
+        notes=tuple(notes),
+    )
+
+
+def prepare_harm(sample: Sample, harm: str) -> Sample:
+    """The side effect as an outcome of its own, on the same predictors."""
+    roles = sample.roles
+    harm_roles = Roles(
+        outcome=harm,
+        predictors=roles.predictors,
+        event=_harmful_level(sample.cohort, harm),
+        good=False,
+        categorical=tuple(name for name in roles.categorical if name in (*roles.predictors, harm)),
+        treatment=roles.treatment,
+        control=roles.control,
+        patient_id=roles.patient_id,
+        design=roles.design,
+    )
+    try:
+        return prepare(sample.cohort, harm_roles)
+    except DataError as error:
+        raise DataError(f"The side effect cannot be modelled. {error} Or leave it out.") from error
+
+
+def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
+    """An optional number with two values is taken as two levels, so that both can be listed."""
+    unit = cohort.units.get(name, "")
+    if cohort.kinds[name] != "category" and name not in roles.categorical:
+        return Variable(name, unit, cohort.levels(name, 2) if name in roles.optional else ())
+    levels = cohort.levels(name, MOST_LEVELS)
+    if not levels:
+        raise DataError(
+            f"'{name}' has more than {MOST_LEVELS} categories. Group them, or leave it out."
+        )
+    return Variable(name, unit, levels)
+
+
+def number_patients(cohort: Cohort, column: str | None, rows: Indices) -> Indices | None:
+    """Each row's patient, or None if no patient has two. A row with no ID is its own patient."""
+    if column is None or cohort.frame[column].is_unique:
+        return None
+    codes, ids = pd.factorize(cohort.frame[column].iloc[rows])
+    blanks = [code for code, text in enumerate(ids[:10_000]) if fold(text) in ("unknown", "?", "-")]
+    unnamed = (codes < 0) | np.isin(codes, blanks)
+    codes[unnamed] = codes.max() + 1 + np.arange(unnamed.sum())
+    codes = pd.factorize(codes)[0]
+    # One ID for everyone names the study, as in CDISC files.
+    return codes if 1 < codes.max() + 1 < len(rows) else None
+
+
+def _check_usable(cohort: Cohort, name: str, categorical: bool) -> None:
+    kind = cohort.kinds[name]
+    if kind == "empty":
+        raise DataError(f"'{name}' has no values. Leave it out.")
+    if kind in ("ID", "date", "free text"):
+        article = "an" if kind == "ID" else "a"
+        remedy = (
+            "Give the time since a fixed day as a number" if kind == "date" else "Group its values"
+        )
+        raise DataError(
+            f"'{name}' is {article} {kind} column, which a model cannot use. "
+            f"{remedy} in a column of another name, or leave it out."
+        )
+    doubt = cohort.doubts.get(name)
+    if doubt and doubt.stands(categorical):
+        raise doubt.error()
+
+
+def _with_measurements_in_order(cohort: Cohort, roles: Roles) -> Roles:
+    """Those with the fewest gaps come first, since each one's model needs all before it."""
+
+    def place(name: str) -> tuple[int, bool]:
+        return cohort.frame[name].isna().sum(), name == roles.baseline
+
+    return replace(roles, optional=tuple(sorted(roles.optional, key=place)))
+
+
+def _complete_rows(gaps: np.ndarray, names: list[str]) -> tuple[Indices, list[str]]:
+    """The rows with no gap in any of these columns, and a note on the others."""
+    total = gaps.shape[1]
+    rows = np.flatnonzero(~gaps.any(axis=0))
+    notes = []
+    if len(rows) < total:
+        counts = zip(names, gaps.sum(axis=1), strict=True)
+        causes = ", ".join(f"{count:,} lack '{name}'" for name, count in counts if count)
+        notes.append(f"Left out {total - len(rows):,} of {total:,} rows: {causes}.")
+    if not len(rows):
+        raise DataError(
+            f"No row has the outcome and every predictor. {' '.join(notes)} Use fewer predictors."
+        )
+    return rows, notes
+
+
+def _present_levels(variable: Variable, codes: Array) -> Variable:
+    """Forget levels that only dropped rows had, and renumber `codes` in place."""
+    if not variable.levels:
+        return variable
+    known = ~np.isnan(codes)
+    present = np.bincount(codes[known].astype(np.intp), minlength=len(variable.levels)) > 0
+    codes[known] = (np.cumsum(present) - 1)[codes[known].astype(np.intp)]
+    return replace(variable, levels=tuple(np.array(variable.levels, object)[present]))
+
+
+def _with_defaults(roles: Roles, outcome: Outcome, treatment: Variable | None) -> Roles:
+    return replace(
+        roles,
+        family=outcome.family,
+        event=outcome.event,
+        bounds=roles.bounds or outcome.bounds,
+        good=evident_good(outcome.name, outcome.event) if roles.good is None else bool(roles.good),
+        control=_control(treatment, roles.control),
+    )
+
+
+def _control(treatment: Variable | None, given: str | float | None) -> str | float | None:
+    """As the data spell it."""
+    if treatment is None:
+        if given is not None:
+            raise DataError("control is given, but no treatment. Name the treatment's column too.")
+        return None
+    if given is None:
+        return evident_control(treatment.levels) if treatment.levels else None
+    code = treatment.encode(pd.Series([given]))[0]
+    if np.isnan(code):
+        choices = quoted(treatment.levels, "or") if treatment.levels else "a number"
+        raise DataError(f"'{treatment.name}' is never '{label(given)}'. Set control to {choices}.")
+    return treatment.levels[int(code)] if treatment.levels else float(code)
+
+
+def _harmful_level(cohort: Cohort, harm: str) -> str | None:
+    """Of a side effect's two values, the one that means that it happened."""
+    levels = cohort.levels(harm)
+    if len(levels) != 2:
+        return None
+    harmless = evident_no_harm(levels)
+    if harmless is None:
+        raise DataError(
+            f"The harm column '{harm}' holds {quoted(levels)}, and the file does not say which "
+            "is the side effect. Code it as 0 and 1, or No and Yes."
+        )
+    return next(level for level in levels if level != harmless)

@@ -1,0 +1,133 @@
+"""One description of a study, which the pages, the command line and the report all share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from ..cohort.reader import as_cohort, read_cohort
+from ..cohort.table import Cohort
+from ..memo import new_token
+from ..outcomes.choosing import outcome_columns
+from .roles import Roles
+from .sample import Sample, prepare
+from .settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A cohort, with the bytes that it was read from if it may need to be read again."""
+
+    cohort: Cohort
+    content: bytes = b""
+    token: str = field(default_factory=new_token)
+
+    @classmethod
+    def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> "Source":
+        cohort = read_cohort(content, name=name, **options)
+        return cls(replace(cohort, fictional=fictional), content)
+
+    def reread(self, **changes: Any) -> "Source":
+        options: dict[str, Any] = self.cohort.options | changes
+        return Source.read(self.content, self.cohort.name, self.cohort.fictional, **options)
+
+
+@dataclass(frozen=True)
+class Description:
+    """All of a study but its data."""
+
+    file: str
+    fictional: bool
+    reading: dict[str, Any]
+    """The options of `read_cohort`, which hold the answers to its doubts."""
+    roles: Roles
+    settings: Settings
+    uses_measurements: bool
+    answered: frozenset[str]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self, order="deterministic")
+
+    @classmethod
+    def from_json(cls, content: bytes) -> "Description":
+        return msgspec.json.decode(content, type=cls)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    source: Source
+    roles: Roles
+    """As the user gave them. A sample's have the defaults filled in."""
+    settings: Settings = field(default_factory=Settings)
+    uses_measurements: bool = True
+    """False where the chosen model leaves the optional measurements out."""
+    answered: frozenset[str] = frozenset()
+    """The questions about it that need not be asked again."""
+
+    @classmethod
+    def from_keywords(
+        cls,
+        data: Cohort | pd.DataFrame,
+        outcome: str,
+        predictors: Sequence[str],
+        keywords: Mapping[str, Any],
+    ) -> "Study":
+        """Sort the keywords of `core.fit` into roles and settings."""
+        of_settings = {setting.name for setting in fields(Settings)}
+        settings = Settings(**{k: v for k, v in keywords.items() if k in of_settings})
+        stated = {k: v for k, v in keywords.items() if k not in of_settings}
+        roles = Roles(outcome, predictors, **stated).resolved(column_names(data))  # type: ignore[arg-type]
+        # Only the columns that have a role are typed, since a data frame may have hundreds.
+        wanted = [*outcome_columns(roles.outcome_request), *roles.modelled, *roles.categorical]
+        cohort = as_cohort(data, [*wanted, *filter(None, [roles.patient_id])])
+        return cls(Source(cohort), roles, settings)
+
+    @classmethod
+    def restore(cls, description: Description, content: bytes) -> "Study":
+        """The study that is described, on a file's bytes."""
+        return cls(
+            source=Source.read(
+                content, description.file, description.fictional, **description.reading
+            ),
+            roles=description.roles,
+            settings=description.settings,
+            uses_measurements=description.uses_measurements,
+            answered=description.answered,
+        )
+
+    @property
+    def description(self) -> Description:
+        return Description(
+            file=self.cohort.name,
+            fictional=self.cohort.fictional,
+            reading=self.cohort.options,
+            roles=self.roles,
+            settings=self.settings,
+            uses_measurements=self.uses_measurements,
+            answered=self.answered,
+        )
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.source.cohort
+
+    def having_answered(self, question: str) -> "Study":
+        return replace(self, answered=self.answered | {question})
+
+    def revised(self, source: Source, roles: Roles) -> "Study":
+        """The chosen model stays as long as the outcome and the measurements do."""
+        if (roles.outcome, roles.optional) == (self.roles.outcome, self.roles.optional):
+            return replace(self, source=source, roles=roles)
+        return Study(source, roles, answered=self.answered)
+
+    def sample(self) -> Sample:
+        return prepare(self.cohort, self.roles)
+
+
+def column_names(data: Cohort | pd.DataFrame) -> list[str]:
+    """As a cohort would have them, with no column typed."""
+    if isinstance(data, pd.DataFrame):
+        return [" ".join(str(name).split()) for name in data]
+    return list(as_cohort(data).kinds)

@@ -1,0 +1,1 @@
+"""What f(x) is made of: a basis for each predictor, terms with their priors, and shapes."""

@@ -1,0 +1,81 @@
+"""Every prior on a term. Its coefficients are Normal(0, τ²), and the scale τ has a prior too.
+
+Predictors are standardised and curves have unit size, so a scale is in log-odds (or, for a Normal
+outcome, in the outcome's standard deviations).
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+
+ABSENT = 1e-4
+"""The scale that stands for a term that is not there."""
+SCALES = np.concatenate([[ABSENT], np.geomspace(2e-3, 300, 47)])
+"""The scales that are summed over."""
+
+
+@dataclass(frozen=True)
+class ScalePrior:
+    """With chance `presence`, τ is LogNormal(log median, spread). Otherwise the term is absent.
+
+    A `spread` of 0 fixes τ at its median.
+    """
+
+    median: float
+    spread: float = 0.0
+    presence: float = 1.0
+    undersmoothing: float = 1.0
+    """Smoothing flattens sharp features, so intervals take τ to be this many times larger."""
+
+    @property
+    def is_learned(self) -> bool:
+        return self.spread > 0
+
+    @cached_property
+    def log_weights(self) -> Array:
+        """The log of the prior chance of each of `SCALES`."""
+        present = -0.5 * (np.log(SCALES[1:] / self.median) / self.spread) ** 2
+        present += np.log(self.presence) - np.logaddexp.reduce(present)
+        absent = np.log(max(1 - self.presence, 1e-300))
+        return np.concatenate([[absent], present])
+
+
+FLAT = ScalePrior(np.inf)
+"""For the terms of a saved model, which is never fitted again."""
+
+
+@dataclass(frozen=True)
+class Priors:
+    """A prior for each kind of term. The defaults are for a shape that the user has named."""
+
+    intercept: ScalePrior = ScalePrior(10.0)
+    slope: ScalePrior = ScalePrior(1.5, 1.0)
+    curve: ScalePrior = ScalePrior(0.3, 1.5, undersmoothing=2)
+    product: ScalePrior = ScalePrior(0.4, 1.0, presence=0.5)
+    """For the product of two slopes."""
+    surface: ScalePrior = ScalePrior(0.6, 0.8, presence=0.5, undersmoothing=3)
+    """For the rest of an interaction."""
+    hidden_weights: ScalePrior = ScalePrior(0.7, 0.7)
+    output_weights: ScalePrior = ScalePrior(1.0)
+
+
+FLEXIBLE = Priors()
+
+SCEPTICAL = Priors(
+    slope=ScalePrior(1.0, 0.6),
+    curve=ScalePrior(0.7, 0.7, presence=0.5, undersmoothing=2),
+    product=ScalePrior(0.3, 1.0, presence=0.3),
+    surface=ScalePrior(0.9, 0.5, presence=0.7, undersmoothing=3),
+)
+"""For `auto`: curves and interactions count by how far the marginal likelihood supports them."""
+
+SPARING = replace(
+    SCEPTICAL, slope=ScalePrior(1.5, 1.0, presence=0.2), curve=ScalePrior(0.7, 0.8, presence=0.05)
+)
+"""For `auto` in the joint model, where one measurement often makes others redundant."""
+
+FIXED = Priors(slope=ScalePrior(10.0), curve=ScalePrior(5.0))
+"""For the two plain classifiers, whose only unknowns are their coefficients."""

@@ -1,0 +1,177 @@
+"""A shape lists the terms that a model has, for a given set of patients."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import comb
+from typing import ClassVar
+
+import numpy as np
+
+from ..arrays import Array
+from .bases import Basis, Contrasts, Line, Powers
+from .formula import Formula
+from .priors import FLEXIBLE, SCEPTICAL, SPARING, Priors, ScalePrior
+from .splines import Spline
+from .terms import Curve, Interaction, Intercept, LinearTerm, Network, Slope
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """A subclass gives `name`, `label` and `curved_basis`, and may say which products it wants."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+
+    levels: Sequence[int]
+    """For each predictor, its number of categories; 0 for a number."""
+    evidence: float
+    """How much the rows can tell, in patients with a yes-or-no outcome."""
+    penalised: bool = True
+    degree: int = 1
+    hidden: int = 0
+    protected: Collection[int] = ()
+    """Predictors whose slopes are never doubted: the treatment, and whatever it went with."""
+    redundant: bool = False
+    """Whether to expect some predictors to add nothing."""
+
+    @property
+    def priors(self) -> Priors:
+        return FLEXIBLE
+
+    @property
+    def interacts(self) -> bool:
+        return False
+
+    def curved_basis(self, x: Array, distinct: int) -> Basis:
+        """For a number with three or more distinct values."""
+        return Line.learn(x)
+
+    def multiplies(self, first_order: int, second_order: int) -> bool:
+        """Whether an interaction has the product of functions of these orders. A line's is 1."""
+        return False
+
+    def formula(self, x: Array, pairs: Sequence[Pair] = ()) -> Formula:
+        """For these patients, with interactions between `pairs` of predictors."""
+        bases = tuple(self._basis(row, levels) for row, levels in zip(x, self.levels, strict=True))
+        terms: list[LinearTerm] = [Intercept(prior=self.priors.intercept)]
+        for predictor, basis in enumerate(bases):
+            slope_prior = FLEXIBLE.slope if predictor in self.protected else self.priors.slope
+            terms.append(Slope(predictor, basis.straight, prior=slope_prior))
+            terms.append(Curve(predictor, basis.size - basis.straight, prior=self.priors.curve))
+        for first, second in pairs:
+            terms.extend(self._interactions(bases, first, second))
+        return Formula(bases, tuple(term for term in terms if term.size))
+
+    def _basis(self, x: Array, levels: int) -> Basis:
+        if levels:
+            return Contrasts.learn(x, levels)
+        distinct = len(np.unique(x[:64]))  # Most numbers show at once that they have plenty.
+        if distinct < 32:
+            distinct = len(np.unique(x))
+        return self.curved_basis(x, distinct) if distinct > 2 else Line.learn(x)
+
+    def _interactions(
+        self, bases: Sequence[Basis], first: int, second: int
+    ) -> Iterator[Interaction]:
+        """The product of the two slopes, and then the surface that their curves add."""
+        straight, curved = [], []
+        functions = product(enumerate(_orders(bases[first])), enumerate(_orders(bases[second])))
+        for (left, left_order), (right, right_order) in functions:
+            if not self.multiplies(left_order, right_order):
+                continue
+            if left_order == right_order == 1:
+                straight.append((left, right))
+            else:
+                curved.append((left, right))
+        for products, prior in ((straight, self.priors.product), (curved, self.priors.surface)):
+            yield Interaction(
+                first, second, tuple(products), prior=self._for_pair(prior, first, second)
+            )
+
+    def _for_pair(self, prior: ScalePrior, first: int, second: int) -> ScalePrior:
+        # The more pairs there are to choose from, the less likely each is.
+        prior = replace(prior, presence=prior.presence / comb(len(self.levels), 2))
+        # Only two numbers can form a ridge that is sharper than either's own curve.
+        if self.levels[first] or self.levels[second]:
+            return replace(prior, undersmoothing=1.0)
+        return prior
+
+
+def _orders(basis: Basis) -> list[int]:
+    """1 for each straight function, then 2, 3, ... for ever finer curves."""
+    return [1] * basis.straight + list(range(2, 2 + basis.size - basis.straight))
+
+
+class Linear(Shape):
+    name = "linear"
+    label = "Linear"
+
+
+class Polynomial(Shape):
+    name = "polynomial"
+    label = "Polynomial"
+
+    @property
+    def interacts(self) -> bool:
+        return self.degree > 1
+
+    def curved_basis(self, x: Array, distinct: int) -> Basis:
+        return Powers.learn(x, min(self.degree, distinct - 1)) if self.degree > 1 else Line.learn(x)
+
+    def multiplies(self, first_order: int, second_order: int) -> bool:
+        return first_order + second_order <= self.degree
+
+
+class Splines(Shape):
+    name = "spline"
+    label = "Splines"
+
+    @property
+    def interacts(self) -> bool:
+        return self.penalised
+
+    def curved_basis(self, x: Array, distinct: int) -> Basis:
+        if not self.penalised:
+            return Spline.learn(x, knots=5, order=2)
+        most_knots = 24 if len(self.levels) <= 6 else 10
+        knots = int(np.clip(2.2 * self.evidence**0.25, 6, most_knots))
+        return Spline.learn(x, knots=knots, order=3)
+
+    def multiplies(self, first_order: int, second_order: int) -> bool:
+        if len(self.levels) > 3:
+            return first_order + second_order <= 5
+        return first_order + second_order <= (6 if self.evidence < 1000 else 7)
+
+
+class Automatic(Splines):
+    name = "auto"
+    label = "Automatic"
+
+    @property
+    def priors(self) -> Priors:
+        return SPARING if self.redundant else SCEPTICAL
+
+
+class Neural(Shape):
+    """A line, and one hidden layer for what it misses."""
+
+    name = "neural"
+    label = "Neural network"
+
+    def formula(self, x: Array, pairs: Sequence[Pair] = ()) -> Formula:
+        line = super().formula(x, pairs)
+        network = Network(
+            units=self.hidden,
+            width=line.width,
+            output_prior=self.priors.output_weights,
+            hidden_prior=self.priors.hidden_weights,
+        )
+        return replace(line, network=network)
+
+
+SHAPES: dict[str, type[Shape]] = {
+    shape.name: shape for shape in (Splines, Automatic, Linear, Polynomial, Neural)
+}

@@ -1,0 +1,1 @@
+"""The Bounded outcomes page."""

@@ -1,0 +1,89 @@
+"""Which should I use? Every method on the user's own score."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.bounded import explorer
+from core.bounded.advice import Advice, compare_bounded
+from core.evaluation.analysis import Analysis
+from core.evaluation.candidates import model_label
+from core.reports import tables
+from core.study.proposal import usable_columns
+
+from ..shared.visit import Draft, current_visit
+from ..shared.widgets import bullets, kept, pick, say, table, view, working
+from .score_choice import Score
+
+_KEY = (
+    "Errors are in the score's own units, on held-out patients. "
+    "Bias is best near 0, and coverage near 0.8."
+)
+
+
+def show(score: Score) -> None:
+    if score.analysis:
+        _for_column(score, score.analysis)
+    else:
+        _for_example(score)
+
+
+def _for_example(score: Score) -> None:
+    say(
+        "This is the example of noisy proportions. To test your own score, "
+        "choose its column under Data."
+    )
+    data = explorer.example(explorer.EXAMPLES[-1], score.data.bounds)
+    _advise(score, pd.DataFrame({"x": data.x, data.name: data.y}), ["x"], _pick_shape())
+
+
+def _for_column(score: Score, analysis: Analysis) -> None:
+    study = analysis.study
+    roles = analysis.sample.roles
+    name = score.data.name
+    others = [column for column in usable_columns(study.cohort) if column != name]
+    opening = [column for column in roles.predictors if column in others]
+    with st.container(horizontal=True):
+        predictors = st.multiselect(
+            "Predictors", others, opening, **kept("predictors", analysis.token, name)
+        )
+        shape = _pick_shape()
+    categorical = [column for column in roles.categorical if column in predictors]
+    advice = _advise(
+        score, study.cohort, predictors, shape, categorical=categorical, patient_id=roles.patient_id
+    )
+    if advice.family and st.button("Make this score the study's outcome"):
+        for_score = replace(
+            study.roles,
+            outcome=name,
+            predictors=tuple(predictors),
+            bounds=score.data.bounds,
+            family=advice.family,
+            event=None,
+            good=None,
+            phrase=None,
+            baseline=None,
+            optional=(),
+        )
+        current_visit().draft = Draft(study.source, for_score)
+        st.rerun()
+
+
+def _pick_shape() -> str:
+    return pick("Shape", ["linear", "auto"], format_func=model_label)
+
+
+def _advise(score: Score, data: Any, predictors: list[str], shape: str, **roles: Any) -> Advice:
+    name = score.data.name
+    keywords: dict[str, Any] = {"bounds": score.data.bounds, "model": shape} | roles
+    with working("Testing each method on patients that it has not seen") as progress:
+        advice = view(
+            ("advice", score.token, shape, *predictors),
+            lambda: compare_bounded(data, name, predictors, progress=progress, **keywords),
+        )
+    say(advice.sentence, "lead")
+    table(tables.numeric(advice.table.reset_index()), "Every method on held-out patients")
+    bullets([_KEY, *advice.notes], "note")
+    return advice

@@ -1,0 +1,81 @@
+"""Which bounded score the page looks at."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.bounded import explorer
+from core.bounded.transforms import UNIT, Bounds
+from core.evaluation.analysis import Analysis
+
+from ..shared.widgets import kept, pick, view
+
+
+@dataclass(frozen=True)
+class Score:
+    data: explorer.Data
+    analysis: Analysis | None
+    """None for a worked example."""
+    token: str
+
+
+class _Option(NamedTuple):
+    is_column: bool
+    name: str
+
+    def label(self) -> str:
+        return f"{'Column' if self.is_column else 'Example'}: {self.name}"
+
+
+def choose(analysis: Analysis | None) -> Score:
+    options = [_Option(False, name) for name in explorer.EXAMPLES]
+    opening = None
+    if analysis:
+        options += [_Option(True, name) for name in explorer.score_columns(analysis.study.cohort)]
+        outcome = analysis.sample.outcome.variable
+        opening = None if outcome.levels else _Option(True, outcome.name)
+    token = analysis.token if analysis else ""
+    for_data, *for_bounds, for_predictor = st.columns([3, 1, 1, 2])
+    with for_data:
+        option = pick("Data", options, opening, token, format_func=_Option.label)
+    if analysis and option.is_column:
+        return _column(analysis, option.name, for_bounds, for_predictor)
+    bounds = _ask_bounds(for_bounds, UNIT, token)
+    return Score(explorer.example(option.name, bounds), None, repr((option.name, bounds)))
+
+
+def _column(
+    analysis: Analysis,
+    name: str,
+    for_bounds: Sequence[DeltaGenerator],
+    for_predictor: DeltaGenerator,
+) -> Score:
+    cohort = analysis.study.cohort
+    roles = analysis.sample.roles
+    token = analysis.token
+    stated = roles.bounds if name == roles.outcome else None
+    usual = stated or view(("bounds", token, name), lambda: explorer.suggest_bounds(cohort, name))
+    bounds = _ask_bounds(for_bounds, usual, token, name)
+    others = [column for column in explorer.score_columns(cohort) if column != name]
+    with for_predictor:
+        predictor = pick(
+            "Draw its line against",
+            [None, *others],
+            next((column for column in roles.predictors if column in others), None),
+            token,
+            format_func=lambda column: column or "Its own rank",
+        )
+    about = repr((token, name, predictor, bounds))
+    data = view(about, lambda: explorer.from_cohort(cohort, name, predictor, bounds))
+    return Score(data, analysis, about)
+
+
+def _ask_bounds(places: Sequence[DeltaGenerator], usual: Bounds, *about: Hashable) -> Bounds:
+    low, high = (
+        place.number_input(label, value=value, step=1.0, format="%g", **kept(label, *about))
+        for place, label, value in zip(places, ("Lowest, a", "Highest, b"), usual, strict=True)
+    )
+    return low, high

@@ -1,0 +1,78 @@
+"""A cohort column by column, and row by row."""
+
+from functools import partial
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from core.charts import cohort as charts
+from core.exploration.tables import missing_values, table_one
+from core.reports.spreadsheets import to_csv, to_workbook
+
+from ..shared.widgets import chart, download, kept, pick, rows, say, table
+from .filters import Shown
+
+_MOST_ROWS = 500
+
+
+def columns(shown: Shown) -> None:
+    """Each column's distribution by outcome, beside its relation to another."""
+    left, right = st.columns([3, 1])
+    with left:
+        names = _choose(shown, "Columns to draw", most=6)
+    with right:
+        first_predictor = next(iter(shown.roles.predictors), None)
+        against = pick("Against", shown.columns, first_predictor, shown.token)
+    for number, name in enumerate(names, start=1):
+        figures = shown.view(("column", name, against), partial(_figures, shown, name, against))
+        for place, (kind, figure) in zip(st.columns(2), figures.items(), strict=False):
+            with place:
+                chart(figure, f"{kind} of column {number}")
+
+
+def _figures(shown: Shown, name: str, against: str) -> dict[str, Figure]:
+    outcome = shown.roles.outcome
+    figures = {"Distribution": charts.distribution(shown.cohort, name, outcome)}
+    if name != against:
+        figures["Relation"] = charts.scatter({"": (shown.cohort, outcome)}, against, name, 280)
+    return figures
+
+
+def first_table(shown: Shown) -> None:
+    names = _choose(shown, "Columns in the table", most=15)
+    result = shown.view(
+        ("table 1", *names), lambda: table_one(shown.cohort, names, shown.roles.outcome)
+    )
+    table(result, "Table 1")
+    with st.container(horizontal=True):
+        download("Table 1 as a workbook", lambda: to_workbook(result), "table-1.xlsx")
+        download("Table 1 as CSV", lambda: to_csv(result), "table-1.csv")
+
+
+def gaps(shown: Shown) -> None:
+    result = shown.view("gaps", lambda: missing_values(shown.cohort, shown.roles.outcome))
+    if result.empty:
+        say("No value is missing.", "lead")
+    else:
+        say("Gaps that are commoner with one outcome can bias a model that leaves those rows out.")
+        table(result, "Missing values")
+
+
+def patients(shown: Shown) -> None:
+    frame = shown.cohort.frame
+    key = f"sample-{shown.token}"
+    if st.button("Show a random sample"):
+        st.session_state[key] = st.session_state.get(key, 0) + 1
+    seed = st.session_state.get(key)
+    listed = (
+        frame.sample(min(20, len(frame)), random_state=seed) if seed else frame.head(_MOST_ROWS)
+    )
+    say(f"{'A random' if seed else 'The first'} {len(listed):,} of {len(frame):,} rows.", "note")
+    rows(listed, "Patients")
+
+
+def _choose(shown: Shown, label: str, most: int) -> list[str]:
+    roles = shown.roles
+    order = dict.fromkeys([*roles.inputs, *shown.columns])
+    opening = [name for name in order if name != roles.outcome][:most]
+    return st.multiselect(label, shown.columns, opening, **kept(label, shown.token, roles))

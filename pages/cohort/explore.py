@@ -1,0 +1,112 @@
+"""Pictures of the outcome among the patients who are shown."""
+
+import streamlit as st
+
+from core.charts import cohort as charts
+from core.cohort.name_hints import evident_event
+from core.errors import DataError
+from core.exploration import rates
+from core.sentences.events import outcome_noun
+from core.study.proposal import evident_baseline
+
+from ..shared.widgets import chart, pick, say
+from .filters import Shown
+
+
+def overview(shown: Shown) -> None:
+    cohort = shown.cohort
+    outcome = shown.roles.outcome
+    baseline = shown.roles.baseline or evident_baseline(cohort, outcome)
+    event = _event(shown)
+    if baseline and event:
+        _who_changed(shown, baseline, event)
+    first, second = _opening_columns(shown)
+    places = st.columns(3)
+    with places[0]:
+        x = pick("Across", shown.columns, first, shown.token)
+    with places[1]:
+        y = pick("Up", shown.columns, second, shown.token)
+    with places[2]:
+        colour = pick("Colour", shown.columns, outcome, shown.token, outcome)
+    colours = {colour: colour}
+    if baseline and colour == outcome:
+        colours = {f"Before: {baseline}": baseline, f"After: {outcome}": outcome}
+    views = {title: (cohort, name) for title, name in colours.items()}
+    figure = shown.view(("scatter", x, y, colour), lambda: charts.scatter(views, x, y))
+    chart(figure, "Patients by two columns")
+    if len(cohort.frame) > charts.MOST_POINTS:
+        say(
+            f"A random {charts.MOST_POINTS:,} of {len(cohort.frame):,} rows are "
+            "drawn. Every count uses all.",
+            "note",
+        )
+
+
+def by_group(shown: Shown) -> None:
+    cohort = shown.cohort
+    outcome = shown.roles.outcome
+    event = _event(shown)
+    levels = cohort.levels(outcome, 100) if event or cohort.kinds[outcome] == "category" else ()
+    if levels:
+        event = pick("Value to count", levels, event, shown.token)
+    first, second = _opening_columns(shown)
+    places = st.columns(3)
+    with places[0]:
+        x = pick("Bands of", shown.columns, first, shown.token)
+    with places[1]:
+        y = pick("And of", [*shown.columns, None], second, shown.token)
+    names = list(dict.fromkeys(filter(None, (x, y))))
+    if any(cohort.kinds[name] == "category" and not cohort.levels(name, 20) for name in names):
+        raise DataError(
+            "That column has too many categories to draw. Choose another, or filter it."
+        )
+    measure = f"% with {outcome} “{event}”" if event else f"Average {outcome}"
+    say(f"{measure}, with its 95% interval. A small disc means few patients.")
+    table = shown.view(
+        ("bands", event, *names), lambda: rates.by_band(cohort, outcome, event, names)
+    )
+    if not table.rows.any():
+        raise DataError("No row has the outcome and both of these columns. Choose others.")
+    chart(charts.rates(table, names, measure, 100 if event else 1), "The outcome by band")
+
+
+def _event(shown: Shown) -> str | None:
+    if shown.roles.event is not None:
+        return str(shown.roles.event)
+    levels = shown.view("levels", lambda: shown.cohort.levels(shown.roles.outcome, 2))
+    return evident_event(levels) if len(levels) == 2 else None
+
+
+def _opening_columns(shown: Shown) -> tuple[str, str]:
+    """The first two predictors; failing those, other columns, and then the outcome."""
+    outcome = shown.roles.outcome
+    others = [name for name in shown.columns if name != outcome]
+    first, second, *_ = [*dict.fromkeys([*shown.roles.predictors, *others]), outcome, outcome]
+    return first, second
+
+
+def _who_changed(shown: Shown, baseline: str, event: str) -> None:
+    cohort = shown.cohort
+    outcome = shown.roles.outcome
+    changes = shown.view("changes", lambda: rates.changes(cohort, outcome, event, baseline))
+    if changes is None:
+        return
+    noun = outcome_noun(outcome, event, cohort.levels(outcome, 2)) or f"{outcome} “{event}”"
+    gained = "regained" if noun == "control" else "gained"
+    counted = "patients" if cohort.patients == len(cohort.frame) else "rows"
+    words, picture = st.columns(2, vertical_alignment="center")
+    with words:
+        say(
+            f"{changes.regained:,} of {changes.lacked:,} {counted} without {noun} "
+            f"before treatment {gained} it ({changes.regained / max(changes.lacked, 1):.1%}). "
+            f"{changes.lost:,} of {changes.had:,} who had it lost it.",
+            "lead",
+        )
+    sizes = {
+        gained.capitalize(): changes.regained,
+        "Kept": changes.kept,
+        "Lost": changes.lost,
+        "Never had": changes.never,
+    }
+    with picture:
+        chart(charts.counts(sizes), "Who changed")

@@ -1,0 +1,74 @@
+"""The models as the page's settings have them, and the boxes that choose among them."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import streamlit as st
+
+from core.evaluation.analysis import Analysis
+from core.evaluation.candidates import candidates, model_label
+from core.evaluation.comparison import Comparison
+from core.posterior.fit import Fit
+from core.study.sample import Sample
+from core.study.settings import Settings
+
+from ..shared.visit import ModelInUse, current_visit
+from ..shared.widgets import pick, view, working
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Bench:
+    analysis: Analysis
+    comparison: Comparison
+
+    @property
+    def sample(self) -> Sample:
+        return self.analysis.sample
+
+    @property
+    def token(self) -> str:
+        return self.analysis.token
+
+    @property
+    def keys(self) -> list[str]:
+        tried = candidates(self.sample, self.comparison.settings.method)
+        return [key for key in tried if key in self.comparison.judged]
+
+    def fit(self, key: str) -> Fit:
+        with working("Fitting"):
+            return self.analysis.fit(key, self.comparison.settings)
+
+    def use(self, key: str, settings: Settings) -> None:
+        """Send a model to the Patient page."""
+        analysis = self.analysis.choosing(key, settings)
+        with working("Fitting") as progress:
+            current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)
+        st.rerun()
+
+    def view(self, about: Hashable, compute: Callable[[], T]) -> T:
+        return view((self.token, self.comparison.settings, about), compute)
+
+    def has_view(self, about: Hashable) -> bool:
+        return (self.token, self.comparison.settings, about) in current_visit().views
+
+    def pick_model(self, label: str = "Model", first: str | None = None) -> str:
+        """It starts at `first`, or else at the Patient page's model."""
+        first = first or self.analysis.chosen
+        return pick(label, self.keys, first, self.token, first, format_func=model_label)
+
+    def pick_class(self) -> int:
+        classes = self.sample.outcome.classes
+        return classes.index(pick("Class", classes, classes[-1], self.token)) if classes else 0
+
+    def pick_predictors(self) -> list[str]:
+        """Two, or the only one."""
+        roles = self.sample.roles
+        names = list(roles.predictors)
+        if len(names) <= 2:
+            return names
+        across = pick("Across", names, None, self.token)
+        others = [name for name in names if name != across]
+        return [across, pick("Up", others, roles.treatment, self.token)]

@@ -1,0 +1,30 @@
+"""Three made-up patterns under three models."""
+
+import pandas as pd
+import streamlit as st
+
+from core.charts import models as charts
+from core.evaluation import gallery
+from core.evaluation.candidates import model_label
+
+from ..shared.widgets import chart, kept, say, working
+
+
+def show() -> None:
+    say(
+        "Made-up patients. Being right often (accuracy) and being sure "
+        "(certainty) are different things."
+    )
+    name = st.radio("Pattern", gallery.PATTERNS, horizontal=True, **kept("pattern"))
+    pattern = gallery.PATTERNS[name]
+    say(pattern.lesson, "lead")
+    with working("Fitting three models"):
+        exhibits = {model_label(key): gallery.exhibit(name, key) for key in gallery.MODELS}
+    surfaces = {
+        f"{model}: {exhibit.accuracy:.0%} right, {exhibit.certainty:.0%} sure": exhibit.surface
+        for model, exhibit in exhibits.items()
+    }
+    x, y, classes = pattern.points().to_numpy().T
+    points = x, y, pd.Categorical.from_codes(classes.astype(int), ["Class 0", "Class 1"])
+    figure = charts.surfaces(surfaces, "Chance of class 1, of 100", 100, points)
+    chart(figure, "Three models of one pattern")

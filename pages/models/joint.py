@@ -1,0 +1,26 @@
+"""The joint model's links, and what it simulates."""
+
+import streamlit as st
+
+from core.charts import models as charts
+from core.evaluation.candidates import JOINT
+
+from ..shared.widgets import chart, pick, say
+from .bench import Bench
+from .fit_views import simulated
+
+
+def show(bench: Bench) -> None:
+    fit = bench.fit(JOINT)
+    say(
+        "Each optional measurement is modelled from the columns above it, and the outcome from "
+        "all. An arrow is a link that the data clearly support. What is not known of a patient "
+        "is averaged over."
+    )
+    with st.columns([2, 1])[0]:
+        chart(charts.joint_model(fit), "The chain of models")
+    st.header("A measurement and the outcome, simulated together from the predictors")
+    with st.container(horizontal=True):
+        x = pick("Predictor", fit.roles.predictors, None, bench.token)
+        y = pick("Measurement", fit.roles.optional, None, bench.token)
+    simulated(bench, JOINT, x, y)

@@ -1,0 +1,45 @@
+"""Linear or not? Fit, compare and validate."""
+
+from core.evaluation.analysis import Analysis
+from core.evaluation.candidates import JOINT
+from core.posterior.fit import Fit
+from core.reports import tables
+from pages.models import comparison, fit_views, gallery, joint, sampling, validation
+from pages.shared.visit import Visit, current_visit
+from pages.shared.widgets import bullets, say, table, tabs
+
+
+def show(visit: Visit) -> None:
+    if visit.analysis:
+        show_candidates(visit, visit.analysis)
+    else:
+        show_saved_model(visit.fit)
+
+
+def show_candidates(visit: Visit, analysis: Analysis) -> None:
+    bench = comparison.verdict(analysis)
+    sections = {
+        "Compare": lambda: comparison.scores(bench, visit),
+        "Shapes": lambda: fit_views.shapes(bench),
+        "One fit": lambda: fit_views.one_fit(bench),
+        "For whom": lambda: validation.for_whom(bench),
+        "Validation": lambda: validation.checks(bench),
+        "Enough patients?": lambda: validation.enough(bench, visit),
+        "Joint model": lambda: joint.show(bench),
+        "Full sampling": lambda: sampling.show(bench, visit),
+        "Gallery": gallery.show,
+    }
+    if JOINT not in bench.keys:
+        del sections["Joint model"]
+    tabs(sections, "models-tab")
+
+
+def show_saved_model(fit: Fit) -> None:
+    say("A saved model holds no patients. Upload a cohort to fit and compare models.", "lead")
+    say(f"This model: {tables.model_name(fit)}. {fit.status}")
+    scores = tables.scores(fit.validation)
+    bullets(f"Cross-validated {name}: {text}" for name, text in scores.items())
+    table(tables.coefficients(fit), "Coefficients")
+
+
+show(current_visit())

@@ -1,0 +1,125 @@
+"""How well a model does on patients that it has not seen."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.charts import cohort as cohort_charts
+from core.charts import validation as charts
+from core.consult.consultation import Consultation
+from core.evaluation.calibration import calibrate
+from core.evaluation.candidates import model_label
+from core.evaluation.stability import resampled, sample_size, spread_sentence
+from core.evaluation.subgroups import by_subgroup, regions
+from core.reports import tables
+from core.sentences.framing import amount
+from core.sentences.trust import withheld
+
+from ..shared.visit import Visit
+from ..shared.widgets import bullets, chart, kept, pick, say, table, working
+from .bench import Bench
+
+_REFITS = 50
+
+
+def checks(bench: Bench) -> None:
+    with st.container(horizontal=True):
+        key = bench.pick_model()
+        focus = bench.pick_class()
+    judged = bench.comparison.judged[key].one_class(focus)
+    calibration = bench.view(("calibration", key, focus), lambda: calibrate(judged))
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.header("Do its predictions come true?")
+        chart(charts.calibration(calibration), "Calibration")
+        say(tables.calibration(calibration), "note")
+    if judged.events:
+        _acting_on_the_event(bench, key, focus, place_for_roc=right)
+
+
+def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: DeltaGenerator) -> None:
+    """The chosen model beside the simplest."""
+    events = {
+        model_label(shown): bench.comparison.judged[shown].events[focus]
+        for shown in (key, bench.keys[0])
+    }
+    with place_for_roc:
+        st.header("Does it tell patients apart?")
+        chart(bench.view(("roc", key, focus), lambda: charts.roc(events)), "ROC curve")
+        say("The ROC curve: the nearer the top left corner, the better.", "note")
+    st.header("Is acting on it worthwhile?")
+    left, right = st.columns(2, gap="large")
+    with left:
+        label = "Flag a patient whose chance, of 100, is at least"
+        threshold = st.slider(label, 1, 99, 50, **kept("threshold")) / 100
+        table(tables.threshold(events[model_label(key)], threshold), "At this threshold")
+    with right:
+        chart(charts.decision_curve(events, threshold), "Decision curve")
+        say("The model helps at thresholds where its curve lies above both grey lines.", "note")
+
+
+def for_whom(bench: Bench) -> None:
+    comparison = bench.comparison
+    with st.container(horizontal=True):
+        key = bench.pick_model()
+        names = bench.pick_predictors()
+        focus = bench.pick_class()
+    found = bench.view(
+        ("regions", key, focus, *names), lambda: regions(comparison, key, names, focus)
+    )
+    bullets(found.sentences)
+    judged = comparison.judged[key]
+    maps = [
+        ("Where it misses", "Average miss", found.table.error),
+        ("Where it has too few patients", "Width of the interval", found.table.width),
+    ]
+    for place, (title, measure, values) in zip(st.columns(2), maps, strict=True):
+        with place:
+            st.header(title)
+            figure = cohort_charts.band_map(
+                judged.scale * values, names, measure + judged.scale_words
+            )
+            chart(figure, title)
+    st.header("Results by subgroup")
+    name = pick("Subgroups of", bench.sample.roles.inputs, None, bench.token)
+    groups = bench.view(
+        ("subgroups", key, focus, name), lambda: by_subgroup(comparison, key, name, focus)
+    )
+    if len(groups):
+        table(tables.numeric(groups), "Results by subgroup")
+    say("Groups of under ten rows are left out.", "note")
+
+
+def enough(bench: Bench, visit: Visit) -> None:
+    with st.container(horizontal=True):
+        key = bench.pick_model()
+        focus = bench.pick_class()
+    size = sample_size(bench.fit(key), bench.comparison, key, focus)
+    say(size.sentence, "lead")
+    bullets(f"{criterion}: {count:,} patients" for criterion, count in size.needed.items())
+    st.header("Would another cohort give the same answer?")
+    _resampling(bench, visit, key, focus)
+
+
+def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
+    fit = bench.fit(key)
+    patient = Consultation.of(fit, visit.entered).values
+    known = [
+        f"{variable.name} {amount(variable, value)}"
+        for variable, value in zip(fit.variables, patient.values(), strict=True)
+        if value is not None
+    ]
+    say(f"For the patient on the Patient page: {', '.join(known)}.")
+    if reason := fit.reasons(patient).iloc[0]:
+        say(withheld(reason), "warning")
+        return
+    about = ("resampled", key, repr(patient))
+    if not (bench.has_view(about) or st.button(f"Resample the cohort and refit, {_REFITS} times")):
+        return
+    with working("Resampling") as progress:
+        refits = bench.view(about, lambda: resampled(fit, bench.sample, patient, _REFITS, progress))
+    measure, scale = fit.voice(focus).model_measure
+    estimates = scale * refits[:, focus]
+    from_all = fit.answer(lambda prediction: prediction.estimate.value, fit.read(patient))
+    say(spread_sentence(estimates, _REFITS))
+    figure = charts.resampled(estimates, scale * from_all[focus].item(), measure)
+    chart(figure, "The answer in resampled cohorts")
