@@ -13,6 +13,7 @@ from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
 from core.cohort.name_hints import evident_control, evident_good
 from core.consult.consultation import Consultation
+from core.consult.dose import lowest_dose
 from core.consult.slices import take_slice
 from core.study.imbalance import imbalanced_and_left_out
 from core.study.proposal import propose_roles
@@ -304,3 +305,21 @@ def test_no_dose_is_advised_or_denied_for_a_patient_outside(joint):
 def test_a_line_and_a_curve_disagree_only_where_the_truth_bends(truth, words):
     fit = core.compare(trial(truth, 2000, 0), "y", ["Age", "Dose"], models=["auto"], folds=2).fit()
     assert words in said(fit, Age=50, Dose=0.55)["rivals"]
+
+
+def test_a_measurement_may_be_optional_when_the_treatment_is_the_only_predictor():
+    data = trial("straight", 400, 0)
+    fit = core.fit(data, "y", ["Dose"], optional=["Age"])
+    dose = data.Dose.median()
+    each_age = fit.predict({"Dose": [dose] * 400, "Age": data.Age}).estimate
+    assert fit.predict({"Dose": dose}).estimate[0] == pytest.approx(each_age.mean(), abs=0.02)
+
+
+def test_a_target_from_numpy_counts_and_impossible_arguments_are_named():
+    data = trial("straight", 400, 0)
+    fit = core.fit(data, "y", ["Age", "Dose"])
+    assert Consultation.of(fit, {"target": np.int64(50)}).target == 50
+    with pytest.raises(core.DataError, match="no class 7"):
+        lowest_dose(fit, {"Age": 50}, 0.5, focus=7)
+    with pytest.raises(core.DataError, match="between 0 and 1"):
+        core.fit(data, "Age", ["Dose"]).outcome_range({"Dose": 1}, level=80)

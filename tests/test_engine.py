@@ -80,13 +80,14 @@ def test_a_climb_ends_with_a_status_that_says_why():
     assert "no step led uphill" in replace(fit, joint=replace(fit.joint, regression=stuck)).status
 
 
+@pytest.mark.parametrize("for_intervals", [None, ScalePrior(1.5, 0.5, 0.9)])
 @pytest.mark.parametrize("undersmoothing", [1, 2])
-def test_integrating_over_a_scale_equals_the_exact_mixture(undersmoothing):
+def test_integrating_over_a_scale_equals_the_exact_mixture(undersmoothing, for_intervals):
     """With one learned block and a quadratic likelihood, nothing is approximate."""
     rng = np.random.default_rng(0)
     design = rng.normal(size=(5, 12)) + 0.5
     information, score = design @ design.T, design @ (design[1] / 2 + rng.normal(size=12))
-    block = Block(np.arange(1, 5), ScalePrior(0.5, 1.0, 0.5, undersmoothing))
+    block = Block(np.arange(1, 5), ScalePrior(0.5, 1.0, 0.5, undersmoothing, for_intervals))
 
     def given(scale):
         precision = np.array([0.01, *[scale**-2] * 4])
@@ -100,17 +101,16 @@ def test_integrating_over_a_scale_equals_the_exact_mixture(undersmoothing):
     ]
     weights = softmax(np.array(evidence) / 2 + block.prior.log_weights)
     means = np.array([part.mean for part in parts])
-    within = sum(
-        weight * given(undersmoothing * scale).covariance
-        for weight, scale in zip(weights, SCALES, strict=True)
+    cautious = softmax(np.array(evidence) / 2 + (for_intervals or block.prior).log_weights)
+    mean_square = sum(
+        weight * (given(undersmoothing * scale).covariance + np.outer(offset, offset))
+        for weight, scale, offset in zip(cautious, SCALES, means - weights @ means, strict=True)
     )
     found = Evidence.about(block, given(0.4))
     mean, covariance = integrate_scales([found], given(0.4), information)
     assert 0.1 < found.presence == pytest.approx(1 - weights[0]) and found.presence < 0.95
     np.testing.assert_allclose(mean, weights @ means, atol=1e-8)
-    np.testing.assert_allclose(
-        covariance, within + np.cov(means.T, aweights=weights, ddof=0), atol=1e-8
-    )
+    np.testing.assert_allclose(covariance, mean_square, atol=1e-8)
 
 
 def few_scores(rows, predictors):
@@ -209,3 +209,19 @@ def test_an_average_over_particles_and_its_slopes_equal_jaxs(link):
     average = link.average(means, softmax(log_weights))
     assert average.value == pytest.approx(float(value))
     np.testing.assert_allclose([average.slopes_in_means, average.slopes_in_log_weights], slopes)
+
+
+@pytest.mark.parametrize("optional", [[], ["Noise"]])
+def test_a_benefit_is_covered_when_the_data_barely_show_the_doses_curve(optional):
+    def effect(dose):
+        return 2.4 * dose - 1.4 * dose**2
+
+    doses, covered = np.array([0.1, 0.25, 0.5, 0.9]), []
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame(rng.uniform(size=(300, 3)), columns=["Age", "Dose", "Noise"])
+        data["y"] = effect(data.Dose) + 0.5 * data.Age + rng.normal(size=300)
+        fit = core.fit(data, "y", ["Age", "Dose"], optional=optional, control=0)
+        found = fit.benefit({"Age": [0.5] * 4, "Dose": doses})
+        covered.append((found.lower <= effect(doses)) & (effect(doses) <= found.upper))
+    assert 0.9 <= np.mean(covered) < 1

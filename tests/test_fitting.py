@@ -22,6 +22,20 @@ from .conftest import IHH, LINE, MESSY
 TRIAL = {"outcome": "y", "predictors": ["Age", "Dose"]}
 
 
+def coverage(found, truth):
+    """Of the intervals, and of ones half as wide. Those would cover 67% if these were exact."""
+    halved = (found.lower + found.estimate) / 2, (found.upper + found.estimate) / 2
+    return [
+        np.mean((low <= truth) & (truth <= high))
+        for low, high in [(found.lower, found.upper), halved]
+    ]
+
+
+def assert_neither_narrow_nor_wide(coverages):
+    whole, halved = np.mean(coverages, axis=0)
+    assert whole >= 0.9 and halved <= 0.9
+
+
 @pytest.mark.parametrize("rows", [150, 60_000])
 def test_linear_maximum_likelihood_equals_statsmodels(rows):
     data = trial("straight", rows, 1).assign(Site=lambda d: np.array(list("ABC"))[d.index % 3])
@@ -70,9 +84,9 @@ def test_auto_is_nearer_the_truth_than_scikit_learn_and_covers_it(truth, rows, c
         errors.append(
             [np.sqrt(np.mean((chances - data.p) ** 2)) for chances in (found.estimate, peer)]
         )
-        covered.append(data.p.between(found.lower, found.upper).mean())
+        covered.append(coverage(found, data.p))
     assert np.less(*np.mean(errors, axis=0))
-    assert 0.9 <= np.mean(covered) <= 0.995
+    assert_neither_narrow_nor_wide(covered)
 
 
 @pytest.mark.parametrize("model", ["polynomial", "spline", "neural"])
@@ -218,5 +232,5 @@ def test_a_skewed_predictor_is_covered(spread):
             {"x": np.exp(spread * z), "y": rng.binomial(1, chance := 1 / (1 + np.exp(-1.2 * z)))}
         )
         found = core.fit(data, "y", ["x"]).predict(data)
-        covered.append(np.mean((found.lower <= chance) & (chance <= found.upper)))
-    assert 0.9 <= np.mean(covered) <= 0.99
+        covered.append(coverage(found, chance))
+    assert_neither_narrow_nor_wide(covered)

@@ -75,10 +75,14 @@ def score_columns(cohort: Cohort) -> list[str]:
     return [name for name, kind in cohort.kinds.items() if kind == "number"]
 
 
-def suggest_bounds(cohort: Cohort, column: str) -> Bounds:
-    """0 to 1, 10 or 100 if nearly all values fit, so the rest are pointed out; else their range."""
+def suggest_bounds(cohort: Cohort, column: str, strays: float = 0.1) -> Bounds:
+    """0 to 1, 10 or 100 if all but `strays` of the values fit, which are then pointed out.
+
+    Otherwise the values' range.
+    """
     values = numbers(cohort.frame[column]).dropna()
-    usual = [(0.0, top) for top in (1.0, 10.0, 100.0) if values.between(0, top).mean() > 0.9]
+    tops = (1.0, 10.0, 100.0)
+    usual = [(0.0, top) for top in tops if (~values.between(0, top)).mean() <= strays]
     return usual[0] if usual else (float(np.floor(values.min())), float(np.ceil(values.max())))
 
 

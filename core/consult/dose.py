@@ -50,4 +50,6 @@ def lowest_dose(fit: Fit, patient: Mapping[str, Any], target: float, focus: int 
     answers = answer(fit, pd.DataFrame([patient]), fit.variables[index].name, doses.tolist())
     if not answers.answered.any():
         raise DataError(f"No dose can be advised. {answers.reasons[0, len(doses) // 2]}")
+    if not 0 <= focus < len(answers.estimate.lower):
+        raise DataError(f"focus is the number of a class, and this model has no class {focus}.")
     return choose_dose(answers.estimate.at(focus).at(0), doses, target, fit.voice(focus).good)

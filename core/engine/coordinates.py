@@ -70,7 +70,7 @@ class Whitened(NamedTuple):
     def to_sites(self, model: Model, position: Any) -> tuple[Sites, Any]:
         v, epsilon = jnp.split(position, [len(self.chances)])
         scale_scores, log_stretch = self._scale_scores(jax.lax.stop_gradient(v))
-        precision = self.information + jnp.diag(model.scales(scale_scores) ** -2.0)
+        precision = jnp.diag(model.scales(scale_scores) ** -2.0) + self.information
         root = cholesky(precision, symmetrize_input=False)
         shifted = solve_triangular(root, self.linear_part, lower=True) + epsilon
         theta = solve_triangular(root, shifted, lower=True, trans="T")

@@ -33,8 +33,10 @@ class Problem:
     y: Array
     weights: Array
     protected: Collection[int] = ()
+    """The rows of `x` whose slopes are never doubted."""
+    treatment: int | None = None
     redundant: bool = False
-    """These two are as a `Shape` has them."""
+    """Whether to expect some of the variables to add nothing, as in a joint model."""
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -54,6 +56,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         degree=settings.degree,
         hidden=settings.hidden,
         protected=problem.protected,
+        treatment=problem.treatment,
         redundant=problem.redundant,
     )
     layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))

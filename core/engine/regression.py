@@ -16,7 +16,7 @@ from .likelihood import Likelihood
 from .model import Model
 from .newton import Status
 from .peak import Peak, find_peak
-from .scales import Evidence, integrate_scales
+from .scales import Evidence, contrast_root, integrate_scales
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,8 @@ class Regression:
     model: Model
     theta: Array
     root: Array
+    contrast_root: Array
+    """More columns of the root, which count only in a difference between two estimates."""
     bayesian: bool
     sampling: nuts.Sampling | None
     presence: tuple[float, ...]
@@ -90,6 +92,7 @@ def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
         model=model,
         theta=peak.gaussian.mean,
         root=square_root(peak.gaussian.covariance),
+        contrast_root=np.zeros((len(peak.gaussian.mean), 0)),
         bayesian=False,
         sampling=None,
         presence=(1.0,) * len(model.formula.terms),
@@ -122,6 +125,7 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
         regression,
         theta=mean,
         root=interval_factor * root,
+        contrast_root=interval_factor * contrast_root(evidence, peak.gaussian),
         presence=tuple(presence.get(term, 1.0) for term in range(len(model.formula.terms))),
         range_factor=range_factor,
     )

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Array
-from ..terms.priors import SCALES
+from ..terms.priors import SCALES, ScalePrior
 from .algebra import inverse, solve
 from .model import Block
 
@@ -63,13 +63,20 @@ class Evidence:
         return 1 / (self.data_precisions + _PRECISIONS)
 
     @cached_property
-    def weights(self) -> Array:
-        """The posterior chance of each of `SCALES`."""
+    def log_marginal_likelihoods(self) -> Array:
         fit = self.conditional_variances @ self.data_scores**2
         complexity = np.log1p(self.data_precisions / _PRECISIONS).sum(axis=1)
-        log_posterior = 0.5 * (fit - complexity) + self.block.prior.log_weights
+        return 0.5 * (fit - complexity)
+
+    def weights_under(self, prior: ScalePrior) -> Array:
+        """The posterior chance of each of `SCALES`."""
+        log_posterior = self.log_marginal_likelihoods + prior.log_weights
         weights = np.exp(log_posterior - log_posterior.max())
         return weights / weights.sum()
+
+    @cached_property
+    def weights(self) -> Array:
+        return self.weights_under(self.block.prior)
 
     @property
     def presence(self) -> float:
@@ -81,24 +88,30 @@ class Evidence:
         average = self.weights @ freedom
         return float(np.exp(np.interp(np.log(average), np.log(freedom), _LOG_PRECISIONS)))
 
-    def averaged_precision(self, undersmoothing: float = 1.0) -> Array:
+    def averaged_precision(self, weights: Array, undersmoothing: float = 1.0) -> Array:
         """The prior precision P that shrinks each direction as the average over τ does.
 
         It solves 1 / (s + P) = E[1 / (s + τ⁻²)], and so gives E[θ] and E[Var(θ | τ)] exactly.
         """
         precisions = _PRECISIONS / undersmoothing**2
         variances = 1 / (self.data_precisions + precisions)
-        matched = (self.weights @ (precisions * variances)) / (self.weights @ variances)
+        matched = (weights @ (precisions * variances)) / (weights @ variances)
         return (self.directions * matched) @ self.directions.T
+
+    def squared_errors(self, prior: ScalePrior, undersmoothing: float) -> Array:
+        """The estimate's mean squared error along each direction, if `prior` is the right one."""
+        means = self.data_scores * self.conditional_variances
+        variances = 1 / (self.data_precisions + _PRECISIONS / undersmoothing**2)
+        return self.weights_under(prior) @ (variances + (means - self.weights @ means) ** 2)
 
     def regression(self, posterior: Gaussian) -> Array:
         """How far every parameter moves when the block moves by 1 along each of its directions."""
         return posterior.covariance[:, self.block.indices] @ self.directions / self.variances
 
-    def deviations(self, posterior: Gaussian) -> Array:
-        """D such that D Dᵀ is the variance over τ of E[θ | τ], for all of θ."""
+    def deviations(self, weights: Array, posterior: Gaussian) -> Array:
+        """D such that D Dᵀ is the mean square over τ of E[θ | τ] - E[θ], for all of θ."""
         means = self.data_scores * self.conditional_variances
-        weighted = (means - self.weights @ means) * np.sqrt(self.weights)[:, None]
+        weighted = (means - self.weights @ means) * np.sqrt(weights)[:, None]
         return self.regression(posterior) @ weighted.T
 
 
@@ -123,18 +136,32 @@ def integrate_scales(
     """The mean and covariance of θ with the scales unknown.
 
     By the law of total variance, the covariance is E[Var(θ | τ)] + Var(E[θ | τ]). Only the first
-    is undersmoothed.
+    is undersmoothed. Where a prior has another for intervals, that one weighs the scales in both.
     """
     for_mean = np.diag(posterior.prior_precision)
     for_variance = for_mean.copy()
     between = np.zeros_like(information)
     for block_evidence in evidence:
-        block = block_evidence.block
-        cells = block.indices[:, None], block.indices
-        for_mean[cells] = block_evidence.averaged_precision()
-        for_variance[cells] = block_evidence.averaged_precision(block.prior.undersmoothing)
-        deviations = block_evidence.deviations(posterior)
+        indices, prior = block_evidence.block.indices, block_evidence.block.prior
+        cells = indices[:, None], indices
+        for_mean[cells] = block_evidence.averaged_precision(block_evidence.weights)
+        weights = block_evidence.weights_under(prior.for_intervals or prior)
+        for_variance[cells] = block_evidence.averaged_precision(weights, prior.undersmoothing)
+        deviations = block_evidence.deviations(weights, posterior)
         between += deviations @ deviations.T
     change_of_pull = posterior.prior_precision * posterior.mean - for_mean @ posterior.mean
     mean = posterior.mean + solve(information + for_mean, change_of_pull)
     return mean, inverse(information + for_variance) + between
+
+
+def contrast_root(evidence: Sequence[Evidence], posterior: Gaussian) -> Array:
+    """C such that C Cᵀ is what a block's `for_contrasts` prior would add to the covariance."""
+    columns = [np.zeros((len(posterior.mean), 0))]
+    for block_evidence in evidence:
+        prior = block_evidence.block.prior
+        if wider := prior.for_contrasts:
+            wanted = block_evidence.squared_errors(wider, wider.undersmoothing)
+            had = block_evidence.squared_errors(prior.for_intervals or prior, prior.undersmoothing)
+            lacking = np.maximum(wanted - had, 0)
+            columns.append(block_evidence.regression(posterior) * np.sqrt(lacking))
+    return np.hstack(columns)

@@ -45,7 +45,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """One or more columns, and a distribution for them. The fields are all that is saved."""
+    """One or more columns, and a distribution for them. These fields are saved, and no others."""
 
     family: ClassVar[str]
     """Its name in `family=` and in a saved model."""

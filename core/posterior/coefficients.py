@@ -81,7 +81,8 @@ def effect(regression: Regression, change: Change, contrast: Array) -> Effect:
         [weight * (jacobian @ signs) for weight, jacobian in zip(weights, jacobians, strict=True)]
     )
     estimate = value(regression.theta)
-    se = float(np.linalg.norm(gradient @ regression.root[: len(gradient)]))
+    root = np.hstack([regression.root, regression.contrast_root])
+    se = float(np.linalg.norm(gradient @ root[: len(gradient)]))
     return Effect(estimate, se, estimate - Z * se, estimate + Z * se)
 
 

@@ -83,6 +83,8 @@ class Fit:
 
     def outcome_range(self, new_patients: NewPatients, level: float = RANGE_LEVEL) -> pd.DataFrame:
         """For a score: the `low` and `high` between which that share of such patients fall."""
+        if not 0 < level < 1:
+            raise DataError(f"level must be between 0 and 1, such as 0.8, and not {level}.")
         patients = self.read(new_patients)
         ends = self.answer(lambda prediction: prediction.range(level), patients)
         if ends is None:

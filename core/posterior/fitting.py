@@ -158,6 +158,7 @@ def _outcome_problem(sample: Sample) -> Problem:
         y=sample.y,
         weights=weights,
         protected=protected,
+        treatment=sample.treatment,
         redundant=bool(sample.roles.optional),
     )
 

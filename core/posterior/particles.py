@@ -95,7 +95,7 @@ class _Cloud:
         model = regression.model
         outcome = regression.outcome
         inputs = self.values[list(measurement.inputs)]
-        design = model.formula.design(inputs.reshape(len(inputs), -1))
+        design = model.formula.design(inputs.reshape(len(inputs), self.log_weights.size))
         eta = model.eta(regression.theta, design)
 
         levels = len(outcome.variable.levels)

@@ -16,7 +16,7 @@ from ..intervals import RANGE_LEVEL, Range
 from .estimate import Estimate
 from .grids import Grid
 from .particles import Particles
-from .uncertainty import Draws, Normal, Uncertain
+from .uncertainty import DeltaMethod, Draws, Uncertain
 
 
 class Prediction:
@@ -84,16 +84,17 @@ class Prediction:
         sampling = self._regression.sampling
         return self._by_delta_method() if sampling is None else self._from_draws(sampling.draws)
 
-    def _by_delta_method(self) -> Normal:
+    def _by_delta_method(self) -> DeltaMethod:
         """Each error is the estimate's gradient in some model's θ, times that model's root."""
         root = self._regression.root
         slopes_in_eta = self._mean_slopes * self._average.slopes_in_means
-        errors = []
+        errors, contrast_errors = [], []
         for index, measurement_errors in enumerate(self._measurement_errors()):
             gradient = self._grid.gradient(self._regression.theta, slopes_in_eta[:, index])
-            outcome_errors = (gradient.reshape(-1, len(root)) @ root).reshape(gradient.shape)
+            outcome_errors = np.tensordot(gradient, root, axes=1)
+            contrast_errors.append(np.tensordot(gradient, self._regression.contrast_root, axes=1))
             errors.append(_joined([outcome_errors, *measurement_errors], axis=-1)[None])
-        return Normal(self._average.value, _joined(errors, axis=0))
+        return DeltaMethod(self._average.value, _joined(errors, axis=0), np.stack(contrast_errors))
 
     def _from_draws(self, thetas: Array) -> Draws:
         """Only the outcome's θ was sampled, so the measurements' errors are drawn as Normals."""

@@ -26,14 +26,11 @@ class Uncertain(ABC):
     centre: Array
     errors: Array
 
-    def treatments(self, chosen: slice) -> Self:
-        return type(self)(self.centre[:, :, chosen], self.errors[:, :, chosen])
+    @abstractmethod
+    def treatments(self, chosen: slice) -> Self: ...
 
-    def minus(self, other: Self) -> Self:
-        """A patient whose measurements are known lacks the last errors, which are then zero."""
-        width = max(self.errors.shape[-1], other.errors.shape[-1])
-        errors = _padded(self.errors, width) - _padded(other.errors, width)
-        return type(self)(self.centre - other.centre, errors)
+    @abstractmethod
+    def minus(self, other: Self) -> Self: ...
 
     @property
     @abstractmethod
@@ -50,8 +47,23 @@ class Uncertain(ABC):
         """The 95% interval of transform(self) - transform(other)."""
 
 
-class Normal(Uncertain):
+@dataclass(frozen=True, eq=False)
+class DeltaMethod(Uncertain):
     """centre + errors · z, for independent standard Normals z."""
+
+    contrast_errors: Array
+    """More errors, which count only in a difference."""
+
+    def treatments(self, chosen: slice) -> Self:
+        parts = self.centre, self.errors, self.contrast_errors
+        return type(self)(*(part[:, :, chosen] for part in parts))
+
+    def minus(self, other: Self) -> Self:
+        """A patient whose measurements are known lacks the last errors, which are then zero."""
+        width = max(self.errors.shape[-1], other.errors.shape[-1])
+        gap = _padded(self.errors, width) - _padded(other.errors, width)
+        errors = np.concatenate([gap, self.contrast_errors - other.contrast_errors], axis=-1)
+        return type(self)(self.centre - other.centre, errors, errors[..., :0])
 
     @cached_property
     def variance(self) -> Array:
@@ -76,7 +88,8 @@ class Normal(Uncertain):
         does. The ellipse is walked from the direction in which the two differ most.
         """
         gap = self.errors - other.errors
-        gap_deviation = np.sqrt(_dot(gap, gap))
+        contrast_gap = self.contrast_errors - other.contrast_errors
+        gap_deviation = np.sqrt(_dot(gap, gap) + _dot(contrast_gap, contrast_gap))
         along_gap = _dot(other.errors, gap) / np.maximum(gap_deviation, 1e-300)
         across_gap = np.sqrt(np.maximum(other.variance - along_gap**2, 0))
         cosines = Z * np.cos(_ANGLES)
@@ -90,6 +103,12 @@ class Normal(Uncertain):
 
 class Draws(Uncertain):
     """centre + errors are draws from the posterior."""
+
+    def treatments(self, chosen: slice) -> Self:
+        return type(self)(self.centre[:, :, chosen], self.errors[:, :, chosen])
+
+    def minus(self, other: Self) -> Self:
+        return type(self)(self.centre - other.centre, self.errors - other.errors)
 
     @cached_property
     def variance(self) -> Array:

@@ -116,6 +116,7 @@ class Regression(Struct):
     network: Network | None
     theta: np.ndarray
     root: np.ndarray
+    contrast_root: np.ndarray
     bayesian: bool
     sampling: Sampling | None
     presence: tuple[float, ...]

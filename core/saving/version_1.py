@@ -48,6 +48,7 @@ def _regression(link: Record, column: Record) -> Record:
         "bases": [_basis(margin) for margin in basis["margins"]],
         "terms": terms,
         "network": network,
+        "contrast_root": {"shape": [link["theta"]["shape"][0], 0], "values": []},
         "presence": presence,
         "range_factor": link["stretch"],
         "log_likelihood": link["log_likelihood"],

@@ -29,10 +29,19 @@ class ScalePrior:
     presence: float = 1.0
     undersmoothing: float = 1.0
     """Smoothing flattens sharp features, so intervals take τ to be this many times larger."""
+    for_intervals: "ScalePrior | None" = None
+    """Intervals weigh the scales by this instead, to allow for a large term that the data hide."""
+    for_contrasts: "ScalePrior | None" = None
+    """A difference, such as a benefit, is at least as uncertain as it would be under this."""
 
     @property
     def is_learned(self) -> bool:
         return self.spread > 0
+
+    def one_among(self, rivals: int) -> "ScalePrior":
+        """The more terms there are to choose from, the less likely each is."""
+        for_intervals = self.for_intervals and self.for_intervals.one_among(rivals)
+        return replace(self, presence=self.presence / rivals, for_intervals=for_intervals)
 
     @cached_property
     def log_weights(self) -> Array:
@@ -66,9 +75,13 @@ FLEXIBLE = Priors()
 
 SCEPTICAL = Priors(
     slope=ScalePrior(1.0, 0.6),
-    curve=ScalePrior(0.7, 0.7, presence=0.5, undersmoothing=2),
+    curve=ScalePrior(
+        0.3, 1.2, presence=0.5, undersmoothing=1.5, for_intervals=ScalePrior(1.5, 0.7, presence=0.4)
+    ),
     product=ScalePrior(0.3, 1.0, presence=0.3),
-    surface=ScalePrior(0.9, 0.5, presence=0.7, undersmoothing=3),
+    surface=ScalePrior(
+        0.6, 0.8, presence=0.45, undersmoothing=2, for_intervals=ScalePrior(1.0, 0.5, presence=0.85)
+    ),
 )
 """For `auto`: curves and interactions count by how far the marginal likelihood supports them."""
 
@@ -76,6 +89,9 @@ SPARING = replace(
     SCEPTICAL, slope=ScalePrior(1.5, 1.0, presence=0.2), curve=ScalePrior(0.7, 0.8, presence=0.05)
 )
 """For `auto` in the joint model, where one measurement often makes others redundant."""
+
+SURELY_CURVED = ScalePrior(0.3, 1.2, undersmoothing=1.5)
+"""For contrasts along the treatment, whose curve's error is the same for every patient."""
 
 FIXED = Priors(slope=ScalePrior(10.0), curve=ScalePrior(5.0))
 """For the two plain classifiers, whose only unknowns are their coefficients."""

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from .bases import Basis, Contrasts, Line, Powers
 from .formula import Formula
-from .priors import FLEXIBLE, SCEPTICAL, SPARING, Priors, ScalePrior
+from .priors import FLEXIBLE, SCEPTICAL, SPARING, SURELY_CURVED, Priors, ScalePrior
 from .splines import Spline
 from .terms import Curve, Interaction, Intercept, LinearTerm, Network, Slope
 
@@ -34,6 +34,8 @@ class Shape:
     hidden: int = 0
     protected: Collection[int] = ()
     """Predictors whose slopes are never doubted: the treatment, and whatever it went with."""
+    treatment: int | None = None
+    """A benefit is read off this predictor's curve, so its interval never takes that as absent."""
     redundant: bool = False
     """Whether to expect some predictors to add nothing."""
 
@@ -60,7 +62,10 @@ class Shape:
         for predictor, basis in enumerate(bases):
             slope_prior = FLEXIBLE.slope if predictor in self.protected else self.priors.slope
             terms.append(Slope(predictor, basis.straight, prior=slope_prior))
-            terms.append(Curve(predictor, basis.size - basis.straight, prior=self.priors.curve))
+            curve_prior = self.priors.curve
+            if predictor == self.treatment:
+                curve_prior = replace(curve_prior, for_contrasts=SURELY_CURVED)
+            terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
         return Formula(bases, tuple(term for term in terms if term.size))
@@ -92,11 +97,10 @@ class Shape:
             )
 
     def _for_pair(self, prior: ScalePrior, first: int, second: int) -> ScalePrior:
-        # The more pairs there are to choose from, the less likely each is.
-        prior = replace(prior, presence=prior.presence / comb(len(self.levels), 2))
+        prior = prior.one_among(comb(len(self.levels), 2))
         # Only two numbers can form a ridge that is sharper than either's own curve.
         if self.levels[first] or self.levels[second]:
-            return replace(prior, undersmoothing=1.0)
+            return replace(prior, undersmoothing=1.0, for_intervals=None)
         return prior
 
 

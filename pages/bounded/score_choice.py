@@ -57,7 +57,10 @@ def _column(
     roles = analysis.sample.roles
     token = analysis.token
     stated = roles.bounds if name == roles.outcome else None
-    usual = stated or view(("bounds", token, name), lambda: explorer.suggest_bounds(cohort, name))
+    strays = 0.0 if name == roles.outcome else 0.1  # The model has accepted all of its outcomes.
+    usual = stated or view(
+        ("bounds", token, name), lambda: explorer.suggest_bounds(cohort, name, strays)
+    )
     bounds = _ask_bounds(for_bounds, usual, token, name)
     others = [column for column in explorer.score_columns(cohort) if column != name]
     with for_predictor:
