@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -61,3 +62,12 @@ def visitor(browser, server):
     yield visitor
     visitor.page.close()
     assert visitor.errors == []
+
+
+def coverage(found, truth):
+    """Of the intervals, and of ones half as wide. Those would cover 67% if these were exact."""
+    halved = (found.lower + found.estimate) / 2, (found.upper + found.estimate) / 2
+    return [
+        np.mean((low <= truth) & (truth <= high))
+        for low, high in [(found.lower, found.upper), halved]
+    ]

@@ -13,7 +13,7 @@ from core.bounded import explorer, transforms
 from core.outcomes.families import family_named
 from core.terms.shapes import SHAPES
 
-from .conftest import LINE
+from .conftest import LINE, coverage
 
 SIGMOID = explorer.example(explorer.EXAMPLES[0], (0, 1))
 BOUNDS = st.tuples(st.floats(-100, 100), st.floats(0.1, 500)).map(lambda pair: (pair[0], sum(pair)))
@@ -197,5 +197,6 @@ def test_a_flexible_fit_to_few_scores_does_not_pass_through_them_all(family, row
         )
         found = fit.predict(data)
         assert fit.converged and 0.03 < (found.upper - found.lower).median() < 0.6
-        covered.append(truth.between(found.lower, found.upper).mean())
-    assert 0.9 <= np.mean(covered) < 1
+        covered.append(coverage(found, truth))
+    whole, halved = np.mean(covered, axis=0)
+    assert whole >= 0.9 and halved < 1

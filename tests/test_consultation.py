@@ -1,5 +1,7 @@
 """Benefit, dose, trust, the joint model, and the words that carry them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,9 +14,11 @@ import core
 from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
 from core.cohort.name_hints import evident_control, evident_good
+from core.consult.answers import answer
 from core.consult.consultation import Consultation
 from core.consult.dose import lowest_dose
 from core.consult.slices import take_slice
+from core.intervals import Interval
 from core.study.imbalance import imbalanced_and_left_out
 from core.study.proposal import propose_roles
 from core.study.sample import prepare
@@ -323,3 +327,13 @@ def test_a_target_from_numpy_counts_and_impossible_arguments_are_named():
         lowest_dose(fit, {"Age": 50}, 0.5, focus=7)
     with pytest.raises(core.DataError, match="between 0 and 1"):
         core.fit(data, "Age", ["Dose"]).outcome_range({"Dose": 1}, level=80)
+
+
+def test_an_interval_that_is_spoken_as_reaching_none_is_not_called_clear():
+    fit = core.fit(trial("straight", 400, 0), "y", ["Age", "Dose"])
+    answers = answer(fit, pd.DataFrame({"Age": [50]}), "Dose", [0.8, 0.9])
+    shape = answers.benefit.lower.shape
+    lower = np.broadcast_to([0.004, 0.006], shape)
+    barely = replace(answers, benefit=Interval(lower + 0.1, lower, lower + 0.2))
+    said = fit.voice().sentences(barely, np.full((1, 1), np.nan))["benefit"]
+    assert ["could be chance" in said.at(0, dose) for dose in (0, 1)] == [True, False]

@@ -10,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 from numpyro.infer.util import log_density
 from scipy import stats
-from scipy.special import ndtri, softmax
+from scipy.special import expit, ndtri, softmax
 
 import core
 from benchmarks.truths import trial
@@ -225,3 +225,16 @@ def test_a_benefit_is_covered_when_the_data_barely_show_the_doses_curve(optional
         found = fit.benefit({"Age": [0.5] * 4, "Dose": doses})
         covered.append((found.lower <= effect(doses)) & (effect(doses) <= found.upper))
     assert 0.9 <= np.mean(covered) < 1
+
+
+def test_the_joint_models_interval_allows_for_a_weak_slope_that_it_sets_aside():
+    covered = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame(rng.normal(size=(300, 3)), columns=["Age", "Dose", "Noise"])
+        truth = expit(0.28 * data.Age + 0.5 * data.Dose)
+        data["y"] = rng.binomial(1, truth)
+        fit = core.fit(data, "y", ["Age", "Dose"], optional=["Noise"])
+        found = fit.predict(data[["Age", "Dose"]])
+        covered.append(truth.between(found.lower, found.upper).mean())
+    assert 0.9 <= np.mean(covered) <= 0.99

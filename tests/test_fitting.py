@@ -17,18 +17,9 @@ from benchmarks.truths import TRUTHS, trial
 from core.cohort.ihh import true_probability
 from core.terms.shapes import SHAPES
 
-from .conftest import IHH, LINE, MESSY
+from .conftest import IHH, LINE, MESSY, coverage
 
 TRIAL = {"outcome": "y", "predictors": ["Age", "Dose"]}
-
-
-def coverage(found, truth):
-    """Of the intervals, and of ones half as wide. Those would cover 67% if these were exact."""
-    halved = (found.lower + found.estimate) / 2, (found.upper + found.estimate) / 2
-    return [
-        np.mean((low <= truth) & (truth <= high))
-        for low, high in [(found.lower, found.upper), halved]
-    ]
 
 
 def assert_neither_narrow_nor_wide(coverages):

@@ -79,8 +79,9 @@ def assign_folds(sample: Sample, count: int | None = None, seed: int = 0) -> Ind
 
 def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
     joint = fit_joint_model(training, settings)
-    if not joint.converged:
-        raise DataError("The fit did not converge.")
+    for regression in joint.regressions:
+        if not regression.status.converged:
+            raise DataError(f"The fit did not converge: {regression.status.value}.")
     return lambda x: Predicted.by(joint, x)
 
 

@@ -38,10 +38,10 @@ class Answers:
         is_control = benefit.upper - benefit.lower < 1e-12
         return self.answered & ~np.isnan(self.control[focus]) & ~is_control
 
-    def clear(self, focus: int) -> np.ndarray:
-        """Where the benefit's interval leaves out 0."""
-        benefit = self.benefit.at(focus)
-        return (benefit.lower > 0) | (benefit.upper < 0)
+
+def is_clear(benefit: Interval) -> np.ndarray:
+    """Where the interval, as it is spoken, leaves out 0."""
+    return (benefit.lower > 0) | (benefit.upper < 0)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .answers import Answers, Said, say
+from .answers import Answers, Said, is_clear, say
 from .events import EventVoice
 from .voice import Picture
 
@@ -77,9 +77,7 @@ class ChanceVoice(EventVoice):
             "figure": say(lambda n: self.figure(n).capitalize(), count.value, when=answered),
             "headline": say(self._headline, before, when=answered),
             "interval": say(self._interval, *count, when=answered),
-            "benefit": say(
-                self._benefit, count.value, control, answers.clear(self.focus), when=compared
-            ),
+            "benefit": say(self._benefit, count.value, control, is_clear(benefit), when=compared),
             "spread": say(self._benefit_interval, benefit.lower, benefit.upper, when=compared),
             "always": say(self._always, icons["always"], change != 0, when=answered),
             "changed": say(self._changed, change, when=compared & (change != 0)),

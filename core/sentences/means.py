@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..intervals import RANGE_LEVEL
-from .answers import Answers, Said, say, say_plainly
+from .answers import Answers, Said, is_clear, say, say_plainly
 from .voice import Voice
 
 
@@ -56,7 +56,7 @@ class MeanVoice(Voice):
             "figure": say(self._with_unit, mean.value, when=answered),
             "headline": say_plainly(headline, when=answered),
             "interval": say(self._interval, mean.lower, mean.upper, when=answered),
-            "benefit": say(self._benefit, mean.value, control, answers.clear(0), when=compared),
+            "benefit": say(self._benefit, mean.value, control, is_clear(benefit), when=compared),
             "spread": say(
                 self._benefit_interval,
                 benefit.lower,
@@ -78,7 +78,7 @@ class MeanVoice(Voice):
         return said
 
     def _signed(self, change: float) -> str:
-        return f"{change:+,.{self.decimals}f}"
+        return f"{change:+,.{self.decimals}f}" if change else self.figure(0)
 
     def _with_unit(self, mean: float) -> str:
         return f"{self.figure(mean)} {self.variable.unit}".strip()

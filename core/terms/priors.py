@@ -86,7 +86,9 @@ SCEPTICAL = Priors(
 """For `auto`: curves and interactions count by how far the marginal likelihood supports them."""
 
 SPARING = replace(
-    SCEPTICAL, slope=ScalePrior(1.5, 1.0, presence=0.2), curve=ScalePrior(0.7, 0.8, presence=0.05)
+    SCEPTICAL,
+    slope=ScalePrior(1.5, 1.0, presence=0.2, for_intervals=SCEPTICAL.slope),
+    curve=ScalePrior(0.7, 0.8, presence=0.05),
 )
 """For `auto` in the joint model, where one measurement often makes others redundant."""
 

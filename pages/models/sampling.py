@@ -16,7 +16,7 @@ def show(bench: Bench, visit: Visit) -> None:
     say(
         "The intervals elsewhere come from a quick approximation. Full sampling (NUTS) checks it: "
         "where the two bands agree, the quick one can be trusted. On a curve the quick band is "
-        "meant to be a little wider, to allow for what smoothing flattens."
+        "often a little wider, to allow for what smoothing flattens."
     )
     roles = bench.sample.roles
     settings = replace(bench.comparison.settings, method="nuts")
