@@ -25,7 +25,7 @@ from .truths import trial
 
 SIZES = (200, 2000, 20_000, 1_000_000)
 SEED = 2027
-"""No prior or setting was chosen on cohorts from this seed."""
+"""Priors and settings were searched for on cohorts from other seeds."""
 
 
 def _cohorts() -> Iterator[tuple[str, pd.DataFrame, list[str]]]:

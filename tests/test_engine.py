@@ -238,3 +238,19 @@ def test_the_joint_models_interval_allows_for_a_weak_slope_that_it_sets_aside():
         found = fit.predict(data[["Age", "Dose"]])
         covered.append(truth.between(found.lower, found.upper).mean())
     assert 0.9 <= np.mean(covered) <= 0.99
+
+
+def test_a_benefits_interval_is_that_of_draws_which_include_the_hidden_curve():
+    """The error at the control dose belongs to the control, whose chance it hardly moves."""
+    fit = core.fit(core.demonstration_cohort(), "Control-After", ["Age", "Dose"])
+    regression = fit.joint.regression
+    root = np.hstack([regression.root, regression.contrast_root])
+    draws = (
+        regression.theta + np.random.default_rng(0).normal(size=(20_000, root.shape[1])) @ root.T
+    )
+    control, treated = expit(
+        draws @ regression.model.formula.design(np.array([[45, 45], [0, 0.35]]))
+    ).T
+    found = fit.benefit({"Age": 45, "Dose": 0.35})
+    expected = np.quantile(treated - control, [0.025, 0.975])
+    np.testing.assert_allclose([found.lower[0], found.upper[0]], expected, atol=0.01)

@@ -87,11 +87,12 @@ class DeltaMethod(Uncertain):
         That is exact when either is known, and holds 0 just when the linked difference's interval
         does. The ellipse is walked from the direction in which the two differ most.
         """
-        gap = self.errors - other.errors
-        contrast_gap = self.contrast_errors - other.contrast_errors
-        gap_deviation = np.sqrt(_dot(gap, gap) + _dot(contrast_gap, contrast_gap))
-        along_gap = _dot(other.errors, gap) / np.maximum(gap_deviation, 1e-300)
-        across_gap = np.sqrt(np.maximum(other.variance - along_gap**2, 0))
+        all_other_errors = other._all_errors()
+        gap = self._all_errors() - all_other_errors
+        gap_deviation = np.sqrt(_dot(gap, gap))
+        along_gap = _dot(all_other_errors, gap) / np.maximum(gap_deviation, 1e-300)
+        other_variance = _dot(all_other_errors, all_other_errors)
+        across_gap = np.sqrt(np.maximum(other_variance - along_gap**2, 0))
         cosines = Z * np.cos(_ANGLES)
         sines = Z * np.sin(_ANGLES)
         other_errors = along_gap[..., None] * cosines + across_gap[..., None] * sines
@@ -99,6 +100,9 @@ class DeltaMethod(Uncertain):
         differences = transform(self.centre[..., None] + errors)
         differences -= transform(other.centre[..., None] + other_errors)
         return differences.min(axis=-1), differences.max(axis=-1)
+
+    def _all_errors(self) -> Array:
+        return np.concatenate([self.errors, self.contrast_errors], axis=-1)
 
 
 class Draws(Uncertain):
