@@ -78,6 +78,12 @@ class Evidence:
     def weights(self) -> Array:
         return self.weights_under(self.block.prior)
 
+    @cached_property
+    def offsets(self) -> Array:
+        """E[θ | τ] - E[θ], by scale and direction."""
+        means = self.data_scores * self.conditional_variances
+        return means - self.weights @ means
+
     @property
     def presence(self) -> float:
         return float(1 - self.weights[0])
@@ -100,9 +106,8 @@ class Evidence:
 
     def squared_errors(self, prior: ScalePrior, undersmoothing: float) -> Array:
         """The estimate's mean squared error along each direction, if `prior` is the right one."""
-        means = self.data_scores * self.conditional_variances
         variances = 1 / (self.data_precisions + _PRECISIONS / undersmoothing**2)
-        return self.weights_under(prior) @ (variances + (means - self.weights @ means) ** 2)
+        return self.weights_under(prior) @ (variances + self.offsets**2)
 
     def regression(self, posterior: Gaussian) -> Array:
         """How far every parameter moves when the block moves by 1 along each of its directions."""
@@ -110,8 +115,7 @@ class Evidence:
 
     def deviations(self, weights: Array, posterior: Gaussian) -> Array:
         """D such that D Dᵀ is the mean square over τ of E[θ | τ] - E[θ], for all of θ."""
-        means = self.data_scores * self.conditional_variances
-        weighted = (means - self.weights @ means) * np.sqrt(weights)[:, None]
+        weighted = self.offsets * np.sqrt(weights)[:, None]
         return self.regression(posterior) @ weighted.T
 
 
