@@ -76,13 +76,13 @@ def score_columns(cohort: Cohort) -> list[str]:
 
 
 def suggest_bounds(cohort: Cohort, column: str, strays: float = 0.1) -> Bounds:
-    """0 to 1, 10 or 100 if all but `strays` of the values fit, which are then pointed out.
+    """0 to 1, 10 or 100 if under a share `strays` of the values lie beyond, to be pointed out.
 
     Otherwise the values' range.
     """
     values = numbers(cohort.frame[column]).dropna()
-    tops = (1.0, 10.0, 100.0)
-    usual = [(0.0, top) for top in tops if (~values.between(0, top)).mean() <= strays]
+    shares = {top: values.between(0, top).mean() for top in (1.0, 10.0, 100.0)}
+    usual = [(0.0, top) for top, share in shares.items() if share == 1 or share > 1 - strays]
     return usual[0] if usual else (float(np.floor(values.min())), float(np.ceil(values.max())))
 
 
