@@ -72,7 +72,7 @@ def test_a_climb_ends_with_a_status_that_says_why():
     start = newton.Climb.begin(likelihood, np.zeros(3))
     assert newton.maximise(likelihood, flat, start, 1e-9).status is newton.Status.AT_PEAK
     assert newton.maximise(likelihood, flat, start, 1e-9, 1).status is newton.Status.OUT_OF_STEPS
-    misled = replace(start, expansion=replace(start.expansion, score=-start.expansion.score))
+    misled = start._replace(expansion=replace(start.expansion, score=-start.expansion.score))
     assert newton.maximise(likelihood, flat, misled, 1e-9).status is newton.Status.NO_WAY_UP
     fit = core.fit(trial("interacting", 2000, 0), "y", ["Age", "Dose"], model="neural")
     assert fit.joint.regression.status is newton.Status.ON_PLATEAU and fit.converged
@@ -227,14 +227,28 @@ def test_a_benefit_is_covered_when_the_data_barely_show_the_doses_curve(optional
     assert 0.9 <= np.mean(covered) < 1
 
 
+def test_an_unrelated_measurement_leaves_a_weak_slope_as_it_was():
+    rises = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame(rng.normal(size=(300, 3)), columns=["Age", "Dose", "Noise"])
+        data["y"] = rng.binomial(1, expit(0.28 * data.Age + 0.5 * data.Dose))
+        fits = [core.fit(data, "y", ["Age", "Dose"], optional=some) for some in ([], ["Noise"])]
+        found = [fit.predict({"Age": [-1.5, 1.5], "Dose": [0, 0]}).estimate for fit in fits]
+        rises.append([estimate[1] - estimate[0] for estimate in found])
+    alone, joint = np.mean(rises, axis=0)
+    assert alone > 0.1 and joint == pytest.approx(alone, rel=0.05)
+
+
 def test_the_joint_models_interval_allows_for_a_weak_slope_that_it_sets_aside():
     covered = []
     for seed in range(30):
         rng = np.random.default_rng(seed)
-        data = pd.DataFrame(rng.normal(size=(300, 3)), columns=["Age", "Dose", "Noise"])
+        data = pd.DataFrame(rng.normal(size=(300, 3)), columns=["Age", "Dose", "Lab"])
+        data["Lab"] = data.Age + 0.5 * data.Lab
         truth = expit(0.28 * data.Age + 0.5 * data.Dose)
         data["y"] = rng.binomial(1, truth)
-        fit = core.fit(data, "y", ["Age", "Dose"], optional=["Noise"])
+        fit = core.fit(data, "y", ["Age", "Dose"], optional=["Lab"])
         found = fit.predict(data[["Age", "Dose"]])
         covered.append(truth.between(found.lower, found.upper).mean())
     assert 0.9 <= np.mean(covered) <= 0.99

@@ -20,6 +20,7 @@ MOST_PARAMETERS = 2500
 _MOST_PAIRS = 6
 _MOST_INTERACTING_LEVELS = 6
 _LAYOUT_ROWS = 20_000
+_MOST_INFLATION = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Problem:
     """The rows of `x` whose slopes are never doubted."""
     treatment: int | None = None
     redundant: bool = False
-    """Whether to expect some of the variables to add nothing, as in a joint model."""
+    """Whether variables that overlap may be expected to add nothing, as in a joint model."""
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -49,6 +50,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     patients = problem.weights.sum()
     rows = Rows(problem.x, outcome.to_model(problem.y), problem.weights)
     kind = SHAPES[settings.model] if allows_curves(outcome, patients) else Linear
+    layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))
     shape = kind(
         levels=[len(variable.levels) for variable in problem.variables],
         evidence=patients * outcome.information,
@@ -57,11 +59,20 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
-        redundant=problem.redundant,
+        redundant=_collinear(layout_rows.x) if problem.redundant else (),
     )
-    layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))
     pairs = _interacting_pairs(outcome, shape, layout_rows)
     return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)
+
+
+def _collinear(x: Array) -> list[int]:
+    """The rows of `x` that the others explain half of, by their variance inflation factors."""
+    centred = x - x.mean(axis=1, keepdims=True)
+    unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    correlations = unit @ unit.T
+    np.fill_diagonal(correlations, 1 + 1e-6)
+    inflation = np.diag(np.linalg.inv(correlations))
+    return np.flatnonzero(inflation > _MOST_INFLATION).tolist()
 
 
 def _model(outcome: Outcome, shape: Shape, rows: Rows, pairs: Sequence[Pair] = ()) -> Model:

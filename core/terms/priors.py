@@ -62,6 +62,8 @@ class Priors:
 
     intercept: ScalePrior = ScalePrior(10.0)
     slope: ScalePrior = ScalePrior(1.5, 1.0)
+    redundant_slope: ScalePrior | None = None
+    """In place of `slope`, for a predictor that the others largely explain."""
     curve: ScalePrior = ScalePrior(0.3, 1.5, undersmoothing=2)
     product: ScalePrior = ScalePrior(0.4, 1.0, presence=0.5)
     """For the product of two slopes."""
@@ -87,10 +89,10 @@ SCEPTICAL = Priors(
 
 SPARING = replace(
     SCEPTICAL,
-    slope=ScalePrior(1.5, 1.0, presence=0.2, for_intervals=SCEPTICAL.slope),
+    redundant_slope=ScalePrior(1.5, 1.0, presence=0.2, for_intervals=SCEPTICAL.slope),
     curve=ScalePrior(0.7, 0.8, presence=0.05),
 )
-"""For `auto` in the joint model, where one measurement often makes others redundant."""
+"""For `auto` in a joint model whose inputs overlap, so that one may make others redundant."""
 
 SURELY_CURVED = ScalePrior(0.3, 1.2, undersmoothing=1.5)
 """For contrasts along the treatment, whose curve's error is the same for every patient."""

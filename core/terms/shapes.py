@@ -36,8 +36,8 @@ class Shape:
     """Predictors whose slopes are never doubted: the treatment, and whatever it went with."""
     treatment: int | None = None
     """A benefit is read off this predictor's curve, so its interval never takes that as absent."""
-    redundant: bool = False
-    """Whether to expect some predictors to add nothing."""
+    redundant: Collection[int] = ()
+    """Predictors that the others largely explain, and that may well add nothing to them."""
 
     @property
     def priors(self) -> Priors:
@@ -60,8 +60,7 @@ class Shape:
         bases = tuple(self._basis(row, levels) for row, levels in zip(x, self.levels, strict=True))
         terms: list[LinearTerm] = [Intercept(prior=self.priors.intercept)]
         for predictor, basis in enumerate(bases):
-            slope_prior = FLEXIBLE.slope if predictor in self.protected else self.priors.slope
-            terms.append(Slope(predictor, basis.straight, prior=slope_prior))
+            terms.append(Slope(predictor, basis.straight, prior=self._slope_prior(predictor)))
             curve_prior = self.priors.curve
             if predictor == self.treatment:
                 curve_prior = replace(curve_prior, for_contrasts=SURELY_CURVED)
@@ -69,6 +68,13 @@ class Shape:
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
         return Formula(bases, tuple(term for term in terms if term.size))
+
+    def _slope_prior(self, predictor: int) -> ScalePrior:
+        if predictor in self.protected:
+            return FLEXIBLE.slope
+        if predictor in self.redundant:
+            return self.priors.redundant_slope or self.priors.slope
+        return self.priors.slope
 
     def _basis(self, x: Array, levels: int) -> Basis:
         if levels:
