@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import ndtri
 
 from .arrays import Array
@@ -48,3 +49,14 @@ class Score:
     value: float
     lower: float
     upper: float
+
+
+def wilson(events: Array, counts: Array) -> tuple[Array, Array]:
+    """Wilson's 95% interval of a proportion, for k events among n.
+
+    (k + z²/2 ± z √(k(n - k)/n + z²/4)) / (n + z²)
+    """
+    middle = (events + Z**2 / 2) / (counts + Z**2)
+    variance = events * (counts - events) / np.maximum(counts, 1e-9)
+    half_width = Z / (counts + Z**2) * np.sqrt(variance + Z**2 / 4)
+    return np.maximum(middle - half_width, 0), np.minimum(middle + half_width, 1)

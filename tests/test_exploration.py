@@ -5,6 +5,8 @@ from statsmodels.stats.proportion import proportion_confint
 import core
 from core.exploration import rates, tables
 from core.exploration.filters import filtered
+from core.outcomes.choosing import read_outcome
+from core.outcomes.outcome import Request
 
 
 def test_who_changed_equals_a_crosstab(demonstration):
@@ -15,7 +17,9 @@ def test_who_changed_equals_a_crosstab(demonstration):
 
 def test_bands_have_the_counts_and_intervals_of_statsmodels(demonstration):
     frame = demonstration.frame
-    table = rates.by_band(demonstration, "Control-After", "1", ["Age"])
+    outcome = read_outcome(demonstration, Request("Control-After"))
+    (share,) = outcome.summaries(outcome.encode(frame))
+    table = rates.by_band(demonstration, share, ["Age"])
     y = frame["Control-After"][(frame.Age >= 30) & (frame.Age < 40)]
     row = table.loc["30 to under 40"]
     assert row.rows == len(y) and table.rows.sum() == 2000

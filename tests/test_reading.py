@@ -393,7 +393,7 @@ def test_a_row_with_too_many_cells_is_refused(cells):
 def test_a_number_that_reading_respells_is_kept_as_written(last):
     content = "Code,Dose\n" + "10,0.5\n" * 300 + f"{last},0.25\n"
     written = core.read_cohort(content.encode()).written
-    assert list(written) == ["Code"] and written.Code.iloc[-1] == last
+    assert list(written) == ["Code"] and written["Code"].iloc[-1] == last
 
 
 def test_skipped_rows_are_not_told_by_their_wording():

@@ -183,3 +183,14 @@ def test_a_model_without_the_measurements_is_resampled_without_them():
     np.testing.assert_array_equal(
         resampled(fit, measured, patient, 3), resampled(fit, plain, patient, 3)
     )
+
+
+def test_patients_to_score_or_check_against_may_be_a_frame_or_a_mapping(joint):
+    later = core.simulate_cohort(100, 2)
+    cohort = core.read_cohort(later)
+    for patients in (later, later.to_dict("list")):
+        assert core.score(joint, patients).estimate.equals(core.score(joint, cohort).estimate)
+        assert (
+            core.validate_externally(joint, patients).scores
+            == core.validate_externally(joint, cohort).scores
+        )

@@ -143,12 +143,15 @@ class _Reading:
             if name in wanted:
                 series = frame[given] if frame.columns.is_unique else frame.iloc[:, position]
                 columns[name] = _from_series(name, series, missing[name])
-        cohort = self._cohort(columns, np.arange(1, len(frame) + 1), separator=",")
-        cohort.frame.index = frame.index
+        cohort = self._cohort(columns, np.arange(1, len(frame) + 1), ",", frame.index)
         return replace(cohort, remarks=(*renamings, *cohort.remarks))
 
     def _cohort(
-        self, columns: dict[str, Any], row_numbers: np.ndarray, separator: str | None
+        self,
+        columns: dict[str, Any],
+        row_numbers: np.ndarray,
+        separator: str | None,
+        index: pd.Index | None = None,
     ) -> Cohort:
         """Each of `columns` is a typed `Column` already, or text."""
         missing = _for_each_column(self.missing, list(columns))
@@ -163,13 +166,13 @@ class _Reading:
                 doubts[name] = doubt
         values = {name: column.values.array for name, column in columns.items()}
         return Cohort(
-            frame=pd.DataFrame(values, copy=False),
+            frame=pd.DataFrame(values, index, copy=False),
             name="data frame",
             kinds={name: column.kind for name, column in columns.items()},
             units={name: column.unit for name, column in columns.items() if column.unit},
             doubts=doubts,
             remarks=tuple(note for column in columns.values() for note in column.notes),
-            written=pd.DataFrame(written, copy=False),
+            written=written,
         )
 
     def _type_texts(

@@ -27,7 +27,7 @@ class Cohort:
     options: dict[str, object] = field(default_factory=dict)
     """The options of `read_cohort` that it was read with."""
     fictional: bool = False
-    written: pd.DataFrame = field(default_factory=pd.DataFrame)
+    written: dict[str, pd.Series] = field(default_factory=dict)
     """The columns that reading may have respelled, as the file has them."""
     skipped: list[str] = field(default_factory=list)
     """Those of the remarks that tell of rows set aside."""
@@ -55,18 +55,18 @@ class Cohort:
         return f"Read {self.patients:,} patients in {rows:,} rows and {columns:,} columns."
 
     def take(self, rows: np.ndarray | slice) -> "Cohort":
-        return replace(self, frame=self.frame.iloc[rows], written=pd.DataFrame())
+        return replace(self, frame=self.frame.iloc[rows], written={})
 
     def levels(self, name: str, most: int = 12) -> tuple[str, ...]:
         """A column's values as labels, or nothing if it has more than `most`."""
-        column = self.frame[name]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            levels = [label(level) for level in column.cat.categories]
-        elif column.iloc[: 20 * most].nunique() > most:
-            return ()
-        else:
-            levels = natural_order({label(value) for value in column.dropna().unique().tolist()})
-        return tuple(levels) if len(levels) <= most else ()
+        if name not in self._levels:
+            self._levels[name] = _levels(self.frame[name])
+        levels = self._levels[name]
+        return levels if len(levels) <= most else ()
+
+    @cached_property
+    def _levels(self) -> dict[str, tuple[str, ...]]:
+        return {}
 
     def describe(self, name: str) -> str:
         """A column's type in plain words."""
@@ -85,3 +85,17 @@ class Cohort:
         for column in columns:
             if column in self.doubts:
                 raise self.doubts[column].error()
+
+
+def _levels(column: pd.Series) -> tuple[str, ...]:
+    """Nothing for a column with more values than a category may have."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return tuple(label(level) for level in column.cat.categories)
+    values = column.to_numpy()
+    if len(pd.unique(values[: 10 * MOST_LEVELS])) > MOST_LEVELS + 1:  # Most numbers show it early.
+        return ()
+    distinct = pd.unique(values)
+    distinct = distinct[pd.notna(distinct)]
+    if len(distinct) > MOST_LEVELS:
+        return ()
+    return tuple(natural_order({label(value) for value in distinct.tolist()}))

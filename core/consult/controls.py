@@ -8,6 +8,7 @@ import numpy as np
 from ..applicability.ranges import StudiedRange
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
+from ..sentences.captions import captions, choice
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -39,7 +40,7 @@ def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
         is_optional = variable.name in fit.roles.optional
         control = {
             "name": variable.name,
-            "label": voice.question(variable),
+            "label": voice.question(variable) or variable.name,
             "unit": variable.unit,
             "optional": is_optional,
             "baseline": variable.name == fit.roles.baseline,
@@ -56,19 +57,18 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
     """What the panel needs besides its controls and slices."""
     voice = fit.voice(state.focus)
     swept = swept_predictor(fit)
-    unit = f" ({voice.target_unit.strip()})" if voice.target_unit else ""
+    mapped = next((index for index in sliding_predictors(fit) if index != swept), None)
+    mapped_variable = None if mapped is None else fit.variables[mapped]
     return asdict(voice.picture) | {
         "across": swept,
-        "mapped": next((index for index in sliding_predictors(fit) if index != swept), None),
-        "measure": voice.measure,
+        "mapped": mapped,
+        "captions": captions(voice, mapped_variable, fit.source.name, fit.source.patients),
         "unwanted": voice.good is False,
         "classes": fit.classes,
         "outcome": fit.outcome.name,
         "treated": fit.treatment is not None,
-        "against": f"Against {voice.framing.control}" if fit.treatment else "",
         "harmed": fit.harm is not None,
         "dosed": has_dose(fit),
-        "goal": f"Find the lowest dose for a target{unit}",
         "pins": MOST_PINS,
         "marks": _MARKS,
         "caveats": voice.caveats,
@@ -107,12 +107,4 @@ def _slider(
 def _choices(variable: Variable, studied: StudiedRange, is_optional: bool) -> dict[str, Any]:
     values: list[Value] = [None] if is_optional else []
     values += variable.levels or studied.values
-    return {"choices": [_choice_label(variable, value) for value in values], "values": values}
-
-
-def _choice_label(variable: Variable, value: Value) -> str:
-    if value is None:
-        return "Not known"
-    if variable.levels == ("0", "1"):
-        return "Yes" if value == "1" else "No"
-    return value if isinstance(value, str) else f"{value:g}"
+    return {"choices": [choice(variable, value) for value in values], "values": values}

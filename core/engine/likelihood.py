@@ -79,9 +79,13 @@ class Likelihood:
             chunk = slice(start, start + self._starts.step)
             design = self._kept.get(start)
             if design is None:
-                design = self.model.formula.design(self.rows.x[:, chunk])
-                if start * len(design) < _MOST_KEPT:
+                x = self.rows.x[:, chunk]
+                place = start // self._starts.step
+                if place < len(self._room):
+                    design = self.model.formula.design(x, out=self._room[place, :, : x.shape[1]])
                     self._kept[start] = design
+                else:
+                    design = self.model.formula.design(x)
             yield chunk, design
 
     def _sum_over(self, starts: range, theta: Array) -> Expansion:
@@ -93,8 +97,8 @@ class Likelihood:
         with np.errstate(all="ignore"):
             for chunk, design in self.designs(starts):
                 weights = self.rows.weights[chunk]
-                jacobians = model.jacobians(theta, design)
-                density = model.outcome.derivatives(model.eta(theta, design), self.rows.y[:, chunk])
+                eta, jacobians = model.linearised(theta, design)
+                density = model.outcome.derivatives(eta, self.rows.y[:, chunk])
                 value += float(density.log_density @ weights)
                 for i, jacobian in enumerate(jacobians):
                     score[spans[i]] += jacobian @ (density.gradient[i] * weights)
@@ -111,6 +115,13 @@ class Likelihood:
         """A chunk's design matrix should about fit in a core's cache."""
         blocks = min(max(64 // self.model.formula.size, 1), 8)
         return range(0, self.row_count, BLOCK_ROWS * blocks)
+
+    @cached_property
+    def _room(self) -> Array:
+        """For the kept designs. One allocation gets large pages, which are much quicker to fill."""
+        width = self.model.formula.width
+        rows = min(self._starts.step, self.row_count)
+        return np.empty((min(len(self._starts), _MOST_KEPT // (width * rows)), width, rows))
 
     @cached_property
     def _kept(self) -> dict[int, Array]:

@@ -110,15 +110,22 @@ class Model:
 
     def eta(self, theta: Any, design: Any) -> Any:
         """From NumPy or JAX parameters."""
-        arrays = theta.__array_namespace__()
-        rows = [self.formula.value(theta[span], design) for span in self.coefficient_spans]
-        rows += [arrays.broadcast_to(theta[span], rows[0].shape) for span in self.shared_spans]
-        return rows[0][None] if len(rows) == 1 else arrays.stack(rows)
+        values = [self.formula.value(theta[span], design) for span in self.coefficient_spans]
+        return self._with_shared(values, theta)
 
-    def jacobians(self, theta: Array, design: Array) -> list[Array]:
-        """For each row of η, its derivative in the parameters of its span."""
-        jacobians = [self.formula.jacobian(theta[span], design) for span in self.coefficient_spans]
-        return jacobians + [np.ones((1, design.shape[1])) for _ in self.shared_spans]
+    def linearised(self, theta: Array, design: Array) -> tuple[Array, list[Array]]:
+        """η, and for each of its rows the derivative in the parameters of that row's span."""
+        parts = [self.formula.linearised(theta[span], design) for span in self.coefficient_spans]
+        jacobians = [jacobian for _, jacobian in parts]
+        jacobians += [np.ones((1, design.shape[1])) for _ in self.shared_spans]
+        return self._with_shared([value for value, _ in parts], theta), jacobians
+
+    def _with_shared(self, linear_predictors: list[Any], theta: Any) -> Any:
+        arrays = theta.__array_namespace__()
+        shape = linear_predictors[0].shape
+        shared = [arrays.broadcast_to(theta[span], shape) for span in self.shared_spans]
+        rows = linear_predictors + shared
+        return rows[0][None] if len(rows) == 1 else arrays.stack(rows)
 
     def scales(self, scale_scores: Any) -> Any:
         """Each parameter's τ, given a standard Normal score for each of the `learned_blocks`.

@@ -1,7 +1,8 @@
 """Damped Newton steps up one fixed hill: the log-likelihood plus a Gaussian log-prior."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,8 +43,7 @@ class LogPrior:
         return float(step @ self.gradient(theta + step / 2))
 
 
-@dataclass(frozen=True, eq=False)
-class Climb:
+class Climb(NamedTuple):
     """Where a climb stands. It can be taken up again from here, on another hill too."""
 
     expansion: Expansion
@@ -71,17 +71,17 @@ def maximise(
         for _ in range(steps):
             climb = _aim(climb, prior)
             if climb.decrement < tolerance:
-                return replace(climb, status=Status.AT_PEAK)
+                return climb._replace(status=Status.AT_PEAK)
             higher = _step_uphill(likelihood, prior, climb)
             if higher is None:
                 within_rounding = climb.decrement < 1e-3
-                return replace(
-                    climb, status=Status.AT_PEAK if within_rounding else Status.NO_WAY_UP
+                return climb._replace(
+                    status=Status.AT_PEAK if within_rounding else Status.NO_WAY_UP
                 )
             climb = higher
             if _is_on_plateau(likelihood, climb):
-                return replace(climb, status=Status.ON_PLATEAU)
-    return replace(climb, status=Status.OUT_OF_STEPS)
+                return climb._replace(status=Status.ON_PLATEAU)
+    return climb._replace(status=Status.OUT_OF_STEPS)
 
 
 def summit(likelihood: Likelihood, climb: Climb) -> Expansion:
@@ -95,7 +95,7 @@ def _aim(climb: Climb, prior: LogPrior) -> Climb:
     expansion = climb.expansion
     gradient = expansion.score + prior.gradient(expansion.theta)
     step = solve(expansion.information + np.diag(prior.precision), gradient)
-    return replace(climb, newton_step=step, decrement=float(step @ gradient))
+    return climb._replace(newton_step=step, decrement=float(step @ gradient))
 
 
 def _step_uphill(likelihood: Likelihood, prior: LogPrior, climb: Climb) -> Climb | None:
@@ -114,8 +114,7 @@ def _step_uphill(likelihood: Likelihood, prior: LogPrior, climb: Climb) -> Climb
         gain = end.value - start.value + prior_gain
         if gain > 0 and np.isfinite(end.information).all():
             foreseen = start.moved(step).value - start.value + prior_gain
-            return replace(
-                climb,
+            return climb._replace(
                 expansion=end,
                 damping=_next_damping(damping, np.divide(gain, foreseen)),
                 gains=(*climb.gains, gain),

@@ -45,6 +45,9 @@ class Evidence:
     """These two are the posterior's, at the block's present scale."""
     data_precisions: Array
     data_scores: Array
+    conditional_variances: Array
+    """1 / (s + τ⁻²), by scale and direction."""
+    log_marginal_likelihoods: Array
 
     @classmethod
     def about(cls, block: Block, posterior: Gaussian) -> "Evidence":
@@ -55,18 +58,19 @@ class Evidence:
         variances = np.maximum(variances, 1e-14 / precision)
         means = posterior.mean[indices] @ directions
         data_precisions = np.maximum(1 / variances - precision, 1e-9 * precision)
-        return cls(block, directions, means, variances, data_precisions, means / variances)
-
-    @cached_property
-    def conditional_variances(self) -> Array:
-        """1 / (s + τ⁻²), by scale and direction."""
-        return 1 / (self.data_precisions + _PRECISIONS)
-
-    @cached_property
-    def log_marginal_likelihoods(self) -> Array:
-        fit = self.conditional_variances @ self.data_scores**2
-        complexity = np.log1p(self.data_precisions / _PRECISIONS).sum(axis=1)
-        return 0.5 * (fit - complexity)
+        data_scores = means / variances
+        conditional_variances = 1 / (data_precisions + _PRECISIONS)
+        complexities = np.log1p(data_precisions / _PRECISIONS).sum(axis=1)
+        return cls(
+            block=block,
+            directions=directions,
+            means=means,
+            variances=variances,
+            data_precisions=data_precisions,
+            data_scores=data_scores,
+            conditional_variances=conditional_variances,
+            log_marginal_likelihoods=0.5 * (conditional_variances @ data_scores**2 - complexities),
+        )
 
     def weights_under(self, prior: ScalePrior) -> Array:
         """The posterior chance of each of `SCALES`."""
@@ -149,7 +153,9 @@ def integrate_scales(
         indices, prior = block_evidence.block.indices, block_evidence.block.prior
         cells = indices[:, None], indices
         for_mean[cells] = block_evidence.averaged_precision(block_evidence.weights)
-        weights = block_evidence.weights_under(prior.for_intervals or prior)
+        weights = block_evidence.weights
+        if prior.for_intervals:
+            weights = block_evidence.weights_under(prior.for_intervals)
         for_variance[cells] = block_evidence.averaged_precision(weights, prior.undersmoothing)
         deviations = block_evidence.deviations(weights, posterior)
         between += deviations @ deviations.T

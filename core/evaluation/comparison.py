@@ -64,11 +64,10 @@ class Comparison:
 
     @cached_property
     def scores(self) -> dict[str, tuple[Score, ...]]:
-        scores = {key: judged.scores() for key, judged in self.judged.items()}
-        # Folds' averages differ a little, but one figure for all cannot rank patients.
-        guessing = Score("auc", 0.5, 0.5, 0.5)
-        no_model = tuple(guessing if score.name == "auc" else score for score in scores[NO_MODEL])
-        return scores | {NO_MODEL: no_model}
+        return {
+            key: judged.scores_of_the_average() if key == NO_MODEL else judged.scores()
+            for key, judged in self.judged.items()
+        }
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
-from ..exploration.rates import wilson
+from ..intervals import wilson
 from ..outcomes.scoring.judged import Judged
 
 SHARES = {

@@ -10,12 +10,13 @@ import pandas as pd
 from ..applicability.support import OUTSIDE
 from ..arrays import Array
 from ..cohort.name_hints import evident_id
+from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
 from ..posterior.fit import Fit
-from ..posterior.patients import find_variable
+from ..posterior.patients import NewPatients, as_table, find_variable
 from ..study.sample import number_patients
 from .calibration import Calibration, calibrate
 from .folds import Predicted
@@ -51,8 +52,9 @@ def has_outcomes(fit: Fit, patients: Cohort) -> bool:
     return all(name is not None and patients.kinds[name] != "empty" for name in names)
 
 
-def validate_externally(fit: Fit, patients: Cohort) -> External:
+def validate_externally(fit: Fit, new_patients: NewPatients) -> External:
     """On the rows that have an outcome and are given a number."""
+    patients = as_cohort(as_table(new_patients))
     y = np.stack([_read_outcomes(column, patients) for column in fit.outcome.columns])
     read = fit.read(patients)
     rows = np.flatnonzero(~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE))
@@ -67,7 +69,7 @@ def validate_externally(fit: Fit, patients: Cohort) -> External:
     judged = fit.outcome.judge(predicted.estimate.value, predicted.ranges, y, numbers)
     differences = [
         *_input_differences(fit, read.x[:, read.usable]),
-        *_outcome_differences(fit, judged.observed),
+        *_outcome_differences(fit, y),
     ]
     return External(
         rows=len(rows),
@@ -109,9 +111,8 @@ def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
             )
 
 
-def _outcome_differences(fit: Fit, observed: Array) -> Iterator[_Difference]:
+def _outcome_differences(fit: Fit, y: Array) -> Iterator[_Difference]:
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)
-    names = fit.classes or [fit.outcome.event or "mean"]
-    for name, then, now in zip(names, means, observed, strict=True):
-        yield _Difference(f"{fit.outcome.name}: {name}", then, now.mean())
+    for summary, then in zip(fit.outcome.summaries(y), means, strict=True):
+        yield _Difference(f"{fit.outcome.name}: {summary.name}", then, summary.values.mean())

@@ -53,11 +53,9 @@ def _use(key: str, reason: str) -> Verdict:
 
 
 def _nothing_predicts(judged: Judged) -> str:
-    auc = next((score.value for score in judged.scores() if score.name == "auc"), None)
-    ranking = "" if auc is None else f" (AUC {auc:.2f}, where 0.5 is chance)"
     return (
-        f"No model predicts new patients clearly better than the average does{ranking}, so "
-        "these data cannot tell them apart; an average effect of treatment may still be real."
+        f"No model predicts new patients clearly better than the average does{judged.ranking_words}"
+        ", so these data cannot tell them apart; an average effect of treatment may still be real."
     )
 
 

@@ -5,26 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ..arrays import Array, round_step, thinned
 from ..cohort.name_hints import evident_event, evident_id
 from ..cohort.names import label
 from ..cohort.table import Cohort
+from ..outcomes.summaries import Summary
 
-_Z = float(ndtri(0.975))
 MOST_GROUPS = 12
-
-
-def wilson(events: Array, counts: Array) -> tuple[Array, Array]:
-    """Wilson's 95% interval of a proportion, for k events among n.
-
-    (k + z²/2 ± z √(k(n - k)/n + z²/4)) / (n + z²)
-    """
-    middle = (events + _Z**2 / 2) / (counts + _Z**2)
-    variance = events * (counts - events) / np.maximum(counts, 1e-9)
-    half_width = _Z / (counts + _Z**2) * np.sqrt(variance + _Z**2 / 4)
-    return np.maximum(middle - half_width, 0), np.minimum(middle + half_width, 1)
 
 
 def numbers(column: pd.Series) -> pd.Series:
@@ -81,18 +69,16 @@ def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
     return cohort.kinds[name] == "category" or bool(cohort.levels(name, most))
 
 
-def happened(cohort: Cohort, name: str, event: str | None) -> Array:
-    """1 where a column holds the event, else 0; NaN where missing. With no event, its numbers."""
-    if event is None:
-        return numbers(cohort.frame[name]).to_numpy()
+def happened(cohort: Cohort, name: str, event: str) -> Array:
+    """1 where a column holds the event, else 0; NaN where missing."""
     values = labelled(cohort.frame[name])
     event_code = values.categories.get_indexer([event])[0]
     return np.where(values.codes < 0, np.nan, values.codes == event_code)
 
 
-def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str]) -> pd.DataFrame:
+def by_band(cohort: Cohort, summary: Summary, columns: list[str]) -> pd.DataFrame:
     """By band: `rows`, `patients`, and the `mean` rate or score, with its interval."""
-    y = pd.Series(happened(cohort, outcome, event))
+    y = pd.Series(summary.values)
     keys = [bands(cohort, name) for name in columns]
     table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")
     table["patients"] = table.rows
@@ -102,12 +88,7 @@ def by_band(cohort: Cohort, outcome: str, event: str | None, columns: list[str])
         # A row with no ID counts as a separate patient, under a negative code.
         patients = pd.Series(np.where(codes < 0, -1 - y.index, codes)).where(y.notna())
         table["patients"] = patients.groupby(keys, observed=False).nunique()
-    if event is None:
-        half_width = _Z * table.sd / np.sqrt(table.patients)
-        lower = table["mean"] - half_width
-        upper = table["mean"] + half_width
-    else:
-        lower, upper = wilson(table["mean"] * table.patients, table.patients)
+    lower, upper = summary.interval(table["mean"], table.sd, table.patients)
     return table.assign(lower=lower, upper=upper).drop(columns="sd")
 
 

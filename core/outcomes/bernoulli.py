@@ -23,6 +23,8 @@ class Bernoulli(ChanceOutcome):
 
     family = "bernoulli"
     label = "Yes or no (Bernoulli)"
+    wanted_question = "The event is"
+    takes_phrase = True
 
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:

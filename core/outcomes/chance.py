@@ -17,6 +17,7 @@ from .links import LOGIT
 from .outcome import FEWEST_EVENTS, Outcome, Request, classes_have_no_scale, constant_outcome
 from .scoring.chances import JudgedChances
 from .scoring.judged import Judged
+from .summaries import Share, Summary
 
 MOST_CLASSES = 12
 
@@ -61,6 +62,10 @@ class ChanceOutcome(Outcome):
     def to_model(self, y: Array) -> Array:
         return y
 
+    @property
+    def possible_values(self) -> int:
+        return len(self.variable.levels)
+
     def runs_away(self, last_move: float) -> bool:
         """A small gradient proves nothing, since it also vanishes under separation.
 
@@ -72,6 +77,14 @@ class ChanceOutcome(Outcome):
     def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
         """A chance is its posterior mean: the rate to expect among such patients."""
         return np.minimum(find_mean(), 1)
+
+    def summaries(self, y: Array) -> list[Summary]:
+        shares = np.where(np.isnan(y), np.nan, self.observed(y))
+        levels = self.classes or self.variable.levels[1:]
+        return [
+            Share(level, f"% with {self.name} “{level}”", values)
+            for level, values in zip(levels, shares, strict=True)
+        ]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None

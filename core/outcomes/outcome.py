@@ -28,6 +28,7 @@ from . import compiled
 from .links import Link
 from .scaling import Scaling
 from .scoring.judged import Judged
+from .summaries import Summary
 
 FEWEST_EVENTS = 5
 
@@ -54,6 +55,10 @@ class Outcome(ABC):
     reading_name: ClassVar[str]
     keywords: ClassVar[tuple[str, ...]]
     """What set-up calls a column of this sort, and the keywords of `core.fit` that it asks for."""
+    wanted_question: ClassVar[str] = ""
+    """What "good" or "bad for the patient" would complete, if either can be said of it."""
+    takes_phrase: ClassVar[bool] = False
+    """Whether the user may word it, as in "get pancreatitis"."""
     shared_priors: ClassVar[tuple[float, ...]] = ()
     """For each shared parameter, the standard deviation of its Normal prior about 0."""
     spread_exponent: ClassVar[float] = 0.0
@@ -119,6 +124,11 @@ class Outcome(ABC):
     @property
     def linear_predictors(self) -> int:
         return 1
+
+    @property
+    def possible_values(self) -> int:
+        """How many there are, if they can be listed as 0, 1, ...; else 0."""
+        return 0
 
     @classmethod
     @abstractmethod
@@ -192,6 +202,10 @@ class Outcome(ABC):
     def observed(self, y: Array) -> Array:
         """What happened, in the form of what is estimated."""
         return y[:1]
+
+    @abstractmethod
+    def summaries(self, y: Array) -> list[Summary]:
+        """What can be averaged over a group of rows, with no model: one for each estimate."""
 
     @abstractmethod
     def judge(

@@ -17,6 +17,7 @@ from ..sentences.voice import Voice
 from .outcome import FEWEST_EVENTS, Outcome, Request, classes_have_no_scale, constant_outcome
 from .scoring.judged import Judged
 from .scoring.means import JudgedMeans
+from .summaries import Average, Summary
 
 
 class ScoreOutcome(Outcome):
@@ -24,6 +25,7 @@ class ScoreOutcome(Outcome):
 
     reading_name = "A score"
     keywords: ClassVar[tuple[str, ...]] = ("bounds",)
+    wanted_question = "A higher score is"
     has_range = True
     information = 8
     # A curve could pass through fewer scores than this, and leave no spread to measure.
@@ -71,6 +73,9 @@ class ScoreOutcome(Outcome):
 
     def scaled_for(self, y: Array) -> Self:
         return replace(self, span=4 * (float(self.observed(y).std()) or 1.0))
+
+    def summaries(self, y: Array) -> list[Summary]:
+        return [Average("mean", f"Average {self.name}", self.observed(y)[0])]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None

@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
+from ..sentences.framing import amount
 
 _INTERCEPT = "(Intercept)"
 
@@ -28,26 +29,36 @@ class Change(NamedTuple):
     name: str
     after: Array
     before: Array | None
+    words: str = ""
+    """For a reader, if its name will not do."""
 
 
 def coefficient_table(
-    regression: Regression, variables: Sequence[Variable], ranges: Sequence[StudiedRange]
+    regression: Regression,
+    variables: Sequence[Variable],
+    ranges: Sequence[StudiedRange],
+    in_words: bool = False,
 ) -> pd.DataFrame:
     """A row for each `Effect` on the link's scale, and its ratio too if the link has one.
 
     A linear model gives its intercept, the slope per unit of each number, and each category
     against the first. A curve has no one slope, so other models give the change across the middle
     of each number's range, for a patient who is typical in all else. With three or more classes,
-    each is set against the first.
+    each is set against the first. Rows are named for a program, or `in_words` for a reader.
     """
     outcome = regression.outcome
     changes = list(_changes(variables, ranges, regression.model.formula.is_straight))
-    rows = {}
+    names = []
+    effects = []
     for class_name, contrast in outcome.effect_contrasts.items():
+        of_class = f"{class_name} rather than {outcome.classes[0]}" if class_name else ""
         for change in changes:
-            name = f"{change.name} [{class_name}]" if class_name else change.name
-            rows[name] = effect(regression, change, contrast)
-    table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="term"))
+            name, aside = change.name, class_name
+            if in_words:
+                name, aside = change.words or name, of_class
+            names.append(f"{name} [{aside}]" if aside else name)
+            effects.append(effect(regression, change, contrast))
+    table = pd.DataFrame(effects, pd.Index(names, name="term"))
     if ratio := outcome.link.ratio_name:
         ratios = np.exp(table[["estimate", "lower", "upper"]].clip(-700, 700))
         table[[ratio, f"{ratio}_lower", f"{ratio}_upper"]] = ratios
@@ -76,7 +87,7 @@ def effect(regression: Regression, change: Change, contrast: Array) -> Effect:
         draws = [value(theta) for theta in regression.sampling.draws]
         lower, upper = np.quantile(draws, TAILS)
         return Effect(float(np.median(draws)), float(np.std(draws)), lower, upper)
-    jacobians = model.jacobians(regression.theta, design)[: len(weights)]
+    jacobians = model.linearised(regression.theta, design)[1][: len(weights)]
     gradient = np.concatenate(
         [weight * (jacobian @ signs) for weight, jacobian in zip(weights, jacobians, strict=True)]
     )
@@ -102,7 +113,9 @@ def _changes(
                 name = f"{variable.name}: {level} against {variable.levels[0]}"
                 yield Change(name, after=patient(index, code), before=patient(index, 0))
         elif is_straight:
-            yield Change(variable.name, after=patient(index, studied.typical + 1), before=typical)
+            words = f"{variable.name}, each {amount(variable, 1)} more"
+            after = patient(index, studied.typical + 1)
+            yield Change(variable.name, after=after, before=typical, words=words)
         else:
             low, high = studied.quartiles
             name = f"{variable.name}: {high:g} against {low:g}"

@@ -40,7 +40,7 @@ class _EveryCombination:
         return self.model.eta(theta, self.design).reshape(-1, *self.shape)
 
     def gradient(self, theta: Array, slopes: Array) -> Array:
-        jacobians = self.model.jacobians(theta, self.design)
+        _, jacobians = self.model.linearised(theta, self.design)
         parts = [
             np.einsum("cptm,ptm->cpt", jacobian.reshape(-1, *self.shape), part_slopes)
             for jacobian, part_slopes in zip(jacobians, slopes, strict=True)

@@ -96,9 +96,9 @@ class _Cloud:
         outcome = regression.outcome
         inputs = self.values[list(measurement.inputs)]
         design = model.formula.design(inputs.reshape(len(inputs), self.log_weights.size))
-        eta = model.eta(regression.theta, design)
+        eta, jacobians = model.linearised(regression.theta, design)
 
-        levels = len(outcome.variable.levels)
+        levels = outcome.possible_values
         is_drawn = is_unknown and not 0 < self.combinations_listed * levels <= _MOST_LISTED
         if is_drawn:
             eta = self._draw(measurement, eta)
@@ -111,7 +111,7 @@ class _Cloud:
             self.log_weights += density.log_density.reshape(self.log_weights.shape)
         return _MeasurementScore(
             in_eta=density.gradient.reshape(-1, *self.log_weights.shape),
-            jacobians=model.jacobians(regression.theta, design),
+            jacobians=jacobians,
             root=regression.root,
         )
 

@@ -38,7 +38,7 @@ class Patients:
 
 def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: int) -> Patients:
     """The first `predictors` of the variables are required."""
-    table = _as_table(new)
+    table = as_table(new)
     columns = column_names(table)
     names = [find_variable(variable, columns) for variable in variables]
     absent = [variables[row].name for row in range(predictors) if names[row] is None]
@@ -72,7 +72,7 @@ def find_variable(variable: Variable, columns: Sequence[str]) -> str | None:
     return None if bare_name is None else by_bare_name[bare_name]
 
 
-def _as_table(new: NewPatients) -> Cohort | pd.DataFrame:
+def as_table(new: NewPatients) -> Cohort | pd.DataFrame:
     if not isinstance(new, Mapping):
         return new
     lengths = {len(value) for value in new.values() if np.ndim(value)}

@@ -36,12 +36,14 @@ def handout_for(fit: Fit, state: Consultation) -> str:
     def sentences(value: Value) -> dict[str, str]:
         return {place: said.at(0, columns.index(value)) for place, said in answers.said.items()}
 
-    inputs = {}
+    voice = fit.voice(state.focus)
+    inputs = []
     for control, variable in zip(described, fit.variables, strict=True):
         value = state.values[variable.name]
         if value is not None:
             choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
-            inputs[control["label"]] = choices.get(value) or amount(variable, value)
+            lead = voice.question(variable) or f"{variable.name}:"
+            inputs.append((lead, choices.get(value) or amount(variable, value)))
     current = state.values[swept.name]
     return render(
         "handout.html",

@@ -9,9 +9,10 @@ from ..cohort.table import Cohort
 from ..consult.answers import figures_question
 from ..intervals import Interval
 from ..posterior.fit import Fit
+from ..posterior.patients import NewPatients, as_table
 
 
-def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
+def score(fit: Fit, patients: NewPatients) -> pd.DataFrame:
     """The patients' own columns, then the estimate, `support`, the benefit and `reason`.
 
     A case-control study gives odds ratios in place of chances and their differences.
@@ -37,7 +38,7 @@ def score(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
         added["compared_with"] = np.repeat(compared_with, len(verdicts))
     added["reason"] = reasons
     originals = {name: f"{name} (original)" for name in added}
-    return _as_written(fit, patients).rename(columns=originals).assign(**added)
+    return _as_written(fit, as_table(patients)).rename(columns=originals).assign(**added)
 
 
 def summary(scored: pd.DataFrame) -> str:

@@ -9,6 +9,7 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
 from ..intervals import Score
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
+from ..posterior.coefficients import coefficient_table
 from ..posterior.fit import Fit
 from ..study.settings import METHODS
 
@@ -51,21 +52,16 @@ def model_name(fit: Fit) -> str:
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:
-    table = fit.coefficients
+    table = coefficient_table(
+        fit.joint.regression, fit.variables, fit.support.ranges, in_words=True
+    )
     link = fit.outcome.link
 
     def spelled(*columns: str) -> list[str]:
         return [interval(*row) for row in table[list(columns)].to_numpy()]
 
-    per_unit = {
-        variable.name: f"{variable.name}, each 1 {variable.unit}".strip() + " more"
-        for variable in fit.variables
-    }
-    terms = [per_unit.get(term, term) for term in table.index]
-    if fit.classes:
-        terms = [f"{term.removesuffix(']')} rather than {fit.classes[0]}]" for term in terms]
     change = f"Change in {link.scale_name or fit.outcome.name}"
-    columns = {"Term": terms, change: spelled("estimate", "lower", "upper")}
+    columns = {"Term": list(table.index), change: spelled("estimate", "lower", "upper")}
     if ratio := link.ratio_name:
         columns[_heading(ratio)] = spelled(ratio, f"{ratio}_lower", f"{ratio}_upper")
     return pd.DataFrame(columns)

@@ -41,9 +41,9 @@ class EventVoice(Voice):
             return f"have the outcome “{name}”"
         return f"have {name} “{label}”"
 
-    def question(self, variable: Variable) -> str:
+    def question(self, variable: Variable) -> str | None:
         if variable.name != self.framing.baseline or not self.noun:
-            return variable.name
+            return None
         if self.noun == "control":
             return "Is the patient in control now?"
         return f"Does the patient have {self.noun} now?"

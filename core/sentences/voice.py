@@ -101,9 +101,9 @@ class Voice(ABC):
         """What its picture needs besides the estimate."""
         return {}
 
-    def question(self, variable: Variable) -> str:
-        """The label of a variable's control."""
-        return variable.name
+    def question(self, variable: Variable) -> str | None:
+        """What to ask about a variable, where that is plainer than its name."""
+        return None
 
     def target_words(self, target: float) -> str:
         return f"{self.scale * target:g}{self.target_unit}"

@@ -5,6 +5,7 @@ The straight functions come first: a number's line, or all of a category's contr
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -88,12 +89,16 @@ class CurvedBasis(Basis):
         return 1 + len(self.mix)
 
     @abstractmethod
-    def raw(self, standardised: Array) -> Array: ...
+    def raw(self, standardised: Array) -> list[Array]:
+        """Its functions before mixing, in blocks of rows."""
 
     def __call__(self, x: Array) -> Array:
         line = self.line(x)
-        curves = self.mix[:, 2:] @ self.raw(line[0]) + self.mix[:, 1:2] * line + self.mix[:, :1]
-        return np.concatenate([line, curves])
+        return self._mix_with_line @ np.concatenate([np.ones_like(line), line, *self.raw(line[0])])
+
+    @cached_property
+    def _mix_with_line(self) -> Array:
+        return np.vstack([np.arange(self.mix.shape[1]) == 1, self.mix])
 
 
 class Powers(CurvedBasis):
@@ -106,5 +111,5 @@ class Powers(CurvedBasis):
         orthonormal = np.linalg.inv(np.linalg.qr(powers / np.sqrt(len(x)), mode="r")).T
         return cls(line, orthonormal[2:] * 0.5 ** np.arange(degree - 1)[:, None])
 
-    def raw(self, standardised: Array) -> Array:
-        return np.vander(standardised, self.mix.shape[1], increasing=True).T[2:]
+    def raw(self, standardised: Array) -> list[Array]:
+        return [np.vander(standardised, self.mix.shape[1], increasing=True).T[2:]]

@@ -53,13 +53,15 @@ class Formula:
         """The number of design columns."""
         return self.spans[len(self.linear_terms) - 1].stop
 
-    def design(self, x: Array, only: Collection[int] | None = None) -> Array:
+    def design(
+        self, x: Array, only: Collection[int] | None = None, out: Array | None = None
+    ) -> Array:
         """The design matrix. With `only`, the factor of it that those predictors contribute."""
         expansions = [
             basis(x[index]) if only is None or index in only else np.ones((basis.size, 1))
             for index, basis in enumerate(self.bases)
         ]
-        design = np.empty((self.width, x.shape[1]))
+        design = np.empty((self.width, x.shape[1])) if out is None else out
         for term, span in zip(self.linear_terms, self.spans, strict=False):
             term.write_columns(design[span], expansions)
         return design
@@ -69,11 +71,13 @@ class Formula:
             return theta @ design
         return theta[: self.width] @ design + self.network.value(theta[self.width :], design)
 
-    def jacobian(self, theta: Array, design: Array) -> Array:
-        """The derivative of `value` in each coefficient."""
+    def linearised(self, theta: Array, design: Array) -> tuple[Array, Array]:
+        """`value`, and its derivative in each coefficient."""
+        line = theta[: self.width] @ design
         if self.network is None:
-            return design
-        return np.concatenate([design, *self.network.jacobian(theta[self.width :], design)])
+            return line, design
+        value, derivatives = self.network.linearised(theta[self.width :], design)
+        return line + value, np.concatenate([design, *derivatives])
 
     def start(self, rng: np.random.Generator) -> Array:
         """Where fitting begins. A network's units must differ from the start, to ever differ."""

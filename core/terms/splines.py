@@ -38,22 +38,24 @@ class Spline(CurvedBasis):
         )
         return replace(unmixed, mix=unmixed._learn_mix(standardised))
 
-    def raw(self, standardised: Array) -> Array:
+    def raw(self, standardised: Array) -> list[Array]:
         """The powers of u that have no roughness, then a radial function at each knot."""
         u = np.arcsinh((standardised - self.middle) / self.width)
-        return np.concatenate([[u**power for power in range(1, self.order)], self._radial(u)])
+        return [*(u[None] ** power for power in range(1, self.order)), self._radial(u)]
 
     def _radial(self, u: Array) -> Array:
         """±|u - knot|^(2·order - 1)."""
-        radial = np.abs(u - self.knots[:, None])
-        minus_square = radial * -radial
+        radial = u - self.knots[:, None]
+        np.abs(radial, out=radial)
+        minus_square = -radial
+        minus_square *= radial
         for _ in range(self.order - 1):
             radial *= minus_square
         return radial
 
     def _learn_mix(self, standardised: Array) -> Array:
         """Take the line out of the raw functions, scale them, and rotate to principal axes."""
-        raw = self.raw(standardised)
+        raw = np.concatenate(self.raw(standardised))
         straight = np.stack([np.ones_like(standardised), standardised])
         on_line = np.linalg.solve(straight @ straight.T, straight @ raw.T).T
         residuals = raw - on_line @ straight

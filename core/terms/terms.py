@@ -133,12 +133,13 @@ class Network(Term):
     def value(self, coefficients: Any, design: Any) -> Any:
         return coefficients[: self.units] @ self._activations(coefficients, design)
 
-    def jacobian(self, coefficients: Array, design: Array) -> list[Array]:
-        """The derivatives in v, and those in W."""
+    def linearised(self, coefficients: Array, design: Array) -> tuple[Array, list[Array]]:
+        """Its value; and its derivatives in v, and those in W."""
         activations = self._activations(coefficients, design)
         unit_slopes = coefficients[: self.units, None] * (1 - activations * activations)
         in_hidden = unit_slopes[:, None] * (design * self._gains[:, None])
-        return [activations, in_hidden.reshape(-1, design.shape[1])]
+        value = coefficients[: self.units] @ activations
+        return value, [activations, in_hidden.reshape(-1, design.shape[1])]
 
     @property
     def _gains(self) -> Array:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core.charts import cohort as charts
-from core.cohort.name_hints import evident_event
 from core.errors import DataError
 from core.exploration import rates
 from core.sentences.events import outcome_noun
@@ -17,8 +16,7 @@ def overview(shown: Shown) -> None:
     cohort = shown.cohort
     outcome = shown.roles.outcome
     baseline = shown.roles.baseline or evident_baseline(cohort, outcome)
-    event = _event(shown)
-    if baseline and event:
+    if baseline and (event := shown.outcome.event):
         _who_changed(shown, baseline, event)
     first, second = _opening_columns(shown)
     places = st.columns(3)
@@ -44,11 +42,12 @@ def overview(shown: Shown) -> None:
 
 def by_group(shown: Shown) -> None:
     cohort = shown.cohort
-    outcome = shown.roles.outcome
-    event = _event(shown)
-    levels = cohort.levels(outcome, 100) if event or cohort.kinds[outcome] == "category" else ()
-    if levels:
-        event = pick("Value to count", levels, event, shown.token)
+    outcome = shown.outcome
+    summaries = shown.view("summaries", lambda: outcome.summaries(outcome.encode(cohort.frame)))
+    summary = summaries[0]
+    if len(summaries) > 1:
+        named = {summary.name: summary for summary in summaries}
+        summary = named[pick("Value to count", list(named), None, shown.token)]
     first, second = _opening_columns(shown)
     places = st.columns(3)
     with places[0]:
@@ -60,21 +59,13 @@ def by_group(shown: Shown) -> None:
         raise DataError(
             "That column has too many categories to draw. Choose another, or filter it."
         )
-    measure = f"% with {outcome} “{event}”" if event else f"Average {outcome}"
-    say(f"{measure}, with its 95% interval. A small disc means few patients.")
+    say(f"{summary.title}, with its 95% interval. A small disc means few patients.")
     table = shown.view(
-        ("bands", event, *names), lambda: rates.by_band(cohort, outcome, event, names)
+        ("bands", summary.name, *names), lambda: rates.by_band(cohort, summary, names)
     )
     if not table.rows.any():
         raise DataError("No row has the outcome and both of these columns. Choose others.")
-    chart(charts.rates(table, names, measure, 100 if event else 1), "The outcome by band")
-
-
-def _event(shown: Shown) -> str | None:
-    if shown.roles.event is not None:
-        return str(shown.roles.event)
-    levels = shown.view("levels", lambda: shown.cohort.levels(shown.roles.outcome, 2))
-    return evident_event(levels) if len(levels) == 2 else None
+    chart(charts.rates(table, names, summary.title, summary.scale), "The outcome by band")
 
 
 def _opening_columns(shown: Shown) -> tuple[str, str]:

@@ -10,6 +10,8 @@ from core.cohort.table import Cohort
 from core.errors import DataError
 from core.exploration import rates
 from core.exploration.filters import Filter, filtered
+from core.outcomes.choosing import read_outcome
+from core.outcomes.outcome import Outcome
 from core.study.proposal import usable_columns
 from core.study.roles import Roles
 from core.study.study import Source
@@ -22,6 +24,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Shown:
     cohort: Cohort
+    whole: Cohort
     roles: Roles
     token: str
     filters: str
@@ -29,6 +32,14 @@ class Shown:
     @property
     def columns(self) -> list[str]:
         return usable_columns(self.cohort)
+
+    @property
+    def outcome(self) -> Outcome:
+        """As the whole cohort shows it, whatever the filters leave."""
+        return view(
+            ("outcome", self.token, self.roles),
+            lambda: read_outcome(self.whole, self.roles.outcome_request),
+        )
 
     def view(self, about: Hashable, compute: Callable[[], T]) -> T:
         return view((self.token, self.filters, self.roles, about), compute)
@@ -58,7 +69,7 @@ def choose_patients(source: Source, roles: Roles) -> Shown:
             "Filters change this page only, never the model.",
             "warning",
         )
-    return Shown(passing, roles, source.token, repr(filters))
+    return Shown(passing, cohort, roles, source.token, repr(filters))
 
 
 def _filter(source: Source, name: str) -> Filter:

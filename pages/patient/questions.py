@@ -41,14 +41,14 @@ def confounders(visit: Visit, analysis: Analysis) -> None:
 def design(visit: Visit, analysis: Analysis) -> None:
     """Asked once, of a file that needed no other question."""
     roles = visit.fit.roles
-    event = visit.fit.outcome.event
+    outcome = visit.fit.outcome
     if "design" in analysis.study.answered or roles.design != "observational":
         return
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         changes: dict[str, Any] = {"design": wording_fields.design(roles.design, analysis.token)}
-        if not visit.fit.classes:
-            changes["good"] = wording_fields.wanted(roles.good, event, analysis.token)
-        if event is not None:
+        if question := outcome.wanted_question:
+            changes["good"] = wording_fields.wanted(question, roles.good, analysis.token)
+        if outcome.takes_phrase:
             changes["phrase"] = wording_fields.phrase(roles.phrase, analysis.token)
         confirmed = st.button("Confirm", help="The page's words follow these answers.")
     if confirmed:

@@ -6,6 +6,8 @@ import streamlit as st
 
 from core.cohort.name_hints import evident_event, evident_good
 from core.outcomes import choosing
+from core.outcomes.bernoulli import Bernoulli
+from core.outcomes.score import ScoreOutcome
 from core.study.proposal import evident_bounds
 from core.study.roles import Roles
 
@@ -37,7 +39,7 @@ def _event(form: Form, given: Roles) -> dict[str, Any]:
         return {"family": choosing.family_for_every_class(levels)}
     return {
         "event": event,
-        "good": _wanted(form, given, event),
+        "good": _wanted(form, given, Bernoulli.wanted_question, event),
         "phrase": wording_fields.phrase(given.phrase, form.token, name, event),
     }
 
@@ -57,7 +59,7 @@ def _bounds(form: Form, given: Roles) -> dict[str, Any]:
         answers = {"family": choosing.family_without_bounds(form.cohort, name)}
     else:
         answers = {"bounds": (low, high), "family": _bounded_family(form, given)}
-    return answers | {"good": _wanted(form, given, event=None)}
+    return answers | {"good": _wanted(form, given, ScoreOutcome.wanted_question, event=None)}
 
 
 def _bounded_family(form: Form, given: Roles) -> str | None:
@@ -68,10 +70,10 @@ def _bounded_family(form: Form, given: Roles) -> str | None:
     return families.get(label)
 
 
-def _wanted(form: Form, given: Roles, event: str | None) -> bool | None:
+def _wanted(form: Form, given: Roles, question: str, event: str | None) -> bool | None:
     is_stated = given.good is not None and given.event in (None, event)
     first = given.good if is_stated else evident_good(given.outcome, event)
-    return wording_fields.wanted(first, event, form.token, given.outcome)
+    return wording_fields.wanted(question, first, event, form.token, given.outcome)
 
 
 _QUESTIONS = {"event": _event, "bounds": _bounds}

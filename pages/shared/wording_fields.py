@@ -20,9 +20,8 @@ def design(first: str, *about: Hashable) -> Any:
     return pick(label, list(_DESIGNS), first, *about, format_func=_DESIGNS.get)
 
 
-def wanted(first: bool | None, event: str | None, *about: Hashable) -> bool | None:
-    label = "A higher score is" if event is None else "The event is"
-    return pick(label, list(_WANTED), first, event, *about, format_func=_WANTED.get, width=220)
+def wanted(question: str, first: bool | None, *about: Hashable) -> bool | None:
+    return pick(question, list(_WANTED), first, *about, format_func=_WANTED.get, width=220)
 
 
 def phrase(first: str | None, *about: Hashable) -> str | None:

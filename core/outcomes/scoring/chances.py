@@ -40,6 +40,15 @@ class JudgedChances(Judged):
             self.score("accuracy", was_right, least=0, most=1),
         )
 
+    def scores_of_the_average(self) -> tuple[Score, ...]:
+        """Folds' averages differ a little, but one figure for all cannot rank patients."""
+        guessing = Score("auc", 0.5, 0.5, 0.5)
+        return tuple(guessing if score.name == "auc" else score for score in self.scores())
+
+    @property
+    def ranking_words(self) -> str:
+        return f" (AUC {self._auc().value:.2f}, where 0.5 is chance)"
+
     def subgroup_figures(self, focus: int) -> dict[str, float]:
         figures = super().subgroup_figures(focus)
         if np.ptp(self.observed, axis=1).max() == 0:

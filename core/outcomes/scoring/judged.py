@@ -86,6 +86,15 @@ class Judged(ABC):
     @abstractmethod
     def scores(self) -> tuple[Score, ...]: ...
 
+    def scores_of_the_average(self) -> tuple[Score, ...]:
+        """The same, where the predictions are those of no model."""
+        return self.scores()
+
+    @property
+    def ranking_words(self) -> str:
+        """How well it tells patients apart, as an aside in a sentence."""
+        return ""
+
     def subgroup_figures(self, focus: int) -> dict[str, float]:
         """The `observed` and `predicted` means, and each score's value."""
         figures = {

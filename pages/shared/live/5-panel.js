@@ -97,7 +97,7 @@ class Panel {
     part("dose").hidden = !data.treated;
     part("goal").hidden = !data.dosed;
     write(part("dose-title"), data.dosed ? "Choosing a dose" : "Comparing treatments");
-    write(part("goal").firstChild, data.goal);
+    write(part("goal").firstChild, data.captions.goal);
     part("target").value = state.target ?? "";
     part("target").onchange = () => {
       state.target = typed(part("target"));
@@ -147,7 +147,7 @@ class Panel {
   drawCharts(cell, cells) {
     const { part, data, swept } = this;
     const mapped = data.controls[data.mapped];
-    write(part("curve-title"), `${data.measure}, with its 95% interval`);
+    write(part("curve-title"), data.captions.curve);
     drawCurve(part("curve"), data, {
       slice: cell.slice,
       control: swept,
@@ -159,7 +159,7 @@ class Panel {
     const mapCell = mapped && cells.find((candidate) => candidate.slice.name === mapped.name);
     part("second").style.opacity = mapCell ? 1 : 0.25;
     if (!mapCell) return;
-    write(part("map-title"), `The same by ${mapped.name}. Blank: no such patients were studied.`);
+    write(part("map-title"), data.captions.map);
     if (swept.choices) {
       drawCurve(part("map"), data, {
         slice: mapCell.slice,
@@ -181,12 +181,12 @@ class Panel {
     const rows = state.pins.map((pin) => {
       const column = cell.slice.columns.indexOf(pin);
       const text = (key) => (column < 0 ? "" : cell.text(key, column));
-      return [spelled(swept, pin), text("brief") || "No number", text("gain"), ...(data.harmed ? [text("harm")] : [])];
+      return [spelled(swept, pin), text("brief") || data.captions.none, text("gain"), ...(data.harmed ? [text("harm")] : [])];
     });
-    const shown = JSON.stringify([data.measure, rows]);
+    const shown = JSON.stringify([data.captions.measure, rows]);
     if (shown === this.shownPins) return;
     this.shownPins = shown;
-    const headings = [swept.name, data.measure, data.against, ...(data.harmed ? ["Harm"] : [])];
+    const headings = [swept.name, data.captions.measure, data.captions.against, ...(data.harmed ? ["Harm"] : [])];
     head.replaceChildren(html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");

@@ -1,0 +1,33 @@
+"""The headings and captions around a patient's sentences, on the screen and in the handout."""
+
+from ..cohort.variable import Variable
+from .voice import Voice
+
+
+def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) -> dict[str, str]:
+    """`mapped` is the predictor that the second chart runs along."""
+    target_unit = f" ({voice.target_unit.strip()})" if voice.target_unit else ""
+    by_mapped = f"The same by {mapped.name}." if mapped else ""
+    return {
+        "title": "What to expect from treatment",
+        "fictional": "Demonstration only: the patients behind these numbers are fictional.",
+        "icons": "Of 100 patients like this",
+        "difference": "What difference does treatment make?",
+        "trust": "How sure is this?",
+        "measure": voice.measure,
+        "against": f"Against {voice.framing.control}" if voice.framing.treatment else "",
+        "curve": f"{voice.measure}, with its 95% interval",
+        "map": f"{by_mapped} Blank: no such patients were studied.",
+        "goal": f"Find the lowest dose for a target{target_unit}",
+        "none": "No number",
+        "source": f"Source: {patients:,} patients in {source}.",
+    }
+
+
+def choice(variable: Variable, value: float | str | None) -> str:
+    """One of the few values that a variable can take."""
+    if value is None:
+        return "Not known"
+    if variable.levels == ("0", "1"):
+        return "Yes" if value == "1" else "No"
+    return value if isinstance(value, str) else f"{value:g}"
