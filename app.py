@@ -11,11 +11,9 @@ def main() -> None:
     page = navigation.choose()
     server.note_visitor()
     warm_up.wait()
-    # These import the engine, which the warm-up has loaded by now.
-    from pages.set_up import page as set_up
-    from pages.shared import frame
+    from pages.shared import frame  # It imports the engine, which the warm-up has loaded by now.
 
-    frame.show(page, set_up.show)
+    frame.show(page)
 
 
 app = st.App(

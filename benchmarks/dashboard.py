@@ -107,7 +107,10 @@ class Visitor:
         self.settle()
 
     def choose(self, label: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # Scrolling closes the list.
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.page.keyboard.press("Escape")
         self.settle()
@@ -123,6 +126,20 @@ class Visitor:
             (path := Path(self._folder.name, name)).write_bytes(to_csv(source))
             source = path
         self.page.locator("input[type=file]").first.set_input_files(source)
+
+    def fit(self, *answers: str) -> None:
+        """On the Set-up page: press these answers, say that it is observational, and fit."""
+        for answer in answers:
+            self.press(answer)
+        if self.page.get_by_role("button", name="By choice").count():
+            self.press("By choice")
+        self.page.get_by_role("button", name="Fit the model").first.click()
+        self.page.get_by_role("heading", name="Patient", exact=True).wait_for()
+        self.settle()
+
+    def set_role(self, column: str, role: str) -> None:
+        self.page.get_by_label(f"Role of {column}", exact=True).select_option(label=role)
+        self.settle()
 
     def upload(self, source: Path | pd.DataFrame, name: str = "cohort.csv") -> None:
         self.send(source, name)

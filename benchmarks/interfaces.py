@@ -119,9 +119,15 @@ def _open(visitor: Visitor, title: str) -> float:
     return _until(visitor, click, f":has(h1:has-text('{title}')) {selector}")
 
 
-def _upload(visitor: Visitor, path: Path) -> float:
-    shown = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:has-text('of 100')"
-    return _until(visitor, partial(visitor.send, path), shown)
+def _upload(visitor: Visitor, path: Path, needs_set_up: bool) -> float:
+    """Less the time that the user takes to answer."""
+    fitted = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:has-text('of 100')"
+    if not needs_set_up:
+        return _until(visitor, partial(visitor.send, path), fitted)
+    to_set_up = _until(visitor, partial(visitor.send, path), "[aria-label='Role of Dose']")
+    visitor.settle().press("At random")
+    fit = visitor.page.get_by_role("button", name="Fit the model").first
+    return to_set_up + _until(visitor, fit.click, fitted)
 
 
 def pages() -> Iterator[Row]:
@@ -150,7 +156,10 @@ def pages() -> Iterator[Row]:
             for rows in SIZES:
                 (path := Path(folder, f"{kind}-{rows}.csv")).write_bytes(to_csv(draw(rows)))
                 visitor.go("Patient")
-                yield Row(f"Upload to probability: {kind}, {rows:,} rows", _upload(visitor, path))
+                if visitor.page.get_by_role("button", name="Forget this data").count():
+                    visitor.press("Forget this data")
+                seconds = _upload(visitor, path, needs_set_up=kind != "IHH")
+                yield Row(f"Upload to probability: {kind}, {rows:,} rows", seconds)
             yield Row(
                 f"Cohort page: {kind}, {rows:,} rows",
                 _open(visitor, "Cohort"),
@@ -193,7 +202,8 @@ def load() -> Iterator[Row]:
             visitor.send(data)
         right = 0
         for visitor, data in zip(visitors, cohorts, strict=False):
-            visitor.page.get_by_text("Cohort: cohort.csv").wait_for()
+            visitor.page.get_by_role("button", name="By choice").wait_for()
+            visitor.fit()
             patient = {
                 name: visitor.settle().page.get_by_label(f"{name}, exact").input_value()
                 for name in ("Age", "Dose")
@@ -206,5 +216,6 @@ def load() -> Iterator[Row]:
         memory = []
         for index, data in enumerate(cohorts):
             visitors[0].upload(data, f"cohort-{index}.csv")
+            visitors[0].fit()
             memory.append(server.megabytes)
         yield Row("Server memory after 50 uploads", memory[-1], "after 5", memory[4], unit="MB")

@@ -15,9 +15,16 @@ def contrasts(levels: int) -> Array:
     return helmert / np.sqrt(column * (column + 1.0))
 
 
-def patient_weights(patients: Indices | None, rows: int) -> Array:
-    """A weight for each row, such that each patient's rows add up to one."""
-    return np.ones(rows) if patients is None else 1 / np.bincount(patients)[patients]
+def row_weights(patients: Indices | None, sampling: Array | None, rows: int) -> Array:
+    """A patient's rows add up to one, times any sampling weight.
+
+    Those are scaled to add up to Kish's effective number, (Σw)² / Σw², so that they never pretend
+    to more patients than there are.
+    """
+    weights = np.ones(rows) if patients is None else 1 / np.bincount(patients)[patients]
+    if sampling is None or not rows:
+        return weights
+    return weights * sampling * (weights @ sampling) / (weights @ sampling**2)
 
 
 def independent_rng(seed: int) -> np.random.Generator:

@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 MESSY = Path(__file__).parent / "messy"
+CLINIC = Path(__file__).parent / "clinic"
 REFERENCE = Path(os.environ["REFERENCE_DATA"]) if os.environ.get("REFERENCE_DATA") else None
 CASES = json.loads((REFERENCE / "cases.json").read_text()) if REFERENCE else {}
 CASES.pop("_conventions", None)

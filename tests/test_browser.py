@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 import core
 from benchmarks.dashboard import Visitor
 
-from .conftest import CASES, JOINT, MESSY, REFERENCE, needs_reference, spoken
+from .conftest import CASES, CLINIC, JOINT, MESSY, REFERENCE, needs_reference, spoken
 
 
 def values(visitor, *names):
@@ -52,20 +52,22 @@ def test_the_original_file_needs_no_setting(visitor):
 @needs_reference
 def test_a_two_arm_trial_with_a_bad_outcome(visitor):
     visitor.upload(path := REFERENCE / "indo_rct.csv")
-    visitor.choose("How was treatment assigned", "randomised trial")
+    visitor.press("At random")
     visitor.choose("The event is", "Bad")
     visitor.type("12 of 100", "get pancreatitis")
-    visitor.press("Confirm")
+    visitor.set_role("gender", "Not used")
+    visitor.fit()
     assert visitor.headline().endswith("patients like this get pancreatitis")
     assert "fewer because of this treatment, a gain" in visitor.page.locator(".answer").inner_text()
     fit = core.fit(core.read_cohort(path), "outcome", ["age", "rx"])
-    visitor.press("0_placebo", "radio")
+    visitor.press("placebo", "radio")
     assert_drags_follow(visitor, fit, "age", rx="0_placebo")
 
 
 @needs_reference
 def test_a_trial_with_a_dose_and_nothing_else(visitor):
     visitor.upload(path := REFERENCE / "migraine.csv")
+    visitor.fit()
     assert_drags_follow(visitor, core.fit(core.read_cohort(path), "painfree", ["dose"]), "dose")
 
 
@@ -169,3 +171,54 @@ def test_a_bad_file_leaves_the_answer_on_screen(visitor):
     before = visitor.headline()
     visitor.upload(MESSY.parent / "entry.py")
     assert "was not used" in visitor.text and visitor.headline() == before
+
+
+def assert_says(visitor, fit, patient):
+    for name, value in patient.items():
+        visitor.type(f"{name}, exact value", value)
+    by_name = dict(zip(fit.roles.predictors, patient.values(), strict=True))
+    assert visitor.headline().startswith(spoken(fit.predict(by_name).estimate[0]))
+
+
+def test_from_a_workbook_to_a_probability(visitor):
+    visitor.upload(path := CLINIC / "dose-999.xlsx")
+    assert "300 patients, one row each" in visitor.text
+    visitor.type("Label of Dose (mg)", "Daily dose")
+    visitor.fit("Yes, it means missing", "Yes, it means missing", "At random")
+    fit = core.fit(core.read_cohort(path, missing=999), "Responded", ["Age (years)", "Dose (mg)"])
+    assert_says(visitor, fit, {"Age (years)": 55, "Daily dose": 500})
+    assert "because of this dose" in visitor.page.locator(".answer").inner_text()
+    visitor.press("Undo")
+    assert "fictional" in visitor.text
+
+
+def test_from_a_redcap_export_to_a_probability(visitor):
+    visitor.upload(path := CLINIC / "redcap-longitudinal.csv")
+    assert "200 patients, one row each" in visitor.text
+    visitor.fit()
+    fit = core.fit(core.read_cohort(path), "response", ["age", "dose"])
+    assert_says(visitor, fit, {"age": 60, "dose": 20})
+
+
+def test_from_a_table_of_counts_to_a_probability(visitor):
+    visitor.upload(CLINIC / "frequency-table.csv")
+    assert "30 patients" not in visitor.text
+    visitor.fit("Yes, it counts patients")
+    visitor.type("Age, exact value", 50)
+    visitor.type("Dose, exact value", 10)
+    assert re.match("[34] of 100", visitor.headline()) and "3,000 patients" in visitor.text
+
+
+def test_quick_edits_of_the_table_of_columns_are_all_kept(visitor):
+    visitor.upload(CLINIC / "multi-select.csv")
+    page = visitor.page
+    page.get_by_label("Role of Age").select_option("unused")
+    page.get_by_label("Role of Weight").select_option("outcome")
+    page.get_by_label("Role of Comorbidities").select_option("predictor")
+    page.get_by_label("Label of Weight").fill("Weight at one year")
+    page.keyboard.press("Tab")
+    page.get_by_text("Outcome: Weight at one year").wait_for()
+    assert "Known before treatment: Comorbidities." in visitor.settle().text
+    assert page.get_by_label("Role of Response").input_value() == "unused"
+    found = Axe().run(page, "[data-testid^=stBidiComponent], .said, .scrolls").response
+    assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []

@@ -212,7 +212,7 @@ def test_adjusting_for_severity_puts_the_sign_right():
 
 def test_a_mediator_is_asked_about_and_never_added_unasked():
     cohort = core.read_cohort(confounded(1500))
-    roles = propose_roles(cohort).roles
+    roles = propose_roles(cohort)
     assert (roles.predictors, roles.optional) == (("Age", "Dose"), ())
     assert imbalanced_and_left_out(prepare(cohort, roles)) == ["Severity", "Later"]
 

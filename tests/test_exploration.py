@@ -1,12 +1,18 @@
 import numpy as np
 import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 import core
 from core.exploration import rates, tables
-from core.exploration.filters import filtered
+from core.exploration.filters import filtered, round_range
 from core.outcomes.choosing import read_outcome
 from core.outcomes.outcome import Request
+from core.study.study import Study
+
+from .conftest import CLINIC
 
 
 def test_who_changed_equals_a_crosstab(demonstration):
@@ -50,3 +56,52 @@ def test_table_one_and_its_hidden_counts():
     )
     assert hidden.All["Site: C"] == hidden.All["Site: B"] == "hidden"
     assert tables.missing_values(cohort, "y").to_numpy().tolist() == [["Age", 4, 10, 10, 10]]
+
+
+def visits(**keywords):
+    cohort = core.read_cohort(CLINIC / "visits.csv")
+    keywords |= {"patient_id": "Hospital No"}
+    return Study.from_keywords(cohort, "Pain after", ["Age"], keywords).sample().cohort
+
+
+def test_table_one_tells_the_truth_about_columns_that_are_not_settled():
+    file = pd.read_csv(CLINIC / "visits.csv")
+    everyone = tables.table_one(visits(), ["Height", "CRP"], None).set_index("Characteristic").All
+    heights = file.Height[file.Height.str.endswith("cm")].str[:3].astype(float)
+    assert everyone["Height in cm, median (quartiles)"].startswith(f"{heights.median():.0f} ")
+    assert everyone["Height: in doubt, and left out above"] == "1 (0.5%)"
+    assert everyone["CRP: <5"] == "50 (25.0%)" and everyone["Patients with such a row"][:3] == "100"
+    assert not everyone.index.str.contains("missing").any()
+
+    coded = core.read_cohort(CLINIC / "clinic-years.xlsx")
+    weights = coded.frame["Weight (kg)"]
+    everyone = tables.table_one(coded, ["Weight (kg)"], None).All
+    assert everyone[1].endswith(f"to {weights[weights < 999].quantile(0.75):.3g})")
+    assert everyone[2].startswith(f"{(weights == 999).sum()} ")
+
+    below = core.read_cohort(CLINIC / "troponin-mostly-below.csv")
+    assert tables.table_one(below, ["Troponin"], None).All[1] == "<0.01 (<0.01 to <0.01)"
+
+
+@pytest.mark.parametrize(("event", "before"), [("1", "Yes"), ("0", "No")])
+def test_who_changed_follows_the_event_and_counts_patients(event, before):
+    patients = pd.read_csv(CLINIC / "visits.csv").groupby("Hospital No")
+    had = patients["Pain before"].first() == before
+    has = patients["Pain after"].last() == int(event)
+    found = rates.changes(visits(), "Pain after", event, "Pain before")
+    assert [[found.never, found.regained], [found.lost, found.kept]] == (
+        pd.crosstab(had, has).to_numpy().tolist()
+    )
+
+
+@given(st.lists(st.none() | st.integers(-(10**5), 10**5), min_size=1), st.integers(0, 4))
+def test_an_untouched_filter_drops_no_row(values, decimals):
+    column = pd.Series([34, *values], dtype=float) / 10**decimals
+    cohort = core.read_cohort(pd.DataFrame({"K": column, "Ward": ["A", *[None] * len(values)]}))
+    low, high, _ = round_range(cohort, "K")
+    assert low < high and filtered(cohort, {"K": (low, high), "Ward": ["A"]}) is cohort
+
+
+def test_a_filter_keeps_the_value_at_its_end():
+    cohort = core.read_cohort(pd.DataFrame({"K": [3.3, 3.4, 3.5]}))
+    assert filtered(cohort, {"K": (34 * 0.1, 4.0)}).frame.K.tolist() == [3.4, 3.5]

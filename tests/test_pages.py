@@ -1,23 +1,22 @@
 """Every tab of every page, for every kind of study, without a browser."""
 
 import gc
-import io
 import weakref
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import core
 from benchmarks.dashboard import ROOT
 from benchmarks.truths import trial
+from core.cohort.question import Answer
 from core.study.roles import Roles
 from core.study.study import Source, Study
 from pages.shared.visit import ModelInUse, Visit
 
-from .conftest import CASES, IHH, MESSY, REFERENCE
+from .conftest import CASES, CLINIC, IHH, MESSY, REFERENCE
 
 DATA = trial("saturating", 300, 0, 4).assign(
     Arm=lambda d: np.where(d.Dose > 0.5, "drug", "placebo"),
@@ -57,7 +56,8 @@ def go(app, page):
 
 
 def press(app, label):
-    return next(element for element in app.button if element.label.startswith(label)).click().run()
+    buttons = (button for button in app.button if button.label.strip("` ").startswith(label))
+    return next(buttons).click().run()
 
 
 def field(widgets, label):
@@ -65,11 +65,20 @@ def field(widgets, label):
 
 
 def upload(app, name, content=None):
-    return (
-        app.file_uploader[0]
-        .upload(name, (MESSY / name).read_bytes() if content is None else content)
-        .run()
-    )
+    """AppTest does not stay on a page that the app has switched to."""
+    content = (MESSY / name).read_bytes() if content is None else content
+    app.file_uploader[0].upload(name, content).run()
+    return go(app, "set_up") if app.session_state.visit.draft else app
+
+
+def fit(app, *answers):
+    """From the Set-up page."""
+    for answer in answers:
+        press(app, answer)
+    if any("By choice" in button.label for button in app.button):
+        press(app, "By choice")
+    press(app, "Fit the model")
+    return go(app, "patient")
 
 
 def assert_every_tab_draws(app):
@@ -93,7 +102,7 @@ def test_every_kind_of_study_gets_every_page(name):
     ["repeated-patients", "three-doses", "separated", "category-named-none", "missing-marks"],
 )
 def test_hard_files_get_every_page(name):
-    app = upload(opened(), f"{name}.csv")
+    app = fit(upload(opened(), f"{name}.csv"))
     assert app.session_state.visit.fit.source.name == f"{name}.csv"
     assert_every_tab_draws(app)
 
@@ -103,43 +112,21 @@ def test_hard_files_get_every_page(name):
 )
 def test_real_exports_get_every_page(name):
     app = upload(opened(), f"{name}.csv", (REFERENCE / CASES[name]["file"]).read_bytes())
-    if app.session_state.visit.draft:
-        press(app, "Use these roles")
+    draft = app.session_state.visit.draft
+    draft.answer(Answer("", roles={"outcome": CASES[name]["outcome"]}))
+    if name == "stroke_barthel":
+        draft.answer(Answer("", roles={"control": "C"}))
+    fit(app.run())
     assert app.session_state.visit.fit.source.name == f"{name}.csv"
     assert_every_tab_draws(app)
 
 
 def test_a_saved_model_gets_every_page_without_a_cohort(joint):
     app = upload(opened(), "model.json", joint.to_bytes())
+    assert app.session_state.visit.analysis is not None
+    press(app, "Open this model")
     assert app.session_state.visit.analysis is None
     assert_every_tab_draws(app)
-
-
-def test_a_bad_file_leaves_the_study_as_it_was():
-    app = upload(opened(), "clean.csv")
-    model = app.session_state.visit.model
-    assert "empty" in text(upload(app, "nothing.csv", b""))
-    assert "too few events" in text(upload(app, "two-events.csv"))
-    assert press(app, "Cancel").session_state.visit.model is model
-    assert press(app, "Forget").session_state.visit.fit.source.fictional
-
-
-def test_doubts_are_asked_and_their_answers_used():
-    app = upload(opened(), "missing-code-999.csv")
-    assert "999" in text(app) and field(app.button, "Use these").disabled
-    assert press(press(app, "Yes, it means"), "Use these").session_state.visit.fit.n == 117
-    assert field(upload(app, "outcome-1-2.csv").button, "Use these").disabled
-    field(app.selectbox, "Value whose").set_value("2").run()
-    assert press(app, "Use these").session_state.visit.fit.roles.event == "2"
-
-
-def test_the_form_keeps_every_role_that_it_was_given():
-    for roles in STUDIES.values():
-        model = model_of(roles)
-        again = press(
-            press(go(opened(model), "cohort"), "Change roles"), "Use these"
-        ).session_state.visit.model
-        assert again is not model and again.fit.roles == model.fit.roles
 
 
 def test_a_left_out_column_joins_only_when_confirmed():
@@ -149,21 +136,43 @@ def test_a_left_out_column_joins_only_when_confirmed():
         .to_csv(index=False)
         .encode()
     )
-    app = upload(opened(), "a.csv", content)
+    app = fit(upload(opened(), "a.csv", content))
     assert app.session_state.visit.fit.roles.optional == ()
     field(app.multiselect, "Which were").select("Severity").run()
     assert press(app, "Adjust").session_state.visit.fit.roles.optional == ("Severity",)
 
 
 def test_filters_never_change_the_model():
-    app = go(upload(opened(), "clean.csv"), "cohort")
+    app = go(fit(upload(opened(), "clean.csv")), "cohort")
     field(app.multiselect, "Filter by").select("Age").run()
     assert "Filters change this page only" in text(app.slider[0].set_range(30.0, 50.0).run())
     assert go(app, "models").session_state.visit.fit.n == 120
 
 
+@pytest.mark.parametrize(
+    ("column", "ends"),
+    [("Height", (170, 180)), ("Potassium", (6.45, 7.4)), ("Potassium", (7, 7.4))],
+)
+def test_every_tab_draws_whatever_a_filter_leaves(column, ends):
+    app = upload(opened(), "visits.csv", (CLINIC / "visits.csv").read_bytes())
+    go(fit(app, "Yes, it identifies"), "cohort")
+    assert "Showing" not in text(field(app.multiselect, "Filter by").select(column).run())
+    app.slider[0].set_range(*map(float, ends)).run()
+    for name in [tab.label for tab in app.tabs]:
+        app.session_state["cohort-tab"] = name
+        assert "Showing" in text(app.run()) and not app.exception, name
+
+
+def test_the_cohort_page_can_show_the_models_rows():
+    app = go(fit(upload(opened(), "missing-marks.csv")), "cohort")
+    assert "Showing 115 of 120" in text(field(app.checkbox, "Only the 115").check().run())
+
+
 def test_the_chosen_model_is_the_one_that_was_validated():
-    app, cohort = go(upload(opened(), "clean.csv"), "models"), core.read_cohort(MESSY / "clean.csv")
+    app, cohort = (
+        go(fit(upload(opened(), "clean.csv")), "models"),
+        core.read_cohort(MESSY / "clean.csv"),
+    )
     assert core.compare(cohort, **IHH).verdict in text(app)
     field(app.slider, "Degree").set_value(2).run()
     field(app.selectbox, "Model for").set_value("polynomial").run()
@@ -176,7 +185,7 @@ def test_the_chosen_model_is_the_one_that_was_validated():
 
 
 def test_a_list_goes_to_scoring_and_leaves_the_study_alone():
-    app = upload(opened(), "new-patients.csv")
+    app = go(press(upload(opened(), "new-patients.csv"), "Score these"), "share")
     assert "Scored 3 of 5 rows" in text(app) and app.session_state.visit.fit.source.fictional
     app.file_uploader[1].upload(
         "later.csv", core.simulate_cohort(300, 4).to_csv(index=False).encode()
@@ -207,22 +216,15 @@ def test_the_beta_priors_controls():
     )
 
 
-def test_a_workbook_with_two_tables_asks_which():
-    content = io.BytesIO()
-    with pd.ExcelWriter(content) as book:
-        DATA[["Age", "Dose", "y"]].to_excel(book, sheet_name="Pilot", index=False)
-        DATA[["Arm", "Rash"]].to_excel(book, sheet_name="Main", index=False)
-    app = upload(opened(), "trial.xlsx", content.getvalue())
-    field(app.selectbox, "Sheet").set_value("Main").run()
-    assert press(app, "Use these").session_state.visit.fit.roles.outcome == "Rash"
-
-
 @pytest.mark.parametrize("how", ["Forget", "upload"])
 def test_nothing_refers_to_a_cohort_that_was_forgotten_or_replaced(how):
-    app = upload(opened(), "clean.csv")
-    cohort = weakref.ref(app.session_state.visit.analysis.study.cohort)
+    app = fit(upload(opened(), "clean.csv"))
+    cohort = weakref.ref(app.session_state.visit.analysis.study.cohort.frame)
     assert_every_tab_draws(app)
-    press(app, how) if how == "Forget" else upload(app, "three-doses.csv")
+    if how == "Forget":
+        press(app, how)
+    else:  # One study is kept for undo.
+        fit(upload(fit(upload(app, "three-doses.csv")), "separated.csv"))
     app.run()
     gc.collect()
     assert cohort() is None

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -43,10 +44,9 @@ def test_it_listens_on_loopback_only(server):
 
 def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
     visitor.upload(MESSY / "text-that-looks-like-markup.csv")
-    visitor.go("Cohort")
-    visitor.press("Change roles")
-    visitor.choose("Other predictors", "Site")
-    visitor.press("Use these roles")
+    visitor.press("Mark 1 more")
+    assert "Site <i>" not in visitor.page.get_by_test_id("stMain").inner_html()
+    visitor.fit()
     shown, main = {}, visitor.page.get_by_test_id("stMain")
     for place in visitor.tour():
         shown[place] = " ".join(
@@ -75,6 +75,14 @@ def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
     ] == []
 
 
+def test_an_answers_button_shows_text_as_it_is(visitor, server):
+    values = ["``![a](http://127.0.0.1:9/x.png)`", "<=5 *b* www.x.org $y$ :smile:"]
+    visitor.upload(pd.DataFrame({"Age": range(40), "Outcome": values * 20}))
+    labels = visitor.page.locator(".stButton button:visible").all_inner_texts()
+    assert set(values) <= {label.strip() for label in labels}
+    assert [url for url in visitor.requests if "x.png" in url] == []
+
+
 def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser, server, folder):
     other = Visitor(browser, server.url)
     first = core.simulate_cohort(30_000, 1)[["Age", "Dose", "Control-After"]].assign(
@@ -83,6 +91,7 @@ def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser,
     second = first[:400].assign(Name="B", **{"Control-After": lambda d: 1 - d["Control-After"]})
     for guest, data in ((visitor, first), (other, second)):
         guest.upload(data, "same-name.csv")
+        guest.fit()
         guest.type("Age, exact value", 43.21)
         guest.type("Dose, exact value", 0.55)
     for guest, data in ((visitor, first), (other, second)):
@@ -108,12 +117,15 @@ def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser,
 
 def test_a_long_fit_freezes_no_one_and_never_shows_a_stale_result(visitor, browser, server):
     visitor.upload(trial("interacting", 150_000, 0).drop(columns="p"))
+    visitor.fit()
     visitor.page.get_by_role("link", name="Models").first.click()
     visitor.page.get_by_role("progressbar").first.wait_for()
     other = Visitor(browser, server.url)
     assert "of 100" in other.headline() and "Use the" not in visitor.text
     other.page.close()
     visitor.upload(MESSY / "clean.csv")
+    visitor.fit()
+    visitor.go("Models")
     assert core.compare(core.read_cohort(MESSY / "clean.csv"), **IHH).verdict in visitor.text
 
 
@@ -131,8 +143,10 @@ def test_memory_returns_after_a_visitor_leaves(browser):
     with serve(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"}) as server:
         watcher = Visitor(browser, server.url)
         watcher.upload(MESSY / "clean.csv")
+        watcher.fit()
         before, guest = server.megabytes, Visitor(browser, server.url)
         guest.upload(trial("straight", 400_000, 0, 20).drop(columns="p"))
+        guest.fit()
         grown = server.megabytes - before
         guest.page.close()
         for _ in range(30):

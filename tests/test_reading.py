@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 import core
 from core.cohort.ihh import DEMONSTRATION_FILE
 from core.exploration.leaks import giveaways
-from core.study.proposal import is_list_to_score, propose_roles
 
 from .conftest import IHH, LINE, MESSY
 
@@ -228,22 +227,6 @@ def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path, excess):
     assert done.returncode == 1 and excess in done.stderr and "limit" in done.stderr
 
 
-def test_roles_are_proposed_without_ids_dates_or_later_measurements(clean, demonstration):
-    clean = clean.assign(
-        Seen="2024-03-14", Note=[f"note {i}" for i in range(120)], Week2=clean.Dose * 2
-    )
-    proposal = propose_roles(core.read_cohort(clean))
-    assert proposal.evident and proposal.roles.predictors == ("Age", "Dose")
-    roles = propose_roles(demonstration).roles
-    assert (roles.baseline, roles.design, len(roles.optional)) == (
-        "Control-Before",
-        "randomised",
-        3,
-    )
-    assert is_list_to_score(core.read_cohort(MESSY / "new-patients.csv"), roles)
-    assert not is_list_to_score(core.read_cohort(clean), roles)
-
-
 def test_a_column_that_gives_the_outcome_away_is_found(clean):
     cohort = core.read_cohort(clean.assign(Old=clean.Age > 45))
     assert giveaways(cohort, "Old", ["Age", "Dose", "Site"]) == ["Age"]
@@ -310,7 +293,7 @@ def test_rs_row_names_have_no_header():
 )
 def test_a_cell_on_another_scale_is_asked_about(name, cells, kind):
     content = f"y\t{name}\n" + "".join(f"1\t{cell}\n" for cell in cells)
-    assert core.read_cohort(content.encode()).doubts[name].kind == kind
+    assert core.read_cohort(content.encode()).doubts([name])[0].kind == kind
 
 
 def test_two_stray_quotes_swallow_no_rows():
@@ -392,8 +375,8 @@ def test_a_row_with_too_many_cells_is_refused(cells):
 @pytest.mark.parametrize("last", ["007", "+44", "12345678901234567"])
 def test_a_number_that_reading_respells_is_kept_as_written(last):
     content = "Code,Dose\n" + "10,0.5\n" * 300 + f"{last},0.25\n"
-    written = core.read_cohort(content.encode()).written
-    assert list(written) == ["Code"] and written["Code"].iloc[-1] == last
+    cohort = core.read_cohort(content.encode())
+    assert cohort.column("Dose").written is None and cohort.column("Code").written.iloc[-1] == last
 
 
 def test_skipped_rows_are_not_told_by_their_wording():

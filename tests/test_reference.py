@@ -8,7 +8,7 @@ from core.evaluation.decisions import at_thresholds
 from core.exploration.leaks import giveaways
 from core.exploration.rates import changes
 from core.outcomes.scoring.chances import JudgedChances
-from core.study.proposal import propose_roles
+from core.study.intake import is_like_the_demonstration
 
 from .conftest import CASES, IHH, JOINT, LINE, REFERENCE, needs_reference
 
@@ -29,6 +29,8 @@ def read(case):
         for key in ("outcome", "predictors", "categorical", "event", "bounds")
         if key in case
     }
+    if "futime" in frame:  # R's result takes the status as a yes or no, whatever the follow-up.
+        roles["time"] = False
     return frame.dropna(subset=[case["outcome"], *case["predictors"]]), roles
 
 
@@ -149,7 +151,7 @@ def test_the_original_ihh_file():
     assert core.fit(cohort, **IHH, model="spline").log_likelihood > line.log_likelihood + 30
     found = changes(cohort, "Control-After", "1", "Control-Before")
     assert (found.regained, found.lacked, found.lost, found.had) == (574, 845, 19, 1155)
-    assert propose_roles(cohort).evident
+    assert is_like_the_demonstration(cohort)
     asked = {
         "Age": [95, 10, 30, 30],
         "Dose": [0.95, 0.5, 0, 0.5],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,14 +46,17 @@ def compare_bounded(
     *,
     bounds: Bounds,
     categorical: Sequence[str] = (),
-    patient_id: str | None = None,
     model: str = "linear",
     epsilons: Sequence[float] = (1e-5, 1e-2),
     seed: int = 0,
     progress: Progress = silent,
+    **about_rows: Any,
 ) -> Advice:
-    """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that suits."""
-    roles = {"bounds": bounds, "categorical": categorical, "patient_id": patient_id}
+    """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that suits.
+
+    Other keywords are those of `core.fit` that say what a row is, such as `patient_id`.
+    """
+    roles = {"bounds": bounds, "categorical": categorical, **about_rows}
     study = Study.from_keywords(data, outcome, predictors, roles | {"model": model, "seed": seed})
     sample = study.sample()
     folds = assign_folds(sample, seed=seed)

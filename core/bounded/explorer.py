@@ -8,7 +8,7 @@ from scipy.special import betaln, expit, xlog1py, xlogy
 
 from ..arrays import Array, thinned
 from ..cohort.table import Cohort
-from ..exploration.rates import numbers
+from ..exploration.values import numbers
 from ..outcomes.bounded import check_bounds, check_inside
 from . import transforms
 from .transforms import Bounds
@@ -63,12 +63,12 @@ def example(name: str, bounds: Bounds) -> Data:
 
 def from_cohort(cohort: Cohort, column: str, predictor: str | None, bounds: Bounds) -> Data:
     cohort.check(filter(None, (column, predictor)))
-    y = numbers(cohort.frame[column]).to_numpy()
+    y = numbers(cohort, column)
     check_bounds(column, y[~np.isnan(y)], bounds)
-    x = _rank_scores(y) if predictor is None else numbers(cohort.frame[predictor]).to_numpy()
+    x = _rank_scores(y) if predictor is None else numbers(cohort, predictor)
     known = ~np.isnan(x + y)
     check_bounds(column, y[known], bounds)
-    return Data(column, x[known], y[known], bounds)
+    return Data(cohort.title(column), x[known], y[known], bounds)
 
 
 def score_columns(cohort: Cohort) -> list[str]:
@@ -80,7 +80,7 @@ def suggest_bounds(cohort: Cohort, column: str, strays: float = 0.1) -> Bounds:
 
     Otherwise the values' range.
     """
-    values = numbers(cohort.frame[column]).dropna()
+    values = pd.Series(numbers(cohort, column)).dropna()
     shares = {top: values.between(0, top).mean() for top in (1.0, 10.0, 100.0)}
     usual = [(0.0, top) for top, share in shares.items() if share == 1 or share > 1 - strays]
     return usual[0] if usual else (float(np.floor(values.min())), float(np.ceil(values.max())))

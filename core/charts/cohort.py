@@ -8,8 +8,9 @@ from plotly.graph_objects import Figure
 
 from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
-from ..exploration.rates import MOST_GROUPS, bands, is_grouping, labelled, numbers
+from ..exploration.rates import MOST_GROUPS, bands
 from ..exploration.tables import outcome_groups
+from ..exploration.values import is_grouping, labelled, numbers
 from . import theme
 from .theme import Trace, axis, with_unit
 
@@ -38,7 +39,9 @@ def scatter(
         else:
             parts[title] = [theme.dots(x_positions, y_positions)]
     first, _ = next(iter(views.values()))
-    colours = " / ".join(dict.fromkeys(colour for _, colour in views.values() if colour))
+    colours = " / ".join(
+        dict.fromkeys(first.title(colour) for _, colour in views.values() if colour)
+    )
     return theme.panels(parts, _axis(first, x), _axis(first, y), height=height, key=colours)
 
 
@@ -61,15 +64,15 @@ def _styles(groups: int) -> Sequence[int]:
 def _positions(cohort: Cohort, name: str, seed: int) -> Array:
     """Categories are spread a little, so that patients do not hide each other."""
     if not is_grouping(cohort, name, 2):
-        return numbers(cohort.frame[name]).to_numpy()
-    codes = labelled(cohort.frame[name]).codes
+        return numbers(cohort, name)
+    codes = labelled(cohort, name).codes
     spread = independent_rng(seed).uniform(-0.25, 0.25, len(codes))
     return np.where(codes < 0, np.nan, codes + spread)
 
 
 def _axis(cohort: Cohort, name: str) -> dict:
-    levels = labelled(cohort.frame[name]).categories if is_grouping(cohort, name, 2) else ()
-    return axis(with_unit(name, cohort.units.get(name)), levels)
+    levels = labelled(cohort, name).categories if is_grouping(cohort, name, 2) else ()
+    return axis(with_unit(cohort.title(name), cohort.units.get(name)), levels)
 
 
 def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int) -> Figure:
@@ -144,12 +147,12 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     groups = by_outcome or [everyone]
     counted = is_grouping(cohort, name, 8)
     if counted:
-        values = labelled(cohort.frame[name])
+        values = labelled(cohort, name)
         codes = values.codes
         positions = np.arange(len(values.categories))
-        x_axis = axis(name, values.categories)
+        x_axis = axis(cohort.title(name), values.categories)
     else:
-        measured = numbers(cohort.frame[name]).to_numpy()
+        measured = numbers(cohort, name)
         edges = np.histogram_bin_edges(measured[~np.isnan(measured)], 24)
         codes = np.where(np.isnan(measured), -1, np.searchsorted(edges[1:-1], measured, "right"))
         positions = (edges[1:] + edges[:-1]) / 2

@@ -18,7 +18,7 @@ Points = tuple[Array, Array, pd.Categorical]
 
 
 def _axis(variable: Variable, **more: object) -> dict:
-    return axis(with_unit(variable.name, variable.unit), variable.levels, **more)
+    return axis(with_unit(variable.title, variable.unit), variable.spoken_levels, **more)
 
 
 def _map_axes(surface: Surface) -> list[dict]:
@@ -95,7 +95,7 @@ def forest(rows: pd.DataFrame, measure: str, reference: float) -> Figure:
 
 def joint_model(fit: Fit) -> Figure:
     """Each column in the joint model's order, with an arrow from those that clearly inform it."""
-    names = [*fit.roles.inputs, fit.outcome.name]
+    names = [variable.title for variable in (*fit.variables, fit.outcome.variable)]
     outcome = len(fit.variables)
     traces = []
     for measurement in fit.joint.measurements:

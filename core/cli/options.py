@@ -21,19 +21,37 @@ def _group(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
+def _pairs(metavar: str) -> dict[str, Any]:
+    return {"metavar": metavar, "multiple": True, "nargs": 2}
+
+
 _COLUMNS: dict[str, Any] = {"metavar": "A,B", "multiple": True, "callback": _names}
 _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 _VALUES: dict[str, Any] = {"metavar": "VALUE", "multiple": True}
-_PAIRS: dict[str, Any] = {"metavar": "COLUMN VALUE", "multiple": True, "nargs": 2}
+_MAY_BE_RULED_OUT = {
+    "treatment": "the treatment",
+    "patient-id": "the patient's ID",
+    "counts": "a count of patients",
+    "out-of": "the outcome's total",
+    "weights": "a sampling weight",
+    "time": "follow-up",
+}
 
 reading = _group(
     option("--missing", **_VALUES, help="A value that means 'not recorded'. May be repeated."),
-    option("--missing-in", **_PAIRS, help="The same, in one column only."),
+    option("--missing-in", **_pairs("COLUMN VALUE"), help="The same, in one column only."),
     option("--keep", **_VALUES, help="A real value that looks like a missing-value code."),
-    option("--keep-in", **_PAIRS, help="The same, in one column only."),
+    option("--keep-in", **_pairs("COLUMN VALUE"), help="The same, in one column only."),
     option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    option("--header-row", type=int, help="The row with the column names, from 1; 0 if none."),
     option("--encoding", metavar="NAME", help="Such as cp1250 or shift_jis."),
     option("--decimal", metavar="MARK", help="'.' or ',', where the numbers leave it open."),
+    option("--dates", metavar="ORDER", help="day-first or month-first."),
+    option("--blank-is-no", **_COLUMNS, help="Flags that are left empty for 'no'."),
+    option("--convert", **_pairs("COLUMN UNIT"), help="One unit, where they vary."),
+    option("--derive", **_pairs("NAME RECIPE"), help="Such as Age years,DOB,Seen."),
+    option("--duplicates", metavar="WHAT", help="drop or keep rows that repeat exactly."),
+    option("--join/--no-join", default=True, help="Join a REDCap record's events into one row."),
 )
 
 modelling = _group(
@@ -53,6 +71,17 @@ modelling = _group(
     option("--baseline", **_COLUMN, help="The outcome as it was before treatment."),
     option("--harm", **_COLUMN, help="A side effect."),
     option("--patient-id", **_COLUMN, help="Names the patient, who may have several rows."),
+    option("--counts", **_COLUMN, help="The number of patients that a row stands for."),
+    option("--out-of", **_COLUMN, help="The total that the outcome is counted out of."),
+    option("--weights", **_COLUMN, help="Sampling weights."),
+    *(
+        option(f"--no-{role}", is_flag=True, help=f"No column is {words}, however it looks.")
+        for role, words in _MAY_BE_RULED_OUT.items()
+    ),
+    option("--labels", **_pairs("COLUMN WORDS"), help="Plain words for a column."),
+    option(
+        "--value-labels", metavar="COLUMN VALUE WORDS", multiple=True, nargs=3, help="For a value."
+    ),
     option("--design", metavar="NAME", help="observational (default), randomised, case-control."),
     option("--degree", type=int, help="Of the polynomial. 4 by default."),
     option("--hidden", type=int, help="Units in the network. 8 by default."),
@@ -63,7 +92,10 @@ modelling = _group(
 
 def take_reading(given: dict[str, Any]) -> dict[str, Any]:
     """Remove the reader's options from `given`, and return them as its keywords."""
-    keywords = {name: given.pop(name) for name in ("sheet", "encoding", "decimal")}
+    plain = ("sheet", "header_row", "encoding", "decimal", "dates", "blank_is_no", "duplicates")
+    keywords = {name: given.pop(name) for name in (*plain, "join")}
+    keywords["convert"] = dict(given.pop("convert"))
+    keywords["derive"] = {name: next(csv.reader([recipe])) for name, recipe in given.pop("derive")}
     for name in ("missing", "keep"):
         everywhere = [("*", value) for value in given.pop(name)]
         in_one_column = given.pop(f"{name}_in")
@@ -74,4 +106,12 @@ def take_reading(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def stated(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if value is not None}
+    """The other options, as keywords of `core.fit`."""
+    keywords = {name: value for name, value in given.items() if value is not None}
+    for role in (role.replace("-", "_") for role in _MAY_BE_RULED_OUT):
+        if keywords.pop(f"no_{role}"):
+            keywords[role] = False
+    labels: dict[str, list[Any]] = {name: [words] for name, words in keywords["labels"]}
+    for name, value, words in keywords.pop("value_labels"):
+        labels.setdefault(name, []).append({value: words})
+    return keywords | {"labels": labels}

@@ -10,7 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .choices import may_be_numbered_choices, surely_numbered_choices
+from .files.grid import row_list
 from .name_hints import evident_control, names_an_id
+from .names import quoted
 from .numbers import Readings, known_unit
 from .strings import any_plus_or_leading_zero, digit_values, lengths, only_digits
 
@@ -38,11 +41,20 @@ class Distinct:
 
 
 class Cells:
-    """`text` is trimmed and has no nulls. `missing` is what the user has declared missing."""
+    """`text` is trimmed and has no nulls. `missing` is what the user has declared missing.
+
+    `typed` has the value of each cell that a workbook holds as a number, and NaN for the others.
+    """
 
     def __init__(
-        self, name: str, text: pa.ChunkedArray, row_numbers: np.ndarray, missing: Collection[str]
+        self,
+        name: str,
+        text: pa.ChunkedArray,
+        row_numbers: np.ndarray,
+        missing: Collection[str],
+        typed: np.ndarray | None = None,
     ) -> None:
+        self.typed = typed
         self.name = name
         self.text = text
         self.row_numbers = row_numbers
@@ -76,6 +88,34 @@ class Cells:
         except pa.ArrowInvalid:
             return None
 
+    @property
+    def all_typed(self) -> bool:
+        return self.typed is not None and not np.isnan(self.typed[~self.absent]).any()
+
+    @cached_property
+    def is_text(self) -> np.ndarray:
+        """Which of the distinct texts some cell holds as text, so that its spelling matters."""
+        if self.typed is None:
+            return np.ones(len(self.distinct.texts), bool)
+        codes = self.distinct.codes[np.isnan(self.typed)]
+        return np.bincount(codes, minlength=len(self.distinct.texts)) > 0
+
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each distinct text. A typed cell keeps its own."""
+        values = values[self.distinct.codes]
+        if self.typed is None:
+            return values
+        return np.where(np.isnan(self.typed) | self.absent, values, self.typed)
+
+    def texts_where(self, wanted: np.ndarray) -> list[str]:
+        """Some of the distinct texts."""
+        return self.distinct.texts.filter(wanted).to_pylist()
+
+    def found(self, texts: list[str]) -> str:
+        """For a question: these texts, and the rows that hold them."""
+        rows = self.row_numbers[pc.is_in(self.text, pa.array(texts)).to_numpy()]
+        return f"{quoted(texts)} ({row_list(rows)})"
+
     def as_text(self) -> pd.Series:
         return pd.Series(pd.array(_without(self.text, self.absent), dtype="str"))
 
@@ -98,10 +138,12 @@ class Cells:
     def decimal_marks(self) -> set[str]:
         """The decimal marks that this column's numbers need."""
         if self.plain is None:
-            return self.readings.marks if self.is_numeric else set()
+            shows_marks = self.is_numeric and not self.may_list_choices
+            return self.readings.marks(among=self.is_text) if shows_marks else set()
         if self.plain.dtype.kind == "i":
             return set()
-        sample = _without(self.text[:SAMPLE_ROWS], self.absent[:SAMPLE_ROWS])
+        silent = self.absent if self.typed is None else self.absent | ~np.isnan(self.typed)
+        sample = _without(self.text[:SAMPLE_ROWS], silent[:SAMPLE_ROWS])
         dotted = sample.filter(pc.match_substring(sample, "."))
         needs_a_point = any(not _MAY_BE_THOUSANDS.fullmatch(cell.as_py()) for cell in dotted)
         return {"."} if needs_a_point else set()
@@ -143,11 +185,35 @@ class Cells:
         texts = self.distinct.texts
         if len(texts) <= 8 and evident_control(texts.filter(~self.readable).to_pylist()):
             return False  # A trial's arms: 10 mg, 20 mg and Placebo.
+        if self._are_bands or surely_numbered_choices(self._few_texts):
+            return False
         is_gap = pc.is_in(pc.utf8_lower(texts), pa.array(list(MISSING_AMONG_NUMBERS)))
         word_counts = self.distinct.counts[~self.readable & ~is_gap.to_numpy(zero_copy_only=False)]
         number_counts = self.distinct.counts[self.readable]
         varied = (number_counts > 0).sum() > max(8, 3 * (word_counts > 0).sum())
         return bool(number_counts.sum() > word_counts.sum() or varied)
+
+    @cached_property
+    def may_list_choices(self) -> bool:
+        return self.plain is None and may_be_numbered_choices(self._few_texts)
+
+    @cached_property
+    def _few_texts(self) -> list[str]:
+        """The distinct texts that are recorded; none if they are very many."""
+        return self.texts_where(self.distinct.counts > 0) if len(self.distinct.texts) < 2000 else []
+
+    @property
+    def _are_bands(self) -> bool:
+        """Whether such as ">2" is a category: beside no plain number, or beside 0, 1 and 2."""
+        is_number = self.readable & (self.distinct.counts > 0)
+        if not (is_number & self.readings.at_limit).any():
+            return False
+        plain = np.unique(self.readings.values(".")[is_number & ~self.readings.at_limit])
+        return (
+            len(plain) <= 6
+            and bool((plain == plain[:1] + np.arange(len(plain))).all())
+            and (plain[:1].sum() <= 2)
+        )
 
     @property
     def is_id(self) -> bool:

@@ -1,101 +1,164 @@
-"""What is ambiguous in a column, and so is asked about and never guessed."""
+"""What is in doubt about one column, whatever its role. The first rule with a question wins."""
 
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import Literal
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from ..errors import DataError
+from ..arrays import Array
+from . import odd_values
+from .choices import lists_choices
+from .column import Column
 from .files.grid import row_list
-from .names import label, quoted
+from .name_hints import names_a_dose, names_an_age
+from .names import label, match_column, quoted
+from .numbers import as_numbers
+from .options import Options, for_each_column
+from .question import Answer, Question, is_real, means_missing
+from .units import mixed_by_column, unit_column_question
 
-_NINES = [value for digits in range(2, 8) for value in (10**digits - 1, 10**digits - 2)]
-_HIGH_CODES = {9, 77, 88, 777, 888, 997, 7777, 8888, 9997, 99.9, 999.9, 99.99, 999.99, *_NINES}
-_LOW_CODES = {-1, -7, -8, *(-code for code in _HIGH_CODES)}
+
+@dataclass(frozen=True, eq=False)
+class AsRead:
+    """A file's typed columns. A doubt about one is looked for when it is first needed."""
+
+    columns: dict[str, Column] = field(default_factory=dict)
+    row_numbers: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    options: Options = field(default_factory=Options)
+    _doubts: dict[str, Question | None] = field(default_factory=dict)
+
+    def doubt(self, name: str) -> Question | None:
+        if name not in self._doubts and name in self.columns:
+            questions = (rule(self, name) for rule in _RULES)
+            self._doubts[name] = next(filter(None, questions), None)
+        return self._doubts.get(name)
+
+    def in_doubt(self, name: str) -> np.ndarray | None:
+        """The rows whose numbers cannot be shown until a doubt is settled, if there is one."""
+        doubt = self.doubt(name)
+        column = self.columns.get(name)
+        if doubt is None or column is None or column.kind != "number" or doubt.kind == "blank":
+            return None
+        is_recorded = column.values.notna().to_numpy()
+        if _in_a_source(self, name) or _units_in_another_column(self, name):
+            return is_recorded
+        suspects = [value for _, found, _ in _suspects(self, name) for value in found]
+        return (is_recorded & np.isnan(column.numbers)) | np.isin(column.numbers, suspects)
+
+    @cached_property
+    def kept(self) -> dict[str, list[str]]:
+        return for_each_column(self.options.keep, list(self.columns))
+
+    @cached_property
+    def missing(self) -> dict[str, list[str]]:
+        return for_each_column(self.options.missing, list(self.columns))
+
+
+def _in_a_source(read: AsRead, name: str) -> Question | None:
+    return next(filter(None, map(read.doubt, read.columns[name].sources)), None)
+
+
+def _in_typing(read: AsRead, name: str) -> Question | None:
+    return read.columns[name].doubt
+
+
+def _blank_may_be_no(read: AsRead, name: str) -> Question | None:
+    """A tick box or a flag is often left empty for "no"."""
+    column = read.columns[name]
+    if column.kind == "category":
+        levels = [label(level) for level in column.values.cat.categories]
+        is_flag = len(levels) == 1 or lists_choices(levels)
+    elif column.kind == "number":
+        levels = ["1"]
+        is_flag = np.fmin.reduce(column.numbers[:200], initial=1) == 1 and (
+            np.fmin.reduce(column.numbers) == np.fmax.reduce(column.numbers) == 1
+        )
+    else:
+        return None
+    blanks = int(column.values.isna().sum()) if is_flag else 0
+    if not blanks or "" in read.missing[name]:
+        return None
+    return Question(
+        "blank",
+        name,
+        f"'{name}' holds only {quoted(levels, most=3)}, and is blank in {blanks:,} rows. "
+        "Does blank mean no?",
+        (
+            Answer("Yes, blank means no", {"blank_is_no": [name]}),
+            means_missing(name, [""], "No, it means not recorded"),
+        ),
+    )
+
+
+def _units_in_another_column(read: AsRead, name: str) -> Question | None:
+    if read.columns[name].kind != "number" or match_column(name, read.options.convert or ()):
+        return None
+    mixed = mixed_by_column(name, read.columns)
+    return mixed and unit_column_question(name, *mixed)
+
+
+def _odd_numbers(read: AsRead, name: str) -> Question | None:
+    for odd, suspects, others in _suspects(read, name):
+        cells = [label(value) for value in suspects]
+        rows = row_list(read.row_numbers[np.isin(read.columns[name].numbers, suspects)])
+        doubt = odd.doubt.format(others=f"{others.min():.6g} to {others.max():.6g}")
+        answers = (means_missing(name, cells, odd.for_missing), is_real(name, cells))
+        return Question(
+            odd.kind, name, f"'{name}' holds {quoted(cells)} ({rows}), {doubt}", answers
+        )
+    return None
+
+
+def _suspects(read: AsRead, name: str) -> Iterator[tuple["_OddNumbers", list[float], Array]]:
+    """Each kind of odd number that a column has, those numbers, and the values that are left."""
+    column = read.columns[name]
+    if column.kind != "number":
+        return
+    values = column.numbers
+    if not (is_known := np.isfinite(values)).all():
+        values = values[is_known]
+    kept = set(as_numbers(read.kept[name])) if read.kept[name] else set()
+    for odd in _ODD_NUMBERS:
+        if len(values) and odd.applies(name, column) and (found := odd.find(values)):
+            values = values[~np.isin(values, found)]
+            if suspects := [value for value in found if value not in kept]:
+                yield odd, suspects, values
 
 
 @dataclass(frozen=True)
-class Doubt:
-    column: str
-    kind: Literal["code", "word", "decimal", "units"]
-    values: tuple[str, ...]
-    rows: str
-
-    @property
-    def question(self) -> str:
-        found = f"{quoted(self.values)} ({self.rows})"
-        questions = {
-            "code": f"holds {found}, far from all its other values. "
-            "Is that a code for a missing value?",
-            "word": f"is a column of numbers, but holds {found}. Does that mean a missing value?",
-            "decimal": f"holds {found}, where the mark could be a decimal mark or "
-            "separate thousands. Which is it?",
-            "units": f"mixes the units {found}. Convert them to one in the file.",
-        }
-        return f"'{self.column}' {questions[self.kind]}"
-
-    def stands(self, categorical: bool) -> bool:
-        """Taking the column as categories settles every doubt but a missing-value code."""
-        return not categorical or self.kind == "code"
-
-    def error(self) -> DataError:
-        listed = list(self.values[:8])
-        first = self.values[0]
-        missing = f"If so, read the file with missing={listed} (--missing {first})."
-        remedy = {
-            "code": f" {missing} If it is real, use keep={listed} (--keep {first}).",
-            "word": f" {missing} If not, correct the file, or list the column in categorical.",
-            "decimal": " Read the file with decimal='.' or decimal=',' (--decimal).",
-            "units": "",
-        }[self.kind]
-        return DataError(self.question + remedy)
+class _OddNumbers:
+    kind: str
+    find: Callable[[Array], list[float]]
+    doubt: str
+    for_missing: str = "Yes, it means missing"
+    applies: Callable[[str, Column], bool] = lambda name, column: True
 
 
-def code_doubt(
-    name: str, values: np.ndarray, row_numbers: np.ndarray, kept: set[float]
-) -> Doubt | None:
-    """A 999 or a -9 that lies far from every other value."""
-    if np.isinf(values).any():
-        values = np.where(np.isinf(values), np.nan, values)
-    lowest = np.fmin.reduce(values, initial=np.inf)
-    highest = np.fmax.reduce(values, initial=-np.inf)
-    if highest not in _HIGH_CODES and lowest not in _LOW_CODES:
-        return None
-    distinct = np.unique(values[~np.isnan(values)])
-    high_suspects = _leading_codes(distinct[::-1], _HIGH_CODES)
-    low_suspects = _leading_codes(distinct, _LOW_CODES)
-    ordinary = distinct[len(low_suspects) : len(distinct) - len(high_suspects)]
-    codes = set()
-    for suspects, is_far in ((high_suspects, _is_far_above), (low_suspects, _is_far_below)):
-        # From the inside out: a suspect near the ordinary values becomes one of them.
-        accepted = list(ordinary)
-        for suspect in reversed(suspects):
-            if len(accepted) > 1 and is_far(suspect, min(accepted), max(accepted)):
-                codes.add(suspect)
-            else:
-                accepted.append(suspect)
-    doubted = sorted(codes - kept)
-    if not doubted:
-        return None
-    rows = row_list(row_numbers[np.isin(values, doubted)])
-    return Doubt(name, "code", tuple(label(code) for code in doubted), rows)
-
-
-def _leading_codes(values: np.ndarray, codes: set[float]) -> list[float]:
-    return [float(value) for value in takewhile(lambda value: value in codes, values)]
-
-
-def _is_far_above(code: float, low: float, high: float) -> bool:
-    return code - high > _least_gap(code, span=high - low)
-
-
-def _is_far_below(code: float, low: float, high: float) -> bool:
-    if low >= 0:  # Among positive values, only -1 may be real: on a scale that comes near it.
-        return code < -1 or (low > 1 and low - code > (high - low) / 10)
-    return low - code > _least_gap(code, span=high - low)
-
-
-def _least_gap(code: float, span: float) -> float:
-    """A single digit is more often a real value, so it must lie twice as far out."""
-    return 2 * span if abs(code) < 10 else span
+_ODD_NUMBERS = (
+    _OddNumbers(
+        "code",
+        odd_values.codes,
+        "far from all its other values ({others}). Is that a code for a missing value?",
+    ),
+    _OddNumbers(
+        "age",
+        odd_values.impossible_ages,
+        "which is no age in years. Is that a mistake, or a code for a missing value?",
+        "Yes, take it as missing",
+        lambda name, column: names_an_age(name) and column.unit in (None, "years"),
+    ),
+    _OddNumbers(
+        "zero",
+        odd_values.lone_zeros,
+        "far below all its other values ({others}). Does that mean a missing value?",
+        applies=lambda name, column: not names_a_dose(name),
+    ),
+    _OddNumbers(
+        "stray",
+        odd_values.strays,
+        "far from all its other values ({others}). Is that a mistake?",
+        "Yes, take it as missing",
+    ),
+)
+_RULES = (_in_a_source, _in_typing, _blank_may_be_no, _odd_numbers, _units_in_another_column)

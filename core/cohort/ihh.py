@@ -15,6 +15,7 @@ from .reader import read_cohort
 from .table import Cohort
 
 DEMONSTRATION_FILE = Path(__file__).parents[2] / "data" / "ihh-demonstration.csv"
+DEMONSTRATION_NAME = "IHH demonstration cohort"
 EXAMPLE_PATIENT = {"Age": 45.0, "Dose": 0.35}
 """Whom the demonstration opens with: the dose matters to them."""
 
@@ -56,5 +57,5 @@ def true_probability(age: ArrayLike, dose: ArrayLike) -> NDArray[np.float64]:
 
 def demonstration_cohort() -> Cohort:
     """The built-in cohort of 2,000 fictional patients."""
-    cohort = read_cohort(DEMONSTRATION_FILE, name="IHH demonstration cohort")
+    cohort = read_cohort(DEMONSTRATION_FILE, name=DEMONSTRATION_NAME)
     return replace(cohort, fictional=True)

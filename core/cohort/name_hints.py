@@ -5,8 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from .names import fold, words
 
-_YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "present", "positive", "pos", "checked"}
-_NO = {"no", "n", "false", "f", "nein", "non", "absent", "negative", "neg", "none", "unchecked"}
+_YES = set(
+    "yes y true t x ✓ present positive pos checked ja j oui o si sí sì sim kyllä tak ano áno igen "
+    "da да так ναι evet wahr vrai waar verdadero vero 是 有 はい あり 有り 阳性 陽性".split()
+)
+_NO = set(
+    "no n false f absent negative neg none unchecked nein nee neen non não nao nej nei ei nie ne "
+    "nem nu нет не ні όχι οχι hayır hayir falsch faux onwaar falso 否 不是 无 無 没有 "
+    "いいえ なし 無し 阴性 陰性".split()
+)
 _PAIRS = [("success", "failure"), ("responder", "non responder"), ("case", "control")]
 _ID_WORDS = {"id", "pid", "patid", "subjid", "usubjid", "mrn", "identifier"}
 _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "record", "study"}
@@ -18,7 +25,9 @@ _GOOD = set(
     "success cured cure recovered recovery remission responder response responded "
     "improved survived alive healed painfree relief control".split()
 )
-_BAD = set("death dead died mortality relapse recurrence failure complication adverse".split())
+_BAD = set(
+    "death deaths dead died dthfl mortality relapse recurrence failure complication adverse".split()
+)
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
 _UNTREATED = "placebo sham vehicle untreated none control usual standard no".split()
 _UNTREATED_WORDS = {*_UNTREATED, *"treatment arm care of as group only alone matching".split()}
@@ -34,9 +43,17 @@ def evident_event(levels: Sequence[str]) -> str | None:
         said = " ".join(_words_without_numbers(event))
         denied = " ".join(_words_without_numbers(other))
         negated = said and denied in (f"no {said}", f"not {said}", f"non {said}")
-        if (said in _YES and denied in _NO) or (said, denied) in _PAIRS or negated:
+        if (means_yes(event) and denied in _NO) or (said, denied) in _PAIRS or negated:
             return event
     return None
+
+
+def means_yes(level: str) -> bool:
+    return (" ".join(_words_without_numbers(level)) or level) in _YES
+
+
+def names_a_dose(column: str) -> bool:
+    return bool(set(words(column)) & _DOSE_WORDS)
 
 
 def names_an_id(column: str) -> bool:
@@ -108,7 +125,12 @@ def _says_nothing_given(level: str) -> bool:
 
 def evident_no_harm(levels: Sequence[str]) -> str | None:
     """The label of a harm column that means no side effect."""
-    return next((level for level in levels if level == "0" or set(words(level)) & _NO), None)
+    return next((level for level in levels if level == "0" or _says_no(level)), None)
+
+
+def _says_no(level: str) -> bool:
+    parts = _words_without_numbers(level)
+    return " ".join(parts) in _NO or bool(set(parts) & {"no", "none", "non", "absent", "negative"})
 
 
 def evident_good(outcome: str, event: str | None) -> bool | None:

@@ -7,6 +7,11 @@ from collections.abc import Iterable
 
 from ..errors import DataError
 
+_OPENING_NUMBER = re.compile(
+    r"(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>=?|≥|over|above|more than))?"
+    r" ?[(\[]?(?P<number>-?\d+(?:,\d{3}\b)*(?:\.\d+)?)"
+)
+
 
 def label(value: object) -> str:
     """A cell as text, so that 1, 1.0 and " 1 " are one label."""
@@ -34,13 +39,15 @@ def words(name: str) -> list[str]:
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:
-    """Sorted as a person would: -1, 2, 10, then a2, a10, B."""
+    """Sorted as a person would: -1, 2, 10; under 20, 20-50, >50; then a2, a10, B."""
 
-    def key(text: str) -> tuple[float, list[str], str]:
-        number = float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else float("inf")
+    def key(text: str) -> tuple[float, int, list[str], str]:
+        found = _OPENING_NUMBER.match(fold(text))
+        number = float(found["number"].replace(",", "")) if found else float("inf")
+        side = bool(found["above"]) - bool(found["below"]) if found else 0
         parts = re.split(r"(\d+)", fold(text))
         padded = [part.zfill(12) if part.isdigit() else part for part in parts]
-        return number, padded, text
+        return number, side, padded, text
 
     return sorted(labels, key=key)
 

@@ -33,12 +33,12 @@ _UNITS |= {
 }
 
 _CELL = (
-    r"^(?P<sign>[-+−–]?)(?P<currency>[$€£]?)\s?"
+    r"^(?P<limit>(?:[<>]=?|[≤≥])?)\s?(?P<sign>[-+−–]?)(?P<currency>[$€£]?)\s?"
     r"(?P<digits>\d(?:[\d.,'’]|[ \x{a0}\x{202f}]\d{3})*|[.,]\d+)(?P<power>(?:[eE][-+]?\d+)?)"
     r"[\s\x{a0}\x{202f}]*(?P<unit>(?:[\pL%°€$£][\pL%/²³]*(?:[/^]?[\pL\d²³]+)?\.?)?)$"
 )
 _IN_NAME = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$|[_ ](mg|g|kg|mcg|ml|cm|years)$")
-_NUMBER_AND_REST = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(?P<rest>\S*)")
+_NUMBER_AND_REST = re.compile(r"[<>≤≥]?[-+−]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(?P<rest>\S*)")
 _SPELLINGS = {
     ".": r"^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?$",
     ",": r"^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?$",
@@ -68,8 +68,9 @@ def looks_numeric(cell: str) -> bool:
 
 
 def as_numbers(texts: Iterable[str]) -> np.ndarray:
-    """Values that the user has listed, with NaN for any that is no number."""
-    return Readings.of(pa.array(list(texts), pa.string())).values(".")
+    """Values that the user has listed, with NaN for any that is more than a bare number."""
+    readings = Readings.of(pa.array(list(texts), pa.string()))
+    return np.where(readings.at_limit | (readings.units != ""), np.nan, readings.values("."))
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,15 @@ class Readings:
     point: np.ndarray
     comma: np.ndarray
     units: np.ndarray
+    at_limit: np.ndarray
+    """Such as ">60", whose value is the limit."""
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Readings":
         parts = pc.extract_regex(cells, _CELL)
-        sign, currency, digits, power, unit = (pc.fill_null(part, "") for part in parts.flatten())
+        limit, sign, currency, digits, power, unit = (
+            pc.fill_null(part, "") for part in parts.flatten()
+        )
         digits = pc.replace_substring_regex(digits, r"['’ \x{a0}\x{202f}]", "")
         negative = pc.is_in(sign, pa.array(["-", "−", "–"])).to_numpy(zero_copy_only=False)
         signs = np.where(negative, -1, 1)
@@ -93,6 +98,7 @@ class Readings:
             point=signs * _magnitudes(digits, power, decimal=".", thousands=","),
             comma=signs * _magnitudes(digits, power, decimal=",", thousands="."),
             units=np.array(units, dtype=object)[spelled.indices.to_numpy()],
+            at_limit=pc.not_equal(limit, "").to_numpy(zero_copy_only=False),
         )
 
     @property
@@ -104,11 +110,10 @@ class Readings:
         """Such as 1,234, which either mark would read."""
         return np.abs(self.point - self.comma) > 0
 
-    @property
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell can only be read with."""
+    def marks(self, among: np.ndarray) -> set[str]:
+        """The decimal marks that one of these cells can only be read with."""
         needed = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
-        return {mark for mark, cells in needed.items() if (cells & self.readable).any()}
+        return {mark for mark, cells in needed.items() if (cells & among & self.readable).any()}
 
     def values(self, mark: str) -> np.ndarray:
         """Each cell read with this decimal mark, or with the other where only that fits."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,21 +14,22 @@ import pyarrow.compute as pc
 
 from ..errors import DataError
 from .cells import Cells
-from .columns import Column, typed_column
-from .doubts import Doubt, code_doubt
+from .column import MOST_LEVELS, Column
+from .doubts import AsRead
 from .files import limits
 from .files.layout import Table
 from .files.statistical import read_statistical, statistical_format
 from .files.text import read_text
 from .files.workbook import SIGNATURES, read_workbook
-from .name_hints import names_an_id
-from .names import find_column, fold, label
-from .numbers import as_numbers, header_unit
-from .table import Cohort
-
-Values = str | float | Iterable[str | float]
-ByColumn = Values | Mapping[str, Values] | None
-"""Values for every column, or a mapping from a column's name ("*" for all) to its values."""
+from .labels import Labels
+from .name_hints import evident_id, names_an_id
+from .names import fold, match_column
+from .numbers import header_unit
+from .options import ByColumn, Options, for_each_column
+from .reshaping import Reshaping
+from .table import Cohort, Origin
+from .typed import typed_column
+from .units import AS_WRITTEN
 
 
 def read_cohort(
@@ -37,52 +38,65 @@ def read_cohort(
     missing: ByColumn = None,
     keep: ByColumn = None,
     sheet: str | int | None = None,
+    header_row: int | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
+    blank_is_no: Sequence[str] = (),
+    convert: Mapping[str, str] | None = None,
+    derive: Mapping[str, Sequence[str | float]] | None = None,
+    duplicates: str | None = None,
+    join: bool = True,
     name: str | None = None,
 ) -> Cohort:
     """Read a table of patients: CSV or TSV, a workbook, or an SPSS, Stata or SAS file.
 
-    `missing` lists values that mean "not recorded", and `keep` those that only look like such
-    codes. `decimal` is "." or ",", for a file whose numbers leave that open.
+    `docs/files.md` explains each keyword. Most of them answer a question that a file may raise.
     """
-    if decimal not in (None, ".", ","):
-        raise DataError(f"decimal is '{decimal}'. Give '.' or ','.")
-    given = {
-        "missing": missing,
-        "keep": keep,
-        "sheet": sheet,
-        "encoding": encoding,
-        "decimal": decimal,
-    }
-    options: dict[str, object] = {
-        key: value for key, value in given.items() if value not in (None, {}, [])
-    }
-    reading = _Reading(missing, keep, decimal)
+    options = Options(
+        missing=missing,
+        keep=keep,
+        sheet=sheet,
+        header_row=header_row,
+        encoding=encoding,
+        decimal=decimal,
+        dates=dates,
+        blank_is_no=blank_is_no,
+        convert=convert,
+        derive=derive,
+        duplicates=duplicates,
+        join=join,
+    )
     if isinstance(source, pd.DataFrame):
-        return replace(reading.frame(source), name=name or "data frame", options=options)
+        return replace(_from_frame(source, options), name=name or "data frame")
     content, file_name = _content(source)
-    name = name or file_name
-    file_format = statistical_format(content, name)
-    if file_format:
-        frame, notes = read_statistical(content, file_format, encoding)
-        cohort = reading.frame(frame)
-        cohort = replace(cohort, remarks=(*notes, *cohort.remarks))
+    cohort = read_file(content, name or file_name, options)
+    if doubt := cohort.origin.header.doubt:
+        raise doubt.error()
+    return cohort
+
+
+def read_file(content: bytes, name: str, options: Options) -> Cohort:
+    """Even if it is in doubt which row has the names, so that a page can show it and ask."""
+    limits.check_bytes(len(content))
+    if file_format := statistical_format(content, name):
+        dataset = read_statistical(content, file_format, options.encoding)
+        cohort = _from_frame(dataset.frame, options)
+        cohort = replace(cohort, remarks=(*dataset.notes, *cohort.remarks), labels=dataset.labels)
     elif content.startswith(SIGNATURES):
-        cohort = reading.table(read_workbook(content, sheet), separator=None)
+        cohort = _from_table(read_workbook(content, options.sheet, options.header_row), options)
     else:
-        table, separator = read_text(content, encoding)
-        cohort = reading.table(table, separator)
-    return replace(cohort, name=name, options=options)
+        cohort = _from_table(read_text(content, options.encoding, options.header_row), options)
+    return replace(cohort, name=name)
 
 
 def as_cohort(data: Cohort | pd.DataFrame, columns: Iterable[str] | None = None) -> Cohort:
-    """Let a data frame stand wherever a cohort does. Only the `columns` named are typed."""
+    """Let a data frame stand wherever a cohort does. Text is typed only in the `columns` named."""
     if isinstance(data, Cohort):
         return data
     if not isinstance(data, pd.DataFrame):
         raise DataError("Pass a pandas DataFrame, or a cohort from core.read_cohort(file).")
-    return _Reading().frame(data, columns)
+    return _from_frame(data, Options(), columns)
 
 
 def _content(source: Any) -> tuple[bytes, str]:
@@ -95,7 +109,6 @@ def _content(source: Any) -> tuple[bytes, str]:
             raise DataError(f"Cannot open '{path}': {error.strerror}. Check the path.") from error
     content = source if isinstance(source, bytes) else source.read()
     content = content.encode() if isinstance(content, str) else content
-    limits.check_bytes(len(content))
     return content, Path(str(getattr(source, "name", "upload"))).name
 
 
@@ -119,97 +132,85 @@ def _distinct_names(header: Sequence[object]) -> tuple[list[str], list[str]]:
     return names, notes
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """The options that say how cells become values."""
-
-    missing: ByColumn = None
-    keep: ByColumn = None
-    decimal: str | None = None
-
-    def table(self, table: Table, separator: str | None) -> Cohort:
-        names, renamings = _distinct_names(table.header)
-        columns = dict(zip(names, table.body.columns, strict=True))
-        cohort = self._cohort(columns, table.body.numbers, separator)
-        remarks = (*table.notes, *renamings, *cohort.remarks)
-        return replace(cohort, remarks=remarks, skipped=table.skipped)
-
-    def frame(self, frame: pd.DataFrame, wanted: Iterable[str] | None = None) -> Cohort:
-        names, renamings = _distinct_names(frame.columns.tolist())
-        wanted = set(names if wanted is None else wanted)
-        missing = _for_each_column(self.missing, names)
-        columns = {}
-        for position, (name, given) in enumerate(zip(names, frame.columns, strict=True)):
-            if name in wanted:
-                series = frame[given] if frame.columns.is_unique else frame.iloc[:, position]
-                columns[name] = _from_series(name, series, missing[name])
-        cohort = self._cohort(columns, np.arange(1, len(frame) + 1), ",", frame.index)
-        return replace(cohort, remarks=(*renamings, *cohort.remarks))
-
-    def _cohort(
-        self,
-        columns: dict[str, Any],
-        row_numbers: np.ndarray,
-        separator: str | None,
-        index: pd.Index | None = None,
-    ) -> Cohort:
-        """Each of `columns` is a typed `Column` already, or text."""
-        missing = _for_each_column(self.missing, list(columns))
-        keep = _for_each_column(self.keep, list(columns))
-        texts = {name: text for name, text in columns.items() if not isinstance(text, Column)}
-        typed, written = self._type_texts(texts, row_numbers, missing, separator)
-        columns = columns | typed
-        doubts = {}
-        for name, column in columns.items():
-            doubt = _doubt(name, column, row_numbers, keep[name])
-            if doubt:
-                doubts[name] = doubt
-        values = {name: column.values.array for name, column in columns.items()}
-        return Cohort(
-            frame=pd.DataFrame(values, index, copy=False),
-            name="data frame",
-            kinds={name: column.kind for name, column in columns.items()},
-            units={name: column.unit for name, column in columns.items() if column.unit},
-            doubts=doubts,
-            remarks=tuple(note for column in columns.values() for note in column.notes),
-            written=written,
-        )
-
-    def _type_texts(
-        self,
-        texts: dict[str, pa.ChunkedArray],
-        row_numbers: np.ndarray,
-        missing: dict[str, list[str]],
-        separator: str | None,
-    ) -> tuple[dict[str, Column], dict[str, pd.Series]]:
-        """The typed columns, and as written those that typing may have respelled."""
-
-        def read_cells(name: str) -> Cells:
-            return Cells(name, texts[name], row_numbers, missing[name])
-
-        def type_cells(cells: Cells) -> tuple[Column, pd.Series | None]:
-            column = typed_column(cells, decimal, stated=self.decimal is not None)
-            return column, None if column.kind in ("ID", "free text") else cells.as_written()
-
-        typed = {}
-        written = {}
-        with ThreadPoolExecutor(2) as pool:
-            all_cells = list(pool.map(read_cells, texts))
-            decimal = self.decimal or _decimal_mark(all_cells, separator)
-            results = pool.map(type_cells, all_cells)
-            for name, (column, as_written) in zip(texts, results, strict=True):
-                typed[name] = column
-                if as_written is not None:
-                    written[name] = as_written
-        return typed, written
+def _from_table(table: Table, options: Options) -> Cohort:
+    names, renamings = _distinct_names(table.header.names)
+    texts = dict(zip(names, table.body.columns, strict=True))
+    typed = dict(zip(names, table.typed, strict=False))
+    columns = _type_texts(texts, typed, table.body.numbers, options, table.separator)
+    cohort = _assemble(columns, table.body.numbers, options)
+    return replace(
+        cohort,
+        remarks=(*table.notes, *renamings, *cohort.remarks),
+        skipped=[*table.skipped, *cohort.skipped],
+        labels=Labels(tuple(zip(names, table.header.labels, strict=False))),
+        origin=Origin(table.header, table.sheet, table.sheets),
+    )
 
 
-def _doubt(name: str, column: Column, row_numbers: np.ndarray, keep: list[str]) -> Doubt | None:
-    """What typing left open; failing that, a number that looks like a code for a missing value."""
-    if column.doubt or column.kind != "number":
-        return column.doubt
-    kept = set(as_numbers(keep)) if keep else set()
-    return code_doubt(name, column.values.to_numpy(float, na_value=np.nan), row_numbers, kept)
+def _from_frame(
+    frame: pd.DataFrame, options: Options, wanted: Iterable[str] | None = None
+) -> Cohort:
+    names, renamings = _distinct_names(frame.columns.tolist())
+    wanted = set(names if wanted is None else wanted)
+    missing = for_each_column(options.missing, names)
+    columns = {
+        name: _from_series(name, series, missing[name], is_wanted=name in wanted)
+        for name, (_, series) in zip(names, frame.items(), strict=True)
+    }
+    row_numbers = np.arange(1, len(frame) + 1)
+    texts = {name: text for name, text in columns.items() if not isinstance(text, Column)}
+    if texts:
+        columns |= _type_texts(texts, {}, row_numbers, options, separator=",")
+    cohort = _assemble(columns, row_numbers, options, frame.index)
+    return replace(cohort, remarks=(*renamings, *cohort.remarks))
+
+
+def _assemble(
+    typed: dict[str, Column],
+    row_numbers: np.ndarray,
+    options: Options,
+    index: pd.Index | None = None,
+) -> Cohort:
+    reshaping = Reshaping(typed, row_numbers)
+    reshaping.apply(options)
+    columns = reshaping.columns
+    values = {name: column.values.array for name, column in columns.items()}
+    notes = (note for column in columns.values() for note in (column.gaps, *column.notes))
+    return Cohort(
+        frame=pd.DataFrame(
+            values, None if index is None else index[reshaping.positions], copy=False
+        ),
+        name="data frame",
+        kinds={name: column.kind for name, column in columns.items()},
+        units={name: column.unit for name, column in columns.items() if column.unit},
+        as_read=AsRead(columns, reshaping.row_numbers, options),
+        patient_id=evident_id(columns),
+        remarks=(*reshaping.notes, *dict.fromkeys(filter(None, notes))),
+        skipped=reshaping.notes,
+    )
+
+
+def _type_texts(
+    texts: dict[str, pa.ChunkedArray],
+    typed: dict[str, np.ndarray],
+    row_numbers: np.ndarray,
+    options: Options,
+    separator: str | None,
+) -> dict[str, Column]:
+    missing = for_each_column(options.missing, list(texts))
+    conversions = (options.convert or {}).items()
+    units = {match_column(name, texts): unit for name, unit in conversions if unit != AS_WRITTEN}
+
+    def read_cells(name: str) -> Cells:
+        return Cells(name, texts[name], row_numbers, missing[name], typed.get(name))
+
+    def type_cells(cells: Cells) -> Column:
+        return typed_column(cells, decimal, options, units.get(cells.name))
+
+    with ThreadPoolExecutor(2) as pool:
+        all_cells = list(pool.map(read_cells, texts))
+        decimal = options.decimal or _decimal_mark(all_cells, separator)
+        return dict(zip(texts, pool.map(type_cells, all_cells), strict=True))
 
 
 def _decimal_mark(columns: Sequence[Cells], separator: str | None) -> str | None:
@@ -224,48 +225,32 @@ def _decimal_mark(columns: Sequence[Cells], separator: str | None) -> str | None
     return "."
 
 
-def _from_series(name: str, column: pd.Series, missing: list[str]) -> Column | pa.ChunkedArray:
-    """A column that has a type keeps it. Text is read as a file's would be."""
+def _from_series(
+    name: str, column: pd.Series, missing: list[str], is_wanted: bool
+) -> Column | pa.ChunkedArray:
+    """A column that has a type keeps it. Text is read as a file's would be, if it is wanted."""
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         absent = {fold(value) for value in missing}
         declared = [level for level in dtype.categories if fold(level) in absent]
         column = column.cat.remove_categories(declared).cat.remove_unused_categories()
         return Column(column, "ID" if names_an_id(name) else "category")
-    if pd.api.types.is_datetime64_any_dtype(dtype):
+    if dtype.kind == "M":
         return Column(column, "date")
     if pd.api.types.is_numeric_dtype(dtype):
         if names_an_id(name):
             return Column(column, "ID")
+        if dtype == np.float32 and column[:1000].nunique() <= MOST_LEVELS:
+            column = _as_shown(column)
         if not missing:
             values = column.astype(float) if dtype.kind == "b" else column
             return Column(values, "number", unit=header_unit(name))
+    if not is_wanted:
+        return Column(column, "ID" if names_an_id(name) else "free text")
     text = pa.chunked_array([pa.array(column.astype("str"), pa.string(), from_pandas=True)])
     return pc.utf8_trim_whitespace(pc.fill_null(text, ""))
 
 
-def _for_each_column(given: ByColumn, names: Sequence[str]) -> dict[str, list[str]]:
-    """The values of `missing` or `keep` that apply to each column."""
-    listed = by_column(given)
-    everywhere = listed.pop("*", [])
-    particular = {find_column(name, names): values for name, values in listed.items()}
-    applying = {}
-    for name in names:
-        applying[name] = particular.get(name, [])
-        if everywhere and not names_an_id(name):  # Patient 999 is no missing value.
-            applying[name] = applying[name] + everywhere
-    return applying
-
-
-def by_column(given: Any) -> dict[str, list[str]]:
-    """`missing` or `keep` as a mapping, in which "*" stands for every column."""
-    if given is None:
-        return {}
-    mapping = given if isinstance(given, Mapping) else {"*": given}
-    return {name: _labels(values) for name, values in mapping.items()}
-
-
-def _labels(values: Any) -> list[str]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        return [label(values)]
-    return [label(value) for value in values]
+def _as_shown(column: pd.Series) -> pd.Series:
+    """In 32 bits 0.1 is 0.100000001, which would match no dose that anyone types."""
+    return pd.Series(pa.array(column.to_numpy()).cast(pa.string()).cast(pa.float64()).to_numpy())

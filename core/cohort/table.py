@@ -3,14 +3,29 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .columns import MOST_LEVELS, Kind
-from .doubts import Doubt
-from .name_hints import evident_event, evident_id
-from .names import label, natural_order, quoted
+from ..arrays import Indices
+from .column import MOST_LEVELS, Column, Kind
+from .doubts import AsRead
+from .files.header import Header
+from .labels import Labels
+from .name_hints import evident_event
+from .names import fold, label, natural_order, quoted
+from .question import Question
+from .variable import Variable
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where in its file the table was found."""
+
+    header: Header = field(default_factory=Header)
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,41 +36,105 @@ class Cohort:
     name: str
     kinds: dict[str, Kind]
     units: dict[str, str]
-    doubts: dict[str, Doubt]
+    as_read: AsRead = field(default_factory=AsRead)
+    positions: Indices | None = None
+    """Of its rows among those that were read, unless they are just those."""
+    patient_id: str | None = None
+    labels: Labels = field(default_factory=Labels)
+    settled: frozenset[str] = frozenset()
+    """The columns that a study uses. Any doubt about them has been answered, or does not apply."""
+    categorical: frozenset[str] = frozenset()
+    """Numbers that a study takes as categories."""
+    origin: Origin = field(default_factory=Origin)
     remarks: tuple[str, ...] = ()
     """What the reader skipped, merged, or took as missing."""
-    options: dict[str, object] = field(default_factory=dict)
-    """The options of `read_cohort` that it was read with."""
-    fictional: bool = False
-    written: dict[str, pd.Series] = field(default_factory=dict)
-    """The columns that reading may have respelled, as the file has them."""
     skipped: list[str] = field(default_factory=list)
     """Those of the remarks that tell of rows set aside."""
+    fictional: bool = False
 
     def __repr__(self) -> str:
         return f"<Cohort {self.name!r}: {len(self.frame):,} rows, {len(self.kinds):,} columns>"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of `read_cohort` that it was read with."""
+        return self.as_read.options.given
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """The import receipt, a sentence an item."""
         columns = (f"{name}: {self.describe(name)}." for name in self.kinds)
-        doubts = (f"To settle before use: {doubt.question}" for doubt in self.doubts.values())
+        doubts = (f"To settle before use: {doubt.error()}" for doubt in self.doubts(self.kinds))
         return (self.headline, *self.remarks, *columns, *doubts)
-
-    @cached_property
-    def patients(self) -> int:
-        column = evident_id(self.kinds)
-        if column is None:
-            return len(self.frame)
-        return int(self.frame[column].nunique() + self.frame[column].isna().sum())
 
     @property
     def headline(self) -> str:
         rows, columns = self.frame.shape
-        return f"Read {self.patients:,} patients in {rows:,} rows and {columns:,} columns."
+        patients = f"{self.patients:,} patients in " if self.patient_id else ""
+        return f"Read {patients}{rows:,} rows and {columns:,} columns."
+
+    # Its rows
 
     def take(self, rows: np.ndarray | slice) -> "Cohort":
-        return replace(self, frame=self.frame.iloc[rows], written={})
+        positions = np.arange(len(self.frame)) if self.positions is None else self.positions
+        return replace(self, frame=self.frame.iloc[rows], positions=positions[rows])
+
+    def first_rows(self, rows: int, columns: int) -> pd.DataFrame:
+        """As text, each under its number in the file."""
+        head = self.frame.iloc[:rows, :columns].astype(object)
+        texts = head.map(
+            lambda cell: "" if pd.isna(cell) else label(cell).removesuffix(" 00:00:00")
+        )
+        texts.insert(0, "", [f"Row {n}" for n in self.as_read.row_numbers[:rows]], True)
+        return texts
+
+    @cached_property
+    def patients(self) -> int:
+        numbers = self.patient_numbers()
+        return len(self.frame) if numbers is None else int(numbers.max()) + 1
+
+    def patient_numbers(self, rows: Indices | slice = slice(None)) -> Indices | None:
+        """Each row's patient, or None if none has two rows. A row with no ID is its own patient."""
+        if self.patient_id is None or self._ids_tell_nothing:
+            return None
+        codes, ids = pd.factorize(self.frame[self.patient_id].iloc[rows])
+        blanks = [i for i, text in enumerate(ids[:10_000]) if fold(text) in ("unknown", "?", "-")]
+        unnamed = (codes < 0) | np.isin(codes, blanks)
+        codes[unnamed] = codes.max(initial=0) + 1 + np.arange(unnamed.sum())
+        codes = pd.factorize(codes)[0]
+        return None if codes.max(initial=-1) + 1 == len(codes) else codes
+
+    @cached_property
+    def _ids_tell_nothing(self) -> bool:
+        """They are all different; or the file has one for everyone, as CDISC names a study."""
+        as_read = self.as_read.columns.get(self.patient_id or "")
+        return self.frame[self.patient_id].is_unique or bool(
+            as_read and as_read.values.nunique() == 1
+        )
+
+    # Its columns
+
+    def column(self, name: str) -> Column:
+        """As it was read, for these rows."""
+        column = self.as_read.columns[name]
+        return column if self.positions is None else column.take(self.positions)
+
+    def doubts(self, names: Iterable[str]) -> list[Question]:
+        """What must be settled before these columns are used."""
+        found = filter(
+            None, (self.as_read.doubt(name) for name in names if name not in self.settled)
+        )
+        return list({doubt.text: doubt for doubt in found}.values())
+
+    def in_doubt(self, name: str) -> np.ndarray | None:
+        """The rows whose number is in doubt, if any of the column's is."""
+        rows = None if name in self.settled else self.as_read.in_doubt(name)
+        return rows if rows is None or self.positions is None else rows[self.positions]
+
+    def check(self, names: Iterable[str]) -> None:
+        """Raise the first unsettled doubt about these columns."""
+        for doubt in self.doubts(names):
+            raise doubt.error()
 
     def levels(self, name: str, most: int = 12) -> tuple[str, ...]:
         """A column's values as labels, or nothing if it has more than `most`."""
@@ -80,11 +159,24 @@ class Cohort:
             return f"category: {quoted(levels)}"
         return f"{kind} in {unit}" if unit else kind
 
-    def check(self, columns: Iterable[str]) -> None:
-        """Raise the first unsettled doubt about these columns."""
-        for column in columns:
-            if column in self.doubts:
-                raise self.doubts[column].error()
+    def title(self, name: str) -> str:
+        """What a reader sees in place of a column's name."""
+        return self.titles[name]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return self.labels.of_columns(self.kinds)
+
+    def variable(self, name: str, levels: tuple[str, ...] = ()) -> Variable:
+        """A column as a model sees it: a number, or else one of these levels."""
+        title = self.title(name)
+        return Variable(
+            name,
+            self.units.get(name, ""),
+            levels,
+            label="" if title == name else title,
+            value_labels=tuple(self.labels.of_values(name, levels).items()),
+        )
 
 
 def _levels(column: pd.Series) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from .names import label, plainly
+from . import names
+from .names import plainly
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,29 @@ class Variable:
     levels: tuple[str, ...] = ()
     pooled: tuple[str, ...] = ()
     """Labels that all stand for the first level, where one event is set against the rest."""
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    """Plain words for the column and for some of its values, where it has been given any."""
+
+    @property
+    def title(self) -> str:
+        """What a reader sees in place of its name."""
+        return self.label or self.name
+
+    def words_for(self, value: object) -> str | None:
+        """A value's plain words, if it has any."""
+        words = dict(self.value_labels)
+        if self.pooled and value == self.levels[0]:
+            return " or ".join(words.get(level, level) for level in self.pooled)
+        return words.get(names.label(value))
+
+    def spoken(self, level: str) -> str:
+        """What a reader sees in place of a level."""
+        return self.words_for(level) or level
+
+    @property
+    def spoken_levels(self) -> list[str]:
+        return [self.spoken(level) for level in self.levels]
 
     def encode(self, column: pd.Series) -> Array:
         """NaN stands for a cell that is empty, not a number, or not one of the levels."""
@@ -34,9 +58,11 @@ class Variable:
         """The number of one level, or NaN. Another spelling counts if it can mean only one."""
         codes = dict.fromkeys(self.pooled, 0.0)
         codes |= {level: float(index) for index, level in enumerate(self.levels)}
-        if label(value) in codes:
-            return codes[label(value)]
+        if names.label(value) in codes:
+            return codes[names.label(value)]
         matches = {code for level, code in codes.items() if plainly(level) == plainly(value)}
+        if not matches:
+            matches = {code for level, code in codes.items() if self.words_for(level) == value}
         return matches.pop() if len(matches) == 1 else np.nan
 
     def decode(self, values: Array) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..applicability.ranges import StudiedRange
-from ..cohort.ihh import EXAMPLE_PATIENT
+from ..cohort.ihh import DEMONSTRATION_NAME, EXAMPLE_PATIENT
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 
@@ -31,7 +31,7 @@ class Consultation:
     def of(cls, fit: Fit, entered: Mapping[str, Any] | None = None) -> "Consultation":
         """Keep what is valid for this model, and take the rest from its typical patient."""
         if not entered:
-            entered = {"values": EXAMPLE_PATIENT if fit.source.fictional else {}}
+            entered = {"values": EXAMPLE_PATIENT if fit.source.name == DEMONSTRATION_NAME else {}}
         values = {}
         for index, variable in enumerate(fit.variables):
             given = entered.get("values", {}).get(variable.name)

@@ -40,7 +40,8 @@ def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
         is_optional = variable.name in fit.roles.optional
         control = {
             "name": variable.name,
-            "label": voice.question(variable) or variable.name,
+            "label": voice.question(variable) or variable.title,
+            "title": variable.title,
             "unit": variable.unit,
             "optional": is_optional,
             "baseline": variable.name == fit.roles.baseline,
@@ -64,8 +65,8 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "mapped": mapped,
         "captions": captions(voice, mapped_variable, fit.source.name, fit.source.patients),
         "unwanted": voice.good is False,
-        "classes": fit.classes,
-        "outcome": fit.outcome.name,
+        "classes": fit.spoken_classes,
+        "outcome": fit.outcome.variable.title,
         "treated": fit.treatment is not None,
         "harmed": fit.harm is not None,
         "dosed": has_dose(fit),

@@ -1,15 +1,16 @@
 """A model against patients that it was not fitted to."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..applicability.support import OUTSIDE
 from ..arrays import Array
-from ..cohort.name_hints import evident_id
+from ..cohort.names import match_column
+from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
@@ -17,10 +18,22 @@ from ..errors import DataError
 from ..intervals import Score
 from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table, find_variable
-from ..study.sample import number_patients
+from ..study.arranging import arranged
+from ..study.questions import ABOUT_ROWS, check_settled, open_questions
+from ..study.questions.columns import doubted_values
+from ..study.roles import Roles
+from ..study.sample import sampling_weights
 from .calibration import Calibration, calibrate
 from .folds import Predicted
 
+
+def _outcome_values(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    """An odd value of a predictor gets no number, and so does no harm."""
+    return doubted_values(cohort, replace(roles, predictors=()))
+
+
+_RULES = [*ABOUT_ROWS, _outcome_values]
+"""What is asked about patients who are used to check a model."""
 _FEWEST = 10
 _HEADINGS = [
     "Characteristic",
@@ -52,12 +65,36 @@ def has_outcomes(fit: Fit, patients: Cohort) -> bool:
     return all(name is not None and patients.kinds[name] != "empty" for name in names)
 
 
-def validate_externally(fit: Fit, new_patients: NewPatients) -> External:
-    """On the rows that have an outcome and are given a number."""
+def external_questions(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> list[Question]:
+    return open_questions(patients, _roles(fit, patients, keywords), _RULES)
+
+
+def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
+    """What a row is: as stated, or else as in the model's cohort if these have the same columns."""
+    columns = list(patients.kinds)
+    inputs = [find_variable(variable, columns) for variable in fit.variables]
+    stated = {
+        role: match_column(name, columns) for role, name in fit.roles.about_rows.items() if name
+    }
+    stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
+    return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
+
+
+def validate_externally(fit: Fit, new_patients: NewPatients, **keywords: Any) -> External:
+    """On the rows that have an outcome and are given a number.
+
+    The keywords are those of `core.fit` that say what a row is, such as `counts`.
+    """
     patients = as_cohort(as_table(new_patients))
+    fit.read(patients.take(slice(0)))  # So that a column which they lack is the first refusal.
+    roles = _roles(fit, patients, keywords)
+    check_settled(patients, roles, _RULES)
+    patients = arranged(patients, roles)
+    sampling = sampling_weights(patients, roles.weights)
     y = np.stack([_read_outcomes(column, patients) for column in fit.outcome.columns])
     read = fit.read(patients)
-    rows = np.flatnonzero(~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE))
+    is_usable = ~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE)
+    rows = np.flatnonzero(is_usable if sampling is None else is_usable & ~np.isnan(sampling))
     y = y[:, rows]
     if len(rows) < _FEWEST or np.ptp(y[0]) == 0:
         raise DataError(
@@ -65,8 +102,9 @@ def validate_externally(fit: Fit, new_patients: NewPatients) -> External:
             "outcomes, and not all the same."
         )
     predicted = Predicted.by(fit.joint, read.x[:, rows])
-    numbers = number_patients(patients, evident_id(patients.kinds), rows)
+    numbers = patients.patient_numbers(rows)
     judged = fit.outcome.judge(predicted.estimate.value, predicted.ranges, y, numbers)
+    judged = replace(judged, sampling=None if sampling is None else sampling[rows])
     differences = [
         *_input_differences(fit, read.x[:, read.usable]),
         *_outcome_differences(fit, y),
@@ -79,11 +117,15 @@ def validate_externally(fit: Fit, new_patients: NewPatients) -> External:
     )
 
 
-def _read_outcomes(column: Variable, patients: Cohort) -> Array:
+def _find_outcome(column: Variable, patients: Cohort) -> str:
     name = find_variable(column, list(patients.kinds))
     if name is None:
         raise DataError(f"These patients have no '{column.name}' to check the model against.")
-    patients.check([name])
+    return name
+
+
+def _read_outcomes(column: Variable, patients: Cohort) -> Array:
+    name = _find_outcome(column, patients)
     cells = patients.frame[name]
     values = column.encode(cells)
     unknown = cells[np.isnan(values) & cells.notna().to_numpy()]
@@ -102,12 +144,12 @@ def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
             continue
         if variable.levels:
             for code, level in enumerate(variable.levels):
-                name = f"{variable.name}: {level} (share)"
+                name = f"{variable.title}: {variable.spoken(level)} (share)"
                 yield _Difference(name, studied.means[code], (known == code).mean())
         else:
             standardised = (known.mean() - studied.means[0]) / studied.scale
             yield _Difference(
-                f"{variable.name} (mean)", studied.means[0], known.mean(), standardised
+                f"{variable.title} (mean)", studied.means[0], known.mean(), standardised
             )
 
 
@@ -115,4 +157,6 @@ def _outcome_differences(fit: Fit, y: Array) -> Iterator[_Difference]:
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)
     for summary, then in zip(fit.outcome.summaries(y), means, strict=True):
-        yield _Difference(f"{fit.outcome.name}: {summary.name}", then, summary.values.mean())
+        yield _Difference(
+            f"{fit.outcome.variable.title}: {summary.name}", then, summary.values.mean()
+        )

@@ -1,7 +1,7 @@
 """Cross-validation: every prediction comes from a model that never saw that patient."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import jax
@@ -44,7 +44,8 @@ class Predicted(NamedTuple):
             target[:, rows] = values
 
     def judged(self, sample: Sample) -> Judged:
-        return sample.outcome.judge(self.estimate.value, self.ranges, sample.y, sample.patients)
+        judged = sample.outcome.judge(self.estimate.value, self.ranges, sample.y, sample.patients)
+        return replace(judged, sampling=sample.sampling)
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def cross_validate(
         try:
             predict = learner(sample.take(np.flatnonzero(~held)), settings)
         except DataError as error:
-            failures.append(f"Fold {fold + 1}: {error}")
+            failures.append(f"Fold {fold + 1}: {error.plain}")
             continue
         for result, x in zip(results, inputs, strict=True):
             result.put(held, predict(x[:, held]))

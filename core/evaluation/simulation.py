@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, independent_rng, thinned
+from ..cohort.labels import Labels
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
@@ -23,8 +24,8 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
     real = np.vstack([sample.x[:inputs], sample.y[0]])
     drawn = fit.joint.simulate(sample.x_without_measurements[:inputs], fit.settings.seed)
     return {
-        "Real": _cohort("Real", variables, real),
-        "Simulated": _cohort("Simulated", variables, drawn),
+        "Real": _cohort("Real", variables, real, sample.cohort.labels),
+        "Simulated": _cohort("Simulated", variables, drawn, sample.cohort.labels),
     }
 
 
@@ -37,12 +38,12 @@ def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Cate
         jitter = _JITTER if sample.variables[index].levels else 0
         places.append(sample.x[index] + rng.uniform(-jitter, jitter, sample.size))
     outcome = sample.outcome.variable
-    labels = [f"{outcome.name}: {level}" for level in outcome.levels]
+    labels = [f"{outcome.title}: {level}" for level in outcome.spoken_levels]
     codes = sample.y[0].astype(int) if labels else np.zeros(sample.size, int)
     return places[0], places[1], pd.Categorical.from_codes(codes, labels or ["Patients"])
 
 
-def _cohort(name: str, variables: Sequence[Variable], rows: Array) -> Cohort:
+def _cohort(name: str, variables: Sequence[Variable], rows: Array, labels: Labels) -> Cohort:
     columns = {
         variable.name: _column(variable, row) for variable, row in zip(variables, rows, strict=True)
     }
@@ -53,7 +54,7 @@ def _cohort(name: str, variables: Sequence[Variable], rows: Array) -> Cohort:
             variable.name: "category" if variable.levels else "number" for variable in variables
         },
         units={variable.name: variable.unit for variable in variables},
-        doubts={},
+        labels=labels,
     )
 
 

@@ -1,6 +1,6 @@
 """For whom a model does well, does badly, or is unsure."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -66,7 +66,8 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
     keys = [_bands(comparison, name) for name in columns]
     groups = pd.DataFrame(measures).groupby(keys, observed=False)
     table = groups.mean().assign(rows=groups.size())
-    return Regions(table, _sentences(table, columns, judged))
+    titles = [comparison.sample.cohort.title(name) for name in columns]
+    return Regions(table, _sentences(table, titles, judged))
 
 
 def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[str]:
@@ -101,5 +102,4 @@ def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[
 
 def _bands(comparison: Comparison, column: str) -> pd.Categorical:
     sample = comparison.sample
-    frame = sample.cohort.frame[[column]].iloc[sample.rows[comparison.rows]]
-    return bands(replace(sample.cohort, frame=frame), column)
+    return bands(sample.cohort.take(sample.rows[comparison.rows]), column)

@@ -7,42 +7,44 @@ import pandas as pd
 
 from ..arrays import thinned
 from ..cohort.table import Cohort
-from .rates import is_grouping, labelled, numbers
+from .values import is_grouping, labelled, numbers
 
 _CLEAR = 0.98
 
 
 def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]:
     """Those whose categories, or one cut-off, sort nearly every patient; or that copy a score."""
-    frame = cohort.frame.iloc[thinned(len(cohort.frame), 20_000)]
-    outcome_has_classes = is_grouping(cohort, outcome)
+    cohort = cohort.take(thinned(len(cohort.frame), 20_000))
+    has_classes = is_grouping(cohort, outcome)
+    outcomes = _codes(cohort, outcome, counted=has_classes)
     found = []
     for name in columns:
-        if name == outcome:
+        is_category = cohort.kinds[name] == "category"
+        if name == outcome or (is_category and not has_classes):
             continue
-        pairs = frame[[name, outcome]].dropna()
-        if len(pairs) < 20:
+        values = _codes(cohort, name, counted=is_category)
+        both = (values >= 0) & (outcomes >= 0)
+        if both.sum() < 20 or np.ptp(values[both]) == 0 or np.ptp(outcomes[both]) == 0:
             continue
-        kind = cohort.kinds[name]
-        if outcome_has_classes:
-            classes = labelled(pairs[outcome]).codes
-            explained = _errors_removed(pairs[name], classes, categorical=kind == "category")
-        elif kind == "number" and (pairs.nunique() > 1).all():
-            rank_correlation = numbers(pairs[name]).rank().corr(numbers(pairs[outcome]).rank())
-            explained = rank_correlation**2
+        if has_classes:
+            explained = _errors_removed(values[both], outcomes[both], categorical=is_category)
         else:
-            continue
+            ranks = pd.DataFrame({"x": values[both], "y": outcomes[both]}).rank()
+            explained = ranks.x.corr(ranks.y) ** 2
         if explained > _CLEAR:
             found.append(name)
     return found
 
 
-def _errors_removed(column: pd.Series, classes: np.ndarray, *, categorical: bool) -> float:
+def _codes(cohort: Cohort, name: str, counted: bool) -> np.ndarray:
+    """Each value's place in order, and -1 for a gap."""
+    if counted:
+        return labelled(cohort, name).codes.astype(int)
+    return pd.factorize(numbers(cohort, name), sort=True)[0]
+
+
+def _errors_removed(codes: np.ndarray, classes: np.ndarray, *, categorical: bool) -> float:
     """The share of the errors of guessing the commonest class that the column removes."""
-    if categorical:
-        codes = labelled(column).codes
-    else:
-        codes, _ = pd.factorize(numbers(column).fillna(0), sort=True)
     counts = np.zeros((codes.max() + 1, classes.max() + 1))
     np.add.at(counts, (codes, classes), 1)
     class_sizes = counts.sum(axis=0)

@@ -1,40 +1,25 @@
 """Observed outcomes: who changed, and rates by band."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array, round_step, thinned
-from ..cohort.name_hints import evident_event, evident_id
-from ..cohort.names import label
+from ..cohort.name_hints import evident_event
 from ..cohort.table import Cohort
 from ..outcomes.summaries import Summary
+from .values import as_labels, is_grouping, labelled, numbers
 
 MOST_GROUPS = 12
-
-
-def numbers(column: pd.Series) -> pd.Series:
-    """A numeric column, with any stray word as a gap."""
-    return pd.to_numeric(column, errors="coerce").astype(float)
-
-
-def labelled(column: pd.Series) -> pd.Categorical:
-    """A column's values as ordered labels."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.rename_categories([label(level) for level in column.cat.categories])
-    if column.dtype == object:
-        column = column.map(label, na_action="ignore")
-    codes, values = pd.factorize(column, sort=True)
-    return pd.Categorical.from_codes(codes, [label(value) for value in values.tolist()])
 
 
 def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     """A number cut at round values into about `count` bands; a category as it is."""
     if is_grouping(cohort, name, max(count, 8)):
-        return labelled(cohort.frame[name])
-    values = numbers(cohort.frame[name]).to_numpy()
+        return labelled(cohort, name)
+    values = numbers(cohort, name)
     sample = values[thinned(len(values), 20_000)]
     if not np.isfinite(sample).any():
         return pd.Categorical([None] * len(values))
@@ -55,39 +40,15 @@ def _round_edges(values: Array, count: int) -> Array:
     return np.array([float(f"{edge:.12g}") for edge in np.arange(first, stop) * step])
 
 
-def round_range(column: pd.Series) -> tuple[float, float, float]:
-    """Round ends that hold every value, and a step between them."""
-    values = numbers(column)
-    step = round_step((values.max() - values.min()) / 50 or 1)
-    low = float(np.floor(values.min() / step) * step)
-    high = float(np.ceil(values.max() / step) * step)
-    return low, high, step
-
-
-def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
-    """Whether a column is better counted than measured."""
-    return cohort.kinds[name] == "category" or bool(cohort.levels(name, most))
-
-
-def happened(cohort: Cohort, name: str, event: str) -> Array:
-    """1 where a column holds the event, else 0; NaN where missing."""
-    values = labelled(cohort.frame[name])
-    event_code = values.categories.get_indexer([event])[0]
-    return np.where(values.codes < 0, np.nan, values.codes == event_code)
-
-
 def by_band(cohort: Cohort, summary: Summary, columns: list[str]) -> pd.DataFrame:
     """By band: `rows`, `patients`, and the `mean` rate or score, with its interval."""
     y = pd.Series(summary.values)
     keys = [bands(cohort, name) for name in columns]
     table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")
     table["patients"] = table.rows
-    id_column = evident_id(cohort.kinds)
-    if id_column and cohort.patients < len(y):
-        codes, _ = pd.factorize(cohort.frame[id_column])
-        # A row with no ID counts as a separate patient, under a negative code.
-        patients = pd.Series(np.where(codes < 0, -1 - y.index, codes)).where(y.notna())
-        table["patients"] = patients.groupby(keys, observed=False).nunique()
+    if (patients := cohort.patient_numbers()) is not None:
+        counted = pd.Series(patients).where(y.notna())
+        table["patients"] = counted.groupby(keys, observed=False).nunique()
     lower, upper = summary.interval(table["mean"], table.sd, table.patients)
     return table.assign(lower=lower, upper=upper).drop(columns="sd")
 
@@ -111,18 +72,45 @@ class Changes:
 
 
 def changes(cohort: Cohort, outcome: str, event: str, baseline: str) -> Changes | None:
-    """None unless the baseline has two values, one of which evidently matches the event."""
-    levels = cohort.levels(baseline, 2)
-    if len(levels) != 2:
-        return None
-    baseline_event = event if event in levels else evident_event(levels)
+    """Each patient's first baseline against their last outcome.
+
+    None unless the baseline has a value that evidently matches the event.
+    """
+    baseline_event = _matching(event, _all_levels(cohort, outcome), _all_levels(cohort, baseline))
     if baseline_event is None:
         return None
-    before = happened(cohort, baseline, baseline_event)
-    after = happened(cohort, outcome, event)
+    before = _happened(cohort, baseline, baseline_event)
+    after = _happened(cohort, outcome, event)
+    if (patients := cohort.patient_numbers()) is not None:
+        before = before.groupby(patients).first()
+        after = after.groupby(patients).last()
     return Changes(
         regained=int(np.sum((before == 0) & (after == 1))),
         kept=int(np.sum((before == 1) & (after == 1))),
         lost=int(np.sum((before == 1) & (after == 0))),
         never=int(np.sum((before == 0) & (after == 0))),
     )
+
+
+def _all_levels(cohort: Cohort, name: str) -> tuple[str, ...]:
+    """Whatever a filter has left of them."""
+    return replace(cohort, frame=cohort.as_read.columns[name].values.to_frame(name)).levels(name, 2)
+
+
+def _matching(event: str, of_outcome: tuple[str, ...], of_baseline: tuple[str, ...]) -> str | None:
+    """The baseline's value that means what the event does, though one be Yes and the other 1."""
+    if len(of_outcome) != 2 or len(of_baseline) != 2:
+        return None
+    if set(of_baseline) == set(of_outcome):
+        return event
+    yes_after = evident_event(of_outcome)
+    yes_before = evident_event(of_baseline)
+    if yes_after is None or yes_before is None:
+        return None
+    return next(level for level in of_baseline if (level == yes_before) == (event == yes_after))
+
+
+def _happened(cohort: Cohort, name: str, event: str) -> pd.Series:
+    """1 where a column holds the event, else 0; NaN where missing."""
+    values = as_labels(cohort, name)
+    return pd.Series(np.where(values.isna(), np.nan, values.isin([event])))

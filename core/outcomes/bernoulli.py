@@ -1,5 +1,6 @@
 """A yes or a no: y ~ Bernoulli(sigmoid(f(x)))."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import jax
@@ -11,6 +12,7 @@ from scipy.special import expit
 from ..arrays import Array
 from ..cohort.name_hints import evident_event
 from ..cohort.names import label, quoted
+from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -23,6 +25,7 @@ class Bernoulli(ChanceOutcome):
 
     family = "bernoulli"
     label = "Yes or no (Bernoulli)"
+    keywords = ("event",)
     wanted_question = "The event is"
     takes_phrase = True
 
@@ -32,7 +35,10 @@ class Bernoulli(ChanceOutcome):
         event = _event(request, levels)
         others = tuple(level for level in levels if level != event)
         pooled = others if len(others) > 1 else ()
-        return cls((Variable(request.column, levels=(" or ".join(others), event), pooled=pooled),))
+        variable = cohort.variable(request.column, levels)
+        return cls(
+            (replace(variable, unit="", levels=(" or ".join(others), event), pooled=pooled),)
+        )
 
     @property
     def event(self) -> str:
@@ -48,20 +54,26 @@ class Bernoulli(ChanceOutcome):
         return (levels > expit(-eta[0])).astype(float)
 
 
+def event_question(name: str, levels: tuple[str, ...]) -> Question:
+    return Question(
+        "event",
+        name,
+        f"'{name}' holds {quoted(levels)}, and the file does not say which is the event whose "
+        "chance is wanted. Which is it?",
+        tuple(Answer(level, roles={"event": level}) for level in levels),
+    )
+
+
 def _event(request: Request, levels: tuple[str, ...]) -> str:
     name = request.column
     event = request.event
     if event is None and len(levels) == 2:
         event = evident_event(levels)
     if event is None:
-        raise DataError(
-            f"'{name}' holds {quoted(levels)}, and the file does not say which is the event "
-            f"(success) whose chance is wanted. Say which with event='{levels[-1]}' "
-            f"(--event {levels[-1]}) or another of them."
-        )
+        raise event_question(name, levels).error()
     code = Variable(name, levels=levels).code(event)
     if np.isnan(code):
         raise DataError(
-            f"'{name}' never holds '{label(event)}'. Set event to {quoted(levels, 'or')}."
+            f"'{name}' never holds '{label(event)}'. The event may be {quoted(levels, 'or')}."
         )
     return levels[int(code)]

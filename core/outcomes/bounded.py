@@ -32,7 +32,8 @@ class BoundedOutcome(ScoreOutcome):
         if on_bound and not cls.holds_bounds:
             raise DataError(
                 f"'{variable.name}' has {on_bound:,} values exactly on a bound, which the "
-                f"'{cls.family}' family cannot hold. Use family='ordered-beta', or leave it out."
+                f"'{cls.family}' family cannot hold. The ordered Beta can.",
+                "Give family='ordered-beta' (--family ordered-beta), or none.",
             )
         return cls((variable,), Scaling(low, high - low), span=high - low)
 

@@ -12,7 +12,6 @@ from scipy.special import softmax
 
 from ..arrays import Array, contrasts
 from ..cohort.table import Cohort
-from ..cohort.variable import Variable
 from .chance import ChanceOutcome
 from .outcome import Request
 
@@ -35,7 +34,7 @@ class Categorical(ChanceOutcome):
 
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:
-        return cls((Variable(request.column, levels=cls.read_levels(cohort, request)),))
+        return cls((cohort.variable(request.column, cls.read_levels(cohort, request)),))
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Outcomes that are one of a few classes, so that what is estimated is a chance."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
 import numpy as np
 
@@ -24,8 +23,6 @@ MOST_CLASSES = 12
 
 class ChanceOutcome(Outcome):
     link = LOGIT
-    reading_name = "Classes"
-    keywords: ClassVar[tuple[str, ...]] = ("event",)
 
     @staticmethod
     def read_levels(cohort: Cohort, request: Request) -> tuple[str, ...]:
@@ -80,9 +77,9 @@ class ChanceOutcome(Outcome):
 
     def summaries(self, y: Array) -> list[Summary]:
         shares = np.where(np.isnan(y), np.nan, self.observed(y))
-        levels = self.classes or self.variable.levels[1:]
+        levels = [self.variable.spoken(level) for level in self.classes or self.variable.levels[1:]]
         return [
-            Share(level, f"% with {self.name} “{level}”", values)
+            Share(level, f"% with {self.variable.title} “{level}”", values)
             for level, values in zip(levels, shares, strict=True)
         ]
 

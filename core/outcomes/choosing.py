@@ -5,10 +5,11 @@ import numpy as np
 from ..arrays import Array
 from ..cohort.name_hints import evident_event
 from ..cohort.names import label, quoted
+from ..cohort.question import Answer, Question, means_missing
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
-from .bernoulli import Bernoulli
+from .bernoulli import Bernoulli, event_question
 from .beta import Beta
 from .bounded import BoundedOutcome, usual_bounds
 from .categorical import Categorical
@@ -17,8 +18,9 @@ from .families import FAMILIES, family_named
 from .normal import Normal
 from .ordered_beta import OrderedBeta
 from .outcome import FEWEST_EVENTS, Outcome, Request
-from .score import ScoreOutcome
 
+COUNTED: type[Outcome] = Bernoulli
+"""The kind of each patient's outcome, where a row counts events out of a total."""
 _MOST_NUMBERED_CLASSES = 5
 
 
@@ -28,9 +30,12 @@ def outcome_columns(request: Request) -> tuple[str, ...]:
     return kind.column_names(request)
 
 
+def kind_of(cohort: Cohort, request: Request) -> type[Outcome]:
+    return _suitable(cohort, request) if request.family is None else family_named(request.family)
+
+
 def read_outcome(cohort: Cohort, request: Request) -> Outcome:
-    kind = _suitable(cohort, request) if request.family is None else family_named(request.family)
-    return kind.read(cohort, request)
+    return kind_of(cohort, request).read(cohort, request)
 
 
 def measurement_outcome(variable: Variable, values: Array) -> Outcome:
@@ -42,51 +47,46 @@ def measurement_outcome(variable: Variable, values: Array) -> Outcome:
     return _for_scores(values, usual_bounds(""))((variable,))
 
 
-def bounded_families() -> list[type[BoundedOutcome]]:
-    return [kind for kind in FAMILIES if issubclass(kind, BoundedOutcome)]
+def has_bounds(kind: type[Outcome]) -> bool:
+    return issubclass(kind, BoundedOutcome)
 
 
 def families_for_bounded(values: Array, bounds: tuple[float, float]) -> list[type[BoundedOutcome]]:
     """Those made for these scores: with a mass on each bound only if some score lies on one."""
     on_bound = bool(np.isin(values, bounds).any())
-    return [kind for kind in bounded_families() if kind.holds_bounds == on_bound]
+    bounded = (kind for kind in FAMILIES if issubclass(kind, BoundedOutcome))
+    return [kind for kind in bounded if kind.holds_bounds == on_bound]
 
 
-def possible_readings(cohort: Cohort, request: Request) -> list[type[Outcome]]:
-    """As classes, as a score, or either. That which the request implies comes first."""
-    name = request.column
+def possible_families(cohort: Cohort, name: str) -> list[type[Outcome]]:
+    """Those that set-up offers for a column."""
     levels = cohort.levels(name, MOST_CLASSES)
-    if cohort.kinds[name] == "category" or len(levels) == 2:
-        return [ChanceOutcome]
-    if len(levels) < 2:
-        return [ChanceOutcome if _are_class_numbers(levels) else ScoreOutcome]
+    if len(levels) == 2:
+        return [Bernoulli]
+    is_number = cohort.kinds[name] == "number"
+    return [kind for kind in FAMILIES if (levels if issubclass(kind, ChanceOutcome) else is_number)]
+
+
+def coding_question(cohort: Cohort, request: Request) -> Question | None:
+    """What the outcome's values leave open, and the request does not settle."""
+    name = request.column
+    if request.bounds is not None or request.event is not None:
+        return None
+    levels = cohort.levels(name, MOST_CLASSES)
+    if len(levels) == 2 and request.family in (None, Bernoulli.family):
+        return None if evident_event(levels) else event_question(name, levels)
     if request.family is not None:
-        as_classes = issubclass(family_named(request.family), ChanceOutcome)
+        needs_one = request.family == Bernoulli.family and len(levels) > 2
+        return event_question(name, levels) if needs_one else None
+    if strays := _beside_0_and_1(cohort, name, levels):
+        text = f"'{name}' is 0 or 1, except for {quoted(strays)} in a few rows."
+    elif strays := _beside_yes_and_no(levels):
+        text = f"'{name}' holds {quoted(strays)} beside a yes and a no."
     else:
-        as_classes = request.event is not None or (
-            _are_class_numbers(levels) and not request.bounds
-        )
-    return [ChanceOutcome, ScoreOutcome] if as_classes else [ScoreOutcome, ChanceOutcome]
-
-
-def family_for_every_class(levels: tuple[str, ...]) -> str | None:
-    """What must be named so that each level is a class of its own, whatever it looks like."""
-    return None if len(levels) == 2 else Categorical.family
-
-
-def family_without_bounds(cohort: Cohort, name: str) -> str | None:
-    """What must be named so that a column is a score, though it has only a few whole values."""
-    return Normal.family if _are_class_numbers(cohort.levels(name, MOST_CLASSES)) else None
-
-
-def stray_classes(levels: tuple[str, ...]) -> list[str]:
-    """Yes, No and Unknown are two classes and a gap more often than three classes."""
-    for yes in levels:
-        for no in levels:
-            if yes != "1" and evident_event((yes, no)) == yes:
-                is_a_grade = "none" in no.casefold()
-                return [] if is_a_grade else [level for level in levels if level not in (yes, no)]
-    return []
+        return None
+    as_a_class = Answer("No, it is a class of its own", roles={"family": Categorical.family})
+    answers = (means_missing(name, strays), as_a_class)
+    return Question("class", name, f"{text} Does that mean a missing value?", answers)
 
 
 def _suitable(cohort: Cohort, request: Request) -> type[Outcome]:
@@ -94,27 +94,16 @@ def _suitable(cohort: Cohort, request: Request) -> type[Outcome]:
     if request.bounds is None:
         if request.event is not None:
             return Bernoulli
+        if question := coding_question(cohort, request):
+            raise question.error()
         levels = cohort.levels(name, MOST_CLASSES)
-        _check_not_nearly_binary(cohort, name, levels)
         if request.categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
-            return _for_classes(name, levels)
+            return Bernoulli if len(levels) <= 2 else Categorical
     values = Variable(name).encode(cohort.frame[name])
     values = values[~np.isnan(values)]
     if request.bounds is not None:
         return _for_bounded(values, request.bounds)
     return _for_scores(values, usual_bounds(cohort.units.get(name, "")))
-
-
-def _for_classes(name: str, levels: tuple[str, ...]) -> type[Outcome]:
-    if len(levels) <= 2:
-        return Bernoulli
-    if strays := stray_classes(levels):
-        raise DataError(
-            f"'{name}' holds {quoted(strays)} beside a yes and a no. If that means a missing "
-            f"value, read the file with missing={strays} (--missing {strays[0]}). If it is a "
-            "class of its own, set family='categorical'."
-        )
-    return Categorical
 
 
 def _for_scores(values: Array, usual: tuple[float, float]) -> type[Outcome]:
@@ -133,16 +122,20 @@ def _are_class_numbers(levels: tuple[str, ...]) -> bool:
     return len(levels) == 2 or (are_whole and 0 < len(levels) <= _MOST_NUMBERED_CLASSES)
 
 
-def _check_not_nearly_binary(cohort: Cohort, name: str, levels: tuple[str, ...]) -> None:
+def _beside_yes_and_no(levels: tuple[str, ...]) -> list[str]:
+    """Yes, No and Unknown are two classes and a gap more often than three classes."""
+    for yes in levels:
+        for no in levels:
+            if yes != "1" and evident_event((yes, no)) == yes:
+                is_a_grade = "none" in no.casefold()
+                return [] if is_a_grade else [level for level in levels if level not in (yes, no)]
+    return []
+
+
+def _beside_0_and_1(cohort: Cohort, name: str, levels: tuple[str, ...]) -> list[str]:
     """A few other values among 0s and 1s would silently change the kind of model."""
     if len(levels) > 6 or not {"0", "1"} < set(levels):
-        return
+        return []
     others = [level for level in levels if level not in ("0", "1")]
     counts = cohort.frame[name].value_counts().rename(label)
-    odd_rows = counts[others].sum()
-    if odd_rows < min(FEWEST_EVENTS, counts.sum() / 20):
-        raise DataError(
-            f"'{name}' is 0 or 1, except for {quoted(others)} in {odd_rows} row(s). If that means "
-            f"a missing value, read the file with missing={others} (--missing {others[0]}). If it "
-            "is real, name the family."
-        )
+    return others if counts[others].sum() < min(FEWEST_EVENTS, counts.sum() / 20) else []

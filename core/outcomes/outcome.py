@@ -52,9 +52,8 @@ class Outcome(ABC):
     """Its name in `family=` and in a saved model."""
     label: ClassVar[str]
     link: ClassVar[Link]
-    reading_name: ClassVar[str]
-    keywords: ClassVar[tuple[str, ...]]
-    """What set-up calls a column of this sort, and the keywords of `core.fit` that it asks for."""
+    keywords: ClassVar[tuple[str, ...]] = ()
+    """Those of `core.fit` that set-up has a box for."""
     wanted_question: ClassVar[str] = ""
     """What "good" or "bad for the patient" would complete, if either can be said of it."""
     takes_phrase: ClassVar[bool] = False
@@ -227,6 +226,6 @@ def constant_outcome(name: str, value: str) -> DataError:
 
 def classes_have_no_scale(name: str) -> DataError:
     return DataError(
-        f"'{name}' is taken as classes, which have no bounds or scale. "
-        "Leave out bounds, and give the family 'bernoulli' or 'categorical', or none."
+        f"'{name}' is taken as classes, which have no bounds or scale. Leave out the bounds.",
+        "Give the family 'bernoulli' or 'categorical', or none.",
     )

@@ -23,7 +23,6 @@ from .summaries import Average, Summary
 class ScoreOutcome(Outcome):
     """A subclass gives `family`, `label`, `link` and `distribution`."""
 
-    reading_name = "A score"
     keywords: ClassVar[tuple[str, ...]] = ("bounds",)
     wanted_question = "A higher score is"
     has_range = True
@@ -48,7 +47,7 @@ class ScoreOutcome(Outcome):
         if request.categorical or cohort.kinds[request.column] == "category":
             raise classes_have_no_scale(request.column)
         names = cls.column_names(request)
-        return tuple(Variable(name, cohort.units.get(name, "")) for name in names)
+        return tuple(cohort.variable(name) for name in names)
 
     def check_possible(self, y: Array) -> None:
         """Refuse values that the distribution cannot hold, such as a count of -1 or 2.5."""
@@ -75,7 +74,7 @@ class ScoreOutcome(Outcome):
         return replace(self, span=4 * (float(self.observed(y).std()) or 1.0))
 
     def summaries(self, y: Array) -> list[Summary]:
-        return [Average("mean", f"Average {self.name}", self.observed(y)[0])]
+        return [Average("mean", f"Average {self.variable.title}", self.observed(y)[0])]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None

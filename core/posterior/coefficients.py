@@ -51,7 +51,11 @@ def coefficient_table(
     names = []
     effects = []
     for class_name, contrast in outcome.effect_contrasts.items():
-        of_class = f"{class_name} rather than {outcome.classes[0]}" if class_name else ""
+        of_class = ""
+        if class_name:
+            of_class = " rather than ".join(
+                map(outcome.variable.spoken, (class_name, outcome.classes[0]))
+            )
         for change in changes:
             name, aside = change.name, class_name
             if in_words:
@@ -111,12 +115,22 @@ def _changes(
         if variable.levels:
             for code, level in enumerate(variable.levels[1:], start=1):
                 name = f"{variable.name}: {level} against {variable.levels[0]}"
-                yield Change(name, after=patient(index, code), before=patient(index, 0))
+                words = _against(variable, level, variable.levels[0])
+                yield Change(
+                    name, after=patient(index, code), before=patient(index, 0), words=words
+                )
         elif is_straight:
-            words = f"{variable.name}, each {amount(variable, 1)} more"
+            words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
+            if len(studied.values) == 2 and studied.high - studied.low == 1:
+                words = _against(variable, studied.high, studied.low)
             after = patient(index, studied.typical + 1)
             yield Change(variable.name, after=after, before=typical, words=words)
         else:
             low, high = studied.quartiles
             name = f"{variable.name}: {high:g} against {low:g}"
-            yield Change(name, after=patient(index, high), before=patient(index, low))
+            words = _against(variable, high, low)
+            yield Change(name, after=patient(index, high), before=patient(index, low), words=words)
+
+
+def _against(variable: Variable, after: float | str, before: float | str) -> str:
+    return f"{variable.title}: {amount(variable, after)} against {amount(variable, before)}"

@@ -120,6 +120,10 @@ class Fit:
         return self.outcome.classes
 
     @property
+    def spoken_classes(self) -> list[str]:
+        return [self.outcome.variable.spoken(name) for name in self.classes]
+
+    @property
     def n(self) -> int:
         """The rows used."""
         return self.source.rows
@@ -191,7 +195,7 @@ class Fit:
         """The treatment's number to compare with: as given, else 0 if studied, else the lowest."""
         index = self.joint.treatment
         if index is None:
-            raise DataError("A benefit needs a treatment. Name its column with treatment=.")
+            raise DataError("A benefit needs a treatment.", "Name its column with treatment=.")
         variable = self.variables[index]
         studied = self.support.ranges[index]
         given = self.roles.control
@@ -209,7 +213,9 @@ class Fit:
             good=roles.good,
             phrase=roles.phrase,
             baseline=roles.baseline,
-            adjusted_for=tuple(name for name in roles.inputs if name != roles.treatment),
+            adjusted_for=tuple(
+                column.title for column in self.variables if column.name != roles.treatment
+            ),
             records_harm=self.harm is not None,
         )
         return self.outcome.voice(framing, focus)
@@ -300,7 +306,7 @@ class Fit:
         try:
             return cls._from_record(record)
         except DataError as error:
-            raise DataError(f"This saved model cannot be used here. {error}") from error
+            raise DataError(f"This saved model cannot be used here. {error.plain}") from error
 
     def _to_record(self) -> schema.Model:
         return schema.Model(

@@ -1,8 +1,9 @@
 """`core.fit`: from data and roles to a fitted model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ from .fit import Fit, Provenance
 from .joint_model import JointModel
 from .measurements import Measurement, gap_weights, regress_measurement
 
+MaybeColumn = str | Literal[False] | None
+"""A column; or False, to say that none has the role however it looks."""
 _MOST_RIVAL_ROWS = 100_000
 """Rivals give no one's number, and on this many rows any disagreement is already plain."""
 
@@ -43,13 +46,18 @@ def fit(
     bounds: tuple[float, float] | None = None,
     categorical: Sequence[str] = (),
     optional: Sequence[str] = (),
-    treatment: str | None = None,
+    treatment: MaybeColumn = None,
     baseline: str | None = None,
     harm: str | None = None,
-    patient_id: str | None = None,
+    patient_id: MaybeColumn = None,
+    counts: MaybeColumn = None,
+    out_of: MaybeColumn = None,
+    weights: MaybeColumn = None,
+    time: Literal[False] | None = None,
     control: str | float | None = None,
     design: Design = "observational",
     phrase: str | None = None,
+    labels: Mapping[str, Any] | None = None,
     degree: int = Settings.degree,
     hidden: int = Settings.hidden,
     seed: int = 0,
@@ -69,6 +77,11 @@ def fit(
         "baseline": baseline,
         "harm": harm,
         "patient_id": patient_id,
+        "counts": counts,
+        "out_of": out_of,
+        "weights": weights,
+        "time": time,
+        "labels": labels,
         "control": control,
         "design": design,
         "phrase": phrase,
@@ -213,6 +226,6 @@ def _provenance(sample: Sample) -> Provenance:
         name=sample.cohort.name,
         fictional=sample.cohort.fictional,
         rows=sample.size,
-        patients=round(sample.weights.sum()),
+        patients=sample.patient_count,
         digest=digest.hexdigest(),
     )

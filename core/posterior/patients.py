@@ -9,8 +9,9 @@ import pandas as pd
 
 from ..arrays import Array
 from ..cohort.name_hints import names_an_age
-from ..cohort.names import match_column, quoted
-from ..cohort.numbers import without_unit
+from ..cohort.names import label, match_column, quoted
+from ..cohort.numbers import as_numbers, without_unit
+from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
@@ -20,6 +21,8 @@ from ..study.study import column_names
 
 NewPatients: TypeAlias = Cohort | pd.DataFrame | Mapping[str, Any]
 """A table, or a mapping from each column to one patient's value or to a list of values."""
+_MISREAD = ("decimal", "units", "unit column", "dates")
+"""The kinds of doubt that could leave a wrong number looking like a right one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +44,8 @@ def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: i
     table = as_table(new)
     columns = column_names(table)
     names = [find_variable(variable, columns) for variable in variables]
-    absent = [variables[row].name for row in range(predictors) if names[row] is None]
-    if absent:
+    if None in names[:predictors]:
+        absent = absent_predictors(table, variables[:predictors])
         raise DataError(
             f"The model needs {quoted(absent)}, which these patients lack. Add the column."
         )
@@ -63,9 +66,22 @@ def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: i
     return Patients(cohort.frame.index, x, problems)
 
 
+def absent_predictors(table: Cohort | pd.DataFrame, predictors: Sequence[Variable]) -> list[str]:
+    columns = column_names(table)
+    return [variable.name for variable in predictors if not find_variable(variable, columns)]
+
+
+def list_questions(cohort: Cohort, variables: Sequence[Variable]) -> list[Question]:
+    """What is asked of a list on a page. An odd number is not: it gets a reason in its row."""
+    if doubt := cohort.origin.header.doubt:
+        return [doubt]
+    names = filter(None, (find_variable(variable, list(cohort.kinds)) for variable in variables))
+    return [doubt for doubt in cohort.doubts(names) if doubt.kind in (*_MISREAD, "blank")]
+
+
 def find_variable(variable: Variable, columns: Sequence[str]) -> str | None:
     """The column for a variable, whatever its case, spacing, or the unit in its name."""
-    if found := match_column(variable.name, columns):
+    if found := match_column(variable.name, columns) or match_column(variable.title, columns):
         return found
     by_bare_name = {without_unit(column): column for column in columns}
     bare_name = match_column(without_unit(variable.name), by_bare_name)
@@ -83,19 +99,29 @@ def as_table(new: NewPatients) -> Cohort | pd.DataFrame:
 
 def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
     _check_unit(variable, cohort, name)
-    values = variable.encode(cohort.frame[name])
-    if variable.levels and name in cohort.written:  # On its own, "10 mg" reads as a number.
-        as_written = variable.encode(cohort.written[name])
+    cells = cohort.frame[name]
+    values = variable.encode(cells)
+    if not variable.levels and cohort.kinds[name] == "category":
+        return _at_limits(cells)
+    written = cohort.column(name).written if variable.levels else None
+    if written is not None:  # On its own, "10 mg" reads as a number.
+        as_written = variable.encode(written)
         return np.where(np.isnan(as_written), values, as_written)
     return values
+
+
+def _at_limits(cells: pd.Series) -> Array:
+    """A few results that are all such as ">60" read as categories."""
+    codes, texts = pd.factorize(cells)
+    return np.append(as_numbers(label(text).lstrip("<>≤≥= ") for text in texts), np.nan)[codes]
 
 
 def _check_unit(variable: Variable, cohort: Cohort, name: str) -> None:
     if variable.levels and not variable.unit:
         return
-    doubt = cohort.doubts.get(name)
-    if doubt and doubt.kind in ("decimal", "units"):
-        raise doubt.error()
+    for doubt in cohort.doubts([name]):
+        if doubt.kind in _MISREAD:
+            raise doubt.error()
     unit = cohort.units.get(name)
     wanted = variable.unit or ("years" if names_an_age(variable.name) else None)
     if unit and wanted and unit != wanted:

@@ -42,7 +42,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         value = state.values[variable.name]
         if value is not None:
             choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
-            lead = voice.question(variable) or f"{variable.name}:"
+            lead = voice.question(variable) or f"{variable.title}:"
             inputs.append((lead, choices.get(value) or amount(variable, value)))
     current = state.values[swept.name]
     return render(
@@ -52,6 +52,6 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         said=sentences(current),
         numbers={name: row[0, columns.index(current)] for name, row in answers.numbers.items()},
         pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
-        swept=swept.name,
+        swept=swept.title,
         about=describe(fit, state),
     )

@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 from ..applicability.groups import FEWEST_IN_GROUP
 from ..charts import models as model_charts
 from ..charts import validation as charts
+from ..cohort.ihh import DEMONSTRATION_NAME
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.analysis import Analysis
@@ -62,13 +63,14 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
     fitted_rows = sample.cohort.take(sample.rows)
     focus = max(len(fit.classes) - 1, 0)
     subgroups = {
-        name: by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
+        sample.cohort.title(name): by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
         for name in fit.roles.predictors
     }
     in_full = replace(analysis.study.description, roles=fit.roles, settings=fit.settings)
     return render(
         "report.html",
         fit=fit,
+        is_ihh=fit.source.name == DEMONSTRATION_NAME,
         cohort=sample.cohort,
         roles=tables.roles(fit),
         table_one=table_one(
@@ -84,7 +86,7 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         ranking=_drawn(charts.ranking(comparison), _FULL_WIDTH),
         checks=[_checks(fit, comparison, key, index) for index in range(focus + 1)],
         subgroups={name: tables.numeric(table) for name, table in subgroups.items() if len(table)},
-        focus=f"“{fit.classes[focus]}”" if fit.classes else "",
+        focus=f"“{fit.spoken_classes[focus]}”" if fit.classes else "",
         size=sample_size(fit, comparison, key, focus),
         caveats=fit.voice(focus).caveats,
         command=report_command(in_full, comparison.fold_count),
@@ -106,7 +108,7 @@ def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str,
     judged = comparison.judged[key].one_class(index)
     calibration = calibrate(judged)
     checks = {
-        "name": f"“{fit.classes[index]}” against the rest. " if fit.classes else "",
+        "name": f"“{fit.spoken_classes[index]}” against the rest. " if fit.classes else "",
         "sentence": tables.calibration(calibration),
         "calibration": _drawn(charts.calibration(calibration)),
     }

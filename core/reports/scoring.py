@@ -62,7 +62,8 @@ def _as_written(fit: Fit, patients: Cohort | pd.DataFrame) -> pd.DataFrame:
     if not isinstance(patients, Cohort):
         return patients
     frame = patients.frame.copy(deep=False)
-    for name in patients.written:
-        if not fit.reads(name):
-            frame[name] = patients.written[name].array
+    for name in patients.kinds:
+        written = patients.column(name).written
+        if written is not None and not fit.reads(name):
+            frame[name] = written.array
     return frame

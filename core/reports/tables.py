@@ -60,7 +60,7 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     def spelled(*columns: str) -> list[str]:
         return [interval(*row) for row in table[list(columns)].to_numpy()]
 
-    change = f"Change in {link.scale_name or fit.outcome.name}"
+    change = f"Change in {link.scale_name or fit.outcome.variable.title}"
     columns = {"Term": list(table.index), change: spelled("estimate", "lower", "upper")}
     if ratio := link.ratio_name:
         columns[_heading(ratio)] = spelled(ratio, f"{ratio}_lower", f"{ratio}_upper")
@@ -92,20 +92,33 @@ def numeric(table: pd.DataFrame) -> pd.DataFrame:
 
 def roles(fit: Fit) -> pd.DataFrame:
     given = fit.roles
-    outcome = given.outcome
+    variables = [
+        *fit.variables,
+        fit.outcome.variable,
+        *([fit.harm.outcome.variable] if fit.harm else []),
+    ]
+    titles = {variable.name: variable.title for variable in variables}
+
+    def listed(*names: str | None) -> str:
+        return ", ".join(titles.get(name, name) for name in names if name)
+
+    outcome = listed(given.outcome)
     if given.event is not None:
-        outcome += f", with the event “{given.event}”"
+        outcome += f", with the event “{fit.outcome.variable.spoken(str(given.event))}”"
     if given.bounds is not None:
         outcome += ", from {:g} to {:g}".format(*given.bounds)
     named = {
         "Outcome": outcome,
-        "Predictors": ", ".join(given.predictors),
-        "Treatment": given.treatment,
-        "Optional measurements": ", ".join(given.optional),
-        "Baseline": given.baseline,
-        "Harm": given.harm,
+        "Out of": given.out_of,
+        "Predictors": listed(*given.predictors),
+        "Treatment": listed(given.treatment),
+        "Optional measurements": listed(*given.optional),
+        "Baseline": listed(given.baseline),
+        "Harm": listed(given.harm),
         "Patient ID": given.patient_id,
-        "Design": given.design,
+        "Patients in a row": given.counts,
+        "Sampling weight": given.weights,
+        "Design": given.design if given.treatment or given.design == "case-control" else None,
     }
     rows = [(role, columns) for role, columns in named.items() if columns]
     return pd.DataFrame(rows, columns=["Role", "Column"])

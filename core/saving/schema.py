@@ -28,6 +28,9 @@ class Roles(Struct):
     patient_id: str | None
     design: Literal["observational", "randomised", "case-control"]
     phrase: str | None
+    counts: str | None = None
+    out_of: str | None = None
+    weights: str | None = None
 
 
 class Settings(Struct):
@@ -43,6 +46,8 @@ class Column(Struct):
     unit: str
     levels: tuple[str, ...]
     pooled: tuple[str, ...]
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
 
 
 class Outcome(Struct):

@@ -7,7 +7,7 @@ from .voice import Voice
 def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) -> dict[str, str]:
     """`mapped` is the predictor that the second chart runs along."""
     target_unit = f" ({voice.target_unit.strip()})" if voice.target_unit else ""
-    by_mapped = f"The same by {mapped.name}." if mapped else ""
+    by_mapped = f"The same by {mapped.title}." if mapped else ""
     return {
         "title": "What to expect from treatment",
         "fictional": "Demonstration only: the patients behind these numbers are fictional.",
@@ -28,6 +28,8 @@ def choice(variable: Variable, value: float | str | None) -> str:
     """One of the few values that a variable can take."""
     if value is None:
         return "Not known"
+    if words := variable.words_for(value):
+        return words
     if variable.levels == ("0", "1"):
         return "Yes" if value == "1" else "No"
     return value if isinstance(value, str) else f"{value:g}"

@@ -141,7 +141,7 @@ class ChanceVoice(EventVoice):
         return "{} ({} to {})".format(*signed)
 
     def _every_class(self, *counts: float) -> str:
-        intervals = zip(self.classes, np.reshape(counts, (-1, 3)), strict=True)
+        intervals = zip(self.variable.spoken_levels, np.reshape(counts, (-1, 3)), strict=True)
         listed = "; ".join(
             f"“{name}” {people(count)} ({people(lower)} to {people(upper)})"
             for name, (count, lower, upper) in intervals

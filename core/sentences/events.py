@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..cohort.name_hints import evident_event, evident_no_harm
+from ..cohort.name_hints import evident_event, evident_no_harm, means_yes
 from ..cohort.names import words
 from ..cohort.variable import Variable
 from .voice import Voice
@@ -24,22 +24,28 @@ class EventVoice(Voice):
 
     @cached_property
     def noun(self) -> str | None:
-        if self.framing.phrase:
+        if self.framing.phrase or self.variable.label or self.variable.value_labels:
             return None
         return outcome_noun(self.variable.name, self._label(self.focus), self.variable.levels)
 
     def phrase(self, before: float = np.nan, index: int | None = None) -> str:
         """What patients of this class do; by default, those of the class in focus."""
-        name = self.variable.name
+        name = self.variable.title
         levels = self.variable.levels
         label = self._label(self.focus if index is None else index)
         if self.noun:
             return f"{self._verb(before)} {self.noun} after treatment"
         if self.framing.phrase and not self.classes:
             return self.framing.phrase
-        if len(levels) == 2 and evident_event(levels) == label and "outcome" not in words(name):
+        spoken = self.variable.spoken(label)
+        is_a_yes = (
+            len(levels) == 2
+            and evident_event(levels) == label
+            and (means_yes(spoken) or spoken == label)
+        )
+        if is_a_yes and "outcome" not in words(name):
             return f"have the outcome “{name}”"
-        return f"have {name} “{label}”"
+        return f"have {name} “{spoken}”"
 
     def question(self, variable: Variable) -> str | None:
         if variable.name != self.framing.baseline or not self.noun:

@@ -7,7 +7,9 @@ from ..cohort.variable import Variable
 
 
 def amount(variable: Variable, value: float | str) -> str:
-    """A value with its unit."""
+    """A value in its plain words, or else with its unit."""
+    if words := variable.words_for(value):
+        return words
     return value if isinstance(value, str) else f"{value:.10g} {variable.unit}".strip()
 
 
@@ -26,13 +28,17 @@ class Treatment:
     @property
     def control_words(self) -> str:
         """What it is compared with, to follow "with"."""
-        name = self.variable.name
+        name = self.variable.title
         if arms := self.variable.levels:
             arm = arms[int(self.control)]
-            return f"“{arm}”" if arm == evident_control(arms) else f"{name} “{arm}”"
+            words = f"“{self.variable.spoken(arm)}”"
+            stands_alone = arm == evident_control(arms) or self.variable.words_for(arm)
+            return words if stands_alone else f"{name} {words}"
+        if named := self.variable.words_for(self.control):
+            return f"“{named}”"
         if self.control == 0:
             return "no treatment"
-        if self.control == self.lowest:
+        if self.is_dose and self.control == self.lowest:
             return f"the lowest dose studied ({amount(self.variable, self.control)})"
         return f"{name} {amount(self.variable, self.control)}"
 

@@ -30,14 +30,14 @@ class MeanVoice(Voice):
     @property
     def measure(self) -> str:
         unit = f" ({self.variable.unit})" if self.variable.unit else ""
-        return f"Expected {self.variable.name}{unit}"
+        return f"Expected {self.variable.title}{unit}"
 
     @property
     def disagreement(self) -> float:
         return 0.1 * self.span
 
     def harms(self) -> dict[int, str]:
-        return {0: f"is the expected {self.variable.name}"}
+        return {0: f"is the expected {self.variable.title}"}
 
     def harm_number(self, value: float) -> str:
         return f"{value:g}"
@@ -51,7 +51,7 @@ class MeanVoice(Voice):
         mean = answers.estimate.at(0).map(self.rounded)
         benefit = answers.benefit.at(0).map(self.rounded)
         control = self.rounded(answers.control[0])
-        headline = f"is the expected {self.variable.name} for patients like this"
+        headline = f"is the expected {self.variable.title} for patients like this"
         said = {
             "figure": say(self._with_unit, mean.value, when=answered),
             "headline": say_plainly(headline, when=answered),

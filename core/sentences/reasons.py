@@ -24,22 +24,22 @@ def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -
             reasons[patient] = f"No patient in the cohort had both {first} and {second}."
     for variable, studied, beyond in zip(variables, support.ranges, support.beyond(x), strict=True):
         span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
-        reasons[beyond] = f"{variable.name} is outside the range that was studied, {span}."
+        reasons[beyond] = f"{variable.title} is outside the range that was studied, {span}."
     return reasons
 
 
 def unreadable_reason(variable: Variable, cell: object) -> str:
     if pd.isna(cell):
-        return f"{variable.name} is missing."
+        return f"{variable.title} is missing."
     wanted = f"one of the model's {quoted(variable.levels)}" if variable.levels else "a number"
-    return f"{variable.name} '{label(cell)}' is not {wanted}."
+    return f"{variable.title} '{label(cell)}' is not {wanted}."
 
 
 def _band(variable: Variable, studied: StudiedRange, value: float) -> str:
     if variable.levels:
-        return f"{variable.name} '{variable.levels[int(value)]}'"
+        return f"{variable.title} '{variable.spoken_levels[int(value)]}'"
     if studied.values:
-        return f"{variable.name} near {value:g}"
+        return f"{variable.title} near {value:g}"
     edges = [studied.low, *studied.edges, studied.high]
     band = int(studied.band(np.array(value)))
-    return f"{variable.name} {edges[band]:g} to {edges[band + 1]:g}"
+    return f"{variable.title} {edges[band]:g} to {edges[band + 1]:g}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, thinned
 from ..cohort.variable import Variable
-from .proposal import usable_columns
+from .proposal import measured_columns
 from .sample import Sample, variable_for
 
 _MOST_ROWS = 100_000
@@ -36,15 +36,14 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     excluded = {
         *(column.name for column in sample.outcome.columns),
         *sample.roles.modelled,
-        sample.roles.patient_id,
-        *cohort.doubts,
+        *sample.roles.about_rows.values(),
     }
     rows = thinned(sample.size, _MOST_ROWS)
     treatment = sample.variables[sample.treatment]
     given = sample.x[sample.treatment, rows]
     found = []
-    for name in usable_columns(cohort):
-        if name not in excluded:
+    for name in measured_columns(cohort):
+        if name not in excluded and not cohort.doubts([name]):
             variable = variable_for(cohort, name, sample.roles)
             values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
             if _are_correlated((variable, treatment), np.stack([values, given])):

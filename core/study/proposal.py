@@ -1,137 +1,162 @@
-"""Roles proposed from names and values.
+"""Roles proposed from names and values, for the user to confirm.
 
 The data cannot show what was measured before treatment, and adjusting for anything that was not
-erases the benefit. So in an unknown file only age and the treatment are proposed as predictors.
+erases the benefit. So only age, sex, the treatment and a baseline are proposed as predictors.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+import re
 
 import pandas as pd
 
-from ..cohort.name_hints import (
-    evident_control,
-    evident_event,
-    evident_id,
-    evident_no_harm,
-    evident_treatment,
-    names_an_age,
-)
-from ..cohort.names import match_column, words
+from ..cohort.labels import Labels
+from ..cohort.name_hints import evident_no_harm, evident_treatment, names_an_age
+from ..cohort.names import match_column
 from ..cohort.table import Cohort
+from . import role_names
 from .roles import Roles
 
-_OUTCOME_WORDS = set(
-    "outcome response responder responded success cured recovered improved remission "
-    "endpoint event death died dead survived relapse painfree after post result".split()
+IHH_ROLES = Roles(
+    "Control-After",
+    ("Age", "Dose"),
+    optional=("Glow", "Telekinetic-Ability", "Control-Before"),
+    treatment="Dose",
+    baseline="Control-Before",
 )
-_TRAITS = set("sex gender male female race smoke smoker smoking site centre center clinic".split())
-_BEFORE, _AFTER = {"before", "pre", "baseline", "bl"}, {"after", "post", "followup", "final"}
-_HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
-_IHH_MEASUREMENTS = ("Glow", "Telekinetic-Ability", "Control-Before")
-
-
-@dataclass(frozen=True)
-class Proposal:
-    roles: Roles
-    evident: bool
-    """Whether the names leave no doubt, so that the user need not be asked first."""
+_NUMBERED_LABEL = re.compile(r"\d+_([^\W\d].*)")
 
 
 def usable_columns(cohort: Cohort) -> list[str]:
     """Those that a model can read: never an ID, a date or free text."""
-    return [name for name, kind in cohort.kinds.items() if kind in ("number", "category")]
+    return [
+        name
+        for name, kind in cohort.kinds.items()
+        if kind in ("number", "category") and name != cohort.patient_id
+    ]
 
 
-def propose_roles(cohort: Cohort) -> Proposal:
-    usable = usable_columns(cohort)
-    treatment = evident_treatment(name for name in usable if not _says_outcome(name))
-    harm = _harm(cohort, usable)
-    age = min((name for name in usable if names_an_age(name)), key=len, default=None)
-    predictors = tuple(dict.fromkeys(filter(None, [age, treatment])))
-    others = [name for name in usable if name not in (*predictors, harm)]
-    candidates = outcome_candidates(cohort, others)
-    outcome = (candidates or others or usable or [""])[-1]
-    roles = Roles(
+def measured_columns(cohort: Cohort) -> list[str]:
+    """The usable ones that may say something of a patient, and not of the file or its rows."""
+    about_rows = (
+        role_names.says_bookkeeping,
+        role_names.says_total,
+        role_names.says_weight,
+        role_names.may_name_the_patient,
+    )
+    return [
+        name
+        for name in usable_columns(cohort)
+        if not any(says(name) for says in about_rows) and not _numbers_the_rows(cohort, name)
+    ]
+
+
+def propose_roles(cohort: Cohort) -> Roles:
+    """The outcome is empty text where none is evident."""
+    if has_columns(cohort, IHH_ROLES.modelled):
+        return IHH_ROLES.resolved(list(cohort.kinds))
+    measured = measured_columns(cohort)
+    treatment = evident_treatment(name for name in measured if not role_names.says_outcome(name))
+    harm = next((name for name in measured if _is_harm(cohort, name)), None)
+    ages = [name for name in measured if names_an_age(name) and cohort.kinds[name] == "number"]
+    age = min((name for name in ages if not role_names.says_later(name)), key=len, default=None)
+    sex = next(filter(role_names.says_sex, measured), None)
+    known = [name for name in (age, sex) if name and has_few_gaps(cohort, name)]
+    outcome = _evident_outcome(cohort, [n for n in measured if n not in (age, treatment, harm)])
+    baseline = evident_baseline(cohort, outcome) if outcome else None
+    return Roles(
         outcome,
-        tuple(name for name in predictors if name != outcome),
+        tuple(dict.fromkeys(filter(None, [*known, baseline, treatment]))),
+        bounds=evident_bounds(cohort, outcome) if outcome else None,
+        categorical=tuple(name for name in measured if _holds_codes(cohort, name)),
         treatment=treatment,
+        baseline=baseline,
         harm=harm,
-        patient_id=evident_id(cohort.kinds),
+        patient_id=cohort.patient_id,
+        labels=_without_numbering(cohort),
     )
-    measurements = tuple(filter(None, (match_column(name, usable) for name in _IHH_MEASUREMENTS)))
-    if len(measurements) == len(_IHH_MEASUREMENTS) and words(outcome) == ["control", "after"]:
-        roles = replace(
-            roles, optional=measurements, baseline=measurements[-1], design="randomised"
-        )
-    return Proposal(roles, evident=len(candidates) == 1 and bool(roles.predictors))
 
 
-def outcome_candidates(cohort: Cohort, columns: Collection[str]) -> list[str]:
-    """The columns named like an outcome; failing those, the two-valued ones that are not traits."""
-    columns = [name for name in columns if not set(words(name)) & (_TRAITS | _BEFORE)]
-    two_valued = [name for name in columns if len(cohort.levels(name, 2)) == 2]
-    named = [name for name in columns if _says_outcome(name)]
-    return [name for name in named if name in two_valued] or named or two_valued
-
-
-def is_list_to_score(cohort: Cohort, model: Roles) -> bool:
-    """Whether a file has a model's predictors, and nothing that could be an outcome."""
-    columns = list(cohort.kinds)
-    known = [match_column(name, columns) for name in model.inputs]
-    others = [name for name in usable_columns(cohort) if name not in known]
-    outcome = match_column(model.outcome, others)
-    return (
-        all(known[: len(model.predictors)])
-        and not outcome
-        and not outcome_candidates(cohort, others)
+def likely_outcomes(cohort: Cohort, roles: Roles) -> list[str]:
+    """The likeliest first: those named like one, then the last columns with a yes and a no."""
+    names = [
+        name
+        for name in reversed(measured_columns(cohort))
+        if name not in roles.modelled and _may_be_an_outcome(name)
+    ]
+    return sorted(
+        names,
+        key=lambda name: (
+            not role_names.says_outcome(name),
+            not role_names.says_status(name),
+            len(cohort.levels(name, 2)) != 2,
+        ),
     )
+
+
+def has_columns(cohort: Cohort, names: list[str]) -> bool:
+    return all(match_column(name, cohort.kinds) for name in names)
+
+
+def has_few_gaps(cohort: Cohort, name: str) -> bool:
+    """A row with a gap in a predictor is left out."""
+    return bool(cohort.frame[name].isna().mean() <= 0.1)
+
+
+def has_an_outcome(cohort: Cohort, besides: list[str], strictly: bool) -> bool:
+    """Whether another column is named like one; or, unless `strictly`, could be one at all."""
+    others = [name for name in measured_columns(cohort) if name not in besides]
+    return any(map(role_names.says_outcome if strictly else _may_be_an_outcome, others))
 
 
 def evident_baseline(cohort: Cohort, outcome: str) -> str | None:
-    """The column named as the outcome is, but with "before" for "after"."""
-    stem = [word for word in words(outcome) if word not in _AFTER]
-    for name in usable_columns(cohort):
-        parts = words(name)
-        if set(parts) & _BEFORE and [word for word in parts if word not in _BEFORE] == stem:
-            return name
-    return None
+    names = (name for name in usable_columns(cohort) if role_names.is_baseline_of(name, outcome))
+    return next(names, None)
 
 
 def evident_bounds(cohort: Cohort, outcome: str) -> tuple[float, float] | None:
     """0 to 10 or 100, for a score that reaches that top and goes no further."""
-    values = pd.to_numeric(cohort.frame[outcome], errors="coerce")
+    if cohort.kinds[outcome] != "number" or cohort.levels(outcome, 5):
+        return None
+    values = pd.Series(cohort.column(outcome).numbers)
     return (0.0, float(values.max())) if values.min() >= 0 and values.max() in (10, 100) else None
 
 
-def needs_event(cohort: Cohort, outcome: str) -> bool:
-    """Whether the outcome has two values, and nothing says which is the event."""
-    levels = cohort.levels(outcome, 2)
-    return len(levels) == 2 and evident_event(levels) is None
+def _evident_outcome(cohort: Cohort, names: list[str]) -> str:
+    """The only column named like one, or the only such yes or no; or the only one left."""
+    names = [name for name in names if _may_be_an_outcome(name)]
+    named = [name for name in names if role_names.says_outcome(name)]
+    two_valued = [name for name in named if len(cohort.levels(name, 2)) == 2]
+    candidates = two_valued or named or names
+    return candidates[0] if len(candidates) == 1 else ""
 
 
-def is_settled(cohort: Cohort, roles: Roles) -> bool:
-    """Whether these roles leave nothing to ask about the file."""
-    if set(roles.modelled) & set(cohort.doubts) or needs_event(cohort, roles.outcome):
+def _may_be_an_outcome(name: str) -> bool:
+    return not (role_names.says_trait(name) or role_names.says_before(name) or names_an_age(name))
+
+
+def _is_harm(cohort: Cohort, name: str) -> bool:
+    if not role_names.says_harm(name) or cohort.doubts([name]):
         return False
-    if roles.treatment and cohort.kinds[roles.treatment] == "category":
-        arms = cohort.levels(roles.treatment, 100)
-        if not evident_control(arms):
-            return False
-    may_have_bounds = cohort.kinds[roles.outcome] == "number" and not cohort.levels(
-        roles.outcome, 2
-    )
-    return not may_have_bounds
+    counts = cohort.frame[name].value_counts()
+    return bool(evident_no_harm(cohort.levels(name, 5)) and counts.sum() - counts.max() >= 10)
 
 
-def _says_outcome(name: str) -> bool:
-    return bool(set(words(name)) & _OUTCOME_WORDS)
+def _holds_codes(cohort: Cohort, name: str) -> bool:
+    is_nominal = role_names.says_nominal(name) and cohort.kinds[name] == "number"
+    return is_nominal and len(cohort.levels(name, 100)) > 2
 
 
-def _harm(cohort: Cohort, usable: list[str]) -> str | None:
-    for name in usable:
-        if any(phrase <= set(words(name)) for phrase in _HARMS) and name not in cohort.doubts:
-            counts = cohort.frame[name].value_counts()
-            if evident_no_harm(cohort.levels(name, 5)) and counts.sum() - counts.max() >= 10:
-                return name
-    return None
+def _numbers_the_rows(cohort: Cohort, name: str) -> bool:
+    if cohort.kinds[name] != "number" or len(cohort.frame) < 10:
+        return False
+    return bool((pd.Series(cohort.column(name).numbers[:200]).diff()[1:] == 1).all())
+
+
+def _without_numbering(cohort: Cohort) -> Labels:
+    """A file that sorts its categories as 0_placebo and 1_drug has their words already."""
+    values = []
+    for name in usable_columns(cohort):
+        levels = cohort.levels(name) if cohort.kinds[name] == "category" else ()
+        matches = [_NUMBERED_LABEL.fullmatch(level) for level in levels]
+        if all(matches):
+            values += [(name, found[0], found[1].replace("_", " ")) for found in matches if found]
+    return Labels(values=tuple(values))

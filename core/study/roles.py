@@ -1,16 +1,22 @@
 """What each column is to a study."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal, cast, get_args
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, cast
 
+from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_id, evident_treatment
 from ..cohort.names import find_column, quoted
 from ..errors import DataError
 from ..outcomes.outcome import Request
 
 Design = Literal["observational", "randomised", "case-control"]
-DESIGNS: tuple[Design, ...] = get_args(Design)
+DESIGNS: dict[Design, str] = {
+    "observational": "By choice (observational)",
+    "randomised": "At random (randomised trial)",
+    "case-control": "Picked by outcome (case-control)",
+}
+_MAY_BE_RULED_OUT = ("treatment", "patient_id", "counts", "out_of", "weights", "time")
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,43 @@ class Roles:
     design: Design = "observational"
     phrase: str | None = None
     """How to say that patients have the event, such as "get pancreatitis"."""
+    counts: str | None = None
+    """The number of patients that a row stands for."""
+    out_of: str | None = None
+    """The number of patients in a row, of whom the outcome counts those with the event."""
+    weights: str | None = None
+    """Sampling weights."""
+    labels: Labels = field(default_factory=Labels)
+    ruled_out: frozenset[str] = frozenset()
+    """The keywords that were given as False: no column has that role, however it looks."""
+
+    @classmethod
+    def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> "Roles":
+        ruled_out = frozenset(key for key in _MAY_BE_RULED_OUT if keywords.get(key) is False)
+        stated = {key: value for key, value in keywords.items() if key not in ruled_out}
+        if stated.pop("time", None) is not None:
+            raise DataError("The time to an event cannot be modelled yet. time can only be False.")
+        stated["labels"] = Labels.of(stated.get("labels"), columns)
+        return cls(**stated, ruled_out=ruled_out).resolved(columns)
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        stated = {role.name: getattr(self, role.name) for role in fields(self)}
+        return stated | dict.fromkeys(sorted(stated.pop("ruled_out")), False)
+
+    @property
+    def about_rows(self) -> dict[str, str | None]:
+        """The roles that say what a row is."""
+        return {role: getattr(self, role) for role in ("patient_id", "counts", "out_of", "weights")}
+
+    def as_shown(self) -> "Roles":
+        """For roles that the user has seen: no column gets one later by its name."""
+        absent = {role for role in ("treatment", "patient_id") if getattr(self, role) is None}
+        design = self.design if self.treatment or self.design == "case-control" else "observational"
+        return replace(self, ruled_out=self.ruled_out | absent, design=design)
+
+    def has_settled(self, role: str) -> bool:
+        return role in self.ruled_out or getattr(self, role, None) is not None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -82,8 +125,13 @@ class Roles:
         if not predictors:
             raise DataError("No predictor is named. Choose at least one column to predict from.")
         used = [outcome, *predictors, *optional, *filter(None, [harm])]
-        patient_id = one(self.patient_id) or evident_id(c for c in columns if c not in used)
-        _check_one_role_each([*used, *filter(None, [patient_id])])
+        about_rows = {role: one(name) for role, name in self.about_rows.items()}
+        # In a table of counts, an ID numbers the rows.
+        if not self.has_settled("patient_id") and self.counts is None:
+            about_rows["patient_id"] = evident_id(name for name in columns if name not in used)
+        if not self.has_settled("treatment"):
+            treatment = evident_treatment(predictors)
+        _check_one_role_each([*used, *filter(None, about_rows.values())])
         if self.good not in (None, True, False):
             raise DataError(f"good is '{self.good}'. Give True or False.")
         return replace(
@@ -92,10 +140,13 @@ class Roles:
             predictors=tuple(predictors),
             optional=tuple(optional),
             categorical=tuple(several(self.categorical)),
-            treatment=treatment or evident_treatment(predictors),
+            treatment=treatment,
             baseline=baseline,
             harm=harm,
-            patient_id=patient_id,
+            patient_id=about_rows["patient_id"],
+            counts=about_rows["counts"],
+            out_of=about_rows["out_of"],
+            weights=about_rows["weights"],
             design=_design(self.design),
             bounds=_bounds(self.bounds),
         )

@@ -6,15 +6,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Indices, patient_weights
-from ..cohort.columns import MOST_LEVELS
+from ..arrays import Array, Indices, row_weights
+from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_good, evident_no_harm
-from ..cohort.names import find_column, fold, label, quoted
+from ..cohort.names import find_column, label, quoted
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..outcomes.choosing import outcome_columns, read_outcome
 from ..outcomes.outcome import Outcome
+from .arranging import arranged
+from .questions import check_settled
 from .roles import Roles
 
 
@@ -35,6 +37,8 @@ class Sample:
     """Each row's position in the cohort."""
     patients: Indices | None
     """Each row's patient, if any patient has several."""
+    sampling: Array | None
+    """Each row's sampling weight, if there are any."""
     notes: tuple[str, ...]
 
     @property
@@ -43,7 +47,11 @@ class Sample:
 
     @cached_property
     def weights(self) -> Array:
-        return patient_weights(self.patients, self.size)
+        return row_weights(self.patients, self.sampling, self.size)
+
+    @property
+    def patient_count(self) -> int:
+        return self.size if self.patients is None else len(np.unique(self.patients))
 
     @property
     def patient_numbers(self) -> Indices:
@@ -72,6 +80,7 @@ class Sample:
             y=self.y[:, rows],
             rows=self.rows[rows],
             patients=None if self.patients is None else self.patients[rows],
+            sampling=None if self.sampling is None else self.sampling[rows],
         )
 
     def without_measurements(self) -> "Sample":
@@ -84,10 +93,22 @@ class Sample:
 def prepare(cohort: Cohort, roles: Roles) -> Sample:
     """Check the roles against the data, and refuse with the cause what cannot be fitted."""
     roles = roles.resolved(list(cohort.kinds))
-    required = [find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)]
-    required += roles.predictors
-    for name in (*required, *roles.optional):
-        _check_usable(cohort, name, categorical=name in roles.categorical)
+    for name in (*_required(cohort, roles), *roles.optional):
+        _check_usable(cohort, name)
+    check_settled(cohort, roles)
+    if roles.out_of and roles.harm:
+        raise DataError("A side effect needs a row for each patient. Leave it out.")
+    return _select(arranged(cohort, roles), roles)
+
+
+def _required(cohort: Cohort, roles: Roles) -> list[str]:
+    of_outcome = [
+        find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)
+    ]
+    return [*of_outcome, *roles.predictors, *filter(None, [roles.weights])]
+
+
+def _select(cohort: Cohort, roles: Roles) -> Sample:
     outcome = read_outcome(cohort, roles.outcome_request)
     roles = _with_measurements_in_order(cohort, roles)
 
@@ -95,16 +116,23 @@ def prepare(cohort: Cohort, roles: Roles) -> Sample:
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     y = outcome.encode(cohort.frame)
     gaps = np.vstack([np.isnan(y), np.isnan(x[: len(roles.predictors)])])
-    rows, notes = _complete_rows(gaps, required)
+    sampling = sampling_weights(cohort, roles.weights)
+    if sampling is not None:
+        gaps = np.vstack([gaps, np.isnan(sampling)])
+    rows, notes = _complete_rows(gaps, _required(cohort, roles))
     if len(rows) < len(cohort.frame):
         x = x[:, rows]
         y = y[:, rows]
     variables = [_present_levels(variable, row) for variable, row in zip(variables, x, strict=True)]
 
-    patients = number_patients(cohort, roles.patient_id, rows)
+    patients = cohort.patient_numbers(rows)
     if patients is not None:
         count = patients.max() + 1
         notes.append(f"{count:,} patients in {len(rows):,} rows: each patient counts once.")
+    if sampling is not None:
+        sampling = sampling[rows]
+        worth = row_weights(patients, sampling, len(rows)).sum()
+        notes.append(f"Weighted by '{roles.weights}', they tell as much as {worth:,.0f} patients.")
     treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
     roles = _with_defaults(roles, outcome, treatment)
     if treatment and treatment.levels and roles.control is None:
@@ -120,6 +148,7 @@ def prepare(cohort: Cohort, roles: Roles) -> Sample:
         y=y,
         rows=rows,
         patients=patients,
+        sampling=sampling,
         notes=tuple(notes),
     )
 
@@ -137,55 +166,50 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
         control=roles.control,
         patient_id=roles.patient_id,
         design=roles.design,
+        weights=roles.weights,
     )
     try:
-        return prepare(sample.cohort, harm_roles)
+        _check_usable(sample.cohort, harm)
+        return _select(sample.cohort, harm_roles)
     except DataError as error:
-        raise DataError(f"The side effect cannot be modelled. {error} Or leave it out.") from error
+        raise DataError(
+            f"The side effect cannot be modelled. {error.plain} Or leave it out.", error.hint
+        ) from error
 
 
 def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
     """An optional number with two values is taken as two levels, so that both can be listed."""
-    unit = cohort.units.get(name, "")
     if cohort.kinds[name] != "category" and name not in roles.categorical:
-        return Variable(name, unit, cohort.levels(name, 2) if name in roles.optional else ())
+        return cohort.variable(name, cohort.levels(name, 2) if name in roles.optional else ())
     levels = cohort.levels(name, MOST_LEVELS)
     if not levels:
         raise DataError(
             f"'{name}' has more than {MOST_LEVELS} categories. Group them, or leave it out."
         )
-    return Variable(name, unit, levels)
+    return cohort.variable(name, levels)
 
 
-def number_patients(cohort: Cohort, column: str | None, rows: Indices) -> Indices | None:
-    """Each row's patient, or None if no patient has two. A row with no ID is its own patient."""
-    if column is None or cohort.frame[column].is_unique:
+def sampling_weights(cohort: Cohort, name: str | None) -> Array | None:
+    """NaN for a row with none, or with one of 0, which stands for no one."""
+    if name is None:
         return None
-    codes, ids = pd.factorize(cohort.frame[column].iloc[rows])
-    blanks = [code for code, text in enumerate(ids[:10_000]) if fold(text) in ("unknown", "?", "-")]
-    unnamed = (codes < 0) | np.isin(codes, blanks)
-    codes[unnamed] = codes.max() + 1 + np.arange(unnamed.sum())
-    codes = pd.factorize(codes)[0]
-    # One ID for everyone names the study, as in CDISC files.
-    return codes if 1 < codes.max() + 1 < len(rows) else None
+    if cohort.kinds[name] != "number" or (cohort.column(name).numbers < 0).any():
+        raise DataError(f"'{name}' cannot weight the rows: it must hold numbers, none below 0.")
+    weights = cohort.column(name).numbers
+    return np.where(weights > 0, weights, np.nan)
 
 
-def _check_usable(cohort: Cohort, name: str, categorical: bool) -> None:
+def _check_usable(cohort: Cohort, name: str) -> None:
     kind = cohort.kinds[name]
     if kind == "empty":
         raise DataError(f"'{name}' has no values. Leave it out.")
     if kind in ("ID", "date", "free text"):
         article = "an" if kind == "ID" else "a"
-        remedy = (
-            "Give the time since a fixed day as a number" if kind == "date" else "Group its values"
-        )
+        remedy = "Work out an age or a time from it" if kind == "date" else "Group its values"
         raise DataError(
             f"'{name}' is {article} {kind} column, which a model cannot use. "
             f"{remedy} in a column of another name, or leave it out."
         )
-    doubt = cohort.doubts.get(name)
-    if doubt and doubt.stands(categorical):
-        raise doubt.error()
 
 
 def _with_measurements_in_order(cohort: Cohort, roles: Roles) -> Roles:
@@ -245,7 +269,7 @@ def _control(treatment: Variable | None, given: str | float | None) -> str | flo
     code = treatment.encode(pd.Series([given]))[0]
     if np.isnan(code):
         choices = quoted(treatment.levels, "or") if treatment.levels else "a number"
-        raise DataError(f"'{treatment.name}' is never '{label(given)}'. Set control to {choices}.")
+        raise DataError(f"'{treatment.name}' is never '{label(given)}'. Compare with {choices}.")
     return treatment.levels[int(code)] if treatment.levels else float(code)
 
 

@@ -35,8 +35,8 @@ class Settings:
         if (self.model, self.method) == ("auto", "mle"):
             raise DataError(
                 "The automatic model weighs shapes by their priors, so it has no "
-                "maximum-likelihood fit. Name a model, such as model='linear', or keep the "
-                "default method."
+                "maximum-likelihood fit. Name a model, or keep the default method.",
+                "For a straight line, give model='linear' (--model linear).",
             )
 
     def for_model(self, model: str) -> "Settings":

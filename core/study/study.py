@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from ..cohort.reader import as_cohort, read_cohort
+from ..cohort.options import Options, answered
+from ..cohort.reader import as_cohort, read_file
 from ..cohort.table import Cohort
 from ..memo import new_token
 from ..outcomes.choosing import outcome_columns
@@ -26,11 +27,14 @@ class Source:
 
     @classmethod
     def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> "Source":
-        cohort = read_cohort(content, name=name, **options)
+        cohort = read_file(content, name, Options(**options))
         return cls(replace(cohort, fictional=fictional), content)
 
-    def reread(self, **changes: Any) -> "Source":
-        options: dict[str, Any] = self.cohort.options | changes
+    def answering(self, answer: Mapping[str, Any]) -> "Source":
+        """Read again, with these keywords of `read_cohort` added to the others."""
+        return self.reread(answered(self.cohort.options, answer))
+
+    def reread(self, options: Mapping[str, Any]) -> "Source":
         return Source.read(self.content, self.cohort.name, self.cohort.fictional, **options)
 
 
@@ -78,10 +82,11 @@ class Study:
         of_settings = {setting.name for setting in fields(Settings)}
         settings = Settings(**{k: v for k, v in keywords.items() if k in of_settings})
         stated = {k: v for k, v in keywords.items() if k not in of_settings}
-        roles = Roles(outcome, predictors, **stated).resolved(column_names(data))  # type: ignore[arg-type]
-        # Only the columns that have a role are typed, since a data frame may have hundreds.
+        stated |= {"outcome": outcome, "predictors": predictors}
+        roles = Roles.from_keywords(stated, column_names(data))
+        # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.modelled, *roles.categorical]
-        cohort = as_cohort(data, [*wanted, *filter(None, [roles.patient_id])])
+        cohort = as_cohort(data, [*wanted, *filter(None, roles.about_rows.values())])
         return cls(Source(cohort), roles, settings)
 
     @classmethod

@@ -13,6 +13,7 @@ from core.evaluation.candidates import model_label
 from core.reports import tables
 from core.study.proposal import usable_columns
 
+from ..shared import navigation
 from ..shared.visit import Draft, current_visit
 from ..shared.widgets import bullets, kept, pick, say, table, view, working
 from .score_choice import Score
@@ -36,23 +37,31 @@ def _for_example(score: Score) -> None:
         "choose its column under Data."
     )
     data = explorer.example(explorer.EXAMPLES[-1], score.data.bounds)
-    _advise(score, pd.DataFrame({"x": data.x, data.name: data.y}), ["x"], _pick_shape())
+    _advise(score, pd.DataFrame({"x": data.x, "y": data.y}), "y", ["x"], _pick_shape())
 
 
 def _for_column(score: Score, analysis: Analysis) -> None:
     study = analysis.study
     roles = analysis.sample.roles
-    name = score.data.name
-    others = [column for column in usable_columns(study.cohort) if column != name]
+    name = score.column
+    cohort = analysis.sample.cohort
+    others = [column for column in usable_columns(cohort) if column != name]
     opening = [column for column in roles.predictors if column in others]
     with st.container(horizontal=True):
         predictors = st.multiselect(
-            "Predictors", others, opening, **kept("predictors", analysis.token, name)
+            "Predictors",
+            others,
+            opening,
+            cohort.titles.__getitem__,
+            **kept("predictors", analysis.token, name),
         )
         shape = _pick_shape()
     categorical = [column for column in roles.categorical if column in predictors]
+    # Whatever else might be asked of the rows has been, in setting the study up.
+    about_rows = {role: column or False for role, column in roles.about_rows.items()}
+    about_rows |= {"out_of": False, "time": False}
     advice = _advise(
-        score, study.cohort, predictors, shape, categorical=categorical, patient_id=roles.patient_id
+        score, study.cohort, name, predictors, shape, categorical=categorical, **about_rows
     )
     if advice.family and st.button("Make this score the study's outcome"):
         for_score = replace(
@@ -66,17 +75,24 @@ def _for_column(score: Score, analysis: Analysis) -> None:
             phrase=None,
             baseline=None,
             optional=(),
+            treatment=roles.treatment if roles.treatment in predictors else None,
+            control=study.roles.control if roles.treatment in predictors else None,
+            harm=None if roles.harm in (name, *predictors) else roles.harm,
+            out_of=None,
         )
-        current_visit().draft = Draft(study.source, for_score)
-        st.rerun()
+        current_visit().draft = Draft(
+            study.source, for_score, knows_design="design" in study.answered
+        )
+        navigation.go(navigation.SET_UP)
 
 
 def _pick_shape() -> str:
     return pick("Shape", ["linear", "auto"], format_func=model_label)
 
 
-def _advise(score: Score, data: Any, predictors: list[str], shape: str, **roles: Any) -> Advice:
-    name = score.data.name
+def _advise(
+    score: Score, data: Any, name: str, predictors: list[str], shape: str, **roles: Any
+) -> Advice:
     keywords: dict[str, Any] = {"bounds": score.data.bounds, "model": shape} | roles
     with working("Testing each method on patients that it has not seen") as progress:
         advice = view(

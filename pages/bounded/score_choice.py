@@ -20,27 +20,30 @@ class Score:
     analysis: Analysis | None
     """None for a worked example."""
     token: str
+    column: str = ""
 
 
 class _Option(NamedTuple):
     is_column: bool
     name: str
 
-    def label(self) -> str:
-        return f"{'Column' if self.is_column else 'Example'}: {self.name}"
-
 
 def choose(analysis: Analysis | None) -> Score:
     options = [_Option(False, name) for name in explorer.EXAMPLES]
     opening = None
     if analysis:
-        options += [_Option(True, name) for name in explorer.score_columns(analysis.study.cohort)]
+        options += [_Option(True, name) for name in explorer.score_columns(analysis.sample.cohort)]
         outcome = analysis.sample.outcome.variable
         opening = None if outcome.levels else _Option(True, outcome.name)
     token = analysis.token if analysis else ""
     for_data, *for_bounds, for_predictor = st.columns([3, 1, 1, 2])
+    titles = analysis.sample.cohort.titles if analysis else {}
+
+    def label(option: _Option) -> str:
+        return f"Column: {titles[option.name]}" if option.is_column else f"Example: {option.name}"
+
     with for_data:
-        option = pick("Data", options, opening, token, format_func=_Option.label)
+        option = pick("Data", options, opening, token, format_func=label)
     if analysis and option.is_column:
         return _column(analysis, option.name, for_bounds, for_predictor)
     bounds = _ask_bounds(for_bounds, UNIT, token)
@@ -53,7 +56,7 @@ def _column(
     for_bounds: Sequence[DeltaGenerator],
     for_predictor: DeltaGenerator,
 ) -> Score:
-    cohort = analysis.study.cohort
+    cohort = analysis.sample.cohort
     roles = analysis.sample.roles
     token = analysis.token
     stated = roles.bounds if name == roles.outcome else None
@@ -63,17 +66,18 @@ def _column(
     )
     bounds = _ask_bounds(for_bounds, usual, token, name)
     others = [column for column in explorer.score_columns(cohort) if column != name]
+    titles = cohort.titles
     with for_predictor:
         predictor = pick(
             "Draw its line against",
             [None, *others],
             next((column for column in roles.predictors if column in others), None),
             token,
-            format_func=lambda column: column or "Its own rank",
+            format_func=lambda column: titles.get(column, "Its own rank"),
         )
     about = repr((token, name, predictor, bounds))
     data = view(about, lambda: explorer.from_cohort(cohort, name, predictor, bounds))
-    return Score(data, analysis, about)
+    return Score(data, analysis, about, name)
 
 
 def _ask_bounds(places: Sequence[DeltaGenerator], usual: Bounds, *about: Hashable) -> Bounds:

@@ -7,9 +7,10 @@ from plotly.graph_objects import Figure
 
 from core.charts import cohort as charts
 from core.exploration.tables import missing_values, table_one
+from core.exploration.values import in_words
 from core.reports.spreadsheets import to_csv, to_workbook
 
-from ..shared.widgets import chart, download, kept, pick, rows, say, table
+from ..shared.widgets import chart, download, kept, rows, say, table
 from .filters import Shown
 
 _MOST_ROWS = 500
@@ -22,7 +23,7 @@ def columns(shown: Shown) -> None:
         names = _choose(shown, "Columns to draw", most=6)
     with right:
         first_predictor = next(iter(shown.roles.predictors), None)
-        against = pick("Against", shown.columns, first_predictor, shown.token)
+        against = shown.pick("Against", shown.columns, first_predictor)
     for number, name in enumerate(names, start=1):
         figures = shown.view(("column", name, against), partial(_figures, shown, name, against))
         for place, (kind, figure) in zip(st.columns(2), figures.items(), strict=False):
@@ -68,11 +69,13 @@ def patients(shown: Shown) -> None:
         frame.sample(min(20, len(frame)), random_state=seed) if seed else frame.head(_MOST_ROWS)
     )
     say(f"{'A random' if seed else 'The first'} {len(listed):,} of {len(frame):,} rows.", "note")
-    rows(listed, "Patients")
+    rows(in_words(shown.cohort, listed), "Patients")
 
 
 def _choose(shown: Shown, label: str, most: int) -> list[str]:
     roles = shown.roles
     order = dict.fromkeys([*roles.inputs, *shown.columns])
     opening = [name for name in order if name != roles.outcome][:most]
-    return st.multiselect(label, shown.columns, opening, **kept(label, shown.token, roles))
+    return st.multiselect(
+        label, shown.columns, opening, shown.cohort.titles.__getitem__, **kept(label, shown.token)
+    )

@@ -21,14 +21,17 @@ def overview(shown: Shown) -> None:
     first, second = _opening_columns(shown)
     places = st.columns(3)
     with places[0]:
-        x = pick("Across", shown.columns, first, shown.token)
+        x = shown.pick("Across", shown.columns, first)
     with places[1]:
-        y = pick("Up", shown.columns, second, shown.token)
+        y = shown.pick("Up", shown.columns, second)
     with places[2]:
-        colour = pick("Colour", shown.columns, outcome, shown.token, outcome)
-    colours = {colour: colour}
+        colour = shown.pick("Colour", shown.columns, outcome)
+    colours = {cohort.title(colour): colour}
     if baseline and colour == outcome:
-        colours = {f"Before: {baseline}": baseline, f"After: {outcome}": outcome}
+        colours = {
+            f"Before: {cohort.title(baseline)}": baseline,
+            f"After: {cohort.title(outcome)}": outcome,
+        }
     views = {title: (cohort, name) for title, name in colours.items()}
     figure = shown.view(("scatter", x, y, colour), lambda: charts.scatter(views, x, y))
     chart(figure, "Patients by two columns")
@@ -51,9 +54,9 @@ def by_group(shown: Shown) -> None:
     first, second = _opening_columns(shown)
     places = st.columns(3)
     with places[0]:
-        x = pick("Bands of", shown.columns, first, shown.token)
+        x = shown.pick("Bands of", shown.columns, first)
     with places[1]:
-        y = pick("And of", [*shown.columns, None], second, shown.token)
+        y = shown.pick("And of", [*shown.columns, None], second)
     names = list(dict.fromkeys(filter(None, (x, y))))
     if any(cohort.kinds[name] == "category" and not cohort.levels(name, 20) for name in names):
         raise DataError(
@@ -65,7 +68,10 @@ def by_group(shown: Shown) -> None:
     )
     if not table.rows.any():
         raise DataError("No row has the outcome and both of these columns. Choose others.")
-    chart(charts.rates(table, names, summary.title, summary.scale), "The outcome by band")
+    chart(
+        charts.rates(table, list(map(cohort.title, names)), summary.title, summary.scale),
+        "The outcome by band",
+    )
 
 
 def _opening_columns(shown: Shown) -> tuple[str, str]:
@@ -82,17 +88,20 @@ def _who_changed(shown: Shown, baseline: str, event: str) -> None:
     changes = shown.view("changes", lambda: rates.changes(cohort, outcome, event, baseline))
     if changes is None:
         return
-    noun = outcome_noun(outcome, event, cohort.levels(outcome, 2)) or f"{outcome} “{event}”"
+    variable = shown.outcome.variable
+    noun = None if variable.label else outcome_noun(outcome, event, variable.levels)
+    noun = noun or f"{variable.title} “{variable.spoken(event)}”"
     gained = "regained" if noun == "control" else "gained"
-    counted = "patients" if cohort.patients == len(cohort.frame) else "rows"
     words, picture = st.columns(2, vertical_alignment="center")
     with words:
         say(
-            f"{changes.regained:,} of {changes.lacked:,} {counted} without {noun} "
+            f"{changes.regained:,} of {changes.lacked:,} patients without {noun} "
             f"before treatment {gained} it ({changes.regained / max(changes.lacked, 1):.1%}). "
             f"{changes.lost:,} of {changes.had:,} who had it lost it.",
             "lead",
         )
+        if cohort.patients < len(cohort.frame):
+            say("Each patient's first row is set against their last, in the file's order.", "note")
     sizes = {
         gained.capitalize(): changes.regained,
         "Kept": changes.kept,

@@ -1,22 +1,21 @@
 """The patients that the page shows: the whole cohort, or the part that the filters leave."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from core.cohort.table import Cohort
 from core.errors import DataError
-from core.exploration import rates
-from core.exploration.filters import Filter, filtered
-from core.outcomes.choosing import read_outcome
+from core.evaluation.analysis import Analysis
+from core.exploration.filters import Filter, filtered, round_range
+from core.exploration.values import is_grouping, labelled
 from core.outcomes.outcome import Outcome
 from core.study.proposal import usable_columns
 from core.study.roles import Roles
-from core.study.study import Source
 
-from ..shared.widgets import kept, say, view
+from ..shared.widgets import kept, pick_column, say, view
 
 T = TypeVar("T")
 
@@ -24,8 +23,8 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Shown:
     cohort: Cohort
-    whole: Cohort
     roles: Roles
+    outcome: Outcome
     token: str
     filters: str
 
@@ -33,34 +32,38 @@ class Shown:
     def columns(self) -> list[str]:
         return usable_columns(self.cohort)
 
-    @property
-    def outcome(self) -> Outcome:
-        """As the whole cohort shows it, whatever the filters leave."""
-        return view(
-            ("outcome", self.token, self.roles),
-            lambda: read_outcome(self.whole, self.roles.outcome_request),
-        )
+    def pick(self, label: str, names: Sequence[Any], first: str | None) -> Any:
+        return pick_column(label, self.cohort, names, first, self.token)
 
     def view(self, about: Hashable, compute: Callable[[], T]) -> T:
-        return view((self.token, self.filters, self.roles, about), compute)
+        return view((self.token, self.filters, about), compute)
 
 
-def choose_patients(source: Source, roles: Roles) -> Shown:
-    cohort = source.cohort
-    if not roles.outcome:
-        raise DataError("There is nothing to explore: no column holds numbers or categories.")
+def choose_patients(analysis: Analysis) -> Shown:
+    sample = analysis.sample
+    cohort = sample.cohort
+    token = analysis.token
     filters = {}
     with st.expander("Filters"):
+        only_modelled = sample.size < len(cohort.frame) and st.checkbox(
+            f"Only the {sample.size:,} rows that the model and the report use",
+            **kept("modelled", token),
+        )
         names = st.multiselect(
             "Filter by",
             usable_columns(cohort),
+            format_func=cohort.titles.__getitem__,
             placeholder="Choose columns",
-            **kept("filters", source.token),
+            **kept("filters", token),
         )
         for name in names:
-            say(name)
-            filters[name] = _filter(source, name)
-    passing = view(("filtered", source.token, repr(filters)), lambda: filtered(cohort, filters))
+            say(cohort.title(name))
+            filters[name] = _filter(cohort, name, token)
+    about = repr((only_modelled, filters))
+    passing = view(
+        ("filtered", token, about),
+        lambda: filtered(cohort, filters, sample.rows if only_modelled else None),
+    )
     if passing.frame.empty:
         raise DataError("No patient passes these filters. Widen them.")
     if passing is not cohort:
@@ -69,15 +72,14 @@ def choose_patients(source: Source, roles: Roles) -> Shown:
             "Filters change this page only, never the model.",
             "warning",
         )
-    return Shown(passing, cohort, roles, source.token, repr(filters))
+    return Shown(passing, sample.roles, sample.outcome, token, about)
 
 
-def _filter(source: Source, name: str) -> Filter:
-    column = source.cohort.frame[name]
-    keywords = kept("filter", source.token, name)
+def _filter(cohort: Cohort, name: str, token: str) -> Filter:
+    keywords = kept("filter", token, name)
     keywords["label_visibility"] = "collapsed"
-    if rates.is_grouping(source.cohort, name):
-        levels = list(rates.labelled(column).categories)
+    if is_grouping(cohort, name):
+        levels = list(labelled(cohort, name).categories)
         return st.multiselect("Values to keep", levels, levels, **keywords)
-    low, high, step = rates.round_range(column)
+    low, high, step = round_range(cohort, name)
     return st.slider("Range to keep", low, high, (low, high), step, "%g", **keywords)

@@ -1,28 +1,38 @@
 """The study's rows and roles, and its import receipt."""
 
-import streamlit as st
+from dataclasses import replace
 
+from core.cohort.names import quoted
+from core.cohort.table import Cohort
 from core.evaluation.analysis import Analysis
 from core.exploration.leaks import giveaways
 from core.reports import tables
 
 from ..shared import receipt
-from ..shared.visit import Draft, Visit
+from ..shared.visit import Visit
 from ..shared.widgets import say
 
 
 def show(visit: Visit, analysis: Analysis) -> None:
-    study = analysis.study
-    cohort = study.cohort
+    cohort = analysis.sample.cohort
     roles = analysis.sample.roles
-    words, button = st.columns([5, 1], vertical_alignment="center")
-    with words:
-        named = (f"{role}: {column}" for role, column in tables.roles(visit.fit).to_numpy())
-        say(" ".join([cohort.headline, *cohort.skipped, *analysis.sample.notes]))
-        say(" · ".join(named), "note")
-    draft = Draft(study.source, study.roles)
-    button.button("Change roles", on_click=setattr, args=(visit, "draft", draft))
+    named = (f"{role}: {column}" for role, column in tables.roles(visit.fit).to_numpy())
+    as_read = analysis.memo.get(
+        "as read", lambda: replace(analysis.study.cohort, patient_id=roles.patient_id)
+    )
+    say(" ".join([as_read.headline, *cohort.skipped, *analysis.sample.notes]))
+    say(" · ".join(named), "note")
+    if doubted := analysis.memo.get("doubted", lambda: _in_doubt(cohort)):
+        say(
+            f"Some values of {quoted(doubted)} are in doubt, and are left out of this page's "
+            "figures. Set-up has the questions.",
+            "warning",
+        )
     receipt.warn_of_giveaways(
         analysis.memo.get("giveaways", lambda: giveaways(cohort, roles.outcome, roles.inputs))
     )
-    receipt.show(cohort)
+    receipt.show(as_read)
+
+
+def _in_doubt(cohort: Cohort) -> list[str]:
+    return [cohort.title(name) for name in cohort.kinds if cohort.in_doubt(name) is not None]

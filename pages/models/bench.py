@@ -1,6 +1,6 @@
 """The models as the page's settings have them, and the boxes that choose among them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from core.study.sample import Sample
 from core.study.settings import Settings
 
 from ..shared.visit import ModelInUse, current_visit
-from ..shared.widgets import pick, view, working
+from ..shared.widgets import pick, pick_column, view, working
 
 T = TypeVar("T")
 
@@ -61,7 +61,13 @@ class Bench:
 
     def pick_class(self) -> int:
         classes = self.sample.outcome.classes
-        return classes.index(pick("Class", classes, classes[-1], self.token)) if classes else 0
+        if not classes:
+            return 0
+        spoken = self.sample.outcome.variable.spoken
+        return classes.index(pick("Class", classes, classes[-1], self.token, format_func=spoken))
+
+    def pick_column(self, label: str, names: Sequence[str], first: str | None = None) -> str:
+        return pick_column(label, self.sample.cohort, names, first, self.token)
 
     def pick_predictors(self) -> list[str]:
         """Two, or the only one."""
@@ -69,6 +75,6 @@ class Bench:
         names = list(roles.predictors)
         if len(names) <= 2:
             return names
-        across = pick("Across", names, None, self.token)
+        across = self.pick_column("Across", names)
         others = [name for name in names if name != across]
-        return [across, pick("Up", others, roles.treatment, self.token)]
+        return [across, self.pick_column("Up", others, roles.treatment)]

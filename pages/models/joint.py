@@ -5,7 +5,7 @@ import streamlit as st
 from core.charts import models as charts
 from core.evaluation.candidates import JOINT
 
-from ..shared.widgets import chart, pick, say
+from ..shared.widgets import chart, say
 from .bench import Bench
 from .fit_views import simulated
 
@@ -21,6 +21,6 @@ def show(bench: Bench) -> None:
         chart(charts.joint_model(fit), "The chain of models")
     st.header("A measurement and the outcome, simulated together from the predictors")
     with st.container(horizontal=True):
-        x = pick("Predictor", fit.roles.predictors, None, bench.token)
-        y = pick("Measurement", fit.roles.optional, None, bench.token)
+        x = bench.pick_column("Predictor", fit.roles.predictors)
+        y = bench.pick_column("Measurement", fit.roles.optional)
     simulated(bench, JOINT, x, y)

@@ -8,7 +8,7 @@ from core.charts import models as charts
 from core.evaluation.surfaces import surface
 
 from ..shared.visit import Visit
-from ..shared.widgets import chart, pick, say, working
+from ..shared.widgets import chart, say, working
 from .bench import Bench
 
 
@@ -23,7 +23,7 @@ def show(bench: Bench, visit: Visit) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
-        name = pick("Along", roles.predictors, roles.treatment, bench.token)
+        name = bench.pick_column("Along", roles.predictors, roles.treatment)
     if not (bench.analysis.has_fit(key, settings) or st.button("Run NUTS")):
         return
     with working("Sampling") as progress:

@@ -15,7 +15,7 @@ from core.sentences.framing import amount
 from core.sentences.trust import withheld
 
 from ..shared.visit import Visit
-from ..shared.widgets import bullets, chart, kept, pick, say, table, working
+from ..shared.widgets import bullets, chart, kept, say, table, working
 from .bench import Bench
 
 _REFITS = 50
@@ -68,6 +68,7 @@ def for_whom(bench: Bench) -> None:
     )
     bullets(found.sentences)
     judged = comparison.judged[key]
+    titles = [bench.sample.cohort.title(name) for name in names]
     maps = [
         ("Where it misses", "Average miss", found.table.error),
         ("Where it has too few patients", "Width of the interval", found.table.width),
@@ -76,11 +77,11 @@ def for_whom(bench: Bench) -> None:
         with place:
             st.header(title)
             figure = cohort_charts.band_map(
-                judged.scale * values, names, measure + judged.scale_words
+                judged.scale * values, titles, measure + judged.scale_words
             )
             chart(figure, title)
     st.header("Results by subgroup")
-    name = pick("Subgroups of", bench.sample.roles.inputs, None, bench.token)
+    name = bench.pick_column("Subgroups of", bench.sample.roles.inputs)
     groups = bench.view(
         ("subgroups", key, focus, name), lambda: by_subgroup(comparison, key, name, focus)
     )
@@ -104,7 +105,7 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     fit = bench.fit(key)
     patient = Consultation.of(fit, visit.entered).values
     known = [
-        f"{variable.name} {amount(variable, value)}"
+        f"{variable.title} {amount(variable, value)}"
         for variable, value in zip(fit.variables, patient.values(), strict=True)
         if value is not None
     ]

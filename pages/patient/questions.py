@@ -8,11 +8,11 @@ import streamlit as st
 from core.cohort.names import quoted
 from core.evaluation.analysis import Analysis
 from core.study.imbalance import imbalanced_and_left_out
-from core.study.roles import Roles
+from core.study.roles import DESIGNS, Roles
 
-from ..shared import wording_fields
+from ..shared import wording_fields as fields
 from ..shared.visit import ModelInUse, Visit
-from ..shared.widgets import kept, refusals, say, working
+from ..shared.widgets import kept, pick, refusals, say, working
 
 
 def confounders(visit: Visit, analysis: Analysis) -> None:
@@ -22,15 +22,18 @@ def confounders(visit: Visit, analysis: Analysis) -> None:
     names = analysis.memo.get("left out", lambda: imbalanced_and_left_out(analysis.sample))
     if not names:
         return
+    title = analysis.sample.cohort.titles.__getitem__
     say(
-        f"The treatment went with {quoted(names)}, which the model leaves out. What was measured "
-        "before treatment should be adjusted for. Anything later would erase the benefit.",
+        f"The treatment went with {quoted(map(title, names))}, which the model leaves out. What "
+        "was measured before treatment should be adjusted for. Anything later would erase the "
+        "benefit.",
         "warning",
     )
     choice, button = st.columns([3, 1], vertical_alignment="bottom")
     before = choice.multiselect(
         "Which were measured before treatment?",
         names,
+        format_func=title,
         placeholder="None",
         **kept("before", analysis.token),
     )
@@ -39,17 +42,24 @@ def confounders(visit: Visit, analysis: Analysis) -> None:
 
 
 def design(visit: Visit, analysis: Analysis) -> None:
-    """Asked once, of a file that needed no other question."""
+    """Asked once, of a file that was fitted with no set-up."""
     roles = visit.fit.roles
     outcome = visit.fit.outcome
-    if "design" in analysis.study.answered or roles.design != "observational":
+    token = analysis.token
+    if "design" in analysis.study.answered or roles.treatment is None:
         return
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
-        changes: dict[str, Any] = {"design": wording_fields.design(roles.design, analysis.token)}
+        chosen = pick(fields.DESIGN, list(DESIGNS), roles.design, token, format_func=DESIGNS.get)
+        changes: dict[str, Any] = {"design": chosen}
         if question := outcome.wanted_question:
-            changes["good"] = wording_fields.wanted(question, roles.good, analysis.token)
-        if outcome.takes_phrase:
-            changes["phrase"] = wording_fields.phrase(roles.phrase, analysis.token)
+            changes["good"] = pick(
+                question,
+                list(fields.WANTED),
+                roles.good,
+                token,
+                format_func=fields.WANTED.get,
+                width=220,
+            )
         confirmed = st.button("Confirm", help="The page's words follow these answers.")
     if confirmed:
         _answer(visit, analysis, "design", replace(analysis.study.roles, **changes))

@@ -1,1 +1,1 @@
-"""Setting up a file, which is shown above whichever page is open."""
+"""The Set-up page."""

@@ -3,15 +3,18 @@
 import streamlit as st
 
 from core.charts import validation as charts
-from core.evaluation.external import has_outcomes, validate_externally
+from core.cohort.question import Question
+from core.evaluation.external import external_questions, has_outcomes, validate_externally
+from core.posterior.patients import list_questions
 from core.reports import tables
 from core.reports.scoring import score, summary
 from core.reports.spreadsheets import MOST_WORKBOOK_ROWS, to_csv, to_workbook
+from core.study.proposal import propose_roles
 from core.study.study import Source
 
-from ..shared import intake, reading, receipt
-from ..shared.visit import ModelInUse, Visit
-from ..shared.widgets import bullets, chart, download, rows, say, table, view
+from ..shared import intake, navigation, questions, receipt
+from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
+from ..shared.widgets import bullets, chart, download, rows, say, table, view, working
 
 _MOST_ROWS = 500
 _KEY = (
@@ -32,17 +35,30 @@ def show(visit: Visit) -> None:
         upload = intake.uploader("Upload a list to score", "list")
     if upload:
         intake.take_list(upload)
-    source = visit.to_score
-    if source is None:
+    to_score = visit.to_score
+    if to_score is None:
         return
-    doubts = [doubt for doubt in source.cohort.doubts.values() if fit.reads(doubt.column)]
+    source = to_score.source
     receipt.show(source.cohort)
-    if changed := reading.settle(source, doubts) or reading.options(source):
-        visit.to_score = changed
-        st.rerun()
+    if st.button("Change how this list is read"):
+        visit.draft = Draft(source, propose_roles(source.cohort), "list")
+        navigation.go(navigation.SET_UP)
+    if _ask(to_score, list_questions(source.cohort, fit.variables)):
+        return
     _scored_list(visit.model, source)
     if has_outcomes(fit, source.cohort):
-        _external_validation(visit.model, source)
+        _external_validation(visit.model, to_score)
+
+
+def _ask(to_score: ListToScore, asked: list[Question]) -> bool:
+    """Returns whether anything is still open."""
+    if answer := questions.ask(asked, to_score.source.token):
+        if answer.reading:
+            with working("Reading the list again"):
+                to_score.source = to_score.source.answering(answer.reading)
+        to_score.about_rows |= answer.roles
+        st.rerun()
+    return bool(asked)
 
 
 def _scored_list(model: ModelInUse, source: Source) -> None:
@@ -60,12 +76,15 @@ def _scored_list(model: ModelInUse, source: Source) -> None:
         download("Scored list as CSV", lambda: to_csv(scored), "scored.csv")
 
 
-def _external_validation(model: ModelInUse, source: Source) -> None:
+def _external_validation(model: ModelInUse, to_score: ListToScore) -> None:
     fit = model.fit
+    cohort = to_score.source.cohort
+    keywords = to_score.about_rows
+    about = (model.token, to_score.source.token, repr(keywords))
     st.header("The model on these patients (external validation)")
-    result = view(
-        ("external", model.token, source.token), lambda: validate_externally(fit, source.cohort)
-    )
+    if _ask(to_score, view(("asked", *about), lambda: external_questions(fit, cohort, keywords))):
+        return
+    result = view(("external", *about), lambda: validate_externally(fit, cohort, **keywords))
     left, right = st.columns(2, gap="large")
     with left:
         say(f"On the {result.rows:,} rows with an outcome and an estimate, with 95% intervals:")
@@ -74,5 +93,5 @@ def _external_validation(model: ModelInUse, source: Source) -> None:
     with right:
         for index, calibration in enumerate(result.calibrations):
             chart(charts.calibration(calibration), f"Calibration {index + 1}")
-            name = f"“{fit.classes[index]}”. " if fit.classes else ""
+            name = f"“{fit.spoken_classes[index]}”. " if fit.classes else ""
             say(name + tables.calibration(calibration), "note")

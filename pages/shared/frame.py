@@ -1,51 +1,92 @@
-"""What surrounds every page: which cohort it shows, the upload, and any roles still to settle."""
-
-from collections.abc import Callable
+"""What surrounds every page: which study it shows, the upload, and the way to set-up."""
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
 from . import intake, navigation
-from .visit import Draft, Visit, current_visit, opening_model, start_over
+from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
 from .widgets import refusals, say
 
 
-def show(page: StreamlitPage, set_up: Callable[[Draft], None]) -> None:
+def show(page: StreamlitPage) -> None:
     visit = current_visit()
-    _heading(page, visit)
+    is_set_up = page.url_path == navigation.SET_UP
+    if not is_set_up and _is_unchanged_study(visit):
+        visit.draft = None
+    _heading(page, visit, is_set_up)
     if visit.refusal:
         say(visit.refusal, "error")
         st.button("Dismiss", on_click=setattr, args=(visit, "refusal", ""))
-    if visit.draft:
-        set_up(visit.draft)
-    if not visit.draft or page.url_path == navigation.COHORT:
-        with refusals():
-            page.run()
+    if visit.draft and not is_set_up:
+        _remind_of(visit.draft)
+    with refusals():
+        page.run()
     say(INTENDED_USE, "note")
 
 
-def _heading(page: StreamlitPage, visit: Visit) -> None:
-    about, actions, upload = st.columns([5, 2, 3], vertical_alignment="bottom")
+def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
+    about, actions, upload = st.columns([9, 8, 6], vertical_alignment="bottom")
     with about:
         st.title(page.title, anchor=False)
-        say(_source(visit), "note")
+        say(f"File: {_name(visit.draft)}" if is_set_up and visit.draft else _source(visit), "note")
     with actions.container(horizontal=True, horizontal_alignment="right"):
-        if visit.holds_data:
-            opening = "demonstration" if opening_model().analysis else "opening model"
-            if st.button("Forget this data", help=f"And return to the {opening}."):
-                start_over()
-                st.rerun()
+        if not is_set_up:
+            _study_actions(visit)
+        if is_set_up or page.title == "Patient":
+            _examples()
     with upload:
         file = intake.uploader("Upload your patients, or a saved model", "study")
     if file:
-        intake.take_study(file)
+        intake.take_file(file)
+
+
+def _study_actions(visit: Visit) -> None:
+    if visit.previous and st.button("Undo", "undo", "Go back to the study before this one."):
+        start_over(visit.previous)
+        st.rerun()
+    if visit.holds_data:
+        opening = "demonstration" if opening_model().analysis else "opening model"
+        if st.button("Forget this data", help=f"And return to the {opening}."):
+            start_over(Visit())
+            st.rerun()
+    if visit.analysis and st.button("Set-up", help="What each column is, and what it is called."):
+        navigation.go(navigation.SET_UP)
+
+
+def _examples() -> None:
+    with st.popover("Examples"):
+        say("Fictional cohorts, one for each kind of outcome.", "note")
+        for example in EXAMPLES:
+            if st.button(example.title, type="tertiary"):
+                intake.take_example(example)
+
+
+def _remind_of(draft: Draft | SavedModel) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say(f"The set-up of {_name(draft)} is unfinished, and is not used on this page.", "warning")
+        if st.button("Go on with it"):
+            navigation.go(navigation.SET_UP)
+        if st.button("Cancel it"):
+            forget_draft()
+            st.rerun()
+
+
+def _is_unchanged_study(visit: Visit) -> bool:
+    draft = visit.draft
+    study = visit.analysis and visit.analysis.study
+    if not (isinstance(draft, Draft) and study):
+        return False
+    return draft.source is study.source and draft.roles == study.roles
+
+
+def _name(draft: Draft | SavedModel) -> str:
+    return draft.source.cohort.name if isinstance(draft, Draft) else draft.name
 
 
 def _source(visit: Visit) -> str:
-    if visit.draft:
-        return f"Setting up {visit.draft.source.cohort.name}"
     source = visit.fit.source
     kind = "Cohort" if visit.analysis else "Saved model of"
     patients = "fictional patients" if source.fictional else "patients"

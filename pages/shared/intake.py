@@ -1,21 +1,23 @@
 """What becomes of an uploaded file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.cohort.files.workbook import sheet_names
+from core.cohort.examples import Example
+from core.cohort.ihh import DEMONSTRATION_NAME
 from core.errors import DataError
 from core.memo import new_token
 from core.posterior.fit import Fit
 from core.progress import Progress
-from core.study.proposal import is_list_to_score, is_settled, propose_roles
+from core.study import intake
+from core.study.proposal import propose_roles
 from core.study.study import Source, Study
 
 from . import navigation, server
-from .visit import Draft, ModelInUse, current_visit, start_over
+from .visit import Draft, ListToScore, ModelInUse, SavedModel, current_visit, replace_study
 from .widgets import working
 
 
@@ -23,43 +25,53 @@ def uploader(label: str, name: str) -> UploadedFile | None:
     return st.file_uploader(label, key=f"{name}-{current_visit().uploader}")
 
 
-def take_study(upload: UploadedFile) -> None:
-    """A saved model, a list to score, or a cohort. A cohort is fitted if it raises no question."""
+def take_file(upload: UploadedFile) -> None:
+    """Every file goes to set-up, but for one just like the demonstration's."""
     visit = current_visit()
     content = upload.getvalue()
-    is_list = False
-    with _taking(upload), working("Reading the file and fitting its model") as progress:
+    with _taking(upload), working("Reading the file") as progress:
         if upload.name.lower().endswith(".json") or content[:1] == b"{":
-            start_over(ModelInUse(Fit.from_bytes(content)))
+            visit.draft = SavedModel(upload.name, ModelInUse(Fit.from_bytes(content)))
         else:
-            source = Source.read(content, upload.name)
-            is_list = is_list_to_score(source.cohort, visit.fit.roles)
-            if is_list:
-                visit.to_score = source
-                visit.draft = None
-            else:
-                _take_cohort(source, progress)
-    if is_list:
-        st.switch_page(navigation.page("share"))
+            _take_table(Source.read(content, upload.name), progress)
+    if current_visit().draft and not visit.refusal:
+        navigation.go(navigation.SET_UP)
     st.rerun()
 
 
-def _take_cohort(source: Source, progress: Progress) -> None:
-    proposal = propose_roles(source.cohort)
-    settled = proposal.evident and is_settled(source.cohort, proposal.roles)
-    if not settled or len(sheet_names(source.content)) > 1:
-        current_visit().draft = Draft(source, proposal.roles)
-        return
-    try:
-        start_over(ModelInUse.of(Study(source, proposal.roles), progress))
-    except DataError as error:
-        current_visit().draft = Draft(source, proposal.roles, problem=str(error))
+def _take_table(source: Source, progress: Progress) -> None:
+    visit = current_visit()
+    model = visit.fit.source
+    shows_demonstration = visit.analysis and model.fictional and model.name == DEMONSTRATION_NAME
+    if shows_demonstration and intake.is_like_the_demonstration(source.cohort):
+        with suppress(DataError):  # Set-up will say why.
+            replace_study(ModelInUse.of(Study(source, propose_roles(source.cohort)), progress))
+            return
+    as_list = _as_list(source)
+    is_list = intake.is_list_to_score(as_list.cohort, visit.fit.roles, model.fictional)
+    source = as_list if is_list else source
+    roles = intake.opening_roles(source.cohort, visit.analysis.study if visit.analysis else None)
+    visit.draft = Draft(source, roles, "list" if is_list else "cohort")
 
 
 def take_list(upload: UploadedFile) -> None:
     with _taking(upload), working("Reading the list"):
-        current_visit().to_score = Source.read(upload.getvalue(), upload.name)
+        source = Source.read(upload.getvalue(), upload.name)
+        current_visit().to_score = ListToScore(_as_list(source))
     st.rerun()
+
+
+def take_example(example: Example) -> None:
+    source = Source.read(example.path.read_bytes(), example.file_name, fictional=True)
+    current_visit().draft = Draft(source, propose_roles(source.cohort))
+    navigation.go(navigation.SET_UP)
+
+
+def _as_list(source: Source) -> Source:
+    if analysis := current_visit().analysis:
+        with suppress(DataError):  # Scoring will name the column that the list then lacks.
+            return intake.with_recipes_of(source, analysis.study)
+    return source
 
 
 @contextmanager
@@ -70,7 +82,7 @@ def _taking(upload: UploadedFile) -> Iterator[None]:
         yield
         visit.refusal = ""
     except DataError as error:
-        visit.refusal = f"{upload.name} was not used. {error}"
+        visit.refusal = f"{upload.name} was not used. {error.plain}"
     except Exception:
         visit.uploader = new_token()
         raise

@@ -15,12 +15,9 @@ from core.consult.slices import Slice, take_slice
 from core.reports.handout import handout_for
 
 from .visit import ModelInUse, Visit
+from .widgets import component_source
 
-_LIVE = Path(__file__).parent / "live"
-_SOURCE = {
-    kind: "\n".join(path.read_text("utf-8") for path in sorted(_LIVE.glob(f"*.{kind}")))
-    for kind in ("html", "css", "js")
-}
+_SOURCE = component_source(Path(__file__).parent / "live")
 
 
 def show(visit: Visit) -> None:

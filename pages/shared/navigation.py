@@ -1,25 +1,25 @@
 """The pages, and the style that they share."""
 
 from pathlib import Path
+from typing import NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 _FOLDER = Path(__file__).parents[1]
-COHORT = "cohort"
+SET_UP = "set_up"
 _TITLES = {
     "patient": "Patient",
-    COHORT: "Cohort",
+    "cohort": "Cohort",
     "models": "Models",
     "bounded": "Bounded outcomes",
     "share": "Score and share",
+    SET_UP: "Set-up",
 }
 
 
-def page(name: str) -> StreamlitPage:
-    return st.Page(
-        _FOLDER / name / "page.py", title=_TITLES[name], url_path=name, default=name == "patient"
-    )
+def go(name: str) -> NoReturn:
+    st.switch_page(_page(name))
 
 
 def choose() -> StreamlitPage:
@@ -27,4 +27,14 @@ def choose() -> StreamlitPage:
     icon = '<svg viewBox="0 0 2 2"><path d="M1 0l1 1-1 1-1-1z" fill="#1f83c4"/></svg>'
     st.set_page_config("Treatment dashboard", icon, layout="wide")
     st.html(_FOLDER / "shared" / "style.css")
-    return st.navigation([page(name) for name in _TITLES], position="top")
+    return st.navigation([_page(name) for name in _TITLES], position="top")
+
+
+def _page(name: str) -> StreamlitPage:
+    return st.Page(
+        _FOLDER / name / "page.py",
+        title=_TITLES[name],
+        url_path=name,
+        default=name == "patient",
+        visibility="hidden" if name == SET_UP else "visible",
+    )

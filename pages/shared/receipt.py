@@ -12,7 +12,6 @@ def show(cohort: Cohort) -> None:
     with st.expander("Import receipt: what was read, column by column"):
         say(cohort.headline)
         bullets(cohort.remarks)
-        bullets(f"To settle if you use it: {doubt.question}" for doubt in cohort.doubts.values())
         table(view(("receipt", cohort), lambda: _columns(cohort)), "Columns")
 
 

@@ -1,17 +1,20 @@
 """All that the server holds for one visitor. Only the opening model is shared with others."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
+from core.cohort.question import Answer
+from core.errors import DataError
 from core.evaluation.analysis import Analysis
 from core.memo import Memo, new_token
 from core.posterior.fit import Fit, load
 from core.progress import Progress, silent
+from core.study.editing import for_columns_of, with_answer
 from core.study.proposal import propose_roles
 from core.study.roles import Roles
 from core.study.study import Source, Study
@@ -44,28 +47,82 @@ def opening_model() -> ModelInUse:
     if path := os.environ.get("IHH_DASHBOARD_MODEL"):
         return ModelInUse(load(path))
     source = Source(demonstration_cohort(), DEMONSTRATION_FILE.read_bytes())
-    return ModelInUse.of(Study(source, propose_roles(source.cohort).roles))
+    roles = replace(propose_roles(source.cohort), design="randomised")
+    return ModelInUse.of(Study(source, roles, answered=frozenset({"design"})))
 
 
 @dataclass
 class Draft:
-    """A file whose roles are being settled. The study stays as it was until they are."""
+    """A file that is being set up. The study stays as it was until the user says otherwise."""
 
     source: Source
     roles: Roles
+    purpose: Literal["cohort", "list"] = "cohort"
+    knows_design: bool = False
     problem: str = ""
-    asked: bool = False
-    """Whether the form has been drawn, and so has filled in the roles' defaults."""
     token: str = field(default_factory=new_token)
+    """Changes whenever the form's boxes must be filled in afresh."""
+    edits: set[str] = field(default_factory=set)
+    """Those of the table of columns that have been carried out."""
+
+    def change(self, roles: Roles) -> None:
+        self.knows_design &= roles.treatment == self.roles.treatment
+        self.roles = roles
+        self.problem = ""
+
+    def refuse(self, error: DataError) -> None:
+        self.problem = error.plain
+        self.token = new_token()
+
+    def start_again(self) -> None:
+        self.read_as(self.source.reread({}))
+        self.change(propose_roles(self.source.cohort))
+        self.knows_design = False
+
+    def answer(self, answer: Answer) -> None:
+        """Nothing changes if the file cannot be read that way."""
+        if answer.reading:
+            self.read_as(self.source.answering(answer.reading))
+        self.change(with_answer(self.source.cohort, self.roles, answer.roles))
+        self.knows_design |= "design" in answer.roles
+        self.token = new_token()
+
+    def read_as(self, source: Source) -> None:
+        """The roles stay, unless this is another table of the file."""
+        before, after = self.source.cohort.origin, source.cohort.origin
+        is_same_table = (before.sheet, before.header.names) == (after.sheet, after.header.names)
+        self.source = source
+        if is_same_table:
+            self.change(for_columns_of(source.cohort, self.roles))
+        else:
+            self.change(propose_roles(source.cohort))
+        self.token = new_token()
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """An upload that waits to be opened."""
+
+    name: str
+    model: ModelInUse
+
+
+@dataclass
+class ListToScore:
+    source: Source
+    about_rows: dict[str, Any] = field(default_factory=dict)
+    """Answers to questions on what its rows are."""
 
 
 @dataclass
 class Visit:
     model: ModelInUse = field(default_factory=opening_model)
-    draft: Draft | None = None
-    to_score: Source | None = None
+    draft: Draft | SavedModel | None = None
+    to_score: ListToScore | None = None
     entered: dict[str, Any] | None = None
     """The patient on the Patient page, once a control has moved."""
+    previous: "Visit | None" = None
+    """As it was before the last change of study."""
     refusal: str = ""
     uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
@@ -81,7 +138,7 @@ class Visit:
 
     @property
     def holds_data(self) -> bool:
-        return self.model is not opening_model() or bool(self.to_score or self.draft)
+        return self.model is not opening_model() or bool(self.to_score or self.previous)
 
 
 def current_visit() -> Visit:
@@ -90,9 +147,21 @@ def current_visit() -> Visit:
     return st.session_state.visit
 
 
-def start_over(model: ModelInUse | None = None, entered: dict[str, Any] | None = None) -> None:
-    """Forget everything else, widgets included, and go on with another model."""
+def replace_study(model: ModelInUse, entered: dict[str, Any] | None = None) -> None:
+    """Go on with another model, and keep the present one for one step of undo."""
+    visit = current_visit()
+    previous = Visit(visit.model, to_score=visit.to_score, entered=visit.entered)
+    start_over(Visit(model, entered=entered, previous=previous))
+
+
+def forget_draft() -> None:
+    visit = current_visit()
+    start_over(Visit(visit.model, None, visit.to_score, visit.entered, visit.previous))
+
+
+def start_over(visit: Visit) -> None:
+    """Forget everything else, widgets included."""
     st.session_state.clear()
-    st.session_state.visit = Visit(model or opening_model(), entered=entered)
+    st.session_state.visit = visit
     server.drop_uploads()
     server.drop_widgets()

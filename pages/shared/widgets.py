@@ -1,14 +1,17 @@
 """Showing things. Streamlit's text elements read Markdown, so users' text goes through these."""
 
+import re
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import streamlit as st
 
+from core.cohort.table import Cohort
 from core.errors import DataError
 from core.progress import Progress
 
@@ -29,10 +32,11 @@ def bullets(lines: Iterable[str], tone: Tone = "plain") -> None:
         st.html(f'<ul class="said {tone}">{items}</ul>')
 
 
-def table(frame: pd.DataFrame, name: str) -> None:
+def table(frame: pd.DataFrame, name: str, one_line: bool = False) -> None:
     """A table of results, to be read whole."""
     cells = frame.to_html(index=False, border=0, justify="left", na_rep="–")
-    st.html(f'<div class="scrolls" tabindex="0" role="region" aria-label="{name}">{cells}</div>')
+    style = "scrolls one-line" if one_line else "scrolls"
+    st.html(f'<div class="{style}" tabindex="0" role="region" aria-label="{name}">{cells}</div>')
 
 
 def rows(frame: pd.DataFrame, name: str) -> None:
@@ -49,6 +53,22 @@ def chart(figure: Any, name: str, still: bool = False) -> None:
 def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
     """The file is made on the click, so no address holds it until then."""
     st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+
+
+def literal_button(text: str, key: str) -> bool:
+    """Markdown leaves only code as it is. The style sheet makes it look like any other label."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return st.button(f"{fence} {' '.join(text.split())} {fence}", key)
+
+
+def component_source(folder: Path) -> dict[str, str]:
+    """A folder's HTML, CSS and JavaScript, each joined in name order after the shared elements."""
+    source = {
+        kind: "\n".join(path.read_text("utf-8") for path in sorted(folder.glob(f"*.{kind}")))
+        for kind in ("html", "css", "js")
+    }
+    elements = (Path(__file__).parent / "elements.js").read_text("utf-8")
+    return source | {"js": f"{elements}\n{source['js']}"}
 
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:
@@ -78,6 +98,14 @@ def pick(
     return options[shown.index(chosen)]
 
 
+def pick_column(
+    label: str, cohort: Cohort, names: Sequence[T], first: object, *about: Hashable
+) -> T:
+    """By their labels. Streamlit keeps a widget's functions, so they must not hold the cohort."""
+    titles = cohort.titles
+    return pick(label, names, first, *about, format_func=lambda name: titles.get(name, "None"))
+
+
 def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
     """Only the open tab is computed, and it is the open one again on return to the page."""
     last = st.session_state.get(f"last-{key}")
@@ -96,7 +124,7 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        say(str(error), "error")
+        say(error.plain, "error")
 
 
 @contextmanager

@@ -27,6 +27,6 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     matches = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1)
     best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
-        raise DataError(f"{NOT_A_TABLE} If it is text in another encoding, set `encoding`.")
+        raise DataError(NOT_A_TABLE, "If it is text in another encoding, set `encoding`.")
     data = content if best.encoding == "utf_8" else str(best).encode()
     return data.removeprefix(BOM_UTF8), _NAMES.get(best.encoding, best.encoding)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..numbers import looks_numeric
 from .grid import HEAD_ROWS, Grid
+from .header import shape
 
 _LONGEST_FOOTER = 20
 _SUMMARY = re.compile(
@@ -77,8 +78,22 @@ def _is_remark(
     stands_alone = len(cells) == 1 and typical_size > 1
     if stands_alone and (" " in opening or opening[0] in "#*(`"):
         return True
-    is_sparse = len(cells) <= max(typical_size / 2, 1)
+    is_sparse = len(cells) <= max(typical_size / 2, 1) and not _fits_the_columns(row, above)
     return apart and (is_sparse or bool(_ALSO_A_NAME.fullmatch(opening)))
+
+
+def _fits_the_columns(row: list[str], above: Sequence[list[str]]) -> bool:
+    """Whether it has an ID like the others', or a number where they do: a patient, added late."""
+    opening = next(filter(None, row))
+    if opening.endswith(":"):
+        return False
+    for position, cell in enumerate(row):
+        column = [earlier[position] for earlier in above if earlier[position]]
+        is_a_number = looks_numeric(cell) and sum(map(looks_numeric, column)) > len(column) / 2
+        is_an_id = shape(cell) != cell == opening and shape(cell) in map(shape, column)
+        if is_a_number or is_an_id:
+            return True
+    return False
 
 
 def _adds_up(row: list[str], body: Grid, rows_above: int) -> bool:

@@ -1,7 +1,8 @@
 """The table within a grid: its patients, less titles, units, footers and empty rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,20 +12,26 @@ from ..numbers import header_unit, looks_numeric
 from ..strings import lengths
 from .footer import find_footer
 from .grid import Grid, row_list
+from .header import Header
 
 
 @dataclass(frozen=True)
 class Table:
-    header: list[str]
+    header: Header
     body: Grid
     notes: list[str]
     skipped: list[str]
     """Those of the notes that tell of rows set aside."""
+    typed: list[np.ndarray]
+    """For each column of a workbook: the cells that it holds as numbers, and NaN for the others."""
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
 
 
-def find_table(header: Sequence[str], rows_above: int, body: Grid) -> Table:
+def find_table(header: Header, body: Grid, typed: Sequence[np.ndarray] = ()) -> Table:
     """Drop the rows and columns that hold no patient, and say which."""
-    names = [name.strip() for name in header] + [""] * (len(body.columns) - len(header))
+    names = header.names + [""] * (len(body.columns) - len(header.names))
     is_filled = [lengths(column) > 0 for column in body.columns]
     filled_per_row = np.zeros(len(body.numbers), np.int16)
     for cells in is_filled:
@@ -40,8 +47,10 @@ def find_table(header: Sequence[str], rows_above: int, body: Grid) -> Table:
         names[index] += f" ({unit})"
 
     skipped = []
-    if rows_above:
-        skipped.append(f"Skipped {row_list(range(1, rows_above + 1))} above the column names.")
+    if header.rows_above:
+        skipped.append(
+            f"Skipped {row_list(range(1, header.rows_above + 1))} above the column names."
+        )
     is_patient = np.ones(len(body.numbers), np.bool_)
     for reason, rows in rows_by_reason.items():
         if len(rows):
@@ -53,14 +62,22 @@ def find_table(header: Sequence[str], rows_above: int, body: Grid) -> Table:
         )
 
     notes = list(skipped)
+    if header.end - header.rows_above > 1:
+        heading_rows = row_list(range(header.rows_above + 1, header.end + 1))
+        notes.append(f"Took {heading_rows} as the columns' names and descriptions.")
     used = [index for index, name in enumerate(names) if name or is_filled[index][is_patient].any()]
     if len(used) < len(names):
         notes.append(f"Skipped {len(names) - len(used)} column(s) with no name and no values.")
+
+    def kept(for_each_column: Sequence[Any]) -> list[Any]:
+        return [for_each_column[index] for index in used if index < len(for_each_column)]
+
     return Table(
-        header=[names[index] for index in used],
-        body=Grid([body.columns[index] for index in used], body.numbers).keep(is_patient),
+        header=replace(header, names=kept(names), labels=kept(header.labels)),
+        body=Grid(kept(body.columns), body.numbers).keep(is_patient),
         notes=notes,
         skipped=skipped,
+        typed=[values[is_patient] for values in kept(typed)],
     )
 
 

@@ -29,3 +29,7 @@ def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
                 f"This table has {count:,} {what}, and the limit is {most:,}. "
                 "Export only the rows and columns that you need."
             )
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    check_shape(rows, columns, MOST_WORKBOOK_CELLS)

@@ -11,7 +11,7 @@ from ...errors import DataError
 from ..numbers import looks_numeric
 from .encoding import NOT_A_TABLE, as_utf8
 from .grid import HEAD_ROWS, row_list
-from .header import find_header
+from .header import read_header
 from .layout import Table, find_table
 from .limits import MOST_ROWS, check_shape
 from .parsing import SEPARATORS, check_quotes, count_cells, read_body, read_head, split_rows
@@ -20,8 +20,7 @@ _DOCUMENT_STARTS = ("%pdf-", "<html", "<!doc", "<?xml", "{\\rtf")
 _LONGEST_HEAD_CELL = 2**17
 
 
-def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
-    """The table, and its separator."""
+def read_text(content: bytes, encoding: str | None, header_row: int | None) -> Table:
     data, encoding = as_utf8(content, encoding)
     data = data.removesuffix(b"\x1a")  # The end-of-file mark of old Windows programs.
     _refuse_other_formats(data)
@@ -33,13 +32,13 @@ def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
         raise DataError(f"{NOT_A_TABLE} (A quotation mark may never be closed.)")
     widest = max(map(len, head))
     _check_size_before_parsing(data, lines, widest)
-    header_index = find_header(head)
-    header = _column_names(head[header_index], below=head[header_index + 1 :])
+    header = read_header(head, header_row)
+    header = replace(header, names=_column_names(header.names, below=head[header.end :]))
 
-    body, short_rows = read_body(data, separator, width=len(header), skip=header_index + 1)
+    body, short_rows = read_body(data, separator, width=len(header.names), skip=header.end)
     check_shape(len(body.numbers), widest)
     check_quotes(data, body, separator)
-    table = find_table(header, header_index, body)
+    table = find_table(header, body)
 
     notes = [f"Read as {encoding} text, separated by {SEPARATORS[separator]}.", *table.notes]
     if len(short_rows):  # A short row that was skipped, such as a remark, lacks nothing.
@@ -51,7 +50,7 @@ def read_text(content: bytes, encoding: str | None) -> tuple[Table, str]:
                 "Export or copy it again."
             )
         notes.append(f"Took the absent last cells of {row_list(short_rows)} as missing.")
-    return replace(table, notes=notes), separator
+    return replace(table, notes=notes, separator=separator)
 
 
 def _refuse_other_formats(data: bytes) -> None:

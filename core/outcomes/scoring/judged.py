@@ -1,13 +1,13 @@
 """Predictions beside what happened. In every score, each patient counts once."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
-from ...arrays import Array, Indices, patient_weights
+from ...arrays import Array, Indices, row_weights
 from ...intervals import Score, Z
 
 SCORE_LABELS = {
@@ -41,6 +41,7 @@ class Judged(ABC):
     observed: Array
     """Both are by class and row."""
     patients: Indices | None = None
+    sampling: Array | None = field(default=None, kw_only=True)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(
@@ -48,6 +49,7 @@ class Judged(ABC):
             predicted=self.predicted[:, rows],
             observed=self.observed[:, rows],
             patients=None if self.patients is None else self.patients[rows],
+            sampling=None if self.sampling is None else self.sampling[rows],
         )
 
     def one_class(self, index: int) -> Self:
@@ -56,7 +58,7 @@ class Judged(ABC):
 
     @cached_property
     def weights(self) -> Array:
-        return patient_weights(self.patients, self.observed.shape[1])
+        return row_weights(self.patients, self.sampling, self.observed.shape[1])
 
     def average(self, values: Array) -> float:
         """Over patients."""

@@ -3,8 +3,8 @@
 const typed = (box) => (box.value === "" || !(Math.abs(box.valueAsNumber) < 1e15) ? null : box.valueAsNumber);
 
 function sliderControl(control, value, change) {
-  const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.name });
-  const box = html("input", { type: "number", step: "any", "aria-label": `${control.name}, exact value` });
+  const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.title });
+  const box = html("input", { type: "number", step: "any", "aria-label": `${control.title}, exact value` });
   if (control.optional) box.placeholder = "not known";
   const show = (newValue) => {
     value = newValue;

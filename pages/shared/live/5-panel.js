@@ -186,7 +186,7 @@ class Panel {
     const shown = JSON.stringify([data.captions.measure, rows]);
     if (shown === this.shownPins) return;
     this.shownPins = shown;
-    const headings = [swept.name, data.captions.measure, data.captions.against, ...(data.harmed ? ["Harm"] : [])];
+    const headings = [swept.title, data.captions.measure, data.captions.against, ...(data.harmed ? ["Harm"] : [])];
     head.replaceChildren(html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");

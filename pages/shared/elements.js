@@ -1,4 +1,4 @@
-// Making elements. Text only ever enters as text nodes. The scripts here are joined in name order.
+// Making elements. Text only ever enters as text nodes.
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -12,14 +12,4 @@ const svg = (tag, attributes = {}, ...children) =>
 
 function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
-}
-
-function titled(control) {
-  const needsUnit = control.unit && !control.label.includes(control.unit);
-  return needsUnit ? `${control.label} (${control.unit})` : control.label;
-}
-
-function spelled(control, value) {
-  const choice = control.choices?.[control.values.indexOf(value)];
-  return choice ?? `${value} ${control.unit}`.trim();
 }

@@ -1,0 +1,138 @@
+"""Columns worked out from others. A recipe is its kind, a column, and what else it needs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ..errors import DataError
+from .choices import parts
+from .column import Column, as_series
+from .dates import parse_dates, swappable
+from .names import find_column, fold, label, match_column, natural_order, quoted
+from .numbers import as_numbers
+from .units import factor
+
+Columns = Mapping[str, Column]
+TWO_PARTS = r"^\s*(\d+(?:[.,]\d+)?)\s*/\s*(\d+(?:[.,]\d+)?)\s*[^\d/]*$"
+
+
+def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column:
+    if isinstance(recipe, str) or len(recipe) < 3 or recipe[0] not in _RECIPES:
+        raise DataError(
+            f"'{name}' needs a recipe: its kind ({quoted(_RECIPES, 'or')}), a column, and what "
+            "else that kind takes."
+        )
+    if match_column(name, columns):
+        raise DataError(f"There is already a column named '{name}'. Choose another name.")
+    kind, source, *others = map(label, recipe)
+    source = find_column(source, columns)
+    column = _RECIPES[kind](columns, source, others)
+    lost = int((column.values.isna().to_numpy() & columns[source].values.notna().to_numpy()).sum())
+    note = f"{name}: worked out from '{source}'." + (f" {lost:,} could not be." if lost else "")
+    return replace(column, notes=[note], sources=(source, *column.sources))
+
+
+def _time_between(unit: str, columns: Columns, start: str, others: list[str]) -> Column:
+    """To a date, or to the dates of another column."""
+    end = match_column(others[0], columns)
+    if end:
+        ends = _dates(columns, end)
+    else:
+        ends = parse_dates(others[:1], None).iloc[0]
+        if pd.isna(ends) or swappable(others[:1]):
+            raise DataError(f"'{others[0]}' is no column, nor a date written as 2025-01-31.")
+    days = (ends - _dates(columns, start)).dt.total_seconds().to_numpy() / 86_400
+    values = np.round(days * (factor("days", unit) or 1), 2)
+    return Column(as_series(values), "number", unit=unit, sources=(end,) if end else ())
+
+
+def _dates(columns: Columns, name: str) -> pd.Series:
+    """All gaps while the column is in doubt, which holds up whatever is made from it."""
+    column = columns[name]
+    if column.kind != "date":
+        raise DataError(f"'{name}' does not hold dates. Choose another column.")
+    if column.doubt:
+        return pd.Series(pd.NaT, range(len(column.values)), "datetime64[s]")
+    return column.values.dt.tz_localize(None).reset_index(drop=True)
+
+
+def _part(columns: Columns, source: str, others: list[str]) -> Column:
+    """The first or second number of such as 136/77."""
+    if others[0] not in ("1", "2"):
+        raise DataError(f"The part of '{source}' is '{others[0]}'. Give 1 or 2.")
+    found = columns[source].values.astype("str").str.extract(TWO_PARTS)[int(others[0]) - 1]
+    return Column(as_series(found.str.replace(",", ".").astype(float).to_numpy()), "number")
+
+
+def _compared(
+    comparison: Callable[..., np.ndarray], columns: Columns, source: str, others: list[str]
+) -> Column:
+    values = _numbers(columns, source)
+    (threshold,) = as_numbers(others[:1])
+    if np.isnan(threshold):
+        raise DataError(f"The threshold for '{source}' is '{others[0]}'. Give a number.")
+    answers = comparison(values, threshold)
+    written = columns[source].written
+    is_unknown = np.isnan(values)
+    if written is not None:
+        # A result of "<5" lies somewhere below 5, which may be on either side of the threshold.
+        for marks, direction in (("<≤", -np.inf), (">≥", np.inf)):
+            beyond = written.str[:1].isin(list(marks)).to_numpy()
+            nearest = comparison(np.nextafter(values, direction), threshold)
+            answers = np.where(beyond, nearest, answers)
+            is_unknown |= beyond & (nearest != comparison(direction, threshold))
+    return _yes_or_no(answers, is_unknown)
+
+
+def _sum(columns: Columns, source: str, others: list[str]) -> Column:
+    names = [find_column(name, columns) for name in others]
+    total = np.sum([_numbers(columns, name) for name in (source, *names)], axis=0)
+    return Column(as_series(total), "number", unit=columns[source].unit, sources=tuple(names))
+
+
+def _has(columns: Columns, source: str, others: list[str]) -> Column:
+    """Whether a list of choices includes this one."""
+    codes, cells = pd.factorize(columns[source].values)
+    has = [fold(others[0]) in map(fold, parts(label(cell))) for cell in cells]
+    if not any(has):
+        raise DataError(f"'{source}' never holds '{others[0]}'.")
+    return _yes_or_no(np.array(has)[codes], codes < 0)
+
+
+def _merged(columns: Columns, source: str, others: list[str]) -> Column:
+    """The first of `others` takes the place of all the rest."""
+    merged, *members = others
+    codes, cells = pd.factorize(columns[source].values)
+    levels = [label(cell) for cell in cells]
+    if absent := [member for member in members if member not in levels]:
+        raise DataError(f"'{source}' never holds {quoted(absent, 'or')}.")
+    renamed = np.array([merged if level in members else level for level in levels] + [None])
+    return Column(
+        pd.Series(pd.Categorical(renamed[codes], natural_order(set(renamed[:-1])))), "category"
+    )
+
+
+def _numbers(columns: Columns, name: str) -> np.ndarray:
+    if columns[name].kind != "number":
+        raise DataError(f"'{name}' does not hold numbers. Choose another column.")
+    return columns[name].numbers
+
+
+def _yes_or_no(answers: np.ndarray, is_unknown: np.ndarray) -> Column:
+    codes = np.where(is_unknown, -1, answers.astype(int))
+    values = pd.Categorical.from_codes(codes, pd.Index(["No", "Yes"]))
+    return Column(pd.Series(values.remove_unused_categories()), "category")
+
+
+_RECIPES: dict[str, Callable[[Columns, str, list[str]], Column]] = {
+    **{unit: partial(_time_between, unit) for unit in ("years", "months", "days")},
+    "part": _part,
+    "at least": partial(_compared, np.greater_equal),
+    "below": partial(_compared, np.less),
+    "sum": _sum,
+    "has": _has,
+    "merge": _merged,
+}

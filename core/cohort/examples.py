@@ -1,0 +1,70 @@
+"""Fictional cohorts, one for each kind of outcome. `data/` holds each as it is drawn here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from .ihh import DEMONSTRATION_FILE
+
+_PATIENTS = 400
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    file_name: str
+    outcome: Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
+
+    @property
+    def path(self) -> Path:
+        return DEMONSTRATION_FILE.with_name(self.file_name)
+
+    def draw(self) -> pd.DataFrame:
+        rng = np.random.default_rng(0)
+        patients = {
+            "Patient ID": np.arange(1, _PATIENTS + 1),
+            "Age": rng.integers(30, 86, _PATIENTS),
+            "Sex": rng.choice(["Female", "Male"], _PATIENTS),
+        }
+        return self.outcome(pd.DataFrame(patients), rng)
+
+
+def _relapse(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    arm = rng.choice(["Placebo", "Drug"], _PATIENTS)
+    chance = expit(0.03 * (patients.Age - 60) - 1.0 * (arm == "Drug"))
+    return patients.assign(Arm=arm, Relapse=np.where(rng.random(_PATIENTS) < chance, "Yes", "No"))
+
+
+def _discharge(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    arm = rng.choice(["Usual care", "Early therapy"], _PATIENTS)
+    age = (patients.Age - 60) / 15
+    logits = np.column_stack([0.5 + 0.9 * (arm == "Early therapy"), 0.3 * age, age - 0.5])
+    places = np.array(["Home", "Rehabilitation", "Nursing home"])
+    drawn = rng.multinomial(1, softmax(logits, axis=1)).argmax(axis=1)
+    return patients.assign(Arm=arm, Outcome=places[drawn])
+
+
+def _pressure(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    dose = rng.choice([0, 5, 10, 20, 40], _PATIENTS)
+    before = rng.normal(130 + 0.4 * patients.Age, 10).round()
+    after = rng.normal(30 + 0.8 * before - 18 * dose / (dose + 10), 8).round()
+    columns = {"Systolic before (mmHg)": before, "Dose (mg)": dose, "Systolic after (mmHg)": after}
+    return patients.assign(**{name: values.astype(int) for name, values in columns.items()})
+
+
+def _pain(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    dose = rng.choice([0, 25, 50, 75, 100], _PATIENTS)
+    pain = rng.normal(62 - 0.4 * dose + 0.2 * (patients.Age - 60), 22).clip(0, 100).round()
+    return patients.assign(**{"Dose (mg)": dose, "Pain score": pain.astype(int)})
+
+
+EXAMPLES = (
+    Example("A yes or a no: relapse in a two-arm trial", "example-relapse.csv", _relapse),
+    Example("Several classes: where patients go next", "example-discharge.csv", _discharge),
+    Example("A measurement: blood pressure by dose", "example-blood-pressure.csv", _pressure),
+    Example("A score with bounds: pain from 0 to 100", "example-pain.csv", _pain),
+)

@@ -1,0 +1,159 @@
+"""Changing a study's roles a column at a time, as set-up does."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..cohort.table import Cohort
+from . import role_names
+from .proposal import evident_bounds, has_few_gaps, measured_columns
+from .roles import Roles
+
+UNUSED = "unused"
+ROLE_WORDS = {
+    UNUSED: "Not used",
+    "outcome": "Outcome",
+    "treatment": "Treatment",
+    "predictor": "Known before treatment",
+    "optional": "From before, not always known",
+    "baseline": "Outcome before treatment",
+    "harm": "Side effect",
+    "patient_id": "Patient ID",
+    "counts": "Patients in the row",
+    "out_of": "Total for the outcome",
+    "weights": "Sampling weight",
+}
+_ONE_COLUMN = (
+    "outcome",
+    "treatment",
+    "baseline",
+    "harm",
+    "patient_id",
+    "counts",
+    "out_of",
+    "weights",
+)
+_OF_THE_OUTCOME = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
+
+
+def role_of(roles: Roles, name: str) -> str:
+    for role in _ONE_COLUMN:
+        if getattr(roles, role) == name:
+            return role
+    if name in roles.predictors:
+        return "predictor"
+    return "optional" if name in roles.optional else UNUSED
+
+
+def possible_roles(cohort: Cohort, name: str) -> list[str]:
+    kind = cohort.kinds[name]
+    if kind == "number":
+        return list(ROLE_WORDS)
+    if kind == "category":
+        return [role for role in ROLE_WORDS if role not in ("counts", "out_of", "weights")]
+    return [UNUSED, "patient_id"] if kind in ("ID", "free text") else [UNUSED]
+
+
+def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
+    """Whichever column had a role that only one can have is no longer used."""
+    if role == role_of(roles, name):
+        return roles
+    was_optional = name in roles.optional
+    if role in _ONE_COLUMN and getattr(roles, role):
+        roles = _without(roles, getattr(roles, role))
+    roles = _without(roles, name)
+    if role == "optional" or (role == "baseline" and was_optional):
+        roles = replace(roles, optional=(*roles.optional, name))
+    elif role in ("predictor", "treatment", "baseline"):
+        roles = replace(roles, predictors=(*roles.predictors, name))
+    changes: dict[str, Any] = {role: name} if role in _ONE_COLUMN else {}
+    if role == "outcome":
+        changes["bounds"] = evident_bounds(cohort, name)
+    if role in ("counts", "out_of"):
+        changes |= {"counts": None, "out_of": None, "bounds": None, "family": None, role: name}
+    if role == "counts":
+        changes["patient_id"] = None  # In a table of counts, an ID numbers the rows.
+    return replace(roles, **changes, ruled_out=roles.ruled_out - {role})
+
+
+def with_answer(cohort: Cohort, roles: Roles, answer: Mapping[str, Any]) -> Roles:
+    """`answer` has keywords of `core.fit`."""
+    for name in answer.get("categorical", ()):
+        roles = as_categories(roles, name, True)
+    for name in answer.get("predictors", ()):
+        roles = with_role(cohort, roles, name, "predictor")
+    for keyword, value in answer.items():
+        if value is False:
+            roles = replace(roles, ruled_out=roles.ruled_out | {keyword})
+        elif keyword in _ONE_COLUMN:
+            roles = with_role(cohort, roles, value, keyword)
+        elif not isinstance(value, list):
+            roles = replace(roles, **{keyword: value})
+    return roles
+
+
+def as_categories(roles: Roles, name: str, wanted: bool) -> Roles:
+    others = tuple(other for other in roles.categorical if other != name)
+    changes: dict[str, Any] = {"categorical": (*others, name) if wanted else others}
+    if name == roles.treatment:
+        changes["control"] = None
+    if name == roles.outcome:
+        changes |= _OF_THE_OUTCOME
+    return replace(roles, **changes)
+
+
+def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
+    """Less any role of a column that the cohort no longer has, or that it can no longer fill."""
+    for name in filter(None, [*roles.modelled, *roles.about_rows.values()]):
+        if name not in cohort.kinds or role_of(roles, name) not in possible_roles(cohort, name):
+            roles = _without(roles, name)
+    return replace(roles, categorical=tuple(n for n in roles.categorical if n in cohort.kinds))
+
+
+def may_be_from_before(cohort: Cohort, roles: Roles) -> list[str]:
+    """The unused columns that one click may mark as known before treatment."""
+    return [
+        name
+        for name in measured_columns(cohort)
+        if role_of(roles, name) == UNUSED
+        and not role_names.says_later(name)
+        and len(cohort.levels(name, 1)) != 1
+        and has_few_gaps(cohort, name)
+    ]
+
+
+def last_before_any_later(cohort: Cohort, roles: Roles, names: Collection[str]) -> str | None:
+    """The last of these columns before the file goes on to its outcomes."""
+    last = None
+    for name in cohort.kinds:
+        if name in names:
+            last = name
+        elif last and (name == roles.outcome or role_names.says_later(name)):
+            break
+    return last
+
+
+def may_be_codes(cohort: Cohort, name: str) -> bool:
+    """Whether a column of numbers could stand for categories."""
+    if cohort.kinds[name] != "number":
+        return False
+    return len(cohort.levels(name, 100 if role_names.says_nominal(name) else 20)) > 2
+
+
+def _without(roles: Roles, name: str) -> Roles:
+    """With the column unused, and all that was said of it in its role forgotten."""
+    role = role_of(roles, name)
+    changes: dict[str, Any] = {role: None} if role in _ONE_COLUMN else {}
+    ruled_out = roles.ruled_out
+    if role == "outcome":
+        changes = _OF_THE_OUTCOME | {"outcome": ""}
+        ruled_out -= {"time", "out_of"}
+    elif role == "treatment":
+        changes["control"] = None
+    return replace(
+        roles,
+        **changes,
+        predictors=tuple(other for other in roles.predictors if other != name),
+        optional=tuple(other for other in roles.optional if other != name),
+        ruled_out=ruled_out,
+    )

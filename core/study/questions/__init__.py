@@ -1,0 +1,40 @@
+"""The one list of what is asked about a study. Each rule sees the cohort and the roles so far."""
+
+from collections.abc import Callable, Iterator
+
+from ...cohort.question import Question
+from ...cohort.table import Cohort
+from ..roles import Roles
+from . import columns, patients, rows
+
+Rule = Callable[[Cohort, Roles], Iterator[Question]]
+
+ABOUT_ROWS: list[Rule] = [
+    rows.events_out_of_a_total,
+    rows.counts_of_patients,
+    rows.sampling_weights,
+    patients.several_rows_each,
+    patients.repeated_rows,
+]
+RULES: list[Rule] = [
+    columns.which_outcome,
+    *ABOUT_ROWS,
+    columns.doubted_values,
+    columns.coding_of_the_outcome,
+    columns.unequal_follow_up,
+    columns.arms_and_their_control,
+    columns.design,
+]
+
+
+def open_questions(cohort: Cohort, roles: Roles, rules: list[Rule] = RULES) -> list[Question]:
+    """The roles name columns as the cohort does, and may still lack an outcome."""
+    if doubt := cohort.origin.header.doubt:
+        return [doubt]
+    return [question for rule in rules for question in rule(cohort, roles)]
+
+
+def check_settled(cohort: Cohort, roles: Roles, rules: list[Rule] = RULES) -> None:
+    for question in open_questions(cohort, roles, rules):
+        if not question.has_default:
+            raise question.error()

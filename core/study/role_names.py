@@ -1,0 +1,144 @@
+"""What a column's name suggests about its role. That only leads to a proposal or a question."""
+
+import re
+
+from ..cohort.names import words
+from ..cohort.numbers import without_unit
+
+_OUTCOME = set(
+    "outcome response responder responded success cured recovered improved remission endpoint "
+    "event events death deaths died dead dthfl mortality survived relapse recurrence free "
+    "painfree after post".split()
+)
+_BEFORE = {"before", "pre", "baseline", "bl"}
+_AFTER = {"after", "post", "followup", "final"}
+_LATER = _AFTER | _OUTCOME | set("discharge complication adverse change stay los status".split())
+_LATER_VISIT = re.compile(
+    r"(?<![a-z])(week|wk|month|day|visit|v) ?0*[1-9]|\d ?(m|mo|months?|w|weeks?)$"
+)
+_SEX = {"sex", "gender", "male", "female"}
+_NOMINAL = set("race ethnicity ethnic site centre center clinic hospital region inst".split())
+_TRAITS = _SEX | _NOMINAL | {"smoke", "smoker", "smoking", "ward"}
+_HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
+_BOOKKEEPING = re.compile(
+    r"redcap_.*|.*_(complete|timestamp)|event name|repeat (instrument|instance)|complete\?.*"
+    r"|studyid|domain|param(cd|n)?|a?visit(n|num)?|[a-z]{1,3}seq|cnsr|evntdesc|cnsdtdsc|dtype"
+    r"|(saf|itt|fas|pprot|rand|enrl|compl|abl|anl\d+)fl|rownames|unnamed: \d+"
+)
+"""REDCap's and CDISC's own columns, and the row numbers that R and pandas write."""
+_COUNT = set("count counts freq frequency n patients subjects people persons".split())
+_TOTAL = set("total trials tested enrolled population denominator".split()) | _COUNT
+_OF_COUNTS = {"number", "num", "no", "of", "at", "group"}
+_OTHERS = set("controls ncontrols alive survived survivors failures no negative".split())
+_WEIGHT = re.compile(
+    r"(sampl(e|ing)?|samp|survey|svy|design|analysis|person|final|p|ipt?)(weights?|wt|wgt|w)"
+    r"|wt(mec|int)\d*(yr)?"
+)
+_FOLLOW_UP = re.compile(
+    r"(total|length|duration|overall|last|of|days|weeks|months|years|time)*"
+    r"(followup|fu|futime|survival|surv|os|pfs|dfs|rfs|tte|lenfol)"
+    r"(time|duration|length|in|days|weeks|months|years|yrs)*"
+)
+_TIME = re.compile(r"[a-z]?time|aval|t?stop|(time)?(days|weeks|months|years)")
+_TIME_TO = re.compile(r"(time|days|weeks|months|years)to(?P<event>\w+)")
+_STATUS = set(
+    "status fustat event death dead died cens censor censored cnsr relapse recurrence os".split()
+)
+_NUMBER = {"no", "nr", "num", "number", "id", "key", "code"}
+_OF_A_PATIENT = set("hospital hosp chart case file folder medical clinic registry ur".split())
+_GLUED_ID = re.compile(
+    r"(rand|uniq|study|subj|ind|new|child|eye)?id|seqn|(hosp|chart|case)(no|nr|num)"
+)
+
+
+def _parts(name: str) -> set[str]:
+    return set(words(without_unit(name)))
+
+
+def _glued(name: str) -> str:
+    return "".join(words(without_unit(name)))
+
+
+def says_outcome(name: str) -> bool:
+    return (bool(_parts(name) & _OUTCOME) or _glued(name) == "y") and not says_before(name)
+
+
+def says_before(name: str) -> bool:
+    return bool(_parts(name) & _BEFORE)
+
+
+def says_later(name: str) -> bool:
+    """That it was measured once treatment had begun."""
+    is_later = bool(_parts(name) & _LATER or _LATER_VISIT.search(" ".join(words(name))))
+    return (is_later or says_follow_up(name) or says_harm(name)) and (not says_before(name))
+
+
+def is_baseline_of(name: str, outcome: str) -> bool:
+    """Whether it is named as the outcome is, but with "before" for "after"."""
+    stem = [word for word in words(outcome) if word not in _AFTER]
+    return says_before(name) and [word for word in words(name) if word not in _BEFORE] == stem
+
+
+def says_sex(name: str) -> bool:
+    return _glued(name) in _SEX
+
+
+def says_trait(name: str) -> bool:
+    return bool(_parts(name) & _TRAITS)
+
+
+def says_nominal(name: str) -> bool:
+    """That its numbers are codes with no order."""
+    return bool(_parts(name) & _NOMINAL) and _parts(name) <= _NOMINAL | {"id", "code", "group"}
+
+
+def says_harm(name: str) -> bool:
+    return any(phrase <= _parts(name) for phrase in _HARMS)
+
+
+def says_bookkeeping(name: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(name.casefold()))
+
+
+def says_count(name: str) -> bool:
+    return bool(_parts(name) & _COUNT) and _parts(name) <= _COUNT | _OF_COUNTS
+
+
+def says_total(name: str) -> bool:
+    parts = _parts(name) - _OF_COUNTS
+    return bool(parts) and (parts <= _TOTAL or _glued(name).endswith(("atrisk", "groupsize")))
+
+
+def may_be_total(name: str) -> bool:
+    """A "size" is more often a tumour's."""
+    return says_total(name) or _glued(name) == "size"
+
+
+def says_the_others(name: str) -> bool:
+    """That it counts those without the outcome."""
+    return bool(_parts(name) & _OTHERS) and _parts(name) <= _OTHERS | {"n"}
+
+
+def says_weight(name: str) -> bool:
+    return bool(_WEIGHT.fullmatch(_glued(name)))
+
+
+def says_follow_up(name: str, status: str = "") -> bool:
+    """A bare "time", or the time to some event, is follow-up only beside a status of that event."""
+    glued = "".join(word for word in words(without_unit(name)) if word not in ("mo", "mos"))
+    if time_to := _TIME_TO.fullmatch(glued):
+        event = time_to["event"]
+        return not status or says_status(status) or event[:4] in _glued(status)
+    is_a_time = bool(_TIME.fullmatch(glued)) and (not status or says_status(status))
+    return is_a_time or bool(_FOLLOW_UP.fullmatch(glued))
+
+
+def says_status(name: str) -> bool:
+    return bool(_parts(name) & _STATUS)
+
+
+def may_name_the_patient(name: str) -> bool:
+    """As "Hospital Number" and `RANDID` may. "Hospital ID" more often names the hospital."""
+    parts = _parts(name)
+    is_a_number = bool(parts & _OF_A_PATIENT) and bool(parts & (_NUMBER - {"id", "code"}))
+    return is_a_number or bool(_GLUED_ID.fullmatch(_glued(name)))

@@ -1,0 +1,97 @@
+"""What has been understood of a file and its roles, in a few sentences."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..cohort.name_hints import evident_control, evident_event
+from ..cohort.names import label
+from ..cohort.table import Cohort
+from .arranging import arranged
+from .roles import Roles
+
+_MOST_NAMED = 8
+_DESIGN_WORDS = {
+    "observational": "Not randomised",
+    "randomised": "Randomised",
+    "case-control": "A case-control study",
+}
+
+
+def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design: bool) -> str:
+    """Rows are not called patients while it is being asked what they are."""
+    table = arranged(cohort, roles if roles.outcome else replace(roles, out_of=None))
+    sentences = [_rows(cohort, table, roles) if rows_are_settled else f"{len(cohort.frame):,} rows"]
+    if roles.outcome:
+        sentences.append(f"Outcome: {table.title(roles.outcome)}, {_outcome(table, roles)}")
+    if roles.treatment:
+        sentences.append(f"Treatment: {table.title(roles.treatment)}, {_treatment(table, roles)}")
+        if knows_design:
+            sentences.append(_DESIGN_WORDS[roles.design])
+    else:
+        sentences.append("No treatment")
+    if others := [table.title(name) for name in roles.inputs if name != roles.treatment]:
+        sentences.append(f"Known before treatment: {_listed(others)}")
+    if roles.harm:
+        sentences.append(f"Side effect: {table.title(roles.harm)}")
+    required = [name for name in (roles.outcome, *roles.predictors) if name]
+    if incomplete := int(table.frame[required].isna().any(axis=1).sum()):
+        sentences.append(f"{incomplete:,} with a gap in these will be left out")
+    return " ".join(sentence if sentence[-1] in ".?" else f"{sentence}." for sentence in sentences)
+
+
+def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:
+    rows = len(cohort.frame)
+    if table.patients == len(table.frame) == rows:
+        sentence = f"{rows:,} patients, one row each"
+    else:
+        counted = "counted " if table.patients > rows else ""
+        sentence = f"{table.patients:,} patients, {counted}in {rows:,} rows"
+    return f"{sentence}, weighted by {table.title(roles.weights)}" if roles.weights else sentence
+
+
+def _outcome(table: Cohort, roles: Roles) -> str:
+    name = roles.outcome
+    levels = table.levels(name)
+    event = roles.event or (evident_event(levels) if len(levels) == 2 else None)
+    if event is None:
+        return _values(table, name, as_categories=name in roles.categorical)
+    counts = table.frame[name].value_counts().rename(label)
+    words = table.variable(name).spoken(label(event))
+    if words == "1" and "0" in levels:
+        words = "Yes"
+    elif not words[0].isalpha():  # "2 in 105" would read as a chance.
+        words = f"“{words}”"
+    of_rows = "" if table.patients == len(table.frame) else " rows"
+    return f"{words} in {counts.get(label(event), 0):,}{of_rows}"
+
+
+def _treatment(table: Cohort, roles: Roles) -> str:
+    name = roles.treatment or ""
+    as_categories = name in roles.categorical or table.kinds[name] == "category"
+    values = _values(table, name, as_categories)
+    control = roles.control
+    if control is None and as_categories:
+        control = evident_control(table.levels(name, 100))
+    if control is None:
+        return values
+    return f"{values}, against {table.variable(name).spoken(label(control))}"
+
+
+def _values(table: Cohort, name: str, as_categories: bool) -> str:
+    levels = table.levels(name, 100)
+    if as_categories or table.kinds[name] == "category" or len(levels) == 2:
+        return _listed([table.variable(name).spoken(level) for level in levels], "or")
+    values = pd.Series(table.column(name).numbers)
+    low, high = (
+        np.format_float_positional(end, 4, fractional=False, trim="-")
+        for end in (values.min(), values.max())
+    )
+    return f"{low} to {high} {table.units.get(name, '')}".strip()
+
+
+def _listed(items: list[str], joiner: str = "and") -> str:
+    if len(items) > _MOST_NAMED:
+        items = [*items[: _MOST_NAMED - 1], f"{len(items) - _MOST_NAMED + 1} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)

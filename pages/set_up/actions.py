@@ -1,0 +1,36 @@
+"""Changes to the draft that every section may make, and the two ways out of set-up."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.cohort.question import Answer
+from core.errors import DataError
+
+from ..shared import navigation
+from ..shared.visit import Draft, forget_draft
+from ..shared.widgets import working
+
+
+def take(draft: Draft, answer: Answer | None) -> None:
+    if answer:
+        attempt(draft, lambda: draft.answer(answer))
+
+
+def attempt(draft: Draft, change: Callable[[], object]) -> None:
+    """Show the page afresh: changed, or as it was with the reason."""
+    try:
+        with working("Reading the file again"):
+            change()
+    except DataError as error:
+        draft.refuse(error)
+    st.rerun()
+
+
+def confirm_or_cancel(label: str, is_ready: bool) -> bool:
+    with st.container(horizontal=True):
+        confirmed = st.button(label, type="primary", disabled=not is_ready)
+        if st.button("Cancel", help="Forget these changes, or this file. Your study stays."):
+            forget_draft()
+            navigation.go("patient")
+    return confirmed

@@ -1,0 +1,96 @@
+"""Setting up a cohort to learn from."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.cohort.question import Question
+from core.errors import DataError
+from core.exploration.leaks import giveaways
+from core.study.questions import ABOUT_ROWS, open_questions
+from core.study.said_back import said_back
+from core.study.study import Study
+
+from ..shared import navigation, receipt
+from ..shared import questions as asking
+from ..shared.visit import Draft, ModelInUse, Visit, replace_study
+from ..shared.widgets import say, view, working
+from . import actions, column_table, details
+
+
+def questions(visit: Visit, draft: Draft) -> None:
+    """The file said back, what is still open, and the button that fits the model."""
+    cohort = draft.source.cohort
+    roles = draft.roles
+    about = (draft.source.token, roles)
+    asked = _open_questions(draft)
+    try:
+        say(view(("said", *about, draft.knows_design), lambda: _sentence(draft)), "lead")
+    except DataError as error:
+        say(error.plain, "error")
+    actions.take(draft, asking.ask(asked, draft.token))
+    if roles.outcome:
+        receipt.warn_of_giveaways(
+            view(("giveaways", *about), lambda: giveaways(cohort, roles.outcome, roles.inputs))
+        )
+    if not roles.predictors and not cohort.origin.header.doubt:
+        say("Mark the treatment below, or a column that was known before treatment.", "warning")
+    if draft.problem:
+        say(draft.problem, "error")
+    if actions.confirm_or_cancel("Fit the model", _is_ready(draft)):
+        _fit(visit, draft)
+
+
+def columns(visit: Visit, draft: Draft) -> None:
+    st.header("Columns")
+    column_table.show(draft)
+    details.show(draft)
+    hint = None if _is_ready(draft) else "Something is still open at the top of this page."
+    if st.button("Fit the model", "below", hint, type="primary", disabled=not _is_ready(draft)):
+        _fit(visit, draft)
+    if others := view(("doubts", draft.source.token, draft.roles), lambda: _other_doubts(draft)):
+        with st.expander(f"Questions about columns that the model does not use ({len(others)})"):
+            say("Until one is answered, the Cohort page leaves out the values in doubt.", "note")
+            actions.take(draft, asking.ask(others, f"others-{draft.token}"))
+
+
+def _open_questions(draft: Draft) -> list[Question]:
+    about = ("questions", draft.source.token, draft.roles)
+    asked = view(about, lambda: open_questions(draft.source.cohort, draft.roles))
+    return [question for question in asked if question.kind != "design" or not draft.knows_design]
+
+
+def _is_ready(draft: Draft) -> bool:
+    return bool(draft.roles.outcome and draft.roles.predictors and not _open_questions(draft))
+
+
+def _sentence(draft: Draft) -> str:
+    cohort = draft.source.cohort
+    rows_are_settled = not open_questions(cohort, draft.roles, ABOUT_ROWS)
+    return said_back(cohort, draft.roles, rows_are_settled, draft.knows_design)
+
+
+def _other_doubts(draft: Draft) -> list[Question]:
+    cohort = draft.source.cohort
+    used = [name for name in (*draft.roles.modelled, *draft.roles.about_rows.values()) if name]
+    of_the_model = {doubt.text for doubt in cohort.doubts(used)}
+    return [doubt for doubt in cohort.doubts(cohort.kinds) if doubt.text not in of_the_model]
+
+
+def _fit(visit: Visit, draft: Draft) -> None:
+    """With the same file, the patient on screen stays, and so may the chosen model."""
+    roles = draft.roles.as_shown()
+    study = Study(draft.source, roles)
+    entered = None
+    if visit.analysis and visit.analysis.study.source.content is draft.source.content:
+        study = visit.analysis.study.revised(draft.source, roles)
+        entered = visit.entered
+    try:
+        with working("Fitting the model") as progress:
+            # The design has been asked about. Other questions depend on the new roles.
+            model = ModelInUse.of(replace(study, answered=frozenset({"design"})), progress)
+    except DataError as error:
+        draft.refuse(error)
+        st.rerun()
+    replace_study(model, entered)
+    navigation.go("patient")

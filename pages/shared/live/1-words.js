@@ -1,0 +1,11 @@
+// A control's words. The scripts here are joined in name order.
+
+function titled(control) {
+  const needsUnit = control.unit && !control.label.includes(control.unit);
+  return needsUnit ? `${control.label} (${control.unit})` : control.label;
+}
+
+function spelled(control, value) {
+  const choice = control.choices?.[control.values.indexOf(value)];
+  return choice ?? `${value} ${control.unit}`.trim();
+}
