@@ -82,7 +82,8 @@ def strays(values: Array) -> list[float]:
     most = int(np.clip(len(values) // 50, 1, _MOST_STRAYS))
     ordered = _both_ends(values, most + _TAIL + 1)
     high = _count_beyond(ordered - min(ordered[0], 0), most)
-    if ordered[0] > 0:  # A height of 1.72 among heights in cm stands out only as a ratio.
+    if ordered[0] > 0 and ordered[most] > ordered[len(ordered) // 2] / 5:
+        # Where nothing else comes near 0, a height of 1.72 among others in cm stands out by ratio.
         low = _count_beyond(1 / ordered[::-1], most)
     else:
         low = _count_beyond(ordered[-1] - ordered[::-1], most)

@@ -76,6 +76,8 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
     stated = {
         role: match_column(name, columns) for role, name in fit.roles.about_rows.items() if name
     }
+    if not fit.outcome.variable.levels:
+        stated["family"] = fit.family  # Its numbers are then no counts of patients.
     stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
     return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
 
