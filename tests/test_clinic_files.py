@@ -261,11 +261,11 @@ def test_age_comes_from_a_date_of_birth_once_its_order_is_known():
 
 
 def test_thresholds_and_merged_categories():
-    content = b"CRP,Stage\n<5,I\n4,II\n30,III\n12,IV\n,I\n"
+    content = b"CRP,Stage\n<5,I\n4,II\n30,III\n12,IV\n<=5,I\n"
     recipes = {
         "High": ("at least", "CRP", 5),
         "Over 3": ("at least", "CRP", 3),
-        "Late": ("merge", "Stage", "III or IV", "III", "IV"),
+        "Late": ("merge", "Stage", "III or IV", "III", "IV", "V"),
     }
     frame = core.read_cohort(content, derive=recipes).frame.astype(object).fillna("?")
     assert frame.High.tolist() == ["No", "No", "Yes", "Yes", "?"]
@@ -399,3 +399,54 @@ def test_what_a_file_is_for():
         assert is_list_to_score(read(name), study, is_fictional=False)
     for name in ("clinic-years.xlsx", "age-300.csv"):
         assert not is_list_to_score(read(name), study, is_fictional=False)
+
+
+# One step off each file's own path
+
+
+def test_an_id_or_a_percentage_beside_counts_changes_nothing():
+    table = pd.read_csv(CLINIC / "frequency-table.csv").rename(columns={"Count": "Cases"})
+    table = table.assign(ID=range(30), Percent=table.Cases / 2)
+    with pytest.raises(core.DataError, match="counts='Cases'"):
+        core.fit(table, "Died", ["Age", "Dose"])
+    groups = pd.read_csv(CLINIC / "events-of-total.csv").assign(ID=range(15))
+    with pytest.raises(core.DataError, match="out_of='Total'"):
+        core.fit(groups, "Deaths", ["Age", "Dose"])
+    assert core.fit(groups, "Deaths", ["Age", "Dose"], out_of="Total").source.patients == 3000
+
+
+@pytest.mark.parametrize("name", ["weight", "weights", "wt"])
+def test_a_sampling_weight_under_a_bare_name(name):
+    data = pd.read_csv(CLINIC / "survey-weights.csv").rename(columns={"sampling_weight": name})
+    with pytest.raises(core.DataError, match=f"weights='{name}'"):
+        core.fit(data, "Response", ["Age"])
+    fit = core.fit(data, "Response", ["Age"], weights=name)
+    then, now = core.validate_externally(fit, data).differences.iloc[-1, 1:3]
+    assert now == pytest.approx(then, abs=0.01) and now < 0.2
+
+
+def test_a_frame_of_redcap_rows_keeps_them_all_when_scored():
+    fit = core.fit(read("redcap-longitudinal.csv"), "response", ["age", "dose"])
+    assert len(core.score(fit, pd.read_csv(CLINIC / "redcap-longitudinal.csv"))) == 400
+
+
+def test_a_code_in_a_list_cannot_hide_in_a_derived_column():
+    recipe = {"derive": {"Old": ("at least", "Age", 65)}}
+    fit = core.fit(read("yes-no-nl.csv", **recipe), "Response", ["Old"])
+    with pytest.raises(core.DataError, match="999"):
+        core.score(fit, core.read_cohort(b"Age\n50\n70\n999\n", **recipe))
+
+
+def test_a_title_is_not_joined_to_names_that_lack_only_the_first():
+    frame = core.read_cohort(b"Audit,,March,\n,Age,Dose,Died\n1,50,2,0\n2,60,3,1\n").frame
+    assert list(frame)[1:] == ["Age", "Dose", "Died"]
+
+
+def test_a_percent_sign_that_is_only_shown_scales_nothing():
+    book = openpyxl.Workbook()
+    book.active.append(["Age", "Share"])
+    for shown_as in ("0.0_%", '0.0"%"', "0.0\\%"):
+        book.active.append([50, 5.5])
+        book.active.cell(book.active.max_row, 2).number_format = shown_as
+    book.save(content := io.BytesIO())
+    assert core.read_cohort(content.getvalue()).frame.Share.tolist() == [5.5] * 3

@@ -14,7 +14,8 @@ from scipy.special import expit, ndtri, softmax
 
 import core
 from benchmarks.truths import trial
-from core.engine import newton
+from core.cohort.variable import Variable
+from core.engine import layout, newton
 from core.engine.layout import Problem, lay_out
 from core.engine.model import Block
 from core.engine.scales import Evidence, Gaussian, integrate_scales
@@ -268,3 +269,12 @@ def test_a_benefits_interval_is_that_of_draws_which_include_the_hidden_curve():
     found = fit.benefit({"Age": 45, "Dose": 0.35})
     expected = np.quantile(treated - control, [0.025, 0.975])
     np.testing.assert_allclose([found.lower[0], found.upper[0]], expected, atol=0.01)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [0, 2, 1], [1, 0, 2]])
+def test_overlapping_inputs_are_found_whatever_the_order_of_a_categorys_levels(order):
+    rng = np.random.default_rng(0)
+    group = rng.integers(0, 3, 500)
+    x = np.stack([np.take(order, group), group + rng.normal(0, 0.3, 500), rng.normal(size=500)])
+    variables = [Variable("Group", levels=("a", "b", "c")), Variable("Lab"), Variable("Noise")]
+    assert layout._collinear(variables, x) == [0, 1]

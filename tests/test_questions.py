@@ -153,3 +153,31 @@ def test_an_example_is_what_its_generator_draws_and_needs_only_its_design(exampl
     pd.testing.assert_frame_equal(pd.read_csv(example.path), example.draw(), check_dtype=False)
     cohort = core.read_cohort(example.path)
     assert [asked.kind for asked in open_questions(cohort, propose_roles(cohort))] == ["design"]
+
+
+def ordinary_patients(rows=600):
+    rng = np.random.default_rng(0)
+    columns = {"Age": rng.integers(30, 80, rows), "Pain": rng.integers(0, 11, rows)}
+    return pd.DataFrame(columns | {"Died": rng.integers(0, 2, rows)}), rng
+
+
+EXTRA_COLUMNS = {
+    "a tumour's stage": lambda rng: {"N": rng.integers(0, 4, 600)},
+    "a tumour's size": lambda rng: {"size": rng.integers(11, 60, 600)},
+    "a total score": lambda rng: {"Total": rng.integers(11, 60, 600)},
+    "filtered row numbers": lambda rng: {"No": np.sort(rng.choice(900, 600, replace=False)) + 11},
+    "surgeons": lambda rng: {"Surgeon": (who := rng.integers(0, 30, 600)), "Ward": who % 4},
+    "body weights": lambda rng: {"weight": rng.normal(80, 15, 600), "PW": rng.normal(9, 1, 600)},
+    "objects": lambda rng: {"Codes": [[1, 2]] * 600, "Z": [1j] * 600, "Far": [np.inf, 1] * 300},
+    "many counts": lambda rng: {f"Gene {i}": rng.integers(0, 200, 600) for i in range(300)},
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("extra", EXTRA_COLUMNS)
+@pytest.mark.parametrize("outcome", ["Pain", "Died"])
+def test_unused_columns_of_an_ordinary_frame_hold_nothing_up(extra, outcome):
+    data, rng = ordinary_patients()
+    data = pd.concat([data, pd.DataFrame(EXTRA_COLUMNS[extra](rng))], axis=1)
+    fit = core.fit(data, outcome, ["Age"], model="linear")
+    assert fit.n == 600 and fit.predict(data[:0]).empty and core.score(fit, data[:0]).empty

@@ -99,10 +99,12 @@ def test_no_message_on_the_page_speaks_python():
 
 def test_another_sheet_is_read_afresh_whatever_was_answered():
     app = press(clinic(opened(), "clinic-years.xlsx"), "Yes, it means")
+    press(app, "Picked by outcome")
     field(app.selectbox, "Sheet").set_value("2025").run()
     assert "200 patients" in text(app) and visit(app).draft.source.cohort.options == {
         "sheet": "2025"
     }
+    assert "How was treatment assigned" in text(app)
 
 
 def test_a_file_with_no_names_and_no_evident_outcome():

@@ -36,6 +36,14 @@ class Column:
             return self.certain
         return self.values.to_numpy(float, na_value=np.nan)
 
+    @property
+    def limits(self) -> pd.Series | None:
+        """For each row, the sign before a result such as "<5" or ">=60", if it has one."""
+        if self.kind != "number" or self.written is None:
+            return None
+        signs = self.written.str.extract(r"^([<>]=?|[≤≥])")[0].replace({"≤": "<=", "≥": ">="})
+        return signs if signs.notna().any() else None
+
     def take(self, rows: np.ndarray) -> "Column":
         """A row of -1 is a gap."""
 

@@ -32,7 +32,7 @@ def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column
     column = _RECIPES[kind](columns, source, others)
     lost = int((column.values.isna().to_numpy() & columns[source].values.notna().to_numpy()).sum())
     note = f"{name}: worked out from '{source}'." + (f" {lost:,} could not be." if lost else "")
-    return replace(column, notes=[note], sources=(source, *column.sources))
+    return replace(column, notes=[note, *column.notes], sources=(source, *column.sources))
 
 
 def _time_between(unit: str, columns: Columns, start: str, others: list[str]) -> Column:
@@ -75,15 +75,15 @@ def _compared(
     if np.isnan(threshold):
         raise DataError(f"The threshold for '{source}' is '{others[0]}'. Give a number.")
     answers = comparison(values, threshold)
-    written = columns[source].written
     is_unknown = np.isnan(values)
-    if written is not None:
+    if (signs := columns[source].limits) is not None:
         # A result of "<5" lies somewhere below 5, which may be on either side of the threshold.
-        for marks, direction in (("<≤", -np.inf), (">≥", np.inf)):
-            beyond = written.str[:1].isin(list(marks)).to_numpy()
-            nearest = comparison(np.nextafter(values, direction), threshold)
-            answers = np.where(beyond, nearest, answers)
-            is_unknown |= beyond & (nearest != comparison(direction, threshold))
+        for sign, far in (("<", -np.inf), (">", np.inf)):
+            is_strict = (signs == sign).to_numpy()
+            is_beyond = is_strict | (signs == f"{sign}=").to_numpy()
+            nearest = comparison(np.where(is_strict, np.nextafter(values, far), values), threshold)
+            answers = np.where(is_beyond, nearest, answers)
+            is_unknown |= is_beyond & (nearest != comparison(far, threshold))
     return _yes_or_no(answers, is_unknown)
 
 
@@ -97,9 +97,8 @@ def _has(columns: Columns, source: str, others: list[str]) -> Column:
     """Whether a list of choices includes this one."""
     codes, cells = pd.factorize(columns[source].values)
     has = [fold(others[0]) in map(fold, parts(label(cell))) for cell in cells]
-    if not any(has):
-        raise DataError(f"'{source}' never holds '{others[0]}'.")
-    return _yes_or_no(np.array(has)[codes], codes < 0)
+    column = _yes_or_no(np.array([*has, False])[codes], codes < 0)
+    return replace(column, notes=_never_holds(source, [] if any(has) else others[:1]))
 
 
 def _merged(columns: Columns, source: str, others: list[str]) -> Column:
@@ -107,12 +106,15 @@ def _merged(columns: Columns, source: str, others: list[str]) -> Column:
     merged, *members = others
     codes, cells = pd.factorize(columns[source].values)
     levels = [label(cell) for cell in cells]
-    if absent := [member for member in members if member not in levels]:
-        raise DataError(f"'{source}' never holds {quoted(absent, 'or')}.")
+    absent = [member for member in members if member not in levels]
     renamed = np.array([merged if level in members else level for level in levels] + [None])
-    return Column(
-        pd.Series(pd.Categorical(renamed[codes], natural_order(set(renamed[:-1])))), "category"
-    )
+    values = pd.Categorical(renamed[codes], natural_order(set(renamed[:-1])))
+    return Column(pd.Series(values), "category", notes=_never_holds(source, absent))
+
+
+def _never_holds(source: str, values: list[str]) -> list[str]:
+    """No refusal, since a short list may well lack a category."""
+    return [f"'{source}' never holds {quoted(values, 'or')}."] if values else []
 
 
 def _numbers(columns: Columns, name: str) -> np.ndarray:

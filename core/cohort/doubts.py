@@ -11,7 +11,7 @@ from . import odd_values
 from .choices import lists_choices
 from .column import Column
 from .files.grid import row_list
-from .name_hints import names_a_dose, names_an_age
+from .name_hints import names_an_age, names_an_exposure
 from .names import label, match_column, quoted
 from .numbers import as_numbers
 from .options import Options, for_each_column
@@ -72,7 +72,9 @@ def _blank_may_be_no(read: AsRead, name: str) -> Question | None:
     elif column.kind == "number":
         levels = ["1"]
         is_flag = np.fmin.reduce(column.numbers[:200], initial=1) == 1 and (
-            np.fmin.reduce(column.numbers) == np.fmax.reduce(column.numbers) == 1
+            np.fmin.reduce(column.numbers, initial=2)
+            == np.fmax.reduce(column.numbers, initial=0)
+            == 1
         )
     else:
         return None
@@ -152,7 +154,7 @@ _ODD_NUMBERS = (
         "zero",
         odd_values.lone_zeros,
         "far below all its other values ({others}). Does that mean a missing value?",
-        applies=lambda name, column: not names_a_dose(name),
+        applies=lambda name, column: not names_an_exposure(name),
     ),
     _OddNumbers(
         "stray",

@@ -19,6 +19,9 @@ _ID_WORDS = {"id", "pid", "patid", "subjid", "usubjid", "mrn", "identifier"}
 _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "record", "study"}
 _ID_FILLERS = {"no", "nr", "number", "num", "code", "unique"}
 _DOSE_WORDS = {"dose", "dosage", "dosis"}
+_EXPOSURES = set(
+    "pack packs packyears cigarettes cigs smoking alcohol drinks cost duration".split()
+)
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
 _ARM_FILLERS = set("group grp study trial code assigned allocated randomised randomized".split())
 _GOOD = set(
@@ -52,8 +55,17 @@ def means_yes(level: str) -> bool:
     return (" ".join(_words_without_numbers(level)) or level) in _YES
 
 
+def means_no(level: str) -> bool:
+    return " ".join(_words_without_numbers(level)) in _NO
+
+
 def names_a_dose(column: str) -> bool:
     return bool(set(words(column)) & _DOSE_WORDS)
+
+
+def names_an_exposure(column: str) -> bool:
+    """Something of which a patient may well have had none, or else a good deal."""
+    return bool(set(words(column)) & (_DOSE_WORDS | _EXPOSURES))
 
 
 def names_an_id(column: str) -> bool:
@@ -129,8 +141,7 @@ def evident_no_harm(levels: Sequence[str]) -> str | None:
 
 
 def _says_no(level: str) -> bool:
-    parts = _words_without_numbers(level)
-    return " ".join(parts) in _NO or bool(set(parts) & {"no", "none", "non", "absent", "negative"})
+    return means_no(level) or bool(set(words(level)) & {"no", "none", "non", "absent", "negative"})
 
 
 def evident_good(outcome: str, event: str | None) -> bool | None:

@@ -40,6 +40,10 @@ class Question:
     has_default: bool = False
     """Whether a program may leave it open, since the default's numbers are right as labelled."""
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.column
+
     def error(self) -> DataError:
         return DataError(self.text, " ".join(answer.hint for answer in self.answers))
 

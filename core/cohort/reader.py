@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ..errors import DataError
 from .cells import Cells
-from .column import MOST_LEVELS, Column
+from .column import MOST_LEVELS, Column, Kind
 from .doubts import AsRead
 from .files import limits
 from .files.layout import Table
@@ -91,12 +91,15 @@ def read_file(content: bytes, name: str, options: Options) -> Cohort:
 
 
 def as_cohort(data: Cohort | pd.DataFrame, columns: Iterable[str] | None = None) -> Cohort:
-    """Let a data frame stand wherever a cohort does. Text is typed only in the `columns` named."""
+    """Let a data frame stand wherever a cohort does. It keeps all its rows.
+
+    Text is typed only in the `columns` named.
+    """
     if isinstance(data, Cohort):
         return data
     if not isinstance(data, pd.DataFrame):
         raise DataError("Pass a pandas DataFrame, or a cohort from core.read_cohort(file).")
-    return _from_frame(data, Options(), columns)
+    return _from_frame(data, Options(join=False), columns)
 
 
 def _content(source: Any) -> tuple[bytes, str]:
@@ -237,7 +240,7 @@ def _from_series(
         return Column(column, "ID" if names_an_id(name) else "category")
     if dtype.kind == "M":
         return Column(column, "date")
-    if pd.api.types.is_numeric_dtype(dtype):
+    if dtype.kind in "biuf":
         if names_an_id(name):
             return Column(column, "ID")
         if dtype == np.float32 and column[:1000].nunique() <= MOST_LEVELS:
@@ -246,9 +249,16 @@ def _from_series(
             values = column.astype(float) if dtype.kind == "b" else column
             return Column(values, "number", unit=header_unit(name))
     if not is_wanted:
-        return Column(column, "ID" if names_an_id(name) else "free text")
+        return Column(column, _untyped_kind(name, column))
     text = pa.chunked_array([pa.array(column.astype("str"), pa.string(), from_pandas=True)])
     return pc.utf8_trim_whitespace(pc.fill_null(text, ""))
+
+
+def _untyped_kind(name: str, column: pd.Series) -> Kind:
+    """A column of lists or other objects holds nothing that a rule could read."""
+    if pd.api.types.infer_dtype(column) not in ("string", "integer", "date"):
+        return "empty"
+    return "ID" if names_an_id(name) else "free text"
 
 
 def _as_shown(column: pd.Series) -> pd.Series:

@@ -29,7 +29,7 @@ def join_events(columns: dict[str, Column]) -> Joined | None:
     """
     markers = [name for name in columns if _says(name) in _EVENT_COLUMNS]
     record_name = next(iter(columns), "")
-    if not markers or record_name in markers:
+    if not markers or record_name in markers or columns[record_name].values.empty:
         return None
     records, _ = pd.factorize(columns[record_name].values)
     written = pd.concat([_texts(columns[name]) for name in markers], axis=1)

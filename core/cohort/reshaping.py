@@ -10,7 +10,7 @@ from .choices import lists_choices
 from .column import Column, as_series
 from .derived import derive
 from .files.grid import row_list
-from .name_hints import means_yes
+from .name_hints import means_no, means_yes
 from .names import find_column, label, match_column
 from .numbers import as_numbers
 from .options import Options, for_each_column
@@ -106,6 +106,8 @@ def _blank_as_no(name: str, column: Column) -> Column:
 
 
 def _word_for_no(levels: list[str]) -> str:
+    if no := next(filter(means_no, levels), None):
+        return no
     if lists_choices(levels):
         return "None"
     return f"No {levels[0]}" if len(levels) == 1 and not means_yes(levels[0]) else "No"

@@ -79,13 +79,19 @@ class Cohort:
         positions = np.arange(len(self.frame)) if self.positions is None else self.positions
         return replace(self, frame=self.frame.iloc[rows], positions=positions[rows])
 
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """As the file has them."""
+        numbers = self.as_read.row_numbers
+        return numbers if self.positions is None else numbers[self.positions]
+
     def first_rows(self, rows: int, columns: int) -> pd.DataFrame:
         """As text, each under its number in the file."""
         head = self.frame.iloc[:rows, :columns].astype(object)
         texts = head.map(
             lambda cell: "" if pd.isna(cell) else label(cell).removesuffix(" 00:00:00")
         )
-        texts.insert(0, "", [f"Row {n}" for n in self.as_read.row_numbers[:rows]], True)
+        texts.insert(0, "", [f"Row {n}" for n in self.row_numbers[:rows]], True)
         return texts
 
     @cached_property
@@ -124,7 +130,7 @@ class Cohort:
         found = filter(
             None, (self.as_read.doubt(name) for name in names if name not in self.settled)
         )
-        return list({doubt.text: doubt for doubt in found}.values())
+        return list({doubt.key: doubt for doubt in found}.values())
 
     def in_doubt(self, name: str) -> np.ndarray | None:
         """The rows whose number is in doubt, if any of the column's is."""

@@ -59,20 +59,36 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
-        redundant=_collinear(layout_rows.x) if problem.redundant else (),
+        redundant=_collinear(problem.variables, layout_rows.x) if problem.redundant else (),
     )
     pairs = _interacting_pairs(outcome, shape, layout_rows)
     return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)
 
 
-def _collinear(x: Array) -> list[int]:
-    """The rows of `x` that the others explain half of, by their variance inflation factors."""
-    centred = x - x.mean(axis=1, keepdims=True)
+def _collinear(variables: Sequence[Variable], x: Array) -> list[int]:
+    """The variables that the others explain half of, by their variance inflation factors.
+
+    A category's is the largest for any contrast of its levels, whatever their order.
+    """
+    blocks = [
+        row == np.arange(1, len(variable.levels))[:, None] if variable.levels else row[None]
+        for variable, row in zip(variables, x, strict=True)
+    ]
+    if len(blocks) < 2:
+        return []
+    columns = np.vstack(blocks).astype(float)
+    centred = columns - columns.mean(axis=1, keepdims=True)
     unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
     correlations = unit @ unit.T
     np.fill_diagonal(correlations, 1 + 1e-6)
-    inflation = np.diag(np.linalg.inv(correlations))
-    return np.flatnonzero(inflation > _MOST_INFLATION).tolist()
+    precision = np.linalg.inv(correlations)
+    owners = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    found = []
+    for index in np.unique(owners).tolist():
+        cells = np.ix_(owners == index, owners == index)
+        if np.linalg.eigvals(correlations[cells] @ precision[cells]).real.max() > _MOST_INFLATION:
+            found.append(index)
+    return found
 
 
 def _model(outcome: Outcome, shape: Shape, rows: Rows, pairs: Sequence[Pair] = ()) -> Model:

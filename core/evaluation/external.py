@@ -73,11 +73,11 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
     """What a row is: as stated, or else as in the model's cohort if these have the same columns."""
     columns = list(patients.kinds)
     inputs = [find_variable(variable, columns) for variable in fit.variables]
-    stated = {
+    stated: dict[str, Any] = {
         role: match_column(name, columns) for role, name in fit.roles.about_rows.items() if name
     }
-    if not fit.outcome.variable.levels:
-        stated["family"] = fit.family  # Its numbers are then no counts of patients.
+    if fit.outcome.event is None:
+        stated["out_of"] = False  # Only an event can be counted out of a total.
     stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
     return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
 
@@ -109,7 +109,7 @@ def validate_externally(fit: Fit, new_patients: NewPatients, **keywords: Any) ->
     judged = replace(judged, sampling=None if sampling is None else sampling[rows])
     differences = [
         *_input_differences(fit, read.x[:, read.usable]),
-        *_outcome_differences(fit, y),
+        *_outcome_differences(fit, y, judged.weights),
     ]
     return External(
         rows=len(rows),
@@ -155,10 +155,12 @@ def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
             )
 
 
-def _outcome_differences(fit: Fit, y: Array) -> Iterator[_Difference]:
+def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)
     for summary, then in zip(fit.outcome.summaries(y), means, strict=True):
         yield _Difference(
-            f"{fit.outcome.variable.title}: {summary.name}", then, summary.values.mean()
+            f"{fit.outcome.variable.title}: {summary.name}",
+            then,
+            np.average(summary.values, weights=weights),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -120,7 +120,10 @@ def learn_average(training: Sample, settings: Settings) -> Callable[[Array], Pre
     ranges = None
     if training.outcome.has_range:
         levels = [0.5 - RANGE_LEVEL / 2, 0.5 + RANGE_LEVEL / 2]
-        ranges = Range(*np.quantile(observed, levels, axis=1, keepdims=True))
+        weighting: dict[str, Any] = {}
+        if training.sampling is not None:
+            weighting = {"weights": training.weights, "method": "inverted_cdf"}
+        ranges = Range(*np.quantile(observed, levels, axis=1, keepdims=True, **weighting))
     return lambda x: Predicted(Interval(mean, mean, mean), ranges)
 
 

@@ -64,8 +64,9 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
         "from_half": np.abs(judged.predicted[0] - 0.5),
     }
     keys = [_bands(comparison, name) for name in columns]
-    groups = pd.DataFrame(measures).groupby(keys, observed=False)
-    table = groups.mean().assign(rows=groups.size())
+    weights = pd.Series(judged.weights).groupby(keys, observed=False)
+    sums = pd.DataFrame(measures).mul(judged.weights, axis=0).groupby(keys, observed=False).sum()
+    table = sums.div(weights.sum(), axis=0).assign(rows=weights.size())
     titles = [comparison.sample.cohort.title(name) for name in columns]
     return Regions(table, _sentences(table, titles, judged))
 

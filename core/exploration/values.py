@@ -47,13 +47,11 @@ def is_grouping(cohort: Cohort, name: str, most: int = 5) -> bool:
 
 def limits(cohort: Cohort, name: str) -> pd.Series | None:
     """For each row, its result as written if that is beyond a limit, as "<5" is."""
-    whole = cohort.as_read.columns.get(name)
-    if whole is None or whole.kind != "number" or whole.written is None:
+    column = cohort.column(name)
+    signs = column.limits
+    if signs is None or column.written is None:
         return None
-    written = cohort.column(name).written
-    assert written is not None
-    is_beyond = written.str[:1].isin(list("<>≤≥")).to_numpy() & ~np.isnan(numbers(cohort, name))
-    return written.where(is_beyond) if is_beyond.any() else None
+    return column.written.where(signs.notna().to_numpy() & ~np.isnan(numbers(cohort, name)))
 
 
 def in_words(cohort: Cohort, rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..arrays import Array
 from ..cohort.name_hints import names_an_age
 from ..cohort.names import label, match_column, quoted
-from ..cohort.numbers import as_numbers, without_unit
+from ..cohort.numbers import Readings, without_unit
 from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
@@ -76,7 +77,13 @@ def list_questions(cohort: Cohort, variables: Sequence[Variable]) -> list[Questi
     if doubt := cohort.origin.header.doubt:
         return [doubt]
     names = filter(None, (find_variable(variable, list(cohort.kinds)) for variable in variables))
-    return [doubt for doubt in cohort.doubts(names) if doubt.kind in (*_MISREAD, "blank")]
+    asked = (doubt for name in names for doubt in _misreadings(cohort, name, (*_MISREAD, "blank")))
+    return list({doubt.key: doubt for doubt in asked}.values())
+
+
+def _misreadings(cohort: Cohort, name: str, kinds: tuple[str, ...] = _MISREAD) -> list[Question]:
+    """A derived column hides an odd number, so there every doubt counts."""
+    return [doubt for doubt in cohort.doubts([name]) if doubt.kind in kinds or doubt.column != name]
 
 
 def find_variable(variable: Variable, columns: Sequence[str]) -> str | None:
@@ -98,6 +105,9 @@ def as_table(new: NewPatients) -> Cohort | pd.DataFrame:
 
 
 def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
+    for doubt in _misreadings(cohort, name):
+        if not variable.levels or variable.unit or doubt.column != name:
+            raise doubt.error()
     _check_unit(variable, cohort, name)
     cells = cohort.frame[name]
     values = variable.encode(cells)
@@ -113,15 +123,13 @@ def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
 def _at_limits(cells: pd.Series) -> Array:
     """A few results that are all such as ">60" read as categories."""
     codes, texts = pd.factorize(cells)
-    return np.append(as_numbers(label(text).lstrip("<>≤≥= ") for text in texts), np.nan)[codes]
+    readings = Readings.of(pa.array([label(text) for text in texts], pa.string()))
+    return np.append(np.where(readings.units == "", readings.values("."), np.nan), np.nan)[codes]
 
 
 def _check_unit(variable: Variable, cohort: Cohort, name: str) -> None:
     if variable.levels and not variable.unit:
         return
-    for doubt in cohort.doubts([name]):
-        if doubt.kind in _MISREAD:
-            raise doubt.error()
     unit = cohort.units.get(name)
     wanted = variable.unit or ("years" if names_an_age(variable.name) else None)
     if unit and wanted and unit != wanted:

@@ -35,9 +35,8 @@ def _events_and_others(cohort: Cohort, outcome: str, out_of: str) -> Cohort:
     events = _counts(cohort, outcome)
     totals = _counts(cohort, out_of)
     if (too_many := events > totals).any():
-        raise DataError(
-            f"'{outcome}' is more than '{out_of}' in {_rows(cohort, too_many)}. Correct the file."
-        )
+        rows = row_list(cohort.row_numbers[too_many])
+        raise DataError(f"'{outcome}' is more than '{out_of}' in {rows}. Correct the file.")
     expanded = _expanded(cohort, out_of, totals)
     sizes = _sizes(totals)
     place_in_row = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
@@ -56,7 +55,7 @@ def _expanded(cohort: Cohort, name: str, counts: Array) -> Cohort:
     expanded = cohort.take(np.repeat(np.arange(len(counts)), _sizes(counts)))
     notes = [f"By '{name}', the file's {len(counts):,} rows stand for {total:,.0f}."]
     if (unknown := np.isnan(counts)).any():
-        notes.append(f"Skipped {_rows(cohort, unknown)}: no '{name}'.")
+        notes.append(f"Skipped {row_list(cohort.row_numbers[unknown])}: no '{name}'.")
     return replace(
         expanded,
         frame=expanded.frame.drop(columns=name).reset_index(drop=True),
@@ -77,8 +76,3 @@ def _counts(cohort: Cohort, name: str) -> Array:
 
 def _sizes(counts: Array) -> Indices:
     return np.nan_to_num(counts).astype(np.intp)
-
-
-def _rows(cohort: Cohort, which: np.ndarray) -> str:
-    positions = np.flatnonzero(which) if cohort.positions is None else cohort.positions[which]
-    return row_list(cohort.as_read.row_numbers[positions])

@@ -71,7 +71,6 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
         changes["bounds"] = evident_bounds(cohort, name)
     if role in ("counts", "out_of"):
         changes |= {"counts": None, "out_of": None, "bounds": None, "family": None, role: name}
-    if role == "counts":
         changes["patient_id"] = None  # In a table of counts, an ID numbers the rows.
     return replace(roles, **changes, ruled_out=roles.ruled_out - {role})
 

@@ -46,13 +46,16 @@ def with_recipes_of(source: Source, study: Study) -> Source:
 
 
 def opening_roles(cohort: Cohort, present: Study | None) -> Roles:
-    """Those of the user's present study, if this is a later export of it; but never its design."""
+    """Those of the user's present study, if this is a later export of it.
+
+    Any treatment's design is asked again.
+    """
     if (
         present
         and not present.cohort.fictional
         and list(present.cohort.kinds) == list(cohort.kinds)
     ):
-        return replace(present.roles, design="observational", ruled_out=frozenset())
+        return replace(present.roles, ruled_out=frozenset())
     return propose_roles(cohort)
 
 

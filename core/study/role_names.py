@@ -26,12 +26,13 @@ _BOOKKEEPING = re.compile(
     r"|(saf|itt|fas|pprot|rand|enrl|compl|abl|anl\d+)fl|rownames|unnamed: \d+"
 )
 """REDCap's and CDISC's own columns, and the row numbers that R and pandas write."""
-_COUNT = set("count counts freq frequency n patients subjects people persons".split())
-_TOTAL = set("total trials tested enrolled population denominator".split()) | _COUNT
+_COUNT = set("count counts freq frequency n cases patients subjects people persons".split())
+_TOTAL = set("total trials tested enrolled population denominator".split()) | _COUNT - {"cases"}
+_EVENTS = set("deaths dead died events cases ncases responders successes positive".split())
 _OF_COUNTS = {"number", "num", "no", "of", "at", "group"}
-_OTHERS = set("controls ncontrols alive survived survivors failures no negative".split())
+_OTHERS = set("controls ncontrols alive survived survivors failures negative".split())
 _WEIGHT = re.compile(
-    r"(sampl(e|ing)?|samp|survey|svy|design|analysis|person|final|p|ipt?)(weights?|wt|wgt|w)"
+    r"(sampl(e|ing)?|samp|survey|svy|design|analysis|person|ipt?)(weights?|wt|wgt|w)|weights|pweight"
     r"|wt(mec|int)\d*(yr)?"
 )
 _FOLLOW_UP = re.compile(
@@ -121,6 +122,26 @@ def says_the_others(name: str) -> bool:
 
 def says_weight(name: str) -> bool:
     return bool(_WEIGHT.fullmatch(_glued(name)))
+
+
+def may_be_weight(name: str) -> bool:
+    return _glued(name).removeprefix("final") in ("weight", "wt", "wgt", "pw")
+
+
+def says_events(name: str) -> bool:
+    """That it counts those with the outcome."""
+    return bool(_parts(name) & _EVENTS)
+
+
+def says_share(name: str) -> bool:
+    """That it is worked out from the counts beside it."""
+    return "%" in name or bool(
+        _parts(name) & {"percent", "percentage", "pct", "proportion", "rate"}
+    )
+
+
+def says_age_in_years(name: str) -> bool:
+    return "".join(words(name)) in ("age", "ageyears", "ageinyears")
 
 
 def says_follow_up(name: str, status: str = "") -> bool:

@@ -127,7 +127,7 @@ class Roles:
         used = [outcome, *predictors, *optional, *filter(None, [harm])]
         about_rows = {role: one(name) for role, name in self.about_rows.items()}
         # In a table of counts, an ID numbers the rows.
-        if not self.has_settled("patient_id") and self.counts is None:
+        if not self.has_settled("patient_id") and not (self.counts or self.out_of):
             about_rows["patient_id"] = evident_id(name for name in columns if name not in used)
         if not self.has_settled("treatment"):
             treatment = evident_treatment(predictors)

@@ -22,6 +22,8 @@ def show(visit: Visit, analysis: Analysis) -> None:
     )
     say(" ".join([as_read.headline, *cohort.skipped, *analysis.sample.notes]))
     say(" · ".join(named), "note")
+    if roles.weights:
+        say("This page shows the rows as they were sampled, without their weights.", "warning")
     if doubted := analysis.memo.get("doubted", lambda: _in_doubt(cohort)):
         say(
             f"Some values of {quoted(doubted)} are in doubt, and are left out of this page's "

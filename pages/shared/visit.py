@@ -76,8 +76,7 @@ class Draft:
 
     def start_again(self) -> None:
         self.read_as(self.source.reread({}))
-        self.change(propose_roles(self.source.cohort))
-        self.knows_design = False
+        self._propose()
 
     def answer(self, answer: Answer) -> None:
         """Nothing changes if the file cannot be read that way."""
@@ -95,8 +94,12 @@ class Draft:
         if is_same_table:
             self.change(for_columns_of(source.cohort, self.roles))
         else:
-            self.change(propose_roles(source.cohort))
+            self._propose()
         self.token = new_token()
+
+    def _propose(self) -> None:
+        self.change(propose_roles(self.source.cohort))
+        self.knows_design = False
 
 
 @dataclass(frozen=True)

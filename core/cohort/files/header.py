@@ -50,7 +50,7 @@ def read_header(head: Rows, stated_row: int | None) -> Header:
     names = rows[index]
     first = last = index
     labels = []
-    if _is_under_groups(rows, index):
+    if stated_row is None and _is_under_groups(rows, index) and not _lacks_only_a_first(names):
         first = index - 1
         names = _joined(rows[first], names)
     elif _has_words_over_numbers(rows[index + 1 :]) and _is_under_groups(rows, index + 1):
@@ -135,7 +135,9 @@ def _looks_like_a_patient(row: Sequence[str], below: Rows) -> bool:
         else:
             is_a_code = any(map(str.isdigit, cell)) and shape(cell) == shape(column[0])
             alike.append(cell in column or is_a_code or is_date(cell))
-    return sum(alike) >= max(len(alike) / 2, 1) and (sum(alike) > 1 or any(map(looks_numeric, row)))
+    is_mostly_alike = sum(alike) >= max(len(alike) / 2, 1)
+    # One column may be named after one of its values.
+    return is_mostly_alike and (sum(alike) > 1 or any(map(looks_numeric, row)))
 
 
 def shape(cell: str) -> str:
@@ -154,6 +156,11 @@ def _header_question(number: int, row: Sequence[str]) -> Question:
             Answer("The column names", {"header_row": number}),
         ),
     )
+
+
+def _lacks_only_a_first(names: Sequence[str]) -> bool:
+    """As R and pandas write them, over their row numbers."""
+    return all(names[1:]) and len(set(names)) == len(names)
 
 
 def _is_under_groups(rows: Rows, index: int) -> bool:

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from . import limits
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
-_LITERAL = re.compile(r'"[^"]*"|\\.')
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d+)"[^>]*>')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d')

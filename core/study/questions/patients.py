@@ -1,6 +1,7 @@
 """Does a patient have more than one row?"""
 
 from collections.abc import Iterator
+from functools import cached_property
 from math import comb
 
 import numpy as np
@@ -16,9 +17,11 @@ from ..roles import Roles
 
 _FEWEST_PATIENTS = 20
 _MOST_VISITS = 100
+_SEARCHED_ROWS = 20_000
+_MOST_WITNESSES = 10
 _FINE = 10
 """A column with this many values is finely measured."""
-_MOST_ROWS = 5000
+_COMPARED_ROWS = 5000
 _WORTH_ASKING = 0.05
 """A smaller share of repeated rows would narrow an interval by under 5%."""
 
@@ -26,13 +29,14 @@ _WORTH_ASKING = 0.05
 def several_rows_each(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     if roles.has_settled("patient_id") or roles.counts or roles.out_of:
         return
+    search = _IdSearch(cohort)
     found = [
         name
         for name, kind in cohort.kinds.items()
         if kind in ("number", "category", "free text", "ID")
         and name not in (roles.outcome, roles.treatment, *roles.about_rows.values())
         and (name not in roles.inputs or role_names.may_name_the_patient(name))
-        and _may_be_the_patient(cohort, name)
+        and search.may_be_the_patient(name)
     ]
     if found:
         name = max(found, key=lambda name: cohort.frame[name].nunique())
@@ -57,7 +61,8 @@ def repeated_rows(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         return
     if any(several_rows_each(cohort, roles)):
         return
-    repeats = int(cohort.frame.duplicated().sum())
+    recorded = [name for name, kind in cohort.kinds.items() if kind != "empty"]
+    repeats = int(cohort.frame.duplicated(recorded).sum())
     if repeats >= max(5, _WORTH_ASKING * len(cohort.frame)):
         yield Question(
             "duplicates",
@@ -71,69 +76,112 @@ def repeated_rows(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         )
 
 
-def _may_be_the_patient(cohort: Cohort, name: str) -> bool:
-    if names_an_age(name) or role_names.says_nominal(name) or name in cohort.units:
-        return False
-    column = cohort.frame[name]
-    if cohort.kinds[name] == "number":
-        opening = cohort.column(name).numbers[:500]
-        if not are_whole(opening[~np.isnan(opening)]):
+class _IdSearch:
+    """Each column is set against a few others, in a file's first rows."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
+
+    def may_be_the_patient(self, name: str) -> bool:
+        cohort = self.cohort
+        if names_an_age(name) or role_names.says_nominal(name) or name in cohort.units:
             return False
-    is_named = role_names.may_name_the_patient(name)
-    firsts = column[:20_000].dropna().unique()[:300]
-    if len(firsts) < (2 if is_named else _FEWEST_PATIENTS):
+        if cohort.kinds[name] == "number":
+            opening = cohort.column(name).numbers[:500]
+            if not are_whole(opening[~np.isnan(opening)]):
+                return False
+        ids = self._codes(name)
+        recorded = np.flatnonzero(ids >= 0)
+        distinct = ids.max(initial=-1) + 1
+        if distinct < 2 or len(recorded) > _MOST_VISITS * distinct:
+            return False
+        in_order = recorded[np.argsort(ids[recorded], kind="stable")]
+        if self._cannot_be_one_person(ids, in_order):
+            return False
+        if role_names.may_name_the_patient(name):
+            return not cohort.frame[name].dropna().is_unique
+        if distinct < _FEWEST_PATIENTS or len(recorded) < 1.2 * distinct:
+            return False
+        witnesses = (codes for other, codes in self._witnesses.items() if other != name)
+        return _runs_evenly(ids[recorded]) or any(
+            _stays_with(ids[in_order], codes[in_order]) for codes in witnesses
+        )
+
+    def _cannot_be_one_person(self, ids: Indices, in_order: Indices) -> bool:
+        """Whether rows with one value often differ in sex, or by many years of age."""
+        is_same_id = np.diff(ids[in_order]) == 0
+        for values, most in self._traits:
+            steps = np.abs(np.diff(values[in_order]))[is_same_id]
+            if (steps > most).sum() > 0.2 * len(steps):
+                return True
         return False
-    rows = np.flatnonzero(column.isin(firsts))
-    visits = len(rows) / len(firsts)
-    if is_named:
-        return visits <= _MOST_VISITS and not column.dropna().is_unique
-    if not 1.2 <= visits <= _MOST_VISITS:
-        return False
-    ids = pd.factorize(column.iloc[rows], sort=column.dtype != object)[0]
-    others = cohort.frame.iloc[rows].drop(columns=name)
-    return _runs_evenly(ids) or any(_stays_with(ids, other) for _, other in others.items())
+
+    @cached_property
+    def _traits(self) -> list[tuple[Array, float]]:
+        """Sex and age, each with how far it can move from one visit to the next."""
+        traits = []
+        for name, kind in self.cohort.kinds.items():
+            if role_names.says_sex(name):
+                codes = self._codes(name)
+                traits.append((np.where(codes < 0, np.nan, codes), 0.0))
+            elif kind == "number" and role_names.says_age_in_years(name):
+                traits.append((self.cohort.column(name).numbers[:_SEARCHED_ROWS], 10.0))
+        return traits
+
+    @cached_property
+    def _witnesses(self) -> dict[str, Indices]:
+        """The columns likeliest to stay the same on a patient's rows."""
+        names = sorted(
+            (name for name, kind in self.cohort.kinds.items() if kind != "empty"),
+            key=lambda name: not (role_names.says_sex(name) or names_an_age(name)),
+        )
+        return {name: self._codes(name) for name in names[:_MOST_WITNESSES]}
+
+    def _codes(self, name: str) -> Indices:
+        """Each value's place in order, and -1 for a gap."""
+        values = self.cohort.frame[name].iloc[:_SEARCHED_ROWS]
+        return pd.factorize(values, sort=values.dtype != object)[0]
 
 
 def _runs_evenly(ids: Indices) -> bool:
     """Whether each value has the same few rows, one after another."""
     sizes = np.bincount(ids)
-    runs = 1 + np.count_nonzero(np.diff(ids))
-    return runs == len(sizes) > sizes.max() == sizes.min()
+    is_in_runs = 1 + np.count_nonzero(np.diff(ids)) == len(sizes)
+    is_even = sizes.max() == sizes.min()
+    return bool(is_in_runs and is_even and sizes.max() < len(sizes))
 
 
-def _stays_with(ids: Indices, other: pd.Series) -> bool:
+def _stays_with(ids: Indices, codes: Indices) -> bool:
     """Whether a column is the same on an ID's rows, as sex is, without following the IDs' order.
 
     One that does follow it is a band or a rescaling of a measurement, which is then no ID.
     """
-    codes = pd.factorize(other, sort=other.dtype != object)[0]
-    order = np.argsort(ids, kind="stable")
-    ids, codes = ids[order], codes[order]
     is_known = codes >= 0
-    ids, codes = ids[is_known], codes[is_known]
-    is_same_id = np.diff(ids) == 0
-    steps = np.diff(codes)
-    if is_same_id.sum() < _FEWEST_PATIENTS:
+    is_same_id = np.diff(ids[is_known]) == 0
+    steps = np.diff(codes[is_known])
+    pairs = is_same_id.sum()
+    if pairs < _FEWEST_PATIENTS or (steps[is_same_id] == 0).mean() < 0.95:
         return False
-    by_chance = ((np.bincount(codes) / len(codes)) ** 2).sum()
-    stays = (steps[is_same_id] == 0).mean()
-    turns = min((steps[~is_same_id] > 0).sum(), (steps[~is_same_id] < 0).sum())
-    is_no_accident = by_chance ** is_same_id.sum() < 1e-6 and by_chance < 0.75
-    return bool(stays >= 0.95 and is_no_accident and turns >= max((~is_same_id).sum() / 10, 2))
+    by_chance = _chance_of_agreeing(np.bincount(codes[is_known]))
+    between_ids = steps[~is_same_id]
+    turns = min((between_ids > 0).sum(), (between_ids < 0).sum())
+    is_no_accident = by_chance**pairs < 1e-6 and by_chance < 0.75
+    return bool(is_no_accident and turns >= max(len(between_ids) / 10, 2))
 
 
 def _repeat_beyond_chance(cohort: Cohort, numbers: list[str]) -> bool:
     """Whether rows agree in every number ten times as often as independent columns would."""
     values = _some_rows([cohort.column(name).numbers for name in numbers])
-    values = np.nan_to_num(values, nan=-1.5)
-    fingerprints = (np.sqrt(np.arange(2, len(values) + 2))[:, None] * values).sum(axis=0)
-    distinct = np.unique(fingerprints, return_index=True)[1]
-    repeats = values.shape[1] - len(distinct)
+    rows = values.shape[1]
+    # Each row as one string of bytes, which is many times quicker to compare than its cells.
+    as_bytes = np.ascontiguousarray(values.T).view(f"V{values.itemsize * len(values)}")
+    distinct = np.unique(as_bytes, return_index=True)[1]
+    repeats = rows - len(distinct)
     if repeats < 5:
         return False
     chance = 1.0
     taken: list[Array] = []
-    for column in values[:, distinct]:
+    for column in values[:_MOST_WITNESSES, distinct]:
         _, ranks, counts = np.unique(column, return_inverse=True, return_counts=True)
         # A column that follows another, as a logarithm does, adds nothing.
         if len(counts) >= _FINE and all(
@@ -141,7 +189,7 @@ def _repeat_beyond_chance(cohort: Cohort, numbers: list[str]) -> bool:
         ):
             taken.append(ranks.astype(float))
             chance *= _chance_of_agreeing(counts)
-    return bool(taken) and repeats > 10 * chance * comb(values.shape[1], 2)
+    return bool(taken) and repeats > 10 * chance * comb(rows, 2)
 
 
 def _chance_of_agreeing(counts: Indices) -> float:
@@ -151,11 +199,13 @@ def _chance_of_agreeing(counts: Indices) -> float:
 def _some_rows(columns: list[Array]) -> Array:
     """Of many rows, those in a narrow band of one column, so that each comes with its repeats."""
     rows = len(columns[0])
-    if rows <= _MOST_ROWS:
+    if rows <= _COMPARED_ROWS:
         return np.stack(columns)
     samples = [np.unique(column[thinned(rows, 1000)]) for column in columns]
     finest = max(range(len(columns)), key=lambda index: len(samples[index]))
-    middle = len(samples[finest]) // 2
-    band = samples[finest][middle : middle + 1 + len(samples[finest]) * _MOST_ROWS // (2 * rows)]
-    within = np.flatnonzero((columns[finest] >= band[0]) & (columns[finest] <= band[-1]))
+    ordered = samples[finest][~np.isnan(samples[finest])]
+    start = len(ordered) // 2
+    band = ordered[start : start + 1 + len(ordered) * _COMPARED_ROWS // (2 * rows)]
+    low, high = band.min(initial=np.inf), band.max(initial=-np.inf)
+    within = np.flatnonzero((columns[finest] >= low) & (columns[finest] <= high))
     return np.stack([column[within] for column in columns])
