@@ -450,3 +450,60 @@ def test_a_percent_sign_that_is_only_shown_scales_nothing():
         book.active.cell(book.active.max_row, 2).number_format = shown_as
     book.save(content := io.BytesIO())
     assert core.read_cohort(content.getvalue()).frame.Share.tolist() == [5.5] * 3
+
+
+def test_follow_up_as_dates_or_in_another_language_is_asked_about():
+    data = pd.read_csv(CLINIC / "censored-follow-up.csv")
+    months = data.pop("Follow-up (months)")
+    entered = pd.Timestamp("2015-01-01") + pd.to_timedelta(np.arange(400), "D")
+    seen = entered + pd.to_timedelta((30 * months).round().to_numpy(), "D")
+    for extra in ({"Entered": entered, "Date last seen": seen}, {"Seguimiento_meses": months}):
+        with pytest.raises(core.DataError, match="time=False"):
+            core.fit(data.assign(**extra), "Death", ["Age", "Arm"])
+    at_one_year = data.assign(Entered=entered, **{"Last seen": entered + pd.Timedelta(days=365)})
+    assert core.fit(at_one_year, "Death", ["Age", "Arm"]).n == 400
+
+
+def test_a_two_digit_year_of_birth_is_in_the_past_and_dates_out_of_order_are_asked_about():
+    content = b"DOB,Seen\n18/12/67,18/12/20\n20/01/35,20/01/21\n25/03/04,25/03/22\n"
+    ages = core.read_cohort(content, derive={"Age": ("years", "DOB", "Seen")}).frame.Age
+    assert ages.tolist() == pytest.approx([53, 86, 18], abs=0.01)
+    backwards = core.read_cohort(content, derive={"Age": ("years", "Seen", "DOB")})
+    assert backwards.doubts(["Age"])[0].kind == "order"
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ([*range(150, 190), 1.55, 1.62, 1.7, 1.81], "scale"),
+        ([*(f"{n} umol/L" for n in range(60, 99)), "0.97 mg/dL", "1.1 mg/dL"], "units"),
+        ([1, 2, 3, 4] * 10 + [9, 9], "code"),
+    ],
+)
+def test_more_values_that_are_not_what_they_seem(cells, kind):
+    assert core.read_cohort(pd.DataFrame({"x": cells})).doubts(["x"])[0].kind == kind
+
+
+def test_an_open_ended_age_and_a_laboratorys_flags_lose_no_value():
+    cohort = core.read_cohort(b"Age,Hb\n45,7.8 L\n80+,16.1 H\n62,13\n71,12.5\n")
+    assert cohort.frame.to_dict("list") == {"Age": [45, 80, 62, 71], "Hb": [7.8, 16.1, 13, 12.5]}
+    assert cohort.units == {} and not cohort.doubts(cohort.kinds)
+
+
+def test_subtotals_are_no_patients():
+    content = "Ward,Age\nW0,50\nW0,60\nW0 Average,55\nW1,70\nW1 Average,70\nMittelwert,60\n"
+    assert core.read_cohort(content.encode()).frame.Age.tolist() == [50, 60, 70]
+
+
+def test_a_few_groups_with_terse_names_are_asked_about():
+    groups = pd.DataFrame({"age": [20, 25, 30, 35], "m": [900, 4000, 700, 90], "r": [2, 9, 4, 3]})
+    with pytest.raises(core.DataError, match="out_of='m'"):
+        core.fit(groups, "r", ["age"])
+
+
+def test_a_list_in_another_unit_is_converted_on_request():
+    fit = core.fit(read("dose-999.xlsx", missing=999), "Responded", ["Dose (mg)"], **LINE)
+    with pytest.raises(core.DataError, match="convert="):
+        fit.predict(core.read_cohort(b"ID,Dose (g)\n1,0.3\n"))
+    converted = core.read_cohort(b"ID,Dose (g)\n1,0.3\n", convert={"Dose (g)": "mg"})
+    assert fit.predict(converted).equals(fit.predict({"Dose (mg)": 300}))

@@ -41,7 +41,8 @@ class Column:
         """For each row, the sign before a result such as "<5" or ">=60", if it has one."""
         if self.kind != "number" or self.written is None:
             return None
-        signs = self.written.str.extract(r"^([<>]=?|[≤≥])")[0].replace({"≤": "<=", "≥": ">="})
+        signs = self.written.str.extract(r"(^[<>]=?|^[≤≥]|\+$)")[0]
+        signs = signs.replace({"≤": "<=", "≥": ">=", "+": ">="})
         return signs if signs.notna().any() else None
 
     def take(self, rows: np.ndarray) -> "Column":

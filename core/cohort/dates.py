@@ -21,8 +21,11 @@ def are_dates(cells: list[str]) -> bool:
     return bool(cells) and sum(map(is_date, cells)) > 0.8 * len(cells)
 
 
-def parse_dates(cells: list[str], order: str | None) -> pd.Series:
-    """NaT for a cell that is no date. `order` is "day-first" or "month-first", if it is stated."""
+def parse_dates(cells: list[str], order: str | None, are_past: bool = False) -> pd.Series:
+    """NaT for a cell that is no date. `order` is "day-first" or "month-first", if it is stated.
+
+    A year of two digits is at most ten years ahead; or not ahead at all, if they `are_past`.
+    """
     matches = [_DATE.fullmatch(cell) for cell in cells]
     texts = pd.Series([match and match[0] for match in matches], dtype="str")
     is_year_last = np.array([bool(match and match["first"]) for match in matches])
@@ -32,7 +35,10 @@ def parse_dates(cells: list[str], order: str | None) -> pd.Series:
         pd.to_datetime(texts[rows], format="mixed", dayfirst=swapped, errors="coerce", utc=True)
         for rows, swapped in ((is_year_last, day_first), (~is_year_last, False))
     ]
-    return pd.concat(parts).sort_index().dt.tz_localize(None)
+    dates = pd.concat(parts).sort_index().dt.tz_localize(None)
+    latest = pd.Timestamp.today() + pd.DateOffset(years=0 if are_past else 10)
+    is_a_century_late = (dates > latest) & ~texts.str.contains(r"\d{4}")
+    return dates.mask(is_a_century_late, dates - pd.DateOffset(years=100))
 
 
 def swappable(cells: list[str]) -> str | None:

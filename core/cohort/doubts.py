@@ -125,7 +125,7 @@ def _suspects(read: AsRead, name: str) -> Iterator[tuple["_OddNumbers", list[flo
         if len(values) and odd.applies(name, column) and (found := odd.find(values)):
             values = values[~np.isin(values, found)]
             if suspects := [value for value in found if value not in kept]:
-                yield odd, suspects, values
+                yield odd, suspects, values if len(values) else np.array(found)
 
 
 @dataclass(frozen=True)
@@ -144,6 +144,13 @@ _ODD_NUMBERS = (
         "far from all its other values ({others}). Is that a code for a missing value?",
     ),
     _OddNumbers(
+        "order",
+        odd_values.negatives,
+        "where its dates come in the wrong order. Is that a mistake?",
+        "Yes, take it as missing",
+        lambda name, column: bool(column.sources) and column.unit in ("years", "months", "days"),
+    ),
+    _OddNumbers(
         "age",
         odd_values.impossible_ages,
         "which is no age in years. Is that a mistake, or a code for a missing value?",
@@ -155,6 +162,13 @@ _ODD_NUMBERS = (
         odd_values.lone_zeros,
         "far below all its other values ({others}). Does that mean a missing value?",
         applies=lambda name, column: not names_an_exposure(name),
+    ),
+    _OddNumbers(
+        "scale",
+        odd_values.on_another_scale,
+        "on quite another scale from the rest ({others}). If those are in another unit, convert "
+        "them in the file. Are they?",
+        "Yes, take them as missing for now",
     ),
     _OddNumbers(
         "stray",

@@ -9,7 +9,7 @@ from typing import Any
 from .labels import Labels
 from .options import by_column
 
-_MOST_LISTED = 8
+_MOST_LISTED = 200
 
 
 def hint(keywords: Mapping[str, Any]) -> str:

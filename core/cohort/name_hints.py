@@ -18,6 +18,8 @@ _PAIRS = [("success", "failure"), ("responder", "non responder"), ("case", "cont
 _ID_WORDS = {"id", "pid", "patid", "subjid", "usubjid", "mrn", "identifier"}
 _PERSON_WORDS = {"patient", "subject", "participant", "pat", "subj", "person", "record", "study"}
 _ID_FILLERS = {"no", "nr", "number", "num", "code", "unique"}
+_AGE_WORDS = {"age", "âge", "alter", "edad", "età", "idade", "leeftijd"}
+_BIRTH_WORDS = set("dob birth birthdate birthday born brthdt brthdtc geburtsdatum".split())
 _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _EXPOSURES = set(
     "pack packs packyears cigarettes cigs smoking alcohol drinks cost duration".split()
@@ -76,7 +78,11 @@ def names_an_id(column: str) -> bool:
 
 
 def names_an_age(column: str) -> bool:
-    return "age" in words(column)
+    return bool(set(words(column)) & _AGE_WORDS)
+
+
+def names_a_birth(column: str) -> bool:
+    return bool(set(words(column)) & _BIRTH_WORDS)
 
 
 def evident_id(columns: Iterable[str]) -> str | None:

@@ -15,6 +15,7 @@ _UNIT_SPELLINGS = {
     "days": "d day days",
     "hours": "h hr hrs hour hours",
     "µg": "ug mcg µg μg",
+    "µmol": "umol µmol",
     "mL": "ml",
     "L": "l",
     "IU": "iu",
@@ -29,12 +30,13 @@ _UNITS = {
     spelling: unit for unit, spellings in _UNIT_SPELLINGS.items() for spelling in spellings.split()
 }
 _UNITS |= {
-    unit: unit for unit in "ng mg g kg mm cm m mmol µmol min s bpm units points $ € £".split()
+    unit: unit for unit in "ng mg g kg mm cm m mmol nmol pmol min s bpm units points $ € £".split()
 }
 
 _CELL = (
     r"^(?P<limit>(?:[<>]=?|[≤≥])?)\s?(?P<sign>[-+−–]?)(?P<currency>[$€£]?)\s?"
     r"(?P<digits>\d(?:[\d.,'’]|[ \x{a0}\x{202f}]\d{3})*|[.,]\d+)(?P<power>(?:[eE][-+]?\d+)?)"
+    r"(?P<or_more>\+?)"
     r"[\s\x{a0}\x{202f}]*(?P<unit>(?:[\pL%°€$£][\pL%/²³]*(?:[/^]?[\pL\d²³]+)?\.?)?)$"
 )
 _IN_NAME = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$|[_ ](mg|g|kg|mcg|ml|cm|years)$")
@@ -81,12 +83,12 @@ class Readings:
     comma: np.ndarray
     units: np.ndarray
     at_limit: np.ndarray
-    """Such as ">60", whose value is the limit."""
+    """Such as ">60" or "80+", whose value is the limit."""
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Readings":
         parts = pc.extract_regex(cells, _CELL)
-        limit, sign, currency, digits, power, unit = (
+        limit, sign, currency, digits, power, or_more, unit = (
             pc.fill_null(part, "") for part in parts.flatten()
         )
         digits = pc.replace_substring_regex(digits, r"['’ \x{a0}\x{202f}]", "")
@@ -98,7 +100,7 @@ class Readings:
             point=signs * _magnitudes(digits, power, decimal=".", thousands=","),
             comma=signs * _magnitudes(digits, power, decimal=",", thousands="."),
             units=np.array(units, dtype=object)[spelled.indices.to_numpy()],
-            at_limit=pc.not_equal(limit, "").to_numpy(zero_copy_only=False),
+            at_limit=pc.not_equal(limit, or_more).to_numpy(zero_copy_only=False),
         )
 
     @property

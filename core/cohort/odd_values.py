@@ -75,6 +75,26 @@ def lone_zeros(values: Array) -> list[float]:
     return [0.0] if is_apart and len(others) > len(values) / 2 else []
 
 
+def negatives(values: Array) -> list[float]:
+    return np.unique(values[values < 0]).tolist()
+
+
+def on_another_scale(values: Array) -> list[float]:
+    """The smaller of two clusters that lie ten times apart, as metres do among centimetres."""
+    ordered = np.sort(values[thinned(len(values), 2000)])
+    if ordered[0] <= 0 or ordered[-1] < 10 * ordered[0]:
+        return []
+    split = int(np.argmax(ordered[1:] / ordered[:-1])) + 1
+    clusters = ordered[:split], ordered[split:]
+    ratio = ordered[split] / ordered[split - 1]
+    if ratio < 10 or any(cluster[-1] / cluster[0] > ratio for cluster in clusters):
+        return []
+    if min(len(np.unique(cluster)) for cluster in clusters) < 3 or len(np.unique(ordered)) < 15:
+        return []
+    is_low = values < np.sqrt(ordered[split] * ordered[split - 1])
+    return np.unique(values[is_low if is_low.mean() < 0.5 else ~is_low]).tolist()
+
+
 def strays(values: Array) -> list[float]:
     """A few values far beyond the rest, as a slip of the finger or of the unit leaves."""
     if len(values) < 12:
@@ -133,7 +153,8 @@ def _is_far_above(code: float, rows: int, others: Array) -> bool:
     gap = code - others[-1]
     # Many rows of 999 need only stand clear of the steps between the other values.
     is_a_heap = code in _NINES and rows >= 3 and gap > max(2 * np.diff(others).max(), code / 10)
-    return is_a_heap or gap > _least_gap(code, span=others[-1] - others[0])
+    is_off_a_scale = code == 9 and rows >= 2 and gap >= 4 and (np.diff(others) == 1).all()
+    return is_a_heap or is_off_a_scale or gap > _least_gap(code, span=others[-1] - others[0])
 
 
 def _is_far_below(code: float, rows: int, others: Array) -> bool:

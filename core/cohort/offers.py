@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from .choices import choices, lists_choices
 from .derived import TWO_PARTS
-from .name_hints import names_an_age
+from .name_hints import names_a_birth, names_an_age
 from .names import words
 from .question import Answer
 from .table import Cohort
 
-_BIRTH = {"dob", "birth", "birthdate", "birthday", "born", "brthdt", "brthdtc", "geburtsdatum"}
 _PRESSURE = {"bp", "pressure", "rr", "ta"}
 
 
@@ -24,7 +23,7 @@ def birth_date(cohort: Cohort) -> str | None:
     """The column of dates of birth, in a file that has no age."""
     if any(names_an_age(name) for name in cohort.kinds):
         return None
-    return next((name for name in dates(cohort) if set(words(name)) & _BIRTH), None)
+    return next((name for name in dates(cohort) if names_a_birth(name)), None)
 
 
 def age_at(birth: str, day: str) -> Answer:

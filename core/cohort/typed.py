@@ -11,6 +11,7 @@ from .cells import MISSING_AMONG_NUMBERS, SAMPLE_ROWS, Cells
 from .column import MOST_LEVELS, Column, as_series
 from .dates import are_dates, parse_dates, swappable
 from .files.grid import row_list
+from .name_hints import names_a_birth
 from .names import fold, natural_order, quoted
 from .numbers import as_numbers, header_unit
 from .options import Options
@@ -160,7 +161,7 @@ def _dates(cells: Cells, present: np.ndarray, order: str | None) -> Column:
     """`present` is the indices of the distinct texts that are not marks of a missing value."""
     gaps = _gaps(cells, cells.absent)
     texts = cells.distinct.texts.take(present).to_pylist()
-    dates = parse_dates(texts, order)
+    dates = parse_dates(texts, order, are_past=names_a_birth(cells.name))
     doubt = None
     if dates.isna().any():
         strays = [text for text, date in zip(texts, dates, strict=True) if pd.isna(date)]

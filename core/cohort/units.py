@@ -54,7 +54,7 @@ def cell_units(cells: Cells, is_number: np.ndarray, values: np.ndarray) -> tuple
     has_unit = written != ""
     is_bare = is_number & ~has_unit
     implied = header_unit(cells.name) or ""
-    if not has_unit.any():
+    if not has_unit.any() or (is_bare.any() and _are_flags(cells.texts_where(has_unit), implied)):
         return np.full(len(written), implied, object), implied
     rows = pd.Series(cells.distinct.counts[has_unit]).groupby(written[has_unit], sort=False).sum()
     commonest = str(rows.idxmax())
@@ -72,6 +72,12 @@ def cell_units(cells: Cells, is_number: np.ndarray, values: np.ndarray) -> tuple
     return np.where(has_unit, written, unit), unit
 
 
+def _are_flags(texts: list[str], unit: str) -> bool:
+    """A laboratory marks a result H for high and L for low, and means no hours or litres."""
+    may_be_units = factor("L", unit) or factor("hours", unit)
+    return not may_be_units and all(text[-1] in "HL" and not text[-2].isalpha() for text in texts)
+
+
 def units_question(cells: Cells, units: np.ndarray, unit: str) -> Question | None:
     others = cells.texts_where(units != unit)
     if not others:
@@ -83,7 +89,11 @@ def units_question(cells: Cells, units: np.ndarray, unit: str) -> Question | Non
         "units",
         cells.name,
         f"'{cells.name}' mixes units: it is in {unit}, but holds {cells.found(others)}. "
-        "What should be done?",
+        + (
+            "What should be done?"
+            if len(answers) > 1
+            else "To keep them, convert them in the file."
+        ),
         tuple(answers),
         cells=tuple(others),
     )

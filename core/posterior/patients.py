@@ -12,9 +12,10 @@ from ..arrays import Array
 from ..cohort.name_hints import names_an_age
 from ..cohort.names import label, match_column, quoted
 from ..cohort.numbers import Readings, without_unit
-from ..cohort.question import Question
+from ..cohort.question import Answer, Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
+from ..cohort.units import factor
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..sentences.reasons import unreadable_reason
@@ -76,9 +77,12 @@ def list_questions(cohort: Cohort, variables: Sequence[Variable]) -> list[Questi
     """What is asked of a list on a page. An odd number is not: it gets a reason in its row."""
     if doubt := cohort.origin.header.doubt:
         return [doubt]
-    names = filter(None, (find_variable(variable, list(cohort.kinds)) for variable in variables))
-    asked = (doubt for name in names for doubt in _misreadings(cohort, name, (*_MISREAD, "blank")))
-    return list({doubt.key: doubt for doubt in asked}.values())
+    matches = ((variable, find_variable(variable, list(cohort.kinds))) for variable in variables)
+    found = [(variable, name) for variable, name in matches if name]
+    kinds = (*_MISREAD, "blank")
+    asked = (doubt for _, name in found for doubt in _misreadings(cohort, name, kinds))
+    units = filter(None, (_unit_question(variable, cohort, name) for variable, name in found))
+    return list({doubt.key: doubt for doubt in (*asked, *units)}.values())
 
 
 def _misreadings(cohort: Cohort, name: str, kinds: tuple[str, ...] = _MISREAD) -> list[Question]:
@@ -108,7 +112,8 @@ def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
     for doubt in _misreadings(cohort, name):
         if not variable.levels or variable.unit or doubt.column != name:
             raise doubt.error()
-    _check_unit(variable, cohort, name)
+    if question := _unit_question(variable, cohort, name):
+        raise question.error()
     cells = cohort.frame[name]
     values = variable.encode(cells)
     if not variable.levels and cohort.kinds[name] == "category":
@@ -127,12 +132,13 @@ def _at_limits(cells: pd.Series) -> Array:
     return np.append(np.where(readings.units == "", readings.values("."), np.nan), np.nan)[codes]
 
 
-def _check_unit(variable: Variable, cohort: Cohort, name: str) -> None:
-    if variable.levels and not variable.unit:
-        return
+def _unit_question(variable: Variable, cohort: Cohort, name: str) -> Question | None:
     unit = cohort.units.get(name)
     wanted = variable.unit or ("years" if names_an_age(variable.name) else None)
-    if unit and wanted and unit != wanted:
-        raise DataError(
-            f"'{name}' is in {unit} here, but the model takes it in {wanted}. Convert it."
-        )
+    if not (unit and wanted) or unit == wanted or (variable.levels and not variable.unit):
+        return None
+    text = f"'{name}' is in {unit} here, but the model takes it in {wanted}."
+    if factor(unit, wanted) is None:
+        return Question("list unit", name, f"{text} Convert it in the file.", ())
+    answer = Answer(f"Convert it to {wanted}", {"convert": {name: wanted}})
+    return Question("list unit", name, text, (answer,))

@@ -26,12 +26,13 @@ def arranged(cohort: Cohort, roles: Roles) -> Cohort:
     if roles.counts:
         return _expanded(cohort, roles.counts, _counts(cohort, roles.counts))
     if roles.out_of:
-        return _events_and_others(cohort, roles.outcome, roles.out_of)
+        return _events_and_others(cohort, roles, roles.out_of)
     return cohort
 
 
-def _events_and_others(cohort: Cohort, outcome: str, out_of: str) -> Cohort:
+def _events_and_others(cohort: Cohort, roles: Roles, out_of: str) -> Cohort:
     """The outcome becomes 1 for as many of a row's patients as it counted, and 0 for the rest."""
+    outcome = roles.outcome
     events = _counts(cohort, outcome)
     totals = _counts(cohort, out_of)
     if (too_many := events > totals).any():
@@ -42,7 +43,11 @@ def _events_and_others(cohort: Cohort, outcome: str, out_of: str) -> Cohort:
     place_in_row = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
     limit = np.repeat(events, sizes)
     happened = np.where(np.isnan(limit), np.nan, place_in_row < limit)
-    return replace(expanded, frame=expanded.frame.assign(**{outcome: happened}))
+    # If the total was a sum, its other part says nothing of any one patient.
+    parts = set(cohort.column(out_of).sources) - set(roles.modelled)
+    kinds = {name: kind for name, kind in expanded.kinds.items() if name not in parts}
+    frame = expanded.frame[list(kinds)].assign(**{outcome: happened})
+    return replace(expanded, frame=frame, kinds=kinds)
 
 
 def _expanded(cohort: Cohort, name: str, counts: Array) -> Cohort:

@@ -54,13 +54,22 @@ def propose_roles(cohort: Cohort) -> Roles:
     if has_columns(cohort, IHH_ROLES.modelled):
         return IHH_ROLES.resolved(list(cohort.kinds))
     measured = measured_columns(cohort)
-    treatment = evident_treatment(name for name in measured if not role_names.says_outcome(name))
+    # A statistical file's names are often codes, and its labels say what they mean.
+    by_words = {name: name for name in measured} | {cohort.title(name): name for name in measured}
+    earlier = [said for said in by_words if not role_names.says_outcome(said)]
+    treatment = by_words.get(evident_treatment(earlier) or "")
     harm = next((name for name in measured if _is_harm(cohort, name)), None)
-    ages = [name for name in measured if names_an_age(name) and cohort.kinds[name] == "number"]
-    age = min((name for name in ages if not role_names.says_later(name)), key=len, default=None)
-    sex = next(filter(role_names.says_sex, measured), None)
+    ages = [
+        said
+        for said, name in by_words.items()
+        if names_an_age(said) and cohort.kinds[name] == "number" and not role_names.says_later(said)
+    ]
+    age = by_words.get(min(ages, key=len, default=""))
+    sex = next((name for said, name in by_words.items() if role_names.says_sex(said)), None)
     known = [name for name in (age, sex) if name and has_few_gaps(cohort, name)]
-    outcome = _evident_outcome(cohort, [n for n in measured if n not in (age, treatment, harm)])
+    outcome = _evident_outcome(
+        cohort, [n for n in measured if n not in (age, sex, treatment, harm)]
+    )
     baseline = evident_baseline(cohort, outcome) if outcome else None
     return Roles(
         outcome,
@@ -85,6 +94,7 @@ def likely_outcomes(cohort: Cohort, roles: Roles) -> list[str]:
     return sorted(
         names,
         key=lambda name: (
+            role_names.says_harm(name),
             not role_names.says_outcome(name),
             not role_names.says_status(name),
             len(cohort.levels(name, 2)) != 2,

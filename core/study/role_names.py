@@ -40,10 +40,13 @@ _FOLLOW_UP = re.compile(
     r"(followup|fu|futime|survival|surv|os|pfs|dfs|rfs|tte|lenfol)"
     r"(time|duration|length|in|days|weeks|months|years|yrs)*"
 )
+_FOLLOW_UP_ABROAD = re.compile(r"seguimi?ento|suivi|(nach)?beobachtung|überleben|opvolg|随访|追跡")
+_LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news)|follow|censor|death|^dod$")
 _TIME = re.compile(r"[a-z]?time|aval|t?stop|(time)?(days|weeks|months|years)")
 _TIME_TO = re.compile(r"(time|days|weeks|months|years)to(?P<event>\w+)")
 _STATUS = set(
-    "status fustat event death dead died cens censor censored cnsr relapse recurrence os".split()
+    "status fustat event death dead died cens censor censored cnsr relapse recurrence os "
+    "deceased alive dthfl fallecido muerte verstorben tod décès décédé overleden".split()
 )
 _NUMBER = {"no", "nr", "num", "number", "id", "key", "code"}
 _OF_A_PATIENT = set("hospital hosp chart case file folder medical clinic registry ur".split())
@@ -151,7 +154,12 @@ def says_follow_up(name: str, status: str = "") -> bool:
         event = time_to["event"]
         return not status or says_status(status) or event[:4] in _glued(status)
     is_a_time = bool(_TIME.fullmatch(glued)) and (not status or says_status(status))
-    return is_a_time or bool(_FOLLOW_UP.fullmatch(glued))
+    return is_a_time or bool(_FOLLOW_UP.fullmatch(glued) or _FOLLOW_UP_ABROAD.search(glued))
+
+
+def says_last_seen(name: str) -> bool:
+    """Of a column of dates: that it is when follow-up ended."""
+    return bool(_LAST_SEEN.search(_glued(name)) or _FOLLOW_UP_ABROAD.search(_glued(name)))
 
 
 def says_status(name: str) -> bool:

@@ -27,10 +27,12 @@ def attempt(draft: Draft, change: Callable[[], object]) -> None:
     st.rerun()
 
 
-def confirm_or_cancel(label: str, is_ready: bool) -> bool:
+def confirm_or_cancel(label: str, is_ready: bool, draft: Draft | None = None) -> bool:
     with st.container(horizontal=True):
         confirmed = st.button(label, type="primary", disabled=not is_ready)
         if st.button("Cancel", help="Forget these changes, or this file. Your study stays."):
             forget_draft()
             navigation.go("patient")
+        if draft and st.button("Start again", help="Take back every answer about this file."):
+            attempt(draft, draft.start_again)
     return confirmed

@@ -37,7 +37,7 @@ def questions(visit: Visit, draft: Draft) -> None:
         say("Mark the treatment below, or a column that was known before treatment.", "warning")
     if draft.problem:
         say(draft.problem, "error")
-    if actions.confirm_or_cancel("Fit the model", _is_ready(draft)):
+    if actions.confirm_or_cancel("Fit the model", _is_ready(draft), draft):
         _fit(visit, draft)
 
 

@@ -41,7 +41,7 @@ def list_to_score(visit: Visit, draft: Draft) -> None:
         say(f"The model needs {quoted(absent)}, which this file lacks.", "error")
     if draft.problem:
         say(draft.problem, "error")
-    if actions.confirm_or_cancel("Score these patients", is_ready=not (asked or absent)):
+    if actions.confirm_or_cancel("Score these patients", not (asked or absent), draft):
         visit.to_score = ListToScore(draft.source)
         visit.draft = None
         navigation.go("share")

@@ -56,7 +56,7 @@ def options(draft: Draft) -> None:
     given = draft.source.cohort.options
     missing = by_column(given.get("missing"))
     everywhere = missing.get("*", [])
-    with st.expander("Reading options: missing-value codes, alphabet, starting again"):
+    with st.expander("Reading options: missing-value codes, alphabet"):
         codes = st.multiselect(
             "Values that mean “not recorded” in any column",
             everywhere,
@@ -74,8 +74,6 @@ def options(draft: Draft) -> None:
             label = "Alphabet (encoding)"
             encoding = pick(label, list(_ENCODINGS), now, draft.token, format_func=_ENCODINGS.get)
             _read_with(draft, "encoding", encoding, now)
-        if st.button("Start again, without my answers"):
-            actions.attempt(draft, draft.start_again)
 
 
 def _read_with(draft: Draft, option: str, chosen: object, now: object) -> None:

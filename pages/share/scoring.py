@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.charts import validation as charts
 from core.cohort.question import Question
+from core.cohort.variable import Variable
 from core.evaluation.external import external_questions, has_outcomes, validate_externally
 from core.posterior.patients import list_questions
 from core.reports import tables
@@ -27,9 +28,10 @@ _KEY = (
 
 def show(visit: Visit) -> None:
     fit = visit.fit
+    needed = ", ".join(map(_named, fit.variables[: len(fit.roles.predictors)]))
     say(
-        f"The list needs {', '.join(fit.roles.predictors)}. "
-        f"If it also has {fit.outcome.name}, the model is checked against it."
+        f"The list needs {needed}. "
+        f"If it also has {_named(fit.outcome.variable)}, the model is checked against it."
     )
     with st.columns(2)[0]:
         upload = intake.uploader("Upload a list to score", "list")
@@ -48,6 +50,11 @@ def show(visit: Visit) -> None:
     _scored_list(visit.model, source)
     if has_outcomes(fit, source.cohort):
         _external_validation(visit.model, to_score)
+
+
+def _named(variable: Variable) -> str:
+    """A list may use either."""
+    return f"{variable.label} ({variable.name})" if variable.label else variable.name
 
 
 def _ask(to_score: ListToScore, asked: list[Question]) -> bool:

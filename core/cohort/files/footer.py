@@ -6,14 +6,20 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ..numbers import looks_numeric
 from .grid import HEAD_ROWS, Grid
 from .header import shape
 
 _LONGEST_FOOTER = 20
+_MOST_SUBTOTALLED_ROWS = 100_000
+_SUMMARIES = (
+    "(sub)?totals?|sum|average|count|summe|gesamt|(gesamt)?ergebnis|mittelwert|somme|moyenne"
+    "|promedio|suma|totale|totaal|gemiddelde|合計|合计|平均"
+)
 _SUMMARY = re.compile(
-    r"((grand )?totals?|sum|summe|gesamt|mean|average|median|count)"
+    rf"((grand )?({_SUMMARIES})|mean|median)"
     r"( (patients|rows|records|subjects|participants|n)\b.*|\s*[:(=\d].*)?",
     re.I,
 )
@@ -50,6 +56,24 @@ def find_footer(body: Grid, filled_per_row: np.ndarray) -> list[int]:
             break
         footer.insert(0, index)
     return footer
+
+
+def find_subtotals(body: Grid) -> list[int]:
+    """Rows such as "North Total", which a spreadsheet puts under the last row of "North"."""
+    found: list[int] = []
+    if not 0 < len(body.numbers) <= _MOST_SUBTOTALLED_ROWS:
+        return found
+    for column in body.columns:
+        has_space = pc.match_substring(column, " ")
+        if not pc.any(has_space).as_py():
+            continue
+        pattern = f" ({_SUMMARIES})$"
+        for index in np.flatnonzero(pc.match_substring_regex(column, pattern, ignore_case=True)):
+            cell = column[index].as_py()
+            follows_its_group = index and cell.rpartition(" ")[0] == column[index - 1].as_py()
+            if follows_its_group and pc.sum(pc.equal(column, cell)).as_py() == 1:
+                found.append(int(index))
+    return sorted(set(found))
 
 
 def _is_labelled_summary(row: list[str], above: Sequence[list[str]]) -> bool:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...errors import DataError
 from ..numbers import header_unit, looks_numeric
 from ..strings import lengths
-from .footer import find_footer
+from .footer import find_footer, find_subtotals
 from .grid import Grid, row_list
 from .header import Header
 
@@ -40,6 +40,7 @@ def find_table(header: Header, body: Grid, typed: Sequence[np.ndarray] = ()) -> 
     rows_by_reason: dict[str, np.ndarray | list[int]] = {
         "empty": np.flatnonzero(filled_per_row == 0),
         "the column names again": _repeated_headers(names, body),
+        "subtotals, not patients": find_subtotals(body),
         "a remark or total, not a patient": find_footer(body, filled_per_row),
         "units, not a patient": [] if units is None else [0],
     }

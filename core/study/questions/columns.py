@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
+from ...cohort.derived import derive
 from ...cohort.name_hints import evident_control, evident_treatment, names_a_dose
 from ...cohort.names import label, quoted
+from ...cohort.offers import dates
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
 from ...outcomes.choosing import coding_question
@@ -20,7 +21,7 @@ _MOST_BUTTONS = 8
 def which_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     if not roles.outcome:
         names = likely_outcomes(cohort, roles)[:_MOST_BUTTONS]
-        answers = (Answer(name, roles={"outcome": name}) for name in names)
+        answers = (Answer(cohort.title(name), roles={"outcome": name}) for name in names)
         text = "Which column is the outcome? Any other can be chosen in the table of columns."
         yield Question("outcome", "", text, tuple(answers))
 
@@ -37,7 +38,7 @@ def _role_explains(roles: Roles, doubt: Question) -> bool:
     if doubt.column in roles.categorical:
         return doubt.kind not in ("code", "blank")
     if doubt.column in roles.about_rows.values() or (is_outcome and roles.out_of):
-        return doubt.kind in ("code", "zero", "stray")  # A count may be anything.
+        return doubt.kind in ("code", "zero", "stray", "scale")  # A count may be anything.
     if is_outcome and roles.bounds:
         return doubt.kind in ("zero", "stray")
     return doubt.column == roles.treatment and doubt.kind == "zero"
@@ -62,33 +63,46 @@ def unequal_follow_up(cohort: Cohort, roles: Roles) -> Iterator[Question]:
             time = outcome
         else:
             continue
-        times = cohort.column(time).numbers
         yield Question(
             "time",
             time,
-            f"'{time}' looks like follow-up, from {np.nanmin(times):.4g} to "
-            f"{np.nanmax(times):.4g}. If some patients were followed for less time than others, "
-            f"a model of '{outcome}' would be wrong, and one for the time to an event is not "
-            "offered yet. Was the outcome known at the same time for everyone?",
+            f"'{time}' suggests that some patients were followed for less time than others. A "
+            f"model of '{outcome}' would then be wrong, and one for the time to an event is not "
+            "offered yet. Was the outcome known after the same time for everyone?",
             (Answer("Yes, that column is not follow-up", roles={"time": False}),),
         )
         return
 
 
 def _is_follow_up(cohort: Cohort, time: str, status: str) -> bool:
-    if not role_names.says_follow_up(time, status):
+    if cohort.kinds[time] == "date":
+        is_named = role_names.says_last_seen(time) and role_names.says_status(status)
+    else:
+        is_named = cohort.kinds[time] == "number" and role_names.says_follow_up(time, status)
+    if not is_named or not 2 <= len(cohort.levels(status, 4)) <= 4:
         return False
-    if cohort.kinds[time] != "number" or cohort.levels(time, 5):
-        return False
-    if not 2 <= len(cohort.levels(status, 4)) <= 4:
-        return False
-    times = pd.Series(cohort.column(time).numbers)
+    times = _times(cohort, time)
+    if times is None:
+        return True
+    times = times.dropna()
     # Where those with one status were all followed to the end, the others had the event by then.
     is_complete = times >= 0.9 * times.quantile(0.99)
-    shares = (
-        is_complete[times.notna()].groupby(cohort.frame[status].to_numpy()[times.notna()]).mean()
-    )
-    return bool(shares.max() < 0.9)
+    shares = is_complete.groupby(cohort.frame[status].to_numpy()[times.index]).mean()
+    return times.nunique() > 5 and len(shares) > 1 and bool(shares.max() < 0.9)
+
+
+def _times(cohort: Cohort, name: str) -> pd.Series | None:
+    """A column of times; or for dates, the days since the latest earlier ones, if there are any."""
+    if cohort.kinds[name] == "number":
+        return pd.Series(cohort.column(name).numbers)
+    if cohort.doubts([name]):
+        return None
+    starts = [other for other in dates(cohort) if other != name and not cohort.doubts([other])]
+    spans = [
+        derive("days between", ("days", start, name), cohort.as_read.columns).values
+        for start in starts
+    ]
+    return min((days for days in spans if days.median() > 0), key=pd.Series.median, default=None)
 
 
 def arms_and_their_control(cohort: Cohort, roles: Roles) -> Iterator[Question]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from math import comb, prod
 
 import numpy as np
+import pandas as pd
 
 from ...cohort.column import are_whole
 from ...cohort.name_hints import names_an_age
@@ -15,6 +16,7 @@ from ..roles import Roles
 _MOST_TABLE_ROWS = 20_000
 _MOST_TABLE_COLUMNS = 12
 _FEW_ROWS = 60
+_FEW_COLUMNS = 6
 _HIGHEST_STAGE = 4
 """A column N that goes no higher is a tumour's stage."""
 
@@ -96,13 +98,23 @@ def _may_be_the_total(cohort: Cohort, roles: Roles, name: str) -> bool:
         return False
     if _is_cross_table(cohort, counts={name, outcome}, may_be_sparse=is_named):
         return True
-    if not is_named or name in roles.inputs:
+    if name in roles.inputs:
         return False
+    if not is_named:
+        return _is_a_few_groups(cohort, roles, name)
     # A bare "Total" may be a score's, so something more must point to groups.
     if role_names.says_events(outcome):
         return True
     is_likely = role_names.says_count(name) or len(cohort.frame) <= _FEW_ROWS
     return is_likely and roles.patient_id is None
+
+
+def _is_a_few_groups(cohort: Cohort, roles: Roles, name: str) -> bool:
+    """In a small table, a column that varies as groups' sizes do, and never under the outcome."""
+    if len(cohort.frame) > _FEW_ROWS or len(cohort.kinds) > _FEW_COLUMNS or roles.patient_id:
+        return False
+    events, totals = (pd.Series(cohort.column(column).numbers) for column in (roles.outcome, name))
+    return not (events > totals).any() and totals.max() >= 4 * totals.min() > 0
 
 
 def _may_count_patients(cohort: Cohort, roles: Roles, name: str) -> bool:
