@@ -173,6 +173,8 @@ def _repeat_beyond_chance(cohort: Cohort, numbers: list[str]) -> bool:
     """Whether rows agree in every number ten times as often as independent columns would."""
     values = _some_rows([cohort.column(name).numbers for name in numbers])
     rows = values.shape[1]
+    if any(rows - len(np.unique(column)) < 5 for column in values[:_MOST_WITNESSES]):
+        return False  # One column alone tells nearly all the rows apart.
     # Each row as one string of bytes, which is many times quicker to compare than its cells.
     as_bytes = np.ascontiguousarray(values.T).view(f"V{values.itemsize * len(values)}")
     distinct = np.unique(as_bytes, return_index=True)[1]
