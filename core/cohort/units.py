@@ -105,7 +105,8 @@ def mixed_by_column(name: str, columns: Mapping[str, Column]) -> tuple[str, pd.S
     stem = "".join(words(name))
     following = names[names.index(name) + 1 :][:1]
     for other, column in columns.items():
-        if column.kind not in ("category", "free text"):
+        may_be_units = other in following or other.casefold().endswith(("unit", "units", "u"))
+        if not may_be_units or column.kind not in ("category", "free text"):
             continue
         is_named_so = "".join(words(other)) in (f"{stem}unit", f"{stem}units", f"{stem}u")
         if not (is_named_so or (other in following and column.values[:200].nunique() < 6)):
