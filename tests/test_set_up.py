@@ -163,3 +163,30 @@ def test_the_outcomes_boxes_change_the_model():
 def test_an_example_opens_in_set_up_and_is_called_fictional():
     app = go(press(opened(), "A score with bounds"), "set_up")
     assert "fictional patients" in text(fit(app)) and visit(app).fit.family == "ordered-beta"
+
+
+def test_the_form_adds_a_threshold_merged_categories_and_a_time():
+    rows = "CRP,Stage,In,Out\n4,I,2020-01-01,2020-01-31\n30,II,2020-01-01,2020-01-11\n9,III,,\n"
+    app = upload(opened(), "a.csv", rows.encode())
+    field(app.number_input, "Threshold").set_value(9.0).run()
+    press(app, "Add it")
+    field(app.selectbox, "Kind").set_value("Merged categories").run()
+    next(box for box in app.selectbox if box.label == "In").set_value("Stage").run()
+    field(app.multiselect, "Merge").set_value(["II", "III"]).run()
+    press(app, "Add it")
+    field(app.selectbox, "Kind").set_value("Age or follow-up, from two dates").run()
+    next(box for box in app.selectbox if box.label == "In").set_value("days").run()
+    frame = visit(press(app, "Add it")).draft.source.cohort.frame
+    assert frame["CRP at least 9"].tolist() == ["No", "Yes", "Yes"]
+    assert frame["Stage, merged"].tolist() == ["I", "II or III", "II or III"]
+    assert frame["Days from In to Out"][:2].tolist() == [30, 10]
+    assert visit(press(app, "Start again")).draft.source.cohort.options == {}
+
+
+def test_the_bounded_page_can_make_its_score_the_outcome():
+    app = go(fit(go(press(opened(), "A score with bounds"), "set_up")), "bounded")
+    for step in (app.run, lambda: field(app.button, "Make this score").click().run()):
+        app.session_state["bounded-tab"] = "Which should I use?"
+        step()
+    assert visit(app).draft.roles.family == "ordered-beta"
+    assert visit(fit(go(app, "set_up"))).fit.roles.bounds == (0, 100)

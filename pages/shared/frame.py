@@ -83,7 +83,10 @@ def _is_unchanged_study(visit: Visit) -> bool:
 
 
 def _name(draft: Draft | SavedModel) -> str:
-    return draft.source.cohort.name if isinstance(draft, Draft) else draft.name
+    if isinstance(draft, SavedModel):
+        return draft.name
+    cohort = draft.source.cohort
+    return f"{cohort.name} (fictional)" if cohort.fictional else cohort.name
 
 
 def _source(visit: Visit) -> str:
