@@ -71,11 +71,8 @@ def _blank_may_be_no(read: AsRead, name: str) -> Question | None:
         is_flag = len(levels) == 1 or lists_choices(levels)
     elif column.kind == "number":
         levels = ["1"]
-        is_flag = np.fmin.reduce(column.numbers[:200], initial=1) == 1 and (
-            np.fmin.reduce(column.numbers, initial=2)
-            == np.fmax.reduce(column.numbers, initial=0)
-            == 1
-        )
+        is_flag = _holds_only_ones(column.numbers[:200]) and _holds_only_ones(column.numbers)
+        is_flag = is_flag and bool((column.numbers == 1).any())
     else:
         return None
     blanks = int(column.values.isna().sum()) if is_flag else 0
@@ -91,6 +88,10 @@ def _blank_may_be_no(read: AsRead, name: str) -> Question | None:
             means_missing(name, [""], "No, it means not recorded"),
         ),
     )
+
+
+def _holds_only_ones(values: Array) -> bool:
+    return bool(((values == 1) | np.isnan(values)).all())
 
 
 def _units_in_another_column(read: AsRead, name: str) -> Question | None:

@@ -85,7 +85,11 @@ def find_column(name: str, columns: Iterable[str]) -> str:
 
 def quoted(values: Iterable[object], joiner: str = "and", most: int = 8) -> str:
     """A list for a sentence: 'a', 'b' and 'c'."""
-    items = [f"'{label(value)}'" for value in values]
+    return listed([f"'{label(value)}'" for value in values], joiner, most)
+
+
+def listed(items: list[str], joiner: str = "and", most: int = 8) -> str:
+    """The first `most`, and how many more: a, b and 3 more."""
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)

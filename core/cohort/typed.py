@@ -96,10 +96,14 @@ def _spelled_numbers(
     in_doubt = pc.is_in(cells.text, pa.array(texts)).to_numpy()
     certain = np.where(in_doubt, np.nan, column.numbers)
     # Until the doubt is settled, what it touches stays as it was written.
-    mixed = np.where(in_doubt, cells.text.to_numpy(), certain.astype(object))
+    if word_doubt:
+        mixed = np.where(in_doubt, cells.text.to_numpy(), certain.astype(object))
+        unsettled = pd.Series(mixed, dtype=object)
+    else:
+        unsettled = cells.as_text()
     return replace(
         column,
-        values=pd.Series(mixed, dtype=object) if word_doubt else cells.as_text(),
+        values=unsettled,
         doubt=doubt,
         certain=certain,
         gaps=_gaps(cells, np.isnan(certain) & ~in_doubt),

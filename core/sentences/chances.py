@@ -105,12 +105,7 @@ class ChanceVoice(EventVoice):
     def _benefit(self, count: float, control: float, clear: bool) -> str:
         without = f"With {self.framing.control}, {self.figure(control)} do."
         change = count - control
-        if change == 0:
-            return f"{without} That is about the same."
-        return (
-            f"{without} That is {_more_or_fewer(change)} {self.framing.cause()}"
-            f"{self.judgement(change, clear)}."
-        )
+        return f"{without} {self.difference(change, _more_or_fewer(change), clear)}"
 
     def _benefit_interval(self, lower: float, upper: float) -> str:
         if lower == upper == 0:

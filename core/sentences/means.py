@@ -98,13 +98,8 @@ class MeanVoice(Voice):
     def _benefit(self, mean: float, control: float, clear: bool) -> str:
         without = f"With {self.framing.control}, it is {self.figure(control)}."
         change = mean - control
-        if change == 0:
-            return f"{without} That is about the same."
-        direction = "higher" if change > 0 else "lower"
-        return (
-            f"{without} That is {self.figure(abs(change))} {direction} {self.framing.cause()}"
-            f"{self.judgement(change, clear)}."
-        )
+        words = f"{self.figure(abs(change))} {'higher' if change > 0 else 'lower'}"
+        return f"{without} {self.difference(change, words, clear)}"
 
     def _benefit_interval(self, lower: float, upper: float) -> str:
         return (

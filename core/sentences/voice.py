@@ -111,10 +111,13 @@ class Voice(ABC):
     def target_problem(self, target: float) -> str | None:
         return None
 
-    def judgement(self, change: float, clear: bool) -> str:
-        """The end of the sentence on the benefit."""
+    def difference(self, change: float, words: str, clear: bool) -> str:
+        """The sentence on the benefit. `words` give its size and direction."""
         if change == 0:
-            return ""
+            return "That is about the same."
+        return f"That is {words} {self.framing.cause()}{self._judgement(change, clear)}."
+
+    def _judgement(self, change: float, clear: bool) -> str:
         if not clear:
             return ", though that could be chance"
         if self.good is None:

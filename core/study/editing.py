@@ -103,7 +103,7 @@ def as_categories(roles: Roles, name: str, wanted: bool) -> Roles:
 
 def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
     """Less any role of a column that the cohort no longer has, or that it can no longer fill."""
-    for name in filter(None, [*roles.modelled, *roles.about_rows.values()]):
+    for name in roles.columns:
         if name not in cohort.kinds or role_of(roles, name) not in possible_roles(cohort, name):
             roles = _without(roles, name)
     return replace(roles, categorical=tuple(n for n in roles.categorical if n in cohort.kinds))

@@ -9,8 +9,8 @@ import re
 import pandas as pd
 
 from ..cohort.labels import Labels
-from ..cohort.name_hints import evident_no_harm, evident_treatment, names_an_age
-from ..cohort.names import match_column
+from ..cohort.name_hints import evident_event, evident_no_harm, evident_treatment, names_an_age
+from ..cohort.names import label, match_column
 from ..cohort.table import Cohort
 from . import role_names
 from .roles import Roles
@@ -115,6 +115,16 @@ def has_an_outcome(cohort: Cohort, besides: list[str], strictly: bool) -> bool:
     """Whether another column is named like one; or, unless `strictly`, could be one at all."""
     others = [name for name in measured_columns(cohort) if name not in besides]
     return any(map(role_names.says_outcome if strictly else _may_be_an_outcome, others))
+
+
+def event_so_far(cohort: Cohort, roles: Roles) -> str | None:
+    """As it was stated, or else as the outcome's values show it."""
+    if roles.event is not None:
+        return label(roles.event)
+    if roles.out_of:
+        return "1"
+    levels = cohort.levels(roles.outcome, 2)
+    return evident_event(levels) if len(levels) == 2 else None
 
 
 def evident_baseline(cohort: Cohort, outcome: str) -> str | None:

@@ -73,6 +73,11 @@ class Roles:
         """The roles that say what a row is."""
         return {role: getattr(self, role) for role in ("patient_id", "counts", "out_of", "weights")}
 
+    @property
+    def columns(self) -> list[str]:
+        """Every column that has a role."""
+        return [name for name in (*self.modelled, *self.about_rows.values()) if name]
+
     def as_shown(self) -> "Roles":
         """For roles that the user has seen: no column gets one later by its name."""
         absent = {role for role in ("treatment", "patient_id") if getattr(self, role) is None}

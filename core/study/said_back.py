@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..cohort.name_hints import evident_control, evident_event
-from ..cohort.names import label
+from ..cohort.name_hints import evident_control
+from ..cohort.names import label, listed
 from ..cohort.table import Cohort
 from .arranging import arranged
+from .proposal import event_so_far
 from .roles import Roles
 
-_MOST_NAMED = 8
 _DESIGN_WORDS = {
     "observational": "Not randomised",
     "randomised": "Randomised",
@@ -32,7 +32,7 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
     else:
         sentences.append("No treatment")
     if others := [table.title(name) for name in roles.inputs if name != roles.treatment]:
-        sentences.append(f"Known before treatment: {_listed(others)}")
+        sentences.append(f"Known before treatment: {listed(others)}")
     if roles.harm:
         sentences.append(f"Side effect: {table.title(roles.harm)}")
     required = [name for name in (roles.outcome, *roles.predictors) if name]
@@ -54,17 +54,17 @@ def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:
 def _outcome(table: Cohort, roles: Roles) -> str:
     name = roles.outcome
     levels = table.levels(name)
-    event = roles.event or (evident_event(levels) if len(levels) == 2 else None)
+    event = event_so_far(table, roles)
     if event is None:
         return _values(table, name, as_categories=name in roles.categorical)
     counts = table.frame[name].value_counts().rename(label)
-    words = table.variable(name).spoken(label(event))
+    words = table.variable(name).spoken(event)
     if words == "1" and "0" in levels:
         words = "Yes"
     elif not words[0].isalpha():  # "2 in 105" would read as a chance.
         words = f"“{words}”"
     of_rows = "" if table.patients == len(table.frame) else " rows"
-    return f"{words} in {counts.get(label(event), 0):,}{of_rows}"
+    return f"{words} in {counts.get(event, 0):,}{of_rows}"
 
 
 def _treatment(table: Cohort, roles: Roles) -> str:
@@ -82,16 +82,10 @@ def _treatment(table: Cohort, roles: Roles) -> str:
 def _values(table: Cohort, name: str, as_categories: bool) -> str:
     levels = table.levels(name, 100)
     if as_categories or table.kinds[name] == "category" or len(levels) == 2:
-        return _listed([table.variable(name).spoken(level) for level in levels], "or")
+        return listed([table.variable(name).spoken(level) for level in levels], "or")
     values = pd.Series(table.column(name).numbers)
     low, high = (
         np.format_float_positional(end, 4, fractional=False, trim="-")
         for end in (values.min(), values.max())
     )
     return f"{low} to {high} {table.units.get(name, '')}".strip()
-
-
-def _listed(items: list[str], joiner: str = "and") -> str:
-    if len(items) > _MOST_NAMED:
-        items = [*items[: _MOST_NAMED - 1], f"{len(items) - _MOST_NAMED + 1} more"]
-    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -85,8 +85,8 @@ class Study:
         stated |= {"outcome": outcome, "predictors": predictors}
         roles = Roles.from_keywords(stated, column_names(data))
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
-        wanted = [*outcome_columns(roles.outcome_request), *roles.modelled, *roles.categorical]
-        cohort = as_cohort(data, [*wanted, *filter(None, roles.about_rows.values())])
+        wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
+        cohort = as_cohort(data, wanted)
         return cls(Source(cohort), roles, settings)
 
     @classmethod

@@ -72,8 +72,7 @@ def _sentence(draft: Draft) -> str:
 
 def _other_doubts(draft: Draft) -> list[Question]:
     cohort = draft.source.cohort
-    used = [name for name in (*draft.roles.modelled, *draft.roles.about_rows.values()) if name]
-    of_the_model = {doubt.key for doubt in cohort.doubts(used)}
+    of_the_model = {doubt.key for doubt in cohort.doubts(draft.roles.columns)}
     return [doubt for doubt in cohort.doubts(cohort.kinds) if doubt.key not in of_the_model]
 
 

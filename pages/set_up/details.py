@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from core.cohort.name_hints import evident_control, evident_event, evident_good
+from core.cohort.name_hints import evident_control, evident_good
 from core.errors import DataError
 from core.outcomes import choosing
 from core.outcomes.outcome import Outcome
+from core.study.proposal import event_so_far
 from core.study.roles import DESIGNS
 
 from ..shared import wording_fields
@@ -48,7 +49,7 @@ def _outcome(form: Form) -> None:
         return
     for keyword in () if roles.out_of else kind.keywords:
         _FIELDS[keyword](form)
-    event = _event_so_far(form) if kind.takes_phrase else None
+    event = event_so_far(cohort, roles) if kind.takes_phrase else None
     if kind.wanted_question:
         good = evident_good(roles.outcome, event) if roles.good is None else roles.good
         choices = {
@@ -86,17 +87,8 @@ def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | Non
     form.select("The outcome is modelled as", choices, roles.family, change, about=kind)
 
 
-def _event_so_far(form: Form) -> str | None:
-    roles = form.draft.roles
-    if roles.out_of:
-        return "1"
-    levels = form.draft.source.cohort.levels(roles.outcome, 2)
-    evident = evident_event(levels) if len(levels) == 2 else None
-    return evident if roles.event is None else str(roles.event)
-
-
 def _event(form: Form) -> None:
-    if event := _event_so_far(form):
+    if event := event_so_far(form.draft.source.cohort, form.draft.roles):
         levels = form.draft.source.cohort.levels(form.draft.roles.outcome)
         form.select(
             "The event, whose chance is wanted",

@@ -35,7 +35,7 @@ def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
     with actions.container(horizontal=True, horizontal_alignment="right"):
         if not is_set_up:
             _study_actions(visit)
-        if is_set_up or page.title == "Patient":
+        if is_set_up or navigation.is_first(page):
             _examples()
     with upload:
         file = intake.uploader("Upload your patients, or a saved model", "study")

@@ -22,6 +22,11 @@ def go(name: str) -> NoReturn:
     st.switch_page(_page(name))
 
 
+def is_first(page: StreamlitPage) -> bool:
+    """Streamlit gives the default page no path."""
+    return not page.url_path
+
+
 def choose() -> StreamlitPage:
     # An emoji or a Material icon here would be fetched from another host.
     icon = '<svg viewBox="0 0 2 2"><path d="M1 0l1 1-1 1-1-1z" fill="#1f83c4"/></svg>'
