@@ -181,3 +181,14 @@ def test_unused_columns_of_an_ordinary_frame_hold_nothing_up(extra, outcome):
     data = pd.concat([data, pd.DataFrame(EXTRA_COLUMNS[extra](rng))], axis=1)
     fit = core.fit(data, outcome, ["Age"], model="linear")
     assert fit.n == 600 and fit.predict(data[:0]).empty and core.score(fit, data[:0]).empty
+
+
+def test_cdisc_parameters_that_are_stacked_are_not_fitted_as_one_outcome():
+    data, rng = ordinary_patients()
+    data = data[["Age"]].assign(
+        PARAMCD=["SYSBP", "DIABP"] * 300, AVAL=rng.normal([130, 80] * 300, 9)
+    )
+    with pytest.raises(core.DataError, match="several different measurements"):
+        core.fit(data, "AVAL", ["Age"])
+    assert core.fit(data[data.PARAMCD == "SYSBP"], "AVAL", ["Age"]).n == 300
+    assert core.fit(data, "AVAL", ["Age", "PARAMCD"]).n == 600

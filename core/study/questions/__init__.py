@@ -21,6 +21,7 @@ RULES: list[Rule] = [
     *ABOUT_ROWS,
     columns.doubted_values,
     columns.coding_of_the_outcome,
+    columns.stacked_parameters,
     columns.unequal_follow_up,
     columns.arms_and_their_control,
     columns.design,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...cohort.derived import derive
 from ...cohort.name_hints import evident_control, evident_treatment, names_a_dose
-from ...cohort.names import label, quoted
+from ...cohort.names import label, match_column, quoted
 from ...cohort.offers import dates
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
@@ -16,6 +16,7 @@ from ..proposal import likely_outcomes
 from ..roles import DESIGNS, Roles
 
 _MOST_BUTTONS = 8
+_STACKED = ("AVAL", "AVALC", "CHG", "PCHG", "CNSR")
 
 
 def which_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
@@ -49,6 +50,22 @@ def coding_of_the_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         return
     if question := coding_question(cohort, roles.outcome_request):
         yield question
+
+
+def stacked_parameters(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    """CDISC puts different measurements in one column, and names each row's in another."""
+    name = match_column("PARAMCD", cohort.kinds)
+    if (
+        name
+        and roles.outcome.upper() in _STACKED
+        and name not in roles.inputs
+        and cohort.frame[name].nunique() > 1
+    ):
+        text = (
+            f"'{name}' says that '{roles.outcome}' holds several different measurements. "
+            f"Export the rows of just one, or make '{name}' a predictor."
+        )
+        yield Question("parameters", name, text, ())
 
 
 def unequal_follow_up(cohort: Cohort, roles: Roles) -> Iterator[Question]:
