@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .errors import DataError as DataError
     from .evaluation.analysis import compare as compare
     from .evaluation.external import validate_externally as validate_externally
+    from .exploration.incidence import incidence as incidence
     from .posterior.fit import Fit as Fit
     from .posterior.fit import load as load
     from .posterior.fitting import fit as fit
@@ -44,6 +45,7 @@ _HOMES = {
     "estimate_beta_prior": ".bounded.transforms",
     "fit": ".posterior.fitting",
     "handout": ".reports.handout",
+    "incidence": ".exploration.incidence",
     "inverse_beta_prior_logit": ".bounded.transforms",
     "inverse_epsilon_logit": ".bounded.transforms",
     "load": ".posterior.fit",

@@ -26,6 +26,10 @@ class Interval(NamedTuple):
     def map(self, function: Callable[[Array], Array]) -> "Interval":
         return Interval(function(self.value), function(self.lower), function(self.upper))
 
+    def times(self, factor: float | Array) -> "Interval":
+        ends = factor * self.lower, factor * self.upper
+        return Interval(factor * self.value + 0.0, np.minimum(*ends), np.maximum(*ends))
+
     def at(self, index: int) -> "Interval":
         """One position on the first axis, which is usually the class."""
         return self.map(lambda values: values[index])

@@ -38,8 +38,8 @@ ASKED = {
     "survey-weights.csv": ("Response", "Age,Dose", "weights='sampling_weight'"),
     "duplicated-rows.csv": ("Response", "Age,Dose", "duplicates='drop'"),
     "visits.csv": ("Pain after", "Age,Dose", "patient_id='Hospital No'"),
-    "censored-follow-up.csv": ("Death", "Age,Arm", "time=False"),
-    "cnsr.csv": ("CNSR", "AGE,ARM", "time=False"),
+    "censored-follow-up.csv": ("Death", "Age,Arm", "time='Follow-up (months)'"),
+    "cnsr.csv": ("CNSR", "AGE,ARM", "time='AVAL'"),
     "dose-999.xlsx": ("Responded", "Dose (mg)", "missing={'Dose (mg)': ['999']}"),
     "dose-typo-50000.csv": ("Cured", "Age,Dose", "missing={'Dose': ['50000']}"),
     "age-300.csv": ("Response", "Age", "missing={'Age': ['300']}"),
@@ -72,6 +72,7 @@ def test_no_other_file_raises_a_question_about_its_proposed_roles(path):
     cohort = Source.read(path.read_bytes(), path.name).cohort
     kinds = {question.kind for question in open_questions(cohort, propose_roles(cohort))}
     is_unused = path.name in ("zero-means-missing.csv", "redcap-checkbox-blank.csv")
+    is_unused |= path.name == "censored-follow-up.csv"  # Its answer is proposed.
     has_codes = path.name in ("clinic-years.xlsx", "wide-title.xlsx")
     if not path.name.startswith("list-"):
         assert bool(kinds - {"design"}) == ((path.name in ASKED and not is_unused) or has_codes)

@@ -73,9 +73,8 @@ def test_a_site_or_a_banded_measurement_is_not_taken_for_the_patient():
         assert open_questions(cohort, Roles("y", ("Age",))) == []
 
 
-def test_follow_up_that_is_equal_for_all_without_the_event_raises_nothing():
-    data = pd.read_csv(CLINIC / "censored-follow-up.csv")
-    data.loc[data.Death == 0, "Follow-up (months)"] = 60
+def test_follow_up_that_is_the_same_for_all_raises_nothing():
+    data = pd.read_csv(CLINIC / "censored-follow-up.csv").assign(**{"Follow-up (months)": 60})
     assert core.fit(data, "Death", ["Age", "Arm"]).n == 400
 
 
@@ -152,7 +151,8 @@ def test_a_file_is_said_back():
 def test_an_example_is_what_its_generator_draws_and_needs_only_its_design(example):
     pd.testing.assert_frame_equal(pd.read_csv(example.path), example.draw(), check_dtype=False)
     cohort = core.read_cohort(example.path)
-    assert [asked.kind for asked in open_questions(cohort, propose_roles(cohort))] == ["design"]
+    asked = [asked.kind for asked in open_questions(cohort, propose_roles(cohort))]
+    assert asked == (["event", "design"] if "follow-up" in example.file_name else ["design"])
 
 
 def ordinary_patients(rows=600):

@@ -39,10 +39,10 @@ def assert_round_trip(fit, patients):
 @pytest.mark.parametrize("model", SHAPES)
 @pytest.mark.parametrize("family", [kind.family for kind in FAMILIES])
 def test_every_family_and_shape_round_trips(family, model):
-    data = cohort(family)
-    assert_round_trip(
-        core.fit(data, "y", ["Age", "Dose", "Site"], family=family, model=model), data
-    )
+    data, keywords = cohort(family), {"family": family, "model": model}
+    if family == "time-to-event":
+        data, keywords["time"] = data.assign(Until=data.y, y=(data.index % 3 > 0) * 1), "Until"
+    assert_round_trip(core.fit(data, "y", ["Age", "Dose", "Site"], **keywords), data)
 
 
 @pytest.mark.parametrize("method", ["mle", "nuts"])

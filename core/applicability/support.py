@@ -1,8 +1,9 @@
 """How well a cohort covers a patient.
 
 A patient is `outside` if a value is beyond the range studied, if two values that are each common
-never occurred together, or if no group of patients is anywhere near. Otherwise they are `sparse`
-if few patients are similar, and else `ok`.
+never occurred together, if no group of patients is anywhere near, or if too few with their
+treatment were followed as long as is asked. Otherwise they are `sparse` if few patients are
+similar, and else `ok`.
 """
 
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from ..arrays import Array, Indices, thinned
 from ..cohort.variable import Variable
 from ..parallel import each
 from .empty_cells import EmptyCells, find_empty_cells
+from .follow_up import ROUNDING, FollowUp
 from .groups import Groups, form_groups
 from .ranges import StudiedRange
 
@@ -54,6 +56,7 @@ class Support:
     predictor_radii: Radii
     """For a patient with no measurement known."""
     measured_radii: Radii
+    follow_up: FollowUp | None = None
 
     @classmethod
     def learn(
@@ -65,8 +68,9 @@ class Support:
         treatment: int | None,
         outcomes: Array,
         weights: Array,
+        times: Array | None = None,
     ) -> "Support":
-        """`outcomes` has a row for each mean that the model gives."""
+        """`outcomes` has a row for each mean that the model gives. `times` are of follow-up."""
         ranges = _learn_ranges(variables, x, treatment, weights.sum())
         rows = thinned(x.shape[1], _GROUPED_ROWS)
         points = _coordinates(ranges, x[:, rows])
@@ -85,7 +89,13 @@ class Support:
         probes = points[:, thinned(points.shape[1], 400)]
         width = sum(studied.width for studied in ranges[:predictors])
         predictor_radii = _radii(centres[:width], probes[:width])
+        follow_up = None
+        if times is not None:
+            treatments = None if treatment is None else x[treatment]
+            are_arms = treatment is not None and bool(ranges[treatment].levels)
+            follow_up = FollowUp.learn(times, weights, treatments, are_arms)
         return cls(
+            follow_up=follow_up,
             ranges=ranges,
             predictors=predictors,
             treatment=treatment,
@@ -95,12 +105,12 @@ class Support:
             measured_radii=_radii(centres, probes) if width < len(points) else predictor_radii,
         )
 
-    def assess(self, x: Array) -> Assessment:
-        """`x` has every predictor, and NaN for unknown measurements."""
+    def assess(self, x: Array, at: float | Array | None = None) -> Assessment:
+        """`x` has every predictor, and NaN for unknown measurements. `at` is the time asked."""
         starts = range(0, max(x.shape[1], 1), _BLOCK_ROWS)
         blocks = each(lambda start: self._neighbours(x[:, start : start + _BLOCK_ROWS]), starts)
         remote, similar, outcome_sums = (np.hstack(parts) for parts in zip(*blocks, strict=True))
-        outside = remote | self.beyond(x).any(axis=0)
+        outside = remote | self.beyond(x).any(axis=0) | self.too_late(x, at)
         for _, inside in self.in_empty_cells(x):
             outside |= inside
         verdicts = np.where(outside, OUTSIDE, np.where(similar < FEWEST_SIMILAR, SPARSE, OK))
@@ -112,6 +122,17 @@ class Support:
         high = np.array([[studied.high] for studied in self.ranges])
         slack = 1e-7 * np.maximum(np.abs(low), np.abs(high))  # What 32-bit floats lose.
         return (x < low - slack) | (x > high + slack)
+
+    def followed_until(self, x: Array) -> Array:
+        """For each patient, the latest time that can be asked about."""
+        if self.follow_up is None:
+            return np.full(x.shape[1], np.inf)
+        return self.follow_up.limit(
+            np.zeros_like(x[0]) if self.treatment is None else x[self.treatment]
+        )
+
+    def too_late(self, x: Array, at: float | Array | None) -> np.ndarray:
+        return (0 if at is None else at) > ROUNDING * self.followed_until(x)
 
     def in_empty_cells(self, x: Array) -> list[tuple[EmptyCells, np.ndarray]]:
         """Each pair of variables that has empty cells, and whether each patient is in one."""

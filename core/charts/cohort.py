@@ -77,7 +77,7 @@ def _axis(cohort: Cohort, name: str) -> dict:
 
 def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int) -> Figure:
     """`by_band` as discs whose area is the number of patients, so that thin cells look thin."""
-    table = table[table.rows > 0]
+    table = table[table["mean"].notna()]
     mean, lower, upper = (scale * table[name] for name in ("mean", "lower", "upper"))
     sizes = 5 + 33 * np.sqrt(table.patients / table.patients.max()).to_numpy()
     is_percentage = scale == 100

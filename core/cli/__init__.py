@@ -111,6 +111,8 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
     fitted.save(out)
     lines = [f"Fitted to {fitted.n:,} rows, with log-likelihood {fitted.log_likelihood:.6f}."]
     lines += [fitted.status, *cohort.skipped, *fitted.notes]
+    if clock := fitted.outcome.clock:
+        lines.append(f"Chances and scores are {clock.by(clock.horizon)}.")
     lines += [f"Cross-validated {name}: {text}" for name, text in scores(fitted.validation).items()]
     width = 50 if progress.live else 0  # To cover the line of progress.
     click.echo("\n".join(printable(line).ljust(width) for line in lines))
@@ -120,8 +122,9 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
 @click.argument("model")
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="A .csv or .xlsx file, in place of standard output.")
+@click.option("--at", type=float, help="For a time to an event: by when. Its horizon by default.")
 @options.reading
-def predict(model: str, file: str, **given: Any) -> None:
+def predict(model: str, file: str, at: float | None, **given: Any) -> None:
     """Score the patients in FILE with the saved MODEL, as CSV."""
     patients = _read(file, given, model)
     out = given["out"]
@@ -130,7 +133,7 @@ def predict(model: str, file: str, **given: Any) -> None:
     from ..reports.spreadsheets import to_csv, to_workbook
     from ..saving.model_file import write_atomically
 
-    scored = score(load(model), patients)
+    scored = score(load(model), patients, at)
     if out:
         export = to_workbook if out.lower().endswith(".xlsx") else to_csv
         write_atomically(out, export(scored))

@@ -35,6 +35,7 @@ _MAY_BE_RULED_OUT = {
     "out-of": "the outcome's total",
     "weights": "a sampling weight",
     "time": "follow-up",
+    "entry": "a late start of follow-up",
 }
 
 reading = _group(
@@ -61,6 +62,10 @@ modelling = _group(
     option("--method", metavar="NAME", help="laplace (default), mle or nuts."),
     option("--family", metavar="NAME", help="The outcome's distribution. Inferred by default."),
     option("--event", metavar="VALUE", help="The outcome's value whose chance is wanted."),
+    option("--time", **_COLUMN, help="How long each was followed. The outcome is how it ended."),
+    option("--time-unit", metavar="UNIT", help="days, weeks, months, years or hours."),
+    option("--censored", **_COLUMNS, help="The outcome's values that mean no event yet."),
+    option("--horizon", type=float, help="The time that answers are for, in the follow-up's unit."),
     option("--good/--bad", default=None, help="Whether the event, or a higher score, is wanted."),
     option("--phrase", metavar="WORDS", help="How to say the event, such as 'get pancreatitis'."),
     option("--bounds", metavar="A B", type=(float, float), help="A score's lowest and highest."),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,18 @@ from ..errors import DataError
 from .choices import parts
 from .column import Column, as_series
 from .dates import parse_dates, swappable
+from .name_hints import evident_time_unit
 from .names import find_column, fold, label, match_column, natural_order, quoted
 from .numbers import as_numbers
-from .units import factor
+from .units import conversions, factor
 
 Columns = Mapping[str, Column]
 TWO_PARTS = r"^\s*(\d+(?:[.,]\d+)?)\s*/\s*(\d+(?:[.,]\d+)?)\s*[^\d/]*$"
 
 
 def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column:
-    if isinstance(recipe, str) or len(recipe) < 3 or recipe[0] not in _RECIPES:
+    fewest_parts = 2 if tuple(recipe[:1]) == ("recorded",) else 3
+    if isinstance(recipe, str) or len(recipe) < fewest_parts or recipe[0] not in _RECIPES:
         raise DataError(
             f"'{name}' needs a recipe: its kind ({quoted(_RECIPES, 'or')}), a column, and what "
             "else that kind takes."
@@ -36,17 +38,18 @@ def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column
 
 
 def _time_between(unit: str, columns: Columns, start: str, others: list[str]) -> Column:
-    """To a date, or to the dates of another column."""
-    end = match_column(others[0], columns)
-    if end:
-        ends = _dates(columns, end)
+    """To a date; or to the dates of other columns, of which a row's first that is filled counts."""
+    names = []
+    if match_column(others[0], columns):
+        names = [find_column(name, columns) for name in others]
+        ends = reduce(pd.Series.combine_first, (_dates(columns, name) for name in names))
     else:
         ends = parse_dates(others[:1], None).iloc[0]
         if pd.isna(ends) or swappable(others[:1]):
             raise DataError(f"'{others[0]}' is no column, nor a date written as 2025-01-31.")
     days = (ends - _dates(columns, start)).dt.total_seconds().to_numpy() / 86_400
     values = np.round(days * (factor("days", unit) or 1), 2)
-    return Column(as_series(values), "number", unit=unit, sources=(end,) if end else ())
+    return Column(as_series(values), "number", unit=unit, sources=tuple(names))
 
 
 def _dates(columns: Columns, name: str) -> pd.Series:
@@ -93,6 +96,23 @@ def _sum(columns: Columns, source: str, others: list[str]) -> Column:
     return Column(as_series(total), "number", unit=columns[source].unit, sources=tuple(names))
 
 
+def _first(columns: Columns, source: str, others: list[str]) -> Column:
+    """Each row's first number among these columns, in the first column's unit."""
+    names = [find_column(name, columns) for name in others]
+    values = _numbers(columns, source)
+    unit = columns[source].unit or evident_time_unit(source, None)
+    for name in names:
+        own_unit = columns[name].unit or evident_time_unit(name, None)
+        scale = conversions(name, np.array([own_unit]), unit)[0] if unit and own_unit else 1
+        values = np.where(np.isnan(values), scale * _numbers(columns, name), values)
+    return Column(as_series(values), "number", unit=unit, sources=tuple(names))
+
+
+def _recorded(columns: Columns, source: str, others: list[str]) -> Column:
+    is_filled = columns[source].values.notna().to_numpy()
+    return _yes_or_no(is_filled, np.zeros_like(is_filled))
+
+
 def _has(columns: Columns, source: str, others: list[str]) -> Column:
     """Whether a list of choices includes this one."""
     codes, cells = pd.factorize(columns[source].values)
@@ -135,6 +155,8 @@ _RECIPES: dict[str, Callable[[Columns, str, list[str]], Column]] = {
     "at least": partial(_compared, np.greater_equal),
     "below": partial(_compared, np.less),
     "sum": _sum,
+    "first": _first,
+    "recorded": _recorded,
     "has": _has,
     "merge": _merged,
 }

@@ -62,8 +62,21 @@ def _pain(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return patients.assign(**{"Dose (mg)": dose, "Pain score": pain.astype(int)})
 
 
+def _recurrence(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    arm = rng.choice(["Placebo", "Drug"], _PATIENTS)
+    age = (patients.Age - 60) / 15
+    relapse = 100 * rng.weibull(0.9, _PATIENTS) * np.exp(-0.7 * age + 0.9 * (arm == "Drug"))
+    death = 260 * rng.weibull(1.4, _PATIENTS) * np.exp(-0.6 * age)
+    ends = np.stack([rng.uniform(48, 150, _PATIENTS), relapse, death])
+    status = np.array(["No event", "Relapse", "Death"])[ends.argmin(axis=0)]
+    return patients.assign(
+        Arm=arm, **{"Follow-up (months)": ends.min(axis=0).round(1)}, Status=status
+    )
+
+
 EXAMPLES = (
     Example("A yes or a no: relapse in a two-arm trial", "example-relapse.csv", _relapse),
+    Example("Time to an event: relapse over ten years", "example-follow-up.csv", _recurrence),
     Example("Several classes: where patients go next", "example-discharge.csv", _discharge),
     Example("A measurement: blood pressure by dose", "example-blood-pressure.csv", _pressure),
     Example("A score with bounds: pain from 0 to 100", "example-pain.csv", _pain),

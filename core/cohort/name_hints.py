@@ -31,11 +31,27 @@ _GOOD = set(
     "improved survived alive healed painfree relief control".split()
 )
 _BAD = set(
-    "death deaths dead died dthfl mortality relapse recurrence failure complication adverse".split()
+    "death deaths dead died deceased dthfl mortality progression progressed relapsed relapse "
+    "recurrence failure complication adverse".split()
 )
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
 _UNTREATED = "placebo sham vehicle untreated none control usual standard no".split()
 _UNTREATED_WORDS = {*_UNTREATED, *"treatment arm care of as group only alone matching".split()}
+_NO_EVENT_YET = re.compile(
+    r"(right |administratively )?censor(ed|ing)?( .*)?|(still )?(alive|living)|lost( to .*)?|ltfu"
+    r"|no event|none|(event|disease|relapse|recurrence|progression) ?free|surviv(ed|or)"
+    r"|withdr[ae]wn?|vivo|vivant|lebt|lebend|in leven"
+)
+_MAY_BE_REVERSED = set(
+    "cens censor censored censoring cnsr alive living survived surviving survivor survival "
+    "free".split()
+)
+_DEATH = set(
+    "death deaths dead died deceased mortality dthfl expired fallecido muerte verstorben tod décès "
+    "décédé overleden".split()
+)
+_TIME_UNITS = {"days": "days", "weeks": "weeks", "wks": "weeks", "hours": "hours"}
+_TIME_UNITS |= {"months": "months", "mos": "months", "years": "years", "yrs": "years"}
 _EARLIER = {"prior", "previous", "past", "baseline", "before", "concomitant"}
 _GLUED_ID = re.compile(r"(patient|subject|participant|record|person|pt|pat|case)(id|no|nr|number)")
 
@@ -59,6 +75,29 @@ def means_yes(level: str) -> bool:
 
 def means_no(level: str) -> bool:
     return " ".join(_words_without_numbers(level)) in _NO
+
+
+def means_no_event_yet(level: str) -> bool:
+    return bool(_NO_EVENT_YET.fullmatch(" ".join(_words_without_numbers(level))))
+
+
+def may_flag_the_censored(column: str) -> bool:
+    """Whether a 1 or a yes in a status of this name may mean that no event has come."""
+    return bool(set(words(column)) & _MAY_BE_REVERSED)
+
+
+def means_death(text: str) -> bool:
+    """Of any cause: "Death from cancer" is not."""
+    parts = set(_words_without_numbers(text)) - {"all", "cause", "any", "status", "event", "flag"}
+    return bool(parts) and parts <= _DEATH
+
+
+def evident_time_unit(column: str, unit: str | None) -> str | None:
+    """As it was read, or as a word of the name has it."""
+    if unit in (*_TIME_UNITS.values(), "min"):
+        return unit
+    named = {_TIME_UNITS[word] for word in words(column) if word in _TIME_UNITS}
+    return named.pop() if len(named) == 1 else None
 
 
 def names_a_dose(column: str) -> bool:

@@ -11,11 +11,12 @@ import pandas as pd
 from ..applicability.support import OUTSIDE, SPARSE
 from ..arrays import Array
 from ..intervals import Interval, Range
+from ..outcomes.outcome import About
 from ..posterior.fit import Fit
 from ..posterior.joint_model import Answer, JointModel
 from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
-from ..sentences.answers import Answers
+from ..sentences.answers import Answers, ByThen
 
 
 class Figures(NamedTuple):
@@ -53,11 +54,18 @@ def figures_question(fit: Fit, with_ranges: bool) -> Callable[[Prediction], Figu
 
 
 def answer(
-    fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
+    fit: Fit,
+    patients: pd.DataFrame,
+    across: str,
+    values: list[float] | list[str],
+    times: Array | None = None,
 ) -> Answers:
-    """Give each patient each of `values` for the predictor `across`: the treatment, if any."""
-    sweep = _Sweep(fit, patients, across, values)
-    assessment = fit.support.assess(sweep.cells)
+    """Give each patient each of `values` for the predictor `across`: the treatment, if any.
+
+    For a time to an event, the patients may instead be one and the same, at each of `times`.
+    """
+    sweep = _Sweep(fit, patients, across, values, times)
+    assessment = fit.assess(sweep.cells, sweep.cell_times)
     verdicts = np.where(sweep.usable[:, None], assessment.verdicts.reshape(sweep.shape), OUTSIDE)
     answered = verdicts != OUTSIDE
 
@@ -65,7 +73,7 @@ def answer(
     figures = sweep.ask(fit.joint, figures_question(fit, with_ranges=True), control)
     under_control = figures.control
     if control is not None:
-        is_unmatched = fit.support.assess(fit.untreated(sweep.x)).verdicts == OUTSIDE
+        is_unmatched = fit.assess(fit.untreated(sweep.x), times).verdicts == OUTSIDE
         under_control = np.where(is_unmatched[:, None], np.nan, under_control)
     figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
     rivals = {
@@ -83,16 +91,44 @@ def answer(
         similar=assessment.similar.reshape(sweep.shape),
         similar_outcomes=assessment.similar_outcomes.reshape(-1, *sweep.shape),
         rivals=rivals,
+        by_then=None if fit.horizon is None else _by_then(sweep, fit.horizon, control),
     )
+
+
+def _by_then(sweep: "_Sweep", horizon: float, control: float | None) -> ByThen:
+    fit = sweep.fit
+    times = np.full(sweep.shape[0], horizon) if sweep.times is None else sweep.times
+    gained = None
+    if control is not None:
+        lost = sweep.ask(
+            fit.joint, lambda said: said.estimate.minus(said.control), control, "time lost"
+        )
+        gained = lost.at(0).times(-times[:, None])
+    if not fit.outcome.competing:
+        return ByThen(times, gained, None, np.nan)
+    if control is None:
+        competing = sweep.ask(fit.joint, lambda said: said.estimate.value, about="competing")
+        return ByThen(times, gained, competing[0], np.nan)
+    competing, with_control = sweep.ask(
+        fit.joint, lambda said: (said.estimate.value, said.control.value), control, "competing"
+    )
+    return ByThen(times, gained, competing[0], with_control[0])
 
 
 class _Sweep:
     """Some patients, each at every value of one predictor. Each such pair is a cell."""
 
     def __init__(
-        self, fit: Fit, patients: pd.DataFrame, across: str, values: list[float] | list[str]
+        self,
+        fit: Fit,
+        patients: pd.DataFrame,
+        across: str,
+        values: list[float] | list[str],
+        times: Array | None,
     ) -> None:
         self.fit = fit
+        self.times = times
+        self.cell_times = None if times is None else np.repeat(times, len(values))
         self.row = fit.roles.predictors.index(across)
         variable = fit.variables[self.row]
         any_value = variable.decode(fit.typical[self.row])[0]
@@ -102,7 +138,7 @@ class _Sweep:
         tried = variable.encode(pd.Series(values))
         self.shape = self.x.shape[1], len(tried)
         # A side effect's model may never have seen one of the arms, which then counts as outside.
-        self.cells = self._at(np.nan_to_num(tried, nan=-1))
+        self.cells = self._at(self.x, np.nan_to_num(tried, nan=-1))
         self.tried = np.nan_to_num(tried, nan=0)
 
     def ask(
@@ -110,21 +146,37 @@ class _Sweep:
         joint: JointModel,
         question: Callable[[Prediction], Answer],
         control: float | None = None,
+        about: About = "event",
     ) -> Answer:
         """By class, patient and value."""
+        if self.times is not None:
+            by_time = self._ask(joint.asking(self.times, about), question, self.x[:, :1], control)
+            return jax.tree.map(lambda values: values.swapaxes(0, 1), by_time)
+        if self.fit.horizon is not None:
+            joint = joint.asking(self.fit.horizon, about)
+        return self._ask(joint, question, self.x, control)
+
+    def _ask(
+        self,
+        joint: JointModel,
+        question: Callable[[Prediction], Answer],
+        x: Array,
+        control: float | None,
+    ) -> Answer:
+        shape = x.shape[1], len(self.tried)
         if joint.treatment is not None:
-            return joint.answer(question, self.x, np.tile(self.tried, (self.shape[0], 1)), control)
-        by_cell = joint.answer(question, self._at(self.tried))
-        return jax.tree.map(lambda values: values.reshape(-1, *self.shape), by_cell)
+            return joint.answer(question, x, np.broadcast_to(self.tried, shape), control)
+        by_cell = joint.answer(question, self._at(x, self.tried))
+        return jax.tree.map(lambda values: values.reshape(-1, *shape), by_cell)
 
     def reasons(self, verdicts: np.ndarray) -> np.ndarray:
         cells = Patients(pd.RangeIndex(verdicts.size), self.cells, problems={})
-        reasons = self.fit.explain(cells, verdicts.ravel()).reshape(self.shape)
+        reasons = self.fit.explain(cells, verdicts.ravel(), self.cell_times).reshape(self.shape)
         for patient, problem in self.patients.problems.items():
             reasons[patient] = problem
         return reasons
 
-    def _at(self, tried: Array) -> Array:
-        cells = np.repeat(self.x, len(tried), axis=1)
-        cells[self.row] = np.tile(tried, self.x.shape[1])
+    def _at(self, x: Array, tried: Array) -> Array:
+        cells = np.repeat(x, len(tried), axis=1)
+        cells[self.row] = np.tile(tried, x.shape[1])
         return cells

@@ -19,7 +19,10 @@ MOST_PINS = 3
 @dataclass(frozen=True)
 class Consultation:
     values: dict[str, Value]
-    """For each variable; None for a measurement that is not known."""
+    """For each variable; None for a measurement that is not known.
+
+    For a time to an event, the column of follow-up has the horizon, as its clock shows it.
+    """
     focus: int = 0
     """The class that is spoken of."""
     target: float | None = None
@@ -36,6 +39,10 @@ class Consultation:
         for index, variable in enumerate(fit.variables):
             given = entered.get("values", {}).get(variable.name)
             values[variable.name] = given if _suits(variable, given) else _opening_value(fit, index)
+        if clock := fit.outcome.clock:
+            given = entered.get("values", {}).get(clock.column.name)
+            is_a_time = _is_number(given) and given > 0
+            values[clock.column.name] = given if is_a_time else clock.shown(clock.horizon)
         focus = entered.get("focus", -1)
         target = entered.get("target")
         swept = fit.variables[swept_predictor(fit)]
@@ -45,6 +52,14 @@ class Consultation:
             target=target if _is_number(target) else None,
             pins=tuple(pin for pin in entered.get("pins", ()) if _suits(swept, pin))[:MOST_PINS],
         )
+
+    def patient(self, fit: Fit) -> dict[str, Value]:
+        return {variable.name: self.values[variable.name] for variable in fit.variables}
+
+    def time(self, fit: Fit) -> float | None:
+        """The horizon, in the unit of follow-up."""
+        clock = fit.outcome.clock
+        return clock.time(float(self.values[clock.column.name] or 0)) if clock else None
 
 
 def swept_predictor(fit: Fit) -> int:

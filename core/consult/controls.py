@@ -9,6 +9,7 @@ from ..applicability.ranges import StudiedRange
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
+from ..sentences.times import Clock
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -20,11 +21,15 @@ from .consultation import (
 from .dose import has_dose
 
 _MOST_CELLS = 40_000
+_FEWEST_TIMES = 20
+COURSE_TOPS = (5, 10, 20, 50, 100)
+"""The curves over time are drawn up to the lowest of these that holds them."""
 _DISC = "M3 10a7 7 0 1 0 14 0a7 7 0 1 0-14 0"
 _MARKS = {
     "always": _DISC,
     "gained": "M10 1l9 9-9 9-9-9z",
     "lost": "M4 4l12 12m0-12L4 16",
+    "competing": "M3 3h14v14H3z",
     "never": _DISC,
 }
 """The icon array's groups, as SVG paths. They differ in shape or fill, and not by colour alone."""
@@ -51,6 +56,8 @@ def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
             described.append(control | _slider(studied, steps, state.values[variable.name], pins))
         else:
             described.append(control | _choices(variable, studied, is_optional))
+    if (clock := fit.outcome.clock) and (follow_up := fit.support.follow_up):
+        described.append(_horizon(clock, follow_up.longest, state.values[clock.column.name]))
     return described
 
 
@@ -70,6 +77,8 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "treated": fit.treatment is not None,
         "harmed": fit.harm is not None,
         "dosed": has_dose(fit),
+        "timed": fit.horizon is not None,
+        "tops": COURSE_TOPS,
         "pins": MOST_PINS,
         "marks": _MARKS,
         "caveats": voice.caveats,
@@ -79,13 +88,16 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
 def _slider_steps(fit: Fit, state: Consultation) -> int:
     """As many as let all the slices together have about `_MOST_CELLS` cells."""
     ranges = fit.support.ranges
+    cost: float = fit.outcome.cost
+    if cost > 1 and (fit.joint.regression.sampling or None in state.values.values()):
+        cost *= 6  # Each cell is then worked out for many draws, or many measurements.
     if not slides(ranges[swept_predictor(fit)]):
-        return 200
+        return max(int(200 / cost**0.6), 12)
     sliders = sum(
         slides(studied) and state.values[variable.name] is not None
         for variable, studied in zip(fit.variables, ranges, strict=True)
     )
-    cells: float = _MOST_CELLS
+    cells = _MOST_CELLS / cost**1.3
     if fit.treatment is None and fit.roles.optional:
         cells /= 30  # The measurements must then be filled in anew for every cell.
     return max(int(np.sqrt(cells / max(sliders - 1, 1))), 12)
@@ -102,6 +114,23 @@ def _slider(
         "step": float(f"{grid[1] - grid[0]:.10g}"),
         "typical": studied.typical,
         "values": [None] if current is None else sorted({*grid, *typed}),
+    }
+
+
+def _horizon(clock: Clock, limit: float, current: Value) -> dict[str, Any]:
+    grid = clock.steps(limit, _FEWEST_TIMES).tolist() or [clock.shown(limit)]
+    return {
+        "name": clock.column.name,
+        "label": clock.title,
+        "title": clock.title,
+        "unit": "",
+        "optional": False,
+        "baseline": False,
+        "low": grid[0],
+        "high": grid[-1],
+        "step": grid[0],
+        "values": sorted({*grid, current}),
+        "positive": True,
     }
 
 

@@ -39,8 +39,11 @@ def choose_dose(curve: Interval, doses: Array, target: float, good: bool | None)
     )
 
 
-def lowest_dose(fit: Fit, patient: Mapping[str, Any], target: float, focus: int = 0) -> DoseChoice:
+def lowest_dose(
+    fit: Fit, patient: Mapping[str, Any], target: float, focus: int = 0, at: float | None = None
+) -> DoseChoice:
     """The lowest studied dose at which a patient's chance (0 to 1) or score reaches `target`."""
+    fit = fit.at(at)
     index = fit.joint.treatment
     if index is None or not has_dose(fit):
         raise DataError(

@@ -39,7 +39,11 @@ def take_slice(
     voice = fit.voice(state.focus)
     swept = fit.variables[swept_predictor(fit)]
     patients = pd.DataFrame([state.values | ({name: value} if name else {}) for value in rows])
-    answers = answer(fit, patients, swept.name, columns)
+    times = None
+    if (clock := fit.outcome.clock) and name == clock.column.name:
+        times = np.array([clock.time(float(shown or 0)) for shown in rows])
+    patients = patients[[variable.name for variable in fit.variables]]
+    answers = answer(fit.at(state.time(fit)), patients, swept.name, columns, times)
 
     said = voice.sentences(answers, _event_before_treatment(fit, patients)[:, None])
     said |= trust_sentences(voice, answers)

@@ -11,14 +11,13 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..outcomes.outcome import Outcome
 from ..study.settings import Settings
-from ..terms.shapes import SHAPES, Linear, Pair, Shape
+from ..terms.shapes import MOST_INTERACTING_LEVELS, SHAPES, Linear, Pair, Shape
 from .likelihood import Likelihood
 from .model import Model, Rows
 from .peak import find_peak
 
 MOST_PARAMETERS = 2500
 _MOST_PAIRS = 6
-_MOST_INTERACTING_LEVELS = 6
 _LAYOUT_ROWS = 20_000
 _MOST_INFLATION = 2
 
@@ -46,7 +45,8 @@ def allows_curves(outcome: Outcome, patients: float) -> bool:
 
 def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     """The model for these rows, with the rows on its scale."""
-    outcome = problem.outcome
+    penalised = settings.method != "mle"
+    outcome = problem.outcome if penalised else problem.outcome.without_priors(problem.y)
     patients = problem.weights.sum()
     rows = Rows(problem.x, outcome.to_model(problem.y), problem.weights)
     kind = SHAPES[settings.model] if allows_curves(outcome, patients) else Linear
@@ -54,12 +54,13 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     shape = kind(
         levels=[len(variable.levels) for variable in problem.variables],
         evidence=patients * outcome.information,
-        penalised=settings.method != "mle",
+        penalised=penalised,
         degree=settings.degree,
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
         redundant=_collinear(problem.variables, layout_rows.x) if problem.redundant else (),
+        has_drifts=bool(outcome.drifts),
     )
     pairs = _interacting_pairs(outcome, shape, layout_rows)
     return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)
@@ -105,17 +106,13 @@ def _interacting_pairs(outcome: Outcome, shape: Shape, rows: Rows) -> list[Pair]
     """All of a few pairs. Of many, those whose product best explains a linear model's errors."""
     if not shape.interacts:
         return []
-    usable = [i for i, levels in enumerate(shape.levels) if levels <= _MOST_INTERACTING_LEVELS]
+    usable = [i for i, levels in enumerate(shape.levels) if levels <= MOST_INTERACTING_LEVELS]
     pairs = list(combinations(usable, 2))
     if len(pairs) <= _MOST_PAIRS:
         return pairs
     line = _model(outcome, Linear(levels=shape.levels, evidence=shape.evidence), rows)
     statistics = _product_score_tests(line, rows)
-    slopes = {
-        term.inputs[0]: span
-        for term, span in zip(line.formula.terms, line.formula.spans, strict=True)
-        if term.inputs
-    }
+    slopes = line.formula.slope_spans
     strengths = {
         (first, second): statistics[slopes[first], slopes[second]].max()
         for first, second in pairs
@@ -128,9 +125,11 @@ def _product_score_tests(line: Model, rows: Rows) -> Array:
     """For the product of every two design columns: its squared score over that score's variance."""
     theta = find_peak(Likelihood(line, rows, penalised=True)).expansion.theta
     design = line.formula.design(rows.x)
-    gradients = line.outcome.derivatives(line.eta(theta, design), rows.y).gradient
+    gradients = line.outcome.weighted_derivatives(
+        line.eta(theta, design), rows.y, rows.weights
+    ).gradient
     statistics = np.zeros((len(design), len(design)))
-    for residuals in gradients[: line.outcome.linear_predictors] * rows.weights:
+    for residuals in gradients[: line.outcome.linear_predictors]:
         weighted = design * residuals
         statistics += (weighted @ design.T) ** 2 / (weighted**2 @ design.T**2 + 1e-12)
     return statistics

@@ -90,24 +90,28 @@ class Likelihood:
 
     def _sum_over(self, starts: range, theta: Array) -> Expansion:
         model = self.model
-        spans = model.spans
+        spans = model.varying_spans
+        varying = len(spans)
+        shared = slice(model.coefficient_count, None)
         value = 0.0
         score = np.zeros(model.size)
         information = np.zeros((model.size, model.size))
         with np.errstate(all="ignore"):
             for chunk, design in self.designs(starts):
-                weights = self.rows.weights[chunk]
                 eta, jacobians = model.linearised(theta, design)
-                density = model.outcome.derivatives(eta, self.rows.y[:, chunk])
-                value += float(density.log_density @ weights)
-                for i, jacobian in enumerate(jacobians):
-                    score[spans[i]] += jacobian @ (density.gradient[i] * weights)
-                    for j in range(i + 1):
-                        curvature = density.curvature[i, j] * weights
-                        part = _weighted_product(jacobian, curvature, jacobians[j])
-                        information[spans[i], spans[j]] += part
-                        if j < i:
-                            information[spans[j], spans[i]] += part.T
+                _, y, weights = self.rows.take(chunk)
+                density = model.outcome.weighted_derivatives(eta, y, weights)
+                value += density.log_likelihood
+                for i, jacobian in enumerate(jacobians[:varying]):
+                    score[spans[i]] += jacobian @ density.gradient[i]
+                    information[shared, spans[i]] += density.curvature[i, varying:] @ jacobian.T
+                    for j, curvature in enumerate(density.curvature[i, : i + 1]):
+                        if j == i or curvature.any():
+                            part = _weighted_product(jacobian, curvature, jacobians[j])
+                            information[spans[i], spans[j]] += part
+                score[shared] += density.gradient[varying:].sum(axis=1)
+                information[shared, shared] += density.shared_curvature
+        information = np.where(np.tri(model.size, dtype=bool), information, information.T)
         return Expansion(theta, value, score, information)
 
     @cached_property
@@ -132,4 +136,4 @@ def _weighted_product(left: Array, weights: Array, right: Array) -> Array:
     if left is right and len(left) > 8 and weights.min() >= 0:
         scaled = left * np.sqrt(weights)
         return scaled @ scaled.T  # BLAS then computes only one triangle.
-    return (left * weights) @ right.T
+    return (left * weights) @ right.T if len(left) <= len(right) else left @ (right * weights).T

@@ -2,7 +2,7 @@
 
     τ_b ~ its prior, for each block b of coefficients
     θ_b ~ Normal(0, τ_b²)
-    y   ~ outcome(η),  η = (f(x; θ) for each linear predictor, the shared parameters)
+    y   ~ outcome(η),  η = (f(x; θ) for each linear predictor, any drifts, the shared parameters)
 
 `Model.generate` is this in NumPyro, and NUTS samples it. Newton's method climbs the same density
 through `blocks` and `eta`, with NumPy's products in place of JAX's.
@@ -42,53 +42,76 @@ class Block:
     indices: Indices
     prior: ScalePrior
     term: int | None = None
-    """Its place among the formula's terms. None for a shared parameter."""
+    """Its place among the formula's terms. None for a drift, or for shared parameters."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """θ holds the formula's coefficients once for each linear predictor, then those shared."""
+    """θ holds the parameters behind each row of η in turn: `spans` says where."""
 
     outcome: Outcome
     formula: Formula
 
     @cached_property
     def coefficient_spans(self) -> list[slice]:
-        size = self.formula.size
-        starts = range(0, self.outcome.linear_predictors * size, size)
-        return [slice(start, start + size) for start in starts]
+        """The formula's coefficients, once for each linear predictor."""
+        return _spans(0, self.formula.size, self.outcome.linear_predictors)
+
+    @cached_property
+    def drift_spans(self) -> list[slice]:
+        """The drifting slopes' coefficients, once for each linear predictor and drift."""
+        count = self.outcome.linear_predictors * self.outcome.drifts
+        return _spans(self.coefficient_spans[-1].stop, len(self.formula.drifting_columns), count)
+
+    @property
+    def varying_spans(self) -> list[slice]:
+        """For the rows of η that differ between patients."""
+        return self.coefficient_spans + self.drift_spans
 
     @property
     def coefficient_count(self) -> int:
-        return self.coefficient_spans[-1].stop
-
-    @property
-    def size(self) -> int:
-        return self.coefficient_count + len(self.outcome.shared_priors)
+        return self.varying_spans[-1].stop
 
     @cached_property
     def shared_spans(self) -> list[slice]:
-        return [slice(index, index + 1) for index in range(self.coefficient_count, self.size)]
+        count = sum(size for size, _ in self.outcome.shared_blocks)
+        return _spans(self.coefficient_count, 1, count)
 
     @property
     def spans(self) -> list[slice]:
-        """The parameters behind each row of η."""
-        return self.coefficient_spans + self.shared_spans
+        return self.varying_spans + self.shared_spans
+
+    @property
+    def size(self) -> int:
+        return self.spans[-1].stop
 
     @cached_property
     def blocks(self) -> list[Block]:
-        """Every parameter is in one. A term has the same scale in all the linear predictors."""
-        offsets = np.array([span.start for span in self.coefficient_spans])[:, None]
+        """Every parameter is in one."""
+        offsets = np.array([span.start for span in self.coefficient_spans])
+        groups = offsets[None] if self.outcome.shares_scales else offsets[:, None]
         blocks = []
         start = 0
         for place, term in enumerate(self.formula.terms):
             for size, prior in term.blocks:
-                blocks.append(
-                    Block((offsets + np.arange(start, start + size)).ravel(), prior, place)
-                )
+                blocks += [Block(_indices(group + start, size), prior, place) for group in groups]
                 start += size
-        for span, deviation in zip(self.shared_spans, self.outcome.shared_priors, strict=True):
-            blocks.append(Block(np.array([span.start]), ScalePrior(deviation)))
+        blocks += self.drift_blocks.values()
+        start = self.coefficient_count
+        for size, prior in self.outcome.shared_blocks:
+            blocks.append(Block(np.arange(start, start + size), prior))
+            start += size
+        return blocks
+
+    @cached_property
+    def drift_blocks(self) -> dict[tuple[int, int], Block]:
+        """By linear predictor, and by the predictor whose slope drifts."""
+        starts = np.array([span.start for span in self.drift_spans], np.intp)
+        blocks = {}
+        for row, offsets in enumerate(starts.reshape(self.outcome.linear_predictors, -1)):
+            for slope in self.formula.drifting:
+                blocks[row, slope.predictor] = Block(_indices(offsets, slope.size), slope.prior)
+                offsets = offsets + slope.size
         return blocks
 
     @cached_property
@@ -106,25 +129,27 @@ class Model:
     def start(self, seed: int) -> Array:
         rng = np.random.default_rng(seed)
         coefficients = [self.formula.start(rng) for _ in self.coefficient_spans]
-        return np.concatenate([*coefficients, np.zeros(len(self.shared_spans))])
+        others = np.zeros(self.size - self.coefficient_spans[-1].stop)
+        return np.concatenate([*coefficients, others])
 
     def eta(self, theta: Any, design: Any) -> Any:
         """From NumPy or JAX parameters."""
         values = [self.formula.value(theta[span], design) for span in self.coefficient_spans]
-        return self._with_shared(values, theta)
+        return self._completed(values, theta, design[self.formula.drifting_columns])
 
     def linearised(self, theta: Array, design: Array) -> tuple[Array, list[Array]]:
         """η, and for each of its rows the derivative in the parameters of that row's span."""
         parts = [self.formula.linearised(theta[span], design) for span in self.coefficient_spans]
+        drifting = design[self.formula.drifting_columns]
         jacobians = [jacobian for _, jacobian in parts]
-        jacobians += [np.ones((1, design.shape[1])) for _ in self.shared_spans]
-        return self._with_shared([value for value, _ in parts], theta), jacobians
+        jacobians += [drifting] * len(self.drift_spans)
+        jacobians += [np.ones((1, design.shape[1]))] * len(self.shared_spans)
+        return self._completed([value for value, _ in parts], theta, drifting), jacobians
 
-    def _with_shared(self, linear_predictors: list[Any], theta: Any) -> Any:
+    def _completed(self, linear_predictors: list[Any], theta: Any, drifting: Any) -> Any:
         arrays = theta.__array_namespace__()
-        shape = linear_predictors[0].shape
-        shared = [arrays.broadcast_to(theta[span], shape) for span in self.shared_spans]
-        rows = linear_predictors + shared
+        rows = linear_predictors + [theta[span] @ drifting for span in self.drift_spans]
+        rows += [arrays.broadcast_to(theta[span], rows[0].shape) for span in self.shared_spans]
         return rows[0][None] if len(rows) == 1 else arrays.stack(rows)
 
     def scales(self, scale_scores: Any) -> Any:
@@ -164,3 +189,11 @@ class Model:
         with numpyro.plate("patients", design.shape[1]), numpyro.handlers.scale(scale=weights):
             numpyro.sample(site, distribution, obs=None if y is None else y[0])
         return distribution
+
+
+def _spans(start: int, size: int, count: int) -> list[slice]:
+    return [slice(start + index * size, start + (index + 1) * size) for index in range(count)]
+
+
+def _indices(starts: Indices, size: int) -> Indices:
+    return (starts[:, None] + np.arange(size)).ravel()

@@ -121,6 +121,8 @@ def _step_uphill(likelihood: Likelihood, prior: LogPrior, climb: Climb) -> Climb
                 log_likelihoods=(*climb.log_likelihoods, end.value),
             )
         damping = max(4 * damping, 0.25)
+        if likelihood.model.formula.is_linear:  # As much as the curvature along the step halves it.
+            damping = max(damping, float(step @ start.information @ step / (step @ step)))
     return None
 
 

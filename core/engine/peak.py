@@ -39,10 +39,14 @@ class Peak:
         )
 
     @property
+    def freedom(self) -> Array:
+        """How much of each parameter the data decide, and not the prior."""
+        return 1 - self.prior_precision * np.diag(self.gaussian.covariance)
+
+    @property
     def degrees_of_freedom(self) -> float:
-        """The effective number of parameters: how many there are, less what the prior decides."""
-        decided = self.prior_precision @ np.diag(self.gaussian.covariance)
-        return float(len(self.prior_precision) - decided)
+        """The effective number of parameters."""
+        return float(self.freedom.sum())
 
 
 def find_peak(likelihood: Likelihood, seed: int = 0) -> Peak:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array
-from ..outcomes.outcome import Outcome
+from ..outcomes.outcome import About, Outcome
 from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..study.settings import Settings
 from . import maximum_likelihood, nuts, spread
 from .algebra import square_root
+from .drift import drift_p_values
 from .layout import Problem, lay_out
 from .likelihood import Likelihood
 from .model import Model
@@ -41,6 +42,10 @@ class Regression:
     losses: tuple[float, ...]
     """Minus the log-likelihood per patient, at each of Newton's steps."""
     status: Status
+    drift_p_values: tuple[tuple[float | None, ...], ...] = ()
+    """By linear predictor and predictor, if the outcome has drifts: a test that it has none."""
+    shared_freedom: float = 0.0
+    """How many of the degrees of freedom go to the shared parameters."""
 
     @property
     def outcome(self) -> Outcome:
@@ -55,6 +60,9 @@ class Regression:
         """The predictors in some term that is more likely there than not."""
         terms = zip(self.model.formula.terms, self.presence, strict=True)
         return sorted({index for term, chance in terms if chance > 0.5 for index in term.inputs})
+
+    def asking(self, at: float | Array, about: About = "event") -> "Regression":
+        return replace(self, model=replace(self.model, outcome=self.outcome.asking(at, about)))
 
     def eta(self, x: Array) -> Array:
         return self.model.eta(self.theta, self.model.formula.design(x))
@@ -102,6 +110,8 @@ def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
         degrees_of_freedom=peak.degrees_of_freedom,
         losses=tuple(-value / patients for value in peak.climb.log_likelihoods),
         status=peak.status,
+        drift_p_values=drift_p_values(likelihood, peak),
+        shared_freedom=float(peak.freedom[model.coefficient_count :].sum()),
     )
 
 
@@ -115,7 +125,9 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
     mean, covariance = integrate_scales(evidence, peak.gaussian, peak.expansion.information)
     if not model.formula.is_linear:
         mean = peak.gaussian.mean  # A straight move would leave a network's curved valley.
-    presence = {found.block.term: found.presence for found in evidence}
+    # A term with a scale for each linear predictor is there if it is in any of them.
+    by_presence = sorted(evidence, key=lambda found: found.presence)
+    presence = {found.block.term: found.presence for found in by_presence}
     root = spread.rejoined(
         model, square_root(covariance), peak.gaussian.covariance, peak.expansion.spread_coupling
     )

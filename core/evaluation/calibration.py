@@ -38,6 +38,7 @@ class Calibration:
 
 def calibrate(judged: Judged) -> Calibration:
     """For one class or a score: what happened, regressed on what was predicted."""
+    judged = judged.as_plain
     outcome = family_named(judged.calibration_family)((Variable("observed"),))
     problem = Problem(
         outcome=outcome.scaled_for(judged.observed),
@@ -86,6 +87,7 @@ def _bins(judged: Judged) -> pd.DataFrame:
     ranks = np.argsort(np.argsort(judged.predicted[0], kind="stable"))
     bins = ranks * count // rows
     sizes = np.bincount(bins, judged.weights)
+    sizes = np.where(sizes > 0, sizes, np.nan)
     return pd.DataFrame(
         {
             "predicted": np.bincount(bins, judged.weights * judged.predicted[0]) / sizes,

@@ -7,20 +7,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..applicability.follow_up import ROUNDING, followed_until
 from ..applicability.support import OUTSIDE
-from ..arrays import Array
+from ..arrays import Array, row_weights
+from ..cohort.name_hints import evident_time_unit
 from ..cohort.names import match_column
 from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
+from ..cohort.units import factor
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
 from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table, find_variable
+from ..sentences.reasons import too_late_reason
+from ..sentences.times import Clock
 from ..study.arranging import arranged
-from ..study.questions import ABOUT_ROWS, check_settled, open_questions
+from ..study.questions import ABOUT_ROWS, ABOUT_TIMES, check_settled, open_questions
 from ..study.questions.columns import doubted_values
+from ..study.questions.follow_up import unit_question
 from ..study.roles import Roles
 from ..study.sample import sampling_weights
 from .calibration import Calibration, calibrate
@@ -32,9 +38,11 @@ def _outcome_values(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     return doubted_values(cohort, replace(roles, predictors=()))
 
 
-_RULES = [*ABOUT_ROWS, _outcome_values]
+_RULES = [*ABOUT_ROWS, _outcome_values, *ABOUT_TIMES]
 """What is asked about patients who are used to check a model."""
 _FEWEST = 10
+_UNLIKE = 4
+"""Units of time are at least this far apart."""
 _HEADINGS = [
     "Characteristic",
     "Model's cohort",
@@ -66,7 +74,26 @@ def has_outcomes(fit: Fit, patients: Cohort) -> bool:
 
 
 def external_questions(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> list[Question]:
-    return open_questions(patients, _roles(fit, patients, keywords), _RULES)
+    roles = _roles(fit, patients, keywords)
+    return [*open_questions(patients, roles, _RULES), *_unit_of_time(fit, patients, roles)]
+
+
+def _unit_of_time(fit: Fit, patients: Cohort, roles: Roles) -> Iterator[Question]:
+    """Times that name no unit are taken to be in the model's, if they are about as long."""
+    clock = fit.outcome.clock
+    name = roles.time
+    if not (clock and clock.column.unit and name and fit.support.follow_up):
+        return
+    if _stated_unit(patients, roles) or patients.kinds[name] != "number":
+        return
+    longest = pd.Series(patients.column(name).numbers).quantile(0.95)
+    if not 1 / _UNLIKE < longest / fit.support.follow_up.longest < _UNLIKE:
+        yield unit_question(patients, name)
+
+
+def _stated_unit(patients: Cohort, roles: Roles) -> str | None:
+    name = roles.time or ""
+    return roles.time_unit or evident_time_unit(name, patients.units.get(name))
 
 
 def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
@@ -78,26 +105,36 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
     }
     if fit.outcome.event is None:
         stated["out_of"] = False  # Only an event can be counted out of a total.
+    if (clock := fit.outcome.clock) and "time" not in keywords:
+        stated["time"] = _find_outcome(clock.column, patients)
     stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
     return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
 
 
-def validate_externally(fit: Fit, new_patients: NewPatients, **keywords: Any) -> External:
+def validate_externally(
+    fit: Fit, new_patients: NewPatients, at: float | None = None, **keywords: Any
+) -> External:
     """On the rows that have an outcome and are given a number.
 
-    The keywords are those of `core.fit` that say what a row is, such as `counts`.
+    The keywords are those of `core.fit` that say what a row is, such as `counts`; and `time` and
+    `time_unit`, where those differ from the model's.
     """
+    fit = fit.at(at)
     patients = as_cohort(as_table(new_patients))
     fit.read(patients.take(slice(0)))  # So that a column which they lack is the first refusal.
     roles = _roles(fit, patients, keywords)
     check_settled(patients, roles, _RULES)
+    for question in _unit_of_time(fit, patients, roles):
+        raise question.error()
     patients = arranged(patients, roles)
     sampling = sampling_weights(patients, roles.weights)
-    y = np.stack([_read_outcomes(column, patients) for column in fit.outcome.columns])
+    y = _read_outcome(fit, patients, roles)
     read = fit.read(patients)
     is_usable = ~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE)
     rows = np.flatnonzero(is_usable if sampling is None else is_usable & ~np.isnan(sampling))
     y = y[:, rows]
+    if clock := fit.outcome.clock:
+        _check_followed(fit, clock, y[1])
     if len(rows) < _FEWEST or np.ptp(y[0]) == 0:
         raise DataError(
             f"To check the model, at least {_FEWEST} scored patients need "
@@ -109,7 +146,7 @@ def validate_externally(fit: Fit, new_patients: NewPatients, **keywords: Any) ->
     judged = replace(judged, sampling=None if sampling is None else sampling[rows])
     differences = [
         *_input_differences(fit, read.x[:, read.usable]),
-        *_outcome_differences(fit, y, judged.weights),
+        *_outcome_differences(fit, y, row_weights(numbers, judged.sampling, len(rows))),
     ]
     return External(
         rows=len(rows),
@@ -126,8 +163,29 @@ def _find_outcome(column: Variable, patients: Cohort) -> str:
     return name
 
 
-def _read_outcomes(column: Variable, patients: Cohort) -> Array:
-    name = _find_outcome(column, patients)
+def _check_followed(fit: Fit, clock: Clock, times: Array) -> None:
+    assert fit.support.follow_up
+    limit = min(fit.support.follow_up.longest, followed_until(times) if len(times) else np.inf)
+    if clock.horizon > ROUNDING * limit:
+        raise DataError(
+            f"The model cannot be checked {clock.by(clock.horizon)}. "
+            f"{too_late_reason(clock, limit, is_treated=False)} Choose an earlier time.",
+            "Give it as at=.",
+        )
+
+
+def _read_outcome(fit: Fit, patients: Cohort, roles: Roles) -> Array:
+    """Follow-up is converted to the model's unit."""
+    columns = fit.outcome.columns
+    clock = fit.outcome.clock
+    if clock is None or not roles.time:
+        return np.stack([_read_column(c, patients, _find_outcome(c, patients)) for c in columns])
+    scale = factor(_stated_unit(patients, roles) or "", clock.column.unit) or 1
+    times = scale * _read_column(clock.column, patients, roles.time)
+    return np.stack([_read_column(columns[0], patients, roles.outcome), times])
+
+
+def _read_column(column: Variable, patients: Cohort, name: str) -> Array:
     cells = patients.frame[name]
     values = column.encode(cells)
     unknown = cells[np.isnan(values) & cells.notna().to_numpy()]
@@ -156,11 +214,13 @@ def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
 
 
 def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:
+    if fit.outcome.clock:  # The model keeps no observed curve. Observed over expected says it.
+        return
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)
     for summary, then in zip(fit.outcome.summaries(y), means, strict=True):
         yield _Difference(
             f"{fit.outcome.variable.title}: {summary.name}",
             then,
-            np.average(summary.values, weights=weights),
+            summary.of(np.arange(len(weights)), weights, weights.sum())[0],
         )

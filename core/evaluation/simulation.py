@@ -1,6 +1,7 @@
 """Outcomes drawn from a model, to set beside the real ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from ..arrays import Array, independent_rng, thinned
 from ..cohort.labels import Labels
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..exploration.curves import Curves
+from ..outcomes.aalen_johansen import RiskSets
 from ..posterior.fit import Fit
 from ..study.sample import Sample
 
@@ -23,10 +26,31 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
     variables = (*fit.variables, fit.outcome.variable)
     real = np.vstack([sample.x[:inputs], sample.y[0]])
     drawn = fit.joint.simulate(sample.x_without_measurements[:inputs], fit.settings.seed)
+    drawn = drawn[: len(variables)]
     return {
         "Real": _cohort("Real", variables, real, sample.cohort.labels),
         "Simulated": _cohort("Simulated", variables, drawn, sample.cohort.labels),
     }
+
+
+def real_and_fitted_curves(fit: Fit, sample: Sample) -> tuple[Curves, Array, dict[str, Array]]:
+    """In thirds by predicted chance: what happened, some times, and the model's average by each."""
+    assert fit.support.follow_up
+    sample = sample.take(thinned(sample.size, 4 * _MOST_ROWS))
+    times = np.linspace(0, fit.support.follow_up.longest, 25)[1:]
+    x = sample.x[: len(fit.variables)]
+    chances = fit.joint.asking(times).answer(lambda said: said.fitted_value, x)[:, :, 0]
+    risks = chances[np.abs(times - (fit.horizon or 0)).argmin()]
+    thirds = np.searchsorted(np.quantile(risks, [1 / 3, 2 / 3]), risks)
+    groups = {}
+    fitted = {}
+    for third in np.unique(thirds):
+        name = f"{('Lower', 'Middle', 'Higher')[third]} chance"
+        rows = thirds == third
+        groups[name] = RiskSets.of(sample.y[1, rows], sample.y[0, rows], sample.weights[rows])
+        fitted[name] = np.average(chances[:, rows], axis=1, weights=sample.weights[rows])
+    curves = Curves.of(sample.cohort.take(sample.rows), sample.outcome)
+    return replace(curves, groups=groups), times, fitted
 
 
 def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Categorical]:

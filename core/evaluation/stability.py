@@ -79,9 +79,9 @@ class SampleSize:
 
 
 def sample_size(fit: Fit, comparison: Comparison, key: str, focus: int = 0) -> SampleSize:
-    """The explained variation is the held-out one. Intercepts and spreads are not counted."""
+    """The explained variation is the held-out one. Intercepts and the shared are not counted."""
     regression = fit.joint.regression
-    uncounted = len(regression.model.spans)
+    uncounted = fit.outcome.linear_predictors + regression.shared_freedom
     parameters = (regression.degrees_of_freedom - uncounted) / fit.outcome.linear_predictors
     parameters = max(parameters, 1.0)
     no_model_loss = comparison.judged[NO_MODEL].one_class(focus).loss

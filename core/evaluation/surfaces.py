@@ -31,6 +31,6 @@ def surface(
     estimate = fit.joint.answer(lambda prediction: prediction.estimate.interval, x).at(focus)
     estimate = estimate.map(lambda values: values.reshape(mesh[0].shape))
     if blank:
-        outside = fit.support.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
+        outside = fit.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
         estimate = estimate.map(lambda values: np.where(outside, np.nan, values))
     return Surface([fit.variables[index] for index in indices], grids, estimate)

@@ -42,15 +42,19 @@ def _round_edges(values: Array, count: int) -> Array:
 
 def by_band(cohort: Cohort, summary: Summary, columns: list[str]) -> pd.DataFrame:
     """By band: `rows`, `patients`, and the `mean` rate or score, with its interval."""
-    y = pd.Series(summary.values)
     keys = [bands(cohort, name) for name in columns]
-    table = y.groupby(keys, observed=False).agg(rows="count", mean="mean", sd="std")
-    table["patients"] = table.rows
-    if (patients := cohort.patient_numbers()) is not None:
-        counted = pd.Series(patients).where(y.notna())
-        table["patients"] = counted.groupby(keys, observed=False).nunique()
-    lower, upper = summary.interval(table["mean"], table.sd, table.patients)
-    return table.assign(lower=lower, upper=upper).drop(columns="sd")
+    index = pd.Series(summary.values).groupby(keys, observed=False).size().index
+    codes = np.array([key.codes for key in keys], np.intp)
+    cells = np.ravel_multi_index(codes, [max(len(key.categories), 1) for key in keys], mode="clip")
+    is_known = (codes >= 0).all(axis=0) & ~np.isnan(summary.values)
+    patient_numbers = cohort.patient_numbers()
+    lines = []
+    for cell in range(len(index)):
+        rows = np.flatnonzero(is_known & (cells == cell))
+        patients = len(rows if patient_numbers is None else np.unique(patient_numbers[rows]))
+        figure = summary.of(rows, np.ones(len(rows)), patients) if patients else (np.nan,) * 3
+        lines.append((len(rows), patients, *figure))
+    return pd.DataFrame(lines, index, ["rows", "patients", "mean", "lower", "upper"])
 
 
 @dataclass(frozen=True)

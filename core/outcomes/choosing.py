@@ -18,6 +18,8 @@ from .families import FAMILIES, family_named
 from .normal import Normal
 from .ordered_beta import OrderedBeta
 from .outcome import FEWEST_EVENTS, Outcome, Request
+from .survival.status import status_question
+from .survival.time_to_event import TimeToEvent
 
 COUNTED: type[Outcome] = Bernoulli
 """The kind of each patient's outcome, where a row counts events out of a total."""
@@ -26,12 +28,22 @@ _MOST_NUMBERED_CLASSES = 5
 
 def outcome_columns(request: Request) -> tuple[str, ...]:
     """The names of the columns that the outcome will read."""
-    kind = Outcome if request.family is None else family_named(request.family)
-    return kind.column_names(request)
+    return (_stated_kind(request) or Outcome).column_names(request)
 
 
 def kind_of(cohort: Cohort, request: Request) -> type[Outcome]:
-    return _suitable(cohort, request) if request.family is None else family_named(request.family)
+    return _stated_kind(request) or _suitable(cohort, request)
+
+
+def _stated_kind(request: Request) -> type[Outcome] | None:
+    if request.time is None:
+        return None if request.family is None else family_named(request.family)
+    if request.family not in (None, TimeToEvent.family) or request.bounds is not None:
+        raise DataError(
+            f"With '{request.time}' as its follow-up, '{request.column}' is a status, which has "
+            "no other family and no bounds. Leave out one or the other."
+        )
+    return TimeToEvent
 
 
 def read_outcome(cohort: Cohort, request: Request) -> Outcome:
@@ -64,12 +76,15 @@ def possible_families(cohort: Cohort, name: str) -> list[type[Outcome]]:
     if len(levels) == 2:
         return [Bernoulli]
     is_number = cohort.kinds[name] == "number"
-    return [kind for kind in FAMILIES if (levels if issubclass(kind, ChanceOutcome) else is_number)]
+    alone = (kind for kind in FAMILIES if kind is not TimeToEvent)
+    return [kind for kind in alone if (levels if issubclass(kind, ChanceOutcome) else is_number)]
 
 
 def coding_question(cohort: Cohort, request: Request) -> Question | None:
     """What the outcome's values leave open, and the request does not settle."""
     name = request.column
+    if request.time is not None:
+        return status_question(cohort, request)
     if request.bounds is not None or request.event is not None:
         return None
     levels = cohort.levels(name, MOST_CLASSES)

@@ -29,6 +29,17 @@ class Derivatives(NamedTuple):
     """Minus the second derivatives, by two parts of η and then by row."""
 
 
+class Weighted(NamedTuple):
+    """The same times each row's weight, and summed over the rows as far as the engine allows."""
+
+    log_likelihood: float
+    gradient: Array
+    curvature: Array
+    """By a part of η that differs between patients, any part, and row."""
+    shared_curvature: Array
+    """Between the other parts."""
+
+
 class LinkedMeans(NamedTuple):
     values: Array
     """By class and patient."""

@@ -9,8 +9,17 @@ from .kumaraswamy import Kumaraswamy
 from .normal import Normal
 from .ordered_beta import OrderedBeta
 from .outcome import Outcome
+from .survival.time_to_event import TimeToEvent
 
-FAMILIES: list[type[Outcome]] = [Bernoulli, Categorical, Normal, Beta, Kumaraswamy, OrderedBeta]
+FAMILIES: list[type[Outcome]] = [
+    Bernoulli,
+    Categorical,
+    Normal,
+    Beta,
+    Kumaraswamy,
+    OrderedBeta,
+    TimeToEvent,
+]
 
 
 def family_named(name: str) -> type[Outcome]:

@@ -73,6 +73,30 @@ class _LogAverage(Average):
         return self.slopes_in_means - self.weights
 
 
+class _HazardAverage(Average):
+    """For m = log(-log(1 - p)). Survival is measured from the safest's, so that it keeps digits."""
+
+    def __init__(self, means: Array, weights: Array) -> None:
+        super().__init__(means, weights)
+        self.hazards = _exp(means.clip(-200, 200))
+        least = self.hazards.min(axis=-1, keepdims=True)
+        self.lost = np.expm1(least - self.hazards)
+        self.all_lost = np.maximum((weights * self.lost).sum(axis=-1, keepdims=True), 1e-15 - 1)
+        self.hazard = least - np.log1p(self.all_lost)
+
+    @cached_property
+    def value(self) -> Array:
+        return np.log(self.hazard[..., 0])
+
+    @property
+    def slopes_in_means(self) -> Array:
+        return self.weights * (1 + self.lost) * self.hazards / ((1 + self.all_lost) * self.hazard)
+
+    @property
+    def slopes_in_log_weights(self) -> Array:
+        return self.weights * (self.all_lost - self.lost) / ((1 + self.all_lost) * self.hazard)
+
+
 @dataclass(frozen=True)
 class Link:
     forward: Callable[[Array], Array]
@@ -100,3 +124,10 @@ def _exp(values: Array) -> Array:
 IDENTITY = Link(np.asarray, np.asarray, Average)
 LOGIT = Link(logit, expit, _LogitAverage, scale_name="log-odds", ratio_name="odds_ratio")
 LOG = Link(_log, _exp, _LogAverage, scale_name="log of the mean", ratio_name="mean_ratio")
+HAZARD = Link(
+    lambda chances: _log(-_log(1 - chances)),
+    lambda log_hazards: -np.expm1(-_exp(log_hazards)),
+    _HazardAverage,
+    scale_name="log hazard",
+    ratio_name="hazard_ratio",
+)

@@ -1,17 +1,17 @@
 """What every kind of outcome provides, so that no other code need ask which kind it has.
 
 An outcome's distribution reads η, an array with a column for each patient. Its first rows are the
-linear predictors f(x), and the rest are the parameters that all patients share, such as a spread.
-`y` has a row for each of the outcome's columns. What is estimated has a row for each class, or
-only one.
+linear predictors f(x), then come any drifts, and the rest are the parameters that all patients
+share, such as a spread. `y` has a row for each of the outcome's columns. What is estimated has a
+row for each class or each time asked about, or only one.
 
 A new kind starts from `ChanceOutcome` or `ScoreOutcome`, which fill in most of this.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import jax
 import numpy as np
@@ -23,7 +23,9 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
+from ..sentences.times import Clock
 from ..sentences.voice import Voice
+from ..terms.priors import ScalePrior
 from . import compiled
 from .links import Link
 from .scaling import Scaling
@@ -31,6 +33,7 @@ from .scoring.judged import Judged
 from .summaries import Summary
 
 FEWEST_EVENTS = 5
+About = Literal["event", "competing", "time lost"]
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,14 @@ class Request:
     event: str | float | None = None
     bounds: tuple[float, float] | None = None
     categorical: bool = False
+    time: str | None = None
+    time_unit: str | None = None
+    censored: tuple[str | float, ...] = ()
 
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """One or more columns, and a distribution for them. These fields are saved, and no others."""
+    """Some columns, and a distribution for them. These fields are saved, and what is `learned`."""
 
     family: ClassVar[str]
     """Its name in `family=` and in a saved model."""
@@ -64,12 +70,16 @@ class Outcome(ABC):
     """If the first shared parameter s is a spread: k, where the information on f grows as eᵏˢ."""
     has_range: ClassVar[bool] = False
     """Whether it can be asked where most patients' own outcomes fall."""
+    shares_scales: ClassVar[bool] = True
+    """Whether a term has one prior scale in all the linear predictors."""
+    has_intercept: ClassVar[bool] = True
+    """Whether f(x) on its own, and not only a change in it, is worth a row among the effects."""
     information: ClassVar[int] = 1
     """About how much a patient says of a curve, counted in patients with a yes or a no."""
     fewest_for_curves: ClassVar[int] = 0
 
     columns: tuple[Variable, ...]
-    """The first is modelled, given any others: events out of a total, or a time with its status."""
+    """The first is modelled, given any others: events out of a total, or a status at a time."""
     scaling: Scaling = field(default_factory=Scaling)
     span: float = 1.0
     """About how far apart the lowest and highest outcomes are, in the user's units."""
@@ -95,6 +105,18 @@ class Outcome(ABC):
 
     def scaled_for(self, y: Array) -> Self:
         """With whatever is learned from the rows before fitting, and so again in each fold."""
+        return self
+
+    def without_priors(self, y: Array) -> Self:
+        """In a form that maximum likelihood can fit to these rows."""
+        return self
+
+    @property
+    def learned(self) -> dict[str, Array]:
+        """What must be saved beyond the fields here. `restored` puts it back."""
+        return {}
+
+    def restored(self, learned: Mapping[str, Array]) -> Self:
         return self
 
     def to_model(self, y: Array) -> Array:
@@ -125,6 +147,16 @@ class Outcome(ABC):
         return 1
 
     @property
+    def drifts(self) -> int:
+        """Along how many functions, as of time, each linear predictor's slopes may change."""
+        return 0
+
+    @property
+    def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
+        """The shared parameters in order: how many have each prior scale, and that one's prior."""
+        return [(1, ScalePrior(deviation)) for deviation in self.shared_priors]
+
+    @property
     def possible_values(self) -> int:
         """How many there are, if they can be listed as 0, 1, ...; else 0."""
         return 0
@@ -148,6 +180,10 @@ class Outcome(ABC):
         """On the distribution's scale. Uniform `levels` simulate the outcome."""
         return compiled.quantiles(self.distribution, eta, levels)
 
+    def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
+        """A row for the first column and for any other that is drawn, in the user's units."""
+        return self.scaling.to_user(self.quantile(eta, rng.random(len(eta.T))))[None]
+
     def nearest_possible(self, y: Array) -> Array:
         """For a new patient's measurement, which may lie where the distribution has no density."""
         return y
@@ -156,8 +192,22 @@ class Outcome(ABC):
         """`y` is on the distribution's scale."""
         return compiled.log_density_derivatives(self.row_distribution, eta, y)
 
+    def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> compiled.Weighted:
+        density = self.derivatives(eta, y)
+        varying = self.linear_predictors * (1 + self.drifts)
+        return compiled.Weighted(
+            log_likelihood=float(density.log_density @ weights),
+            gradient=density.gradient * weights,
+            curvature=density.curvature[:varying] * weights,
+            shared_curvature=density.curvature[varying:, varying:] @ weights,
+        )
+
     def linked_means(self, eta: Array) -> compiled.LinkedMeans:
         return compiled.linked_means(self.linked_mean, eta)
+
+    def linked_values(self, eta: Array) -> Array:
+        """The same without their slopes, where that is quicker."""
+        return self.linked_means(eta).values
 
     def misfits(self, values: Array, find_fitted: Callable[[], Array]) -> bool:
         """Whether a measurement with these values and this f(x) had better be modelled by rank."""
@@ -173,6 +223,28 @@ class Outcome(ABC):
     def classes(self) -> tuple[str, ...]:
         """The names of what is estimated for each patient, unless that is one number."""
         return ()
+
+    @property
+    def clock(self) -> Clock | None:
+        """If its answers are by a time: the column of follow-up, its second, and the horizon."""
+        return None
+
+    @property
+    def competing(self) -> tuple[str, ...]:
+        """The events that rule its own out by coming first."""
+        return ()
+
+    def asking(self, at: float | Array, about: About = "event") -> Self:
+        """With its estimates made by this time, or a row of them for each of these times."""
+        raise DataError(
+            f"'{self.name}' was modelled with no follow-up, so it has no answer by a time.",
+            "Name the column of follow-up with time= when fitting.",
+        )
+
+    @property
+    def cost(self) -> int:
+        """About how much work and memory an answer takes, against a yes or a no."""
+        return 1
 
     def unlink(self, linked: Array) -> Array:
         """From the link's scale to the user's units."""
@@ -190,6 +262,14 @@ class Outcome(ABC):
     def effect_contrasts(self) -> dict[str, Array]:
         """The combinations of linear predictors that effects are given for, by class."""
         return {"": np.ones(1)}
+
+    def effect_words(self, contrast: str) -> str:
+        """What one of the named `effect_contrasts` is, for a reader."""
+        return " rather than ".join(map(self.variable.spoken, (contrast, self.classes[0])))
+
+    def drifted_contrasts(self, cause: int) -> dict[float, Array]:
+        """One linear predictor with its drifts, at an early time and a late one."""
+        return {}
 
     @property
     def effect_scaling(self) -> Scaling:

@@ -1,4 +1,4 @@
-"""An outcome as it was observed: a figure for each row, to be averaged over groups of patients."""
+"""An outcome as it was observed, with no model: one figure for a group of patients."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -6,14 +6,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from ..intervals import Z, wilson
+from .aalen_johansen import RiskSets
+
+Figure = tuple[float, float, float]
+"""A value and the ends of its 95% interval."""
 
 
 @dataclass(frozen=True, eq=False)
 class Summary(ABC):
     scale: ClassVar[int]
-    """From an average to what a chart shows."""
+    """From a figure to what a chart shows."""
 
     name: str
     """Among the outcome's summaries."""
@@ -22,20 +26,44 @@ class Summary(ABC):
     """For each row, with NaN where the outcome is missing."""
 
     @abstractmethod
-    def interval(self, mean: Array, deviation: Array, patients: Array) -> tuple[Array, Array]:
-        """The 95% interval of each group's average."""
+    def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
+        """For some rows that have the outcome, of so many patients."""
 
 
 class Share(Summary):
     scale = 100
 
-    def interval(self, mean: Array, deviation: Array, patients: Array) -> tuple[Array, Array]:
-        return wilson(mean * patients, patients)
+    def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
+        mean = np.average(self.values[rows], weights=weights)
+        lower, upper = wilson(np.array(mean * patients), np.array(patients))
+        return mean, float(lower), float(upper)
 
 
 class Average(Summary):
     scale = 1
 
-    def interval(self, mean: Array, deviation: Array, patients: Array) -> tuple[Array, Array]:
+    def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
+        mean = np.average(self.values[rows], weights=weights)
+        deviation = self.values[rows].std(ddof=1) if len(rows) > 1 else np.nan
         half_width = Z * deviation / np.sqrt(patients)
-        return mean - half_width, mean + half_width
+        return mean, mean - half_width, mean + half_width
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Risk(Summary):
+    """`values` are statuses. A group that was not followed until the horizon has no figure."""
+
+    scale = 100
+
+    times: Array
+    horizon: float
+
+    def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
+        weights = weights * patients / weights.sum()
+        sets = RiskSets.of(self.times[rows], self.values[rows], weights)
+        horizon = np.array(self.horizon)
+        is_known = sets.is_known(horizon, fewest=min(3, patients))
+        value, lower, upper = (
+            float(end) if is_known else np.nan for end in sets.incidence(horizon)
+        )
+        return value, lower, upper

@@ -31,6 +31,7 @@ class Change(NamedTuple):
     before: Array | None
     words: str = ""
     """For a reader, if its name will not do."""
+    predictor: int | None = None
 
 
 def coefficient_table(
@@ -47,15 +48,11 @@ def coefficient_table(
     each is set against the first. Rows are named for a program, or `in_words` for a reader.
     """
     outcome = regression.outcome
-    changes = list(_changes(variables, ranges, regression.model.formula.is_straight))
+    changes = changes_in(regression, variables, ranges)
     names = []
     effects = []
     for class_name, contrast in outcome.effect_contrasts.items():
-        of_class = ""
-        if class_name:
-            of_class = " rather than ".join(
-                map(outcome.variable.spoken, (class_name, outcome.classes[0]))
-            )
+        of_class = class_name and outcome.effect_words(class_name)
         for change in changes:
             name, aside = change.name, class_name
             if in_words:
@@ -101,6 +98,14 @@ def effect(regression: Regression, change: Change, contrast: Array) -> Effect:
     return Effect(estimate, se, estimate - Z * se, estimate + Z * se)
 
 
+def changes_in(
+    regression: Regression, variables: Sequence[Variable], ranges: Sequence[StudiedRange]
+) -> list[Change]:
+    changes = _changes(variables, ranges, regression.model.formula.is_straight)
+    has_intercept = regression.outcome.has_intercept
+    return [change for change in changes if has_intercept or change.before is not None]
+
+
 def _changes(
     variables: Sequence[Variable], ranges: Sequence[StudiedRange], is_straight: bool
 ) -> Iterator[Change]:
@@ -116,20 +121,18 @@ def _changes(
             for code, level in enumerate(variable.levels[1:], start=1):
                 name = f"{variable.name}: {level} against {variable.levels[0]}"
                 words = _against(variable, level, variable.levels[0])
-                yield Change(
-                    name, after=patient(index, code), before=patient(index, 0), words=words
-                )
+                yield Change(name, patient(index, code), patient(index, 0), words, index)
         elif is_straight:
             words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
             if len(studied.values) == 2 and studied.high - studied.low == 1:
                 words = _against(variable, studied.high, studied.low)
             after = patient(index, studied.typical + 1)
-            yield Change(variable.name, after=after, before=typical, words=words)
+            yield Change(variable.name, after, typical, words, index)
         else:
             low, high = studied.quartiles
             name = f"{variable.name}: {high:g} against {low:g}"
             words = _against(variable, high, low)
-            yield Change(name, after=patient(index, high), before=patient(index, low), words=words)
+            yield Change(name, patient(index, high), patient(index, low), words, index)
 
 
 def _against(variable: Variable, after: float | str, before: float | str) -> str:

@@ -2,27 +2,28 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import jax
 import numpy as np
 import pandas as pd
 
-from ..applicability.support import OUTSIDE, VERDICTS, Support
+from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
 from ..arrays import Array, Indices
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..errors import DataError
 from ..intervals import RANGE_LEVEL, Interval, Score
-from ..outcomes.outcome import Outcome
+from ..outcomes.outcome import About, Outcome
 from ..saving import model_file, schema
 from ..sentences.framing import Framing, Treatment
-from ..sentences.reasons import outside_reasons
+from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
 from ..study.roles import Roles
 from ..study.settings import Settings
 from . import records
 from .coefficients import coefficient_table
+from .drifts import over_time
 from .joint_model import Answer, JointModel
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
@@ -64,19 +65,54 @@ class Fit:
 
     # For new patients
 
-    def predict(self, new_patients: NewPatients) -> pd.DataFrame:
-        """Each patient's chance or mean score, with its 95% interval and `support`."""
-        patients = self.read(new_patients)
-        interval = self.answer(lambda prediction: prediction.estimate.interval, patients)
-        return self._table(patients, _named(interval), self.verdicts(patients))
+    def at(self, time: float | None) -> "Fit":
+        """For a time to an event: the same model with this horizon. None changes nothing."""
+        if time is None:
+            return self
+        if np.ndim(time):
+            raise DataError("Give one time at a time.")
+        joint = self.joint.asking(time)
+        return replace(
+            self,
+            roles=replace(self.roles, horizon=float(time)),
+            joint=joint,
+            rivals={name: rival.asking(time) for name, rival in self.rivals.items()},
+            validation=self.validation if time == self.horizon else (),
+        )
 
-    def benefit(self, new_patients: NewPatients) -> pd.DataFrame:
+    def predict(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+        """Each patient's chance or mean score, with its 95% interval and `support`."""
+        fit = self.at(at)
+        patients = fit.read(new_patients)
+        interval = fit.answer(lambda prediction: prediction.estimate.interval, patients)
+        return fit._table(patients, _named(interval), fit.verdicts(patients))
+
+    def benefit(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
         """The same, for each patient's own treatment less `control`."""
+        return self.at(at)._difference(new_patients, scale=1.0)
+
+    def predict_competing(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+        """As `predict`, for the chance that a competing event has come first."""
+        if not self.outcome.competing:
+            raise DataError(f"No event competes with '{self.outcome.name}' in this model.")
+        return self.at(at)._about("competing").predict(new_patients)
+
+    def time_gained(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+        """As `benefit`, for the average time free of every event, up to the horizon."""
+        fit = self.at(at)
+        return fit._about("time lost")._difference(new_patients, scale=-(fit.horizon or 0))
+
+    def _about(self, about: About) -> "Fit":
+        return replace(self, joint=self.joint.asking(self.horizon or 0, about))
+
+    def _difference(self, new_patients: NewPatients, scale: float) -> pd.DataFrame:
         patients = self.read(new_patients)
         interval = self.answer(
-            lambda prediction: prediction.estimate.minus(prediction.control), patients, self.control
+            lambda prediction: prediction.estimate.minus(prediction.control).times(scale),
+            patients,
+            self.control,
         )
-        untreated = self.support.assess(self.untreated(patients.x)).verdicts
+        untreated = self.assess(self.untreated(patients.x)).verdicts
         return self._table(
             patients, _named(interval), np.maximum(self.verdicts(patients), untreated)
         )
@@ -91,17 +127,18 @@ class Fit:
             raise DataError("Classes have chances but no range. Use predict.")
         return self._table(patients, ends._asdict(), self.verdicts(patients))
 
-    def reasons(self, new_patients: NewPatients) -> pd.Series:
+    def reasons(self, new_patients: NewPatients, at: float | None = None) -> pd.Series:
         """Why a patient is `outside` or has no estimate; empty text for everyone else."""
-        patients = self.read(new_patients)
-        reasons = self.explain(patients, self.verdicts(patients))
+        fit = self.at(at)
+        patients = fit.read(new_patients)
+        reasons = fit.explain(patients, fit.verdicts(patients))
         return pd.Series(reasons, patients.index, dtype="str")
 
     def simulate(self, new_patients: NewPatients, seed: int = 0) -> pd.DataFrame:
         """An outcome for each usable patient, drawn together with their unknown measurements."""
         patients = self.read(new_patients)
         drawn = self.joint.simulate(patients.x[:, patients.usable], seed)
-        rows = zip((*self.variables, self.outcome.variable), drawn, strict=True)
+        rows = zip((*self.variables, *self.outcome.columns), drawn, strict=False)
         columns = {variable.name: variable.decode(row) for variable, row in rows}
         return pd.DataFrame(columns, patients.index[patients.usable])
 
@@ -114,6 +151,11 @@ class Fit:
     @property
     def family(self) -> str:
         return self.outcome.family
+
+    @property
+    def horizon(self) -> float | None:
+        """For a time to an event: the time that its answers are for."""
+        return self.roles.horizon
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -136,7 +178,9 @@ class Fit:
     @property
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals."""
-        return coefficient_table(self.joint.regression, self.variables, self.support.ranges)
+        about = self.joint.regression, self.variables, self.support.ranges
+        table = coefficient_table(*about)
+        return table.assign(over_time=words) if (words := over_time(*about)) else table
 
     @property
     def shared_parameters(self) -> dict[str, float]:
@@ -264,14 +308,24 @@ class Fit:
         x = np.hstack([patients.x[:, usable], self.typical])
         return jax.tree.map(placed, self.joint.answer(question, x, control=control))
 
-    def verdicts(self, patients: Patients) -> Indices:
-        return np.where(patients.usable, self.support.assess(patients.x).verdicts, OUTSIDE)
+    def assess(self, x: Array, at: Array | None = None) -> Assessment:
+        """By the horizon, or by a time for each patient."""
+        return self.support.assess(x, self.horizon if at is None else at)
 
-    def explain(self, patients: Patients, verdicts: Indices) -> np.ndarray:
+    def verdicts(self, patients: Patients) -> Indices:
+        return np.where(patients.usable, self.assess(patients.x).verdicts, OUTSIDE)
+
+    def explain(self, patients: Patients, verdicts: Indices, at: Array | None = None) -> np.ndarray:
         """The reason for each patient who is outside, and empty text for the others."""
         reasons = np.full(len(verdicts), "", dtype=object)
         outside = verdicts == OUTSIDE
         reasons[outside] = outside_reasons(patients.x[:, outside], self.variables, self.support)
+        if clock := self.outcome.clock:
+            too_late = self.support.too_late(patients.x, self.horizon if at is None else at)
+            limits = self.support.followed_until(patients.x)
+            is_treated = self.joint.treatment is not None
+            for limit in np.unique(limits[too_late]):
+                reasons[too_late & (limits == limit)] = too_late_reason(clock, limit, is_treated)
         reasons[list(patients.problems)] = list(patients.problems.values())
         return reasons
 

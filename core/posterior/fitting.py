@@ -53,7 +53,11 @@ def fit(
     counts: MaybeColumn = None,
     out_of: MaybeColumn = None,
     weights: MaybeColumn = None,
-    time: Literal[False] | None = None,
+    time: MaybeColumn = None,
+    time_unit: str | None = None,
+    censored: str | float | Sequence[str | float] | None = None,
+    horizon: float | None = None,
+    entry: Literal[False] | None = None,
     control: str | float | None = None,
     design: Design = "observational",
     phrase: str | None = None,
@@ -81,6 +85,10 @@ def fit(
         "out_of": out_of,
         "weights": weights,
         "time": time,
+        "time_unit": time_unit,
+        "censored": censored,
+        "horizon": horizon,
+        "entry": entry,
         "labels": labels,
         "control": control,
         "design": design,
@@ -102,6 +110,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         treatment=sample.treatment,
         outcomes=sample.observed,
         weights=sample.weights,
+        times=sample.times,
     )
     harm = None
     if sample.roles.harm:

@@ -1,5 +1,6 @@
 """The outcome's η at every patient, treatment and particle, and the way back from it to θ."""
 
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -42,7 +43,7 @@ class _EveryCombination:
     def gradient(self, theta: Array, slopes: Array) -> Array:
         _, jacobians = self.model.linearised(theta, self.design)
         parts = [
-            np.einsum("cptm,ptm->cpt", jacobian.reshape(-1, *self.shape), part_slopes)
+            np.einsum("cptm,ptm->cpt", jacobian.reshape(len(jacobian), *self.shape), part_slopes)
             for jacobian, part_slopes in zip(jacobians, slopes, strict=True)
         ]
         return np.moveaxis(np.concatenate(parts) if len(parts) > 1 else parts[0], 0, -1)
@@ -68,19 +69,29 @@ class _Factored:
             other_factor.reshape(formula.size, patients, -1).swapaxes(0, 1)
         )
 
+    @cached_property
+    def _factors(self) -> list[tuple[Array, Array]]:
+        """Both factors, for each row of η that differs between patients."""
+        model = self.model
+        columns = model.formula.drifting_columns
+        whole = self.treatment_factor, self.other_factor
+        drifting = self.treatment_factor[:, :, columns], self.other_factor[:, columns]
+        return [whole] * len(model.coefficient_spans) + [drifting] * len(model.drift_spans)
+
     def eta(self, theta: Array) -> Array:
         parts = [
-            (self.treatment_factor * theta[span]) @ self.other_factor
-            for span in self.model.coefficient_spans
+            (of_treatment * theta[span]) @ of_others
+            for span, (of_treatment, of_others) in zip(
+                self.model.varying_spans, self._factors, strict=True
+            )
         ]
         parts += [np.broadcast_to(theta[span], parts[0].shape) for span in self.model.shared_spans]
         return np.stack(parts)
 
     def gradient(self, theta: Array, slopes: Array) -> Array:
-        count = len(self.model.coefficient_spans)
         parts = [
-            self.treatment_factor * (part_slopes @ self.other_factor.swapaxes(1, 2))
-            for part_slopes in slopes[:count]
+            of_treatment * (part_slopes @ of_others.swapaxes(1, 2))
+            for part_slopes, (of_treatment, of_others) in zip(slopes, self._factors, strict=False)
         ]
-        parts += [part_slopes.sum(axis=-1, keepdims=True) for part_slopes in slopes[count:]]
+        parts += [part_slopes.sum(axis=-1, keepdims=True) for part_slopes in slopes[len(parts) :]]
         return np.concatenate(parts, axis=-1)

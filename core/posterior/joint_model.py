@@ -5,7 +5,7 @@ predictor, and then for each measurement, with NaN where that is unknown.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import jax
@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array, Indices, independent_rng
 from ..engine.regression import Regression
+from ..outcomes.outcome import About
 from ..parallel import each
 from .grids import make_grid
 from .measurements import Measurement
@@ -41,6 +42,9 @@ class JointModel:
     @property
     def converged(self) -> bool:
         return all(regression.converged for regression in self.regressions)
+
+    def asking(self, at: float | Array, about: About = "event") -> "JointModel":
+        return replace(self, regression=self.regression.asking(at, about))
 
     def answer(
         self,
@@ -77,17 +81,15 @@ class JointModel:
         return Prediction(self.regression, particles, grid, has_control)
 
     def simulate(self, x: Array, seed: int) -> Array:
-        """`x` with its unknown measurements drawn, and a last row of drawn outcomes."""
+        """`x` with its unknown measurements drawn, and then the rows of drawn outcomes."""
         rng = independent_rng(seed)
 
         def draw(regression: Regression, inputs: Array) -> Array:
-            outcome = regression.outcome
-            drawn = outcome.quantile(regression.eta(inputs), rng.random(len(inputs.T)))
-            return outcome.scaling.to_user(drawn)
+            return regression.outcome.simulate(regression.eta(inputs), rng)
 
         x = x.copy()
         for measurement in self.measurements:
-            drawn = draw(measurement.regression, x[list(measurement.inputs)])
+            drawn = draw(measurement.regression, x[list(measurement.inputs)])[0]
             x[measurement.row] = np.where(np.isnan(x[measurement.row]), drawn, x[measurement.row])
         return np.vstack([x, draw(self.regression, x)])
 
@@ -99,6 +101,7 @@ class JointModel:
         for pattern in np.unique(patterns) if self.measurements else [0]:
             patients = np.flatnonzero(patterns == pattern)
             particles = max(treatments, 8) * most_particles(unknown[:, patients[0]])
-            size = max(min(_MOST_CELLS // treatments, _MOST_PARTICLES // particles), 1)
+            size = min(_MOST_CELLS // treatments, _MOST_PARTICLES // particles)
+            size = max(size // self.regression.outcome.cost, 1)
             batches += np.array_split(patients, -(-len(patients) // size))
         return batches

@@ -13,6 +13,8 @@ from scipy.special import ndtri
 from ..arrays import Array
 from ..engine.regression import Regression
 from ..intervals import RANGE_LEVEL, Range
+from ..outcomes.compiled import LinkedMeans
+from ..outcomes.links import Average
 from .estimate import Estimate
 from .grids import Grid
 from .particles import Particles
@@ -31,10 +33,7 @@ class Prediction:
         self._grid = grid
         self._asked = slice(1, None) if has_control else slice(None)
         self._weights = particles.weights[:, None]  # The same at every treatment.
-        # These three end in (patient, treatment, particle).
-        self._eta = grid.eta(regression.theta)
-        self._means, self._mean_slopes = self._linked_means(self._eta)
-        self._average = self._outcome.link.average(self._means, self._weights)
+        self._eta = grid.eta(regression.theta)  # It ends in (patient, treatment, particle).
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -48,7 +47,7 @@ class Prediction:
     @property
     def fitted_value(self) -> Array:
         """The mean at the fitted parameters, which is much quicker than an `estimate`."""
-        return self._outcome.unlink(self._average.value[:, :, self._asked])
+        return self._outcome.unlink(self._averaged(self._eta)[:, :, self._asked])
 
     def range(self, level: float = RANGE_LEVEL) -> Range | None:
         """Where that share of such patients' scores fall. None for an outcome with no range.
@@ -62,7 +61,8 @@ class Prediction:
             return None
         centre = self._linked.centre
         eta = self._over_particles(self._eta).reshape(len(self._eta), -1)
-        deviations = self._means - self._over_particles(self._means)[..., None]
+        means = self._means.values
+        deviations = means - self._over_particles(means)[..., None]
         variance = self._linked.variance + self._over_particles(deviations**2)
         z = ndtri(0.5 + level / 2)
 
@@ -87,7 +87,7 @@ class Prediction:
     def _by_delta_method(self) -> DeltaMethod:
         """Each error is the estimate's gradient in some model's θ, times that model's root."""
         root = self._regression.root
-        slopes_in_eta = self._mean_slopes * self._average.slopes_in_means
+        slopes_in_eta = self._means.slopes * self._average.slopes_in_means
         errors, contrast_errors = [], []
         for index, measurement_errors in enumerate(self._measurement_errors()):
             gradient = self._grid.gradient(self._regression.theta, slopes_in_eta[:, index])
@@ -98,11 +98,7 @@ class Prediction:
 
     def _from_draws(self, thetas: Array) -> Draws:
         """Only the outcome's θ was sampled, so the measurements' errors are drawn as Normals."""
-        averages = []
-        for theta in thetas:
-            means, _ = self._linked_means(self._grid.eta(theta))
-            averages.append(self._outcome.link.average(means, self._weights).value)
-        draws = np.stack(averages, axis=-1)
+        draws = np.stack([self._averaged(self._grid.eta(theta)) for theta in thetas], axis=-1)
         centre = np.median(draws, axis=-1)
         errors = draws - centre[..., None]
         for index, measurement_errors in enumerate(self._measurement_errors()):
@@ -114,13 +110,25 @@ class Prediction:
     def _measurement_errors(self) -> list[list[Array]]:
         """By class, and then for each measurement's model that the particles depend on."""
         if not self._particles.scores:
-            return [[] for _ in self._means]
+            return [[] for _ in self._means.values]
         return [self._particles.errors(slopes) for slopes in self._average.slopes_in_log_weights]
 
-    def _linked_means(self, eta: Array) -> tuple[Array, Array]:
-        cells = eta.shape[1:]
-        found = self._outcome.linked_means(eta.reshape(len(eta), -1))
-        return found.values.reshape(-1, *cells), found.slopes.reshape(len(eta), -1, *cells)
+    @cached_property
+    def _means(self) -> LinkedMeans:
+        parts, *cells = self._eta.shape
+        found = self._outcome.linked_means(self._eta.reshape(parts, -1))
+        return LinkedMeans(
+            found.values.reshape(-1, *cells), found.slopes.reshape(parts, -1, *cells)
+        )
+
+    @cached_property
+    def _average(self) -> Average:
+        return self._outcome.link.average(self._means.values, self._weights)
+
+    def _averaged(self, eta: Array) -> Array:
+        """The linked mean over the particles, with no slopes."""
+        means = self._outcome.linked_values(eta.reshape(len(eta), -1))
+        return self._outcome.link.average(means.reshape(-1, *eta.shape[1:]), self._weights).value
 
     def _over_particles(self, values: Array) -> Array:
         return (values * self._weights).sum(axis=-1)

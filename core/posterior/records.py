@@ -8,6 +8,7 @@ from inspect import signature
 from typing import Any, TypeVar
 
 from ..applicability.empty_cells import EmptyCells
+from ..applicability.follow_up import FollowUp
 from ..applicability.groups import Groups
 from ..applicability.ranges import StudiedRange
 from ..applicability.support import Radii, Support
@@ -81,6 +82,7 @@ def from_regression(regression: Regression) -> schema.Regression:
         bases=tuple(_convert(basis, _FORMULA_RECORDS) for basis in formula.bases),
         terms=tuple(_convert(term, _FORMULA_RECORDS) for term in formula.linear_terms),
         network=formula.network and _convert(formula.network, _FORMULA_RECORDS),
+        drifting=tuple(_convert(slope, _FORMULA_RECORDS) for slope in formula.drifting),
         sampling=regression.sampling and copy(regression.sampling, schema.Sampling),
         status=_STATUS_NAMES[regression.status],
     )
@@ -91,6 +93,7 @@ def to_regression(record: schema.Regression) -> Regression:
         bases=tuple(_convert(basis, _FORMULA_PARTS) for basis in record.bases),
         linear_terms=tuple(_convert(term, _FORMULA_PARTS) for term in record.terms),
         network=None if record.network is None else _convert(record.network, _FORMULA_PARTS),
+        drifting=tuple(_convert(slope, _FORMULA_PARTS) for slope in record.drifting),
     )
     return copy(
         record,
@@ -113,6 +116,7 @@ def from_support(support: Support) -> schema.Support:
         centres=support.groups.centres,
         counts=support.groups.counts,
         outcomes=support.groups.outcomes,
+        follow_up=support.follow_up and copy(support.follow_up, schema.FollowUp),
     )
 
 
@@ -127,6 +131,7 @@ def to_support(record: schema.Support) -> Support:
         groups=Groups(record.centres, record.counts, record.outcomes),
         predictor_radii=Radii(*record.predictor_radii),
         measured_radii=Radii(*record.measured_radii),
+        follow_up=record.follow_up and copy(record.follow_up, FollowUp),
     )
 
 
@@ -145,6 +150,7 @@ def _from_outcome(outcome: Outcome) -> schema.Outcome:
         width=scaling.width,
         quantiles=scaling.quantiles if isinstance(scaling, NormalScores) else (),
         span=outcome.span,
+        learned=outcome.learned,
     )
 
 
@@ -153,4 +159,4 @@ def _to_outcome(record: schema.Outcome) -> Outcome:
     if record.quantiles:
         scaling = NormalScores(quantiles=record.quantiles)
     columns = tuple(copy(column, Variable) for column in record.columns)
-    return family_named(record.family)(columns, scaling, record.span)
+    return family_named(record.family)(columns, scaling, record.span).restored(record.learned)

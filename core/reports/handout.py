@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..arrays import Array, round_step
 from ..consult.consultation import Consultation, Value, swept_predictor
-from ..consult.controls import controls, describe
+from ..consult.controls import COURSE_TOPS, controls, describe
+from ..consult.course import take_course
 from ..consult.slices import take_slice
 from ..errors import DataError
 from ..posterior.fit import Fit
@@ -14,8 +17,11 @@ from ..sentences.framing import amount
 from .rendering import render
 
 
-def handout(fit: Fit, patient: Mapping[str, Any], target: float | None = None) -> str:
+def handout(
+    fit: Fit, patient: Mapping[str, Any], target: float | None = None, at: float | None = None
+) -> str:
     """The page as HTML. `target` is a chance from 0 to 1, or a score, to find a dose for."""
+    fit = fit.at(at)
     read = fit.read(patient)
     if len(read.index) != 1 or not read.usable[0]:
         raise DataError(f"A handout needs one patient. {' '.join(fit.reasons(patient)[:1])}")
@@ -38,7 +44,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
 
     voice = fit.voice(state.focus)
     inputs = []
-    for control, variable in zip(described, fit.variables, strict=True):
+    for control, variable in zip(described, fit.variables, strict=False):
         value = state.values[variable.name]
         if value is not None:
             choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
@@ -54,4 +60,38 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
         swept=swept.title,
         about=describe(fit, state),
+        course=_course(fit, state),
     )
+
+
+def _course(fit: Fit, state: Consultation) -> dict[str, Any] | None:
+    """The curves over time, as SVG's lists of points."""
+    clock = fit.outcome.clock
+    if clock is None:
+        return None
+    course = take_course(fit, state, None, [None])
+    chances = course.chances.at(0)
+
+    def points(values: Array) -> list[str]:
+        pairs = zip(course.times, values, strict=True)
+        return [f"{time:g},{value:.2f}" for time, value in pairs if not np.isnan(value)]
+
+    curves = [
+        {
+            "name": name,
+            "style": index if name else 1,
+            "line": " ".join(points(chances.value[index])),
+            "band": " ".join(points(chances.lower[index]) + points(chances.upper[index])[::-1]),
+        }
+        for index, name in enumerate(course.names)
+    ]
+    end = course.times[-1]
+    highest = np.nan_to_num(chances.upper).max()
+    return {
+        "curves": curves,
+        "title": clock.title,
+        "end": end,
+        "ticks": np.arange(0, end * 1.001, round_step(end / 3)),
+        "top": next((top for top in COURSE_TOPS if top >= highest), 100),
+        "horizon": state.values[clock.column.name],
+    }

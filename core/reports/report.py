@@ -9,6 +9,8 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from ..applicability.groups import FEWEST_IN_GROUP
+from ..arrays import Array
+from ..charts import curves as curve_charts
 from ..charts import models as model_charts
 from ..charts import validation as charts
 from ..cohort.ihh import DEMONSTRATION_NAME
@@ -21,6 +23,7 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.stability import sample_size
 from ..evaluation.subgroups import by_subgroup
 from ..evaluation.surfaces import surface
+from ..exploration.curves import Curves
 from ..exploration.tables import table_one
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
@@ -76,10 +79,13 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         table_one=table_one(
             fitted_rows, fit.roles.modelled[1:], fit.roles.outcome, FEWEST_IN_GROUP
         ),
+        over_time=_over_time(fit, fitted_rows, sample.sampling),
         model=model_label(key),
         recommended=key == comparison.recommended,
         method=METHODS[fit.settings.method],
         coefficients=tables.coefficients(fit),
+        coefficient_notes=tables.coefficient_notes(fit),
+        glossary=comparison.judged[key].glossary if fit.outcome.clock else (),
         effects=_effects(fit, focus),
         comparison=comparison,
         scores=tables.comparison_table(comparison),
@@ -92,6 +98,24 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         command=report_command(in_full, comparison.fold_count),
         plotly=get_plotlyjs(),
     )
+
+
+def _over_time(fit: Fit, rows: Cohort, sampling: Array | None) -> dict[str, Any] | None:
+    clock = fit.outcome.clock
+    if clock is None:
+        return None
+    by = fit.roles.treatment
+    curves = Curves.of(rows, fit.outcome, by, sampling=sampling)
+    if by and min(sets.events.sum() for sets in curves.groups.values()) < FEWEST_IN_GROUP:
+        by = None
+        curves = Curves.of(rows, fit.outcome, sampling=sampling)
+    return {
+        "sentence": curves.sentence,
+        "method": curves.method,
+        "chart": _drawn(curve_charts.coarse(curves, rows.title(by) if by else ""), _FULL_WIDTH),
+        "at_risk": curves.at_risk(FEWEST_IN_GROUP),
+        "by": clock.by(clock.horizon),
+    }
 
 
 def _effects(fit: Fit, focus: int) -> list[str]:

@@ -12,12 +12,13 @@ from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table
 
 
-def score(fit: Fit, patients: NewPatients) -> pd.DataFrame:
+def score(fit: Fit, patients: NewPatients, at: float | None = None) -> pd.DataFrame:
     """The patients' own columns, then the estimate, `support`, the benefit and `reason`.
 
     A case-control study gives odds ratios in place of chances and their differences.
     """
     fit.check_converged()
+    fit = fit.at(at)
     voice = fit.voice()
     treatment = fit.treatment
     read = fit.read(patients)
@@ -28,9 +29,11 @@ def score(fit: Fit, patients: NewPatients) -> pd.DataFrame:
     figures = fit.answer(figures_question(fit, with_ranges=False), read, control)
 
     added = _columns(fit, (voice.estimate_name, "lower", "upper"), figures.estimate, outside)
+    if clock := fit.outcome.clock:
+        added["by"] = np.full(len(verdicts), clock.spoken(clock.horizon), object)
     added["support"] = VERDICTS[verdicts]
     if treatment is not None:
-        unmatched = fit.support.assess(fit.untreated(read.x)).verdicts == OUTSIDE
+        unmatched = fit.assess(fit.untreated(read.x)).verdicts == OUTSIDE
         reasons[unmatched & ~outside] = voice.framing.unmatched
         names = (voice.benefit_name, f"{voice.benefit_name}_lower", f"{voice.benefit_name}_upper")
         added |= _columns(fit, names, figures.benefit, outside | unmatched)

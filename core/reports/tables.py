@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..charts.theme import with_unit
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import JOINT, model_label
 from ..evaluation.comparison import Comparison
@@ -64,7 +65,22 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     columns = {"Term": list(table.index), change: spelled("estimate", "lower", "upper")}
     if ratio := link.ratio_name:
         columns[_heading(ratio)] = spelled(ratio, f"{ratio}_lower", f"{ratio}_upper")
+    if fit.joint.regression.drift_p_values:
+        del columns[change]
+        columns["Does it hold over time?"] = fit.coefficients.over_time.tolist()
     return pd.DataFrame(columns)
+
+
+def coefficient_notes(fit: Fit) -> list[str]:
+    if not fit.outcome.clock:
+        return []
+    notes = [
+        "A hazard ratio compares how fast the event comes to those who have not yet had it, on "
+        "average over follow-up. It is not a ratio of chances."
+    ]
+    if fit.outcome.competing:
+        notes.append("Rows that end in brackets are for the events that compete with it.")
+    return notes
 
 
 def calibration(result: Calibration) -> str:
@@ -109,6 +125,7 @@ def roles(fit: Fit) -> pd.DataFrame:
         outcome += ", from {:g} to {:g}".format(*given.bounds)
     named = {
         "Outcome": outcome,
+        "Follow-up": given.time and _follow_up(fit),
         "Out of": given.out_of,
         "Predictors": listed(*given.predictors),
         "Treatment": listed(given.treatment),
@@ -122,6 +139,17 @@ def roles(fit: Fit) -> pd.DataFrame:
     }
     rows = [(role, columns) for role, columns in named.items() if columns]
     return pd.DataFrame(rows, columns=["Role", "Column"])
+
+
+def _follow_up(fit: Fit) -> str:
+    clock = fit.outcome.clock
+    assert clock
+    status = fit.outcome.variable
+    words = with_unit(clock.column.title, clock.column.unit)
+    words += f", where “{status.spoken_levels[0]}” is censored"
+    if fit.outcome.competing:
+        words += f" and “{' or '.join(status.spoken_levels[2:])}” competes"
+    return f"{words}; chances {clock.by(clock.horizon)}"
 
 
 def _score(score: Score | None) -> str:

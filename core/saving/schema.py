@@ -31,6 +31,10 @@ class Roles(Struct):
     counts: str | None = None
     out_of: str | None = None
     weights: str | None = None
+    time: str | None = None
+    time_unit: str | None = None
+    censored: tuple[str, ...] = ()
+    horizon: float | None = None
 
 
 class Settings(Struct):
@@ -57,6 +61,7 @@ class Outcome(Struct):
     width: float
     quantiles: tuple[float, ...]
     span: float
+    learned: dict[str, np.ndarray] = {}
 
 
 class Contrasts(Struct, tag="contrasts"):
@@ -131,6 +136,8 @@ class Regression(Struct):
     degrees_of_freedom: float
     losses: tuple[float, ...]
     status: Literal["peak", "plateau", "stuck", "out-of-steps"]
+    drifting: tuple[Slope, ...] = ()
+    drift_p_values: tuple[tuple[float | None, ...], ...] = ()
 
 
 class Measurement(Struct):
@@ -163,6 +170,11 @@ class EmptyCells(Struct):
     empty: np.ndarray
 
 
+class FollowUp(Struct):
+    edges: np.ndarray
+    limits: np.ndarray
+
+
 class Support(Struct):
     ranges: tuple[StudiedRange, ...]
     predictors: int
@@ -173,6 +185,7 @@ class Support(Struct):
     outcomes: np.ndarray
     predictor_radii: tuple[float, float]
     measured_radii: tuple[float, float]
+    follow_up: FollowUp | None = None
 
 
 class Source(Struct):

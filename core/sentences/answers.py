@@ -11,6 +11,17 @@ from ..intervals import Interval, Range
 
 
 @dataclass(frozen=True)
+class ByThen:
+    """What else is said of a time to an event: by patient and, but for the times, by treatment."""
+
+    times: Array
+    gained: Interval | None
+    """The average time free of every event, less that under the control."""
+    competing: Array | None
+    competing_with_control: Array | float
+
+
+@dataclass(frozen=True)
 class Answers:
     """For some patients at each of several treatments. Arrays end in (patient, treatment).
 
@@ -31,6 +42,7 @@ class Answers:
     similar_outcomes: Array
     rivals: dict[str, Array]
     """The estimates of a "linear" and a "spline" model."""
+    by_then: ByThen | None = None
 
     def compared(self, focus: int) -> np.ndarray:
         """Where both treatments have a number, and are not one and the same."""

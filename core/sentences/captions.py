@@ -8,16 +8,19 @@ def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) 
     """`mapped` is the predictor that the second chart runs along."""
     target_unit = f" ({voice.target_unit.strip()})" if voice.target_unit else ""
     by_mapped = f"The same by {mapped.title}." if mapped else ""
+    measure = voice.measure_by("by then")
     return {
         "title": "What to expect from treatment",
         "fictional": "Demonstration only: the patients behind these numbers are fictional.",
         "icons": "Of 100 patients like this",
         "difference": "What difference does treatment make?",
         "trust": "How sure is this?",
-        "measure": voice.measure,
+        "measure": measure,
         "against": f"Against {voice.framing.control}" if voice.framing.treatment else "",
-        "curve": f"{voice.measure}, with its 95% interval",
+        "curve": f"{measure}, with its 95% interval",
+        "course": f"{voice.measure_by('over time')}, with 95% intervals",
         "map": f"{by_mapped} Blank: no such patients were studied.",
+        "along": f"{measure}, by {mapped.title}" if mapped else "",
         "goal": f"Find the lowest dose for a target{target_unit}",
         "none": "No number",
         "source": f"Source: {patients:,} patients in {source}.",

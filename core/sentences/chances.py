@@ -26,6 +26,15 @@ class ChanceVoice(EventVoice):
     picture = Picture(icons=True, limits=(0, 100), axis="Of 100")
     target_unit = " of 100"
 
+    @property
+    def do(self) -> str:
+        """What stands for the phrase, once that has been said."""
+        return "do"
+
+    @property
+    def do_not(self) -> str:
+        return "do not"
+
     def rounded(self, values: Array) -> Array:
         return np.rint(100 * values) + 0.0  # Adding zero turns -0 into 0.
 
@@ -46,7 +55,7 @@ class ChanceVoice(EventVoice):
     def harm_number(self, value: float) -> str:
         return people(value)
 
-    def how_similar_patients_fared(self, mean: float) -> str:
+    def how_similar_patients_fared(self, mean: float) -> str | None:
         share = {0: "under 1", 100: "over 99"}.get(round(mean), f"{mean:.0f}")
         return f"{share}% of them had this outcome"
 
@@ -73,16 +82,17 @@ class ChanceVoice(EventVoice):
         benefit = answers.benefit.at(self.focus).map(self.rounded)
         control = self.rounded(answers.control[self.focus])
         icons = self.picture_numbers(answers)
-        change = icons["gained"] - icons["lost"]
+        change = count.value - control
+        drawn = icons["gained"] - icons["lost"]
         said = {
             "figure": say(lambda n: self.figure(n).capitalize(), count.value, when=answered),
             "headline": say(self._headline, before, when=answered),
             "interval": say(self._interval, *count, when=answered),
             "benefit": say(self._benefit, count.value, control, is_clear(benefit), when=compared),
             "spread": say(self._benefit_interval, benefit.lower, benefit.upper, when=compared),
-            "always": say(self._always, icons["always"], change != 0, when=answered),
-            "changed": say(self._changed, change, when=compared & (change != 0)),
-            "never": say(self._never, icons["never"], change != 0, when=answered),
+            "always": say(self._always, icons["always"], drawn != 0, when=answered),
+            "changed": say(self._changed, drawn, when=compared & (drawn != 0)),
+            "never": say(self._never, icons["never"], drawn != 0, when=answered),
             "brief": say(self._brief, *count, when=answered),
             "gain": say(self._brief_benefit, change, benefit.lower, benefit.upper, when=compared),
         }
@@ -98,12 +108,12 @@ class ChanceVoice(EventVoice):
     def _interval(self, count: float, lower: float, upper: float) -> str:
         span = people(lower) if lower == upper else f"{people(lower)} to {people(upper)}"
         return (
-            f"{self.figure(100 - count).capitalize()} do not. "
-            f"The true number who do is probably {span} (95% interval)."
+            f"{self.figure(100 - count).capitalize()} {self.do_not}. "
+            f"The true number who {self.do} is probably {span} (95% interval)."
         )
 
     def _benefit(self, count: float, control: float, clear: bool) -> str:
-        without = f"With {self.framing.control}, {self.figure(control)} do."
+        without = f"With {self.framing.control}, {self.figure(control)} {self.do}."
         change = count - control
         return f"{without} {self.difference(change, _more_or_fewer(change), clear)}"
 
@@ -114,10 +124,10 @@ class ChanceVoice(EventVoice):
         return f"The difference is probably between {first} and {second} (95% interval)."
 
     def _always(self, count: float, groups_differ: bool) -> str:
-        return f"{people(count)} do{self._either(groups_differ)}"
+        return f"{people(count)} {self.do}{self._either(groups_differ)}"
 
     def _never(self, count: float, groups_differ: bool) -> str:
-        return f"{people(count)} do not{self._either(groups_differ)}"
+        return f"{people(count)} {self.do_not}{self._either(groups_differ)}"
 
     def _either(self, groups_differ: bool) -> str:
         if not groups_differ:
@@ -125,7 +135,7 @@ class ChanceVoice(EventVoice):
         return " either way" if self.framing.randomised else " in either group"
 
     def _changed(self, change: float) -> str:
-        return f"{_more_or_fewer(change)} do {self.framing.cause('those')}"
+        return f"{_more_or_fewer(change)} {self.do} {self.framing.cause('those')}"
 
     def _brief(self, count: float, lower: float, upper: float) -> str:
         if lower == upper:

@@ -10,6 +10,7 @@ from ..applicability.support import Support
 from ..arrays import Array
 from ..cohort.names import label, quoted
 from ..cohort.variable import Variable
+from .times import Clock
 
 
 def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -> np.ndarray:
@@ -26,6 +27,14 @@ def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -
         span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
         reasons[beyond] = f"{variable.title} is outside the range that was studied, {span}."
     return reasons
+
+
+def too_late_reason(clock: Clock, limit: float, is_treated: bool) -> str:
+    who = "patients with this treatment" if is_treated else "patients"
+    return (
+        f"Too few {who} were followed that long. "
+        f"Answers go up to {clock.spoken(clock.rounded_down(limit))}."
+    )
 
 
 def unreadable_reason(variable: Variable, cell: object) -> str:

@@ -60,6 +60,10 @@ class Voice(ABC):
     def measure(self) -> str:
         """What a chart's axis shows."""
 
+    def measure_by(self, when: str) -> str:
+        """The same, for a time that is said elsewhere."""
+        return self.measure
+
     @abstractmethod
     def harms(self) -> dict[int, str]:
         """As a side effect: the words that follow the number of each class worth telling of."""

@@ -13,6 +13,7 @@ UNUSED = "unused"
 ROLE_WORDS = {
     UNUSED: "Not used",
     "outcome": "Outcome",
+    "time": "Follow-up time",
     "treatment": "Treatment",
     "predictor": "Known before treatment",
     "optional": "From before, not always known",
@@ -25,6 +26,7 @@ ROLE_WORDS = {
 }
 _ONE_COLUMN = (
     "outcome",
+    "time",
     "treatment",
     "baseline",
     "harm",
@@ -33,7 +35,9 @@ _ONE_COLUMN = (
     "out_of",
     "weights",
 )
-_OF_THE_OUTCOME = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
+_NUMBERS_ONLY = ("time", "counts", "out_of", "weights")
+_OF_THE_OUTCOME: dict[str, Any] = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
+_OF_THE_TIME = {"time": None, "time_unit": None, "censored": (), "horizon": None}
 
 
 def role_of(roles: Roles, name: str) -> str:
@@ -50,7 +54,7 @@ def possible_roles(cohort: Cohort, name: str) -> list[str]:
     if kind == "number":
         return list(ROLE_WORDS)
     if kind == "category":
-        return [role for role in ROLE_WORDS if role not in ("counts", "out_of", "weights")]
+        return [role for role in ROLE_WORDS if role not in _NUMBERS_ONLY]
     return [UNUSED, "patient_id"] if kind in ("ID", "free text") else [UNUSED]
 
 
@@ -69,6 +73,9 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
     changes: dict[str, Any] = {role: name} if role in _ONE_COLUMN else {}
     if role == "outcome":
         changes["bounds"] = evident_bounds(cohort, name)
+    if role == "time":
+        changes = _OF_THE_OUTCOME | changes
+        roles = as_categories(roles, name, False)
     if role in ("counts", "out_of"):
         changes |= {"counts": None, "out_of": None, "bounds": None, "family": None, role: name}
         changes["patient_id"] = None  # In a table of counts, an ID numbers the rows.
@@ -86,6 +93,8 @@ def with_answer(cohort: Cohort, roles: Roles, answer: Mapping[str, Any]) -> Role
             roles = replace(roles, ruled_out=roles.ruled_out | {keyword})
         elif keyword in _ONE_COLUMN:
             roles = with_role(cohort, roles, value, keyword)
+        elif keyword == "censored":
+            roles = replace(roles, censored=(value,))
         elif not isinstance(value, list):
             roles = replace(roles, **{keyword: value})
     return roles
@@ -99,6 +108,10 @@ def as_categories(roles: Roles, name: str, wanted: bool) -> Roles:
     if name == roles.outcome:
         changes |= _OF_THE_OUTCOME
     return replace(roles, **changes)
+
+
+def without_outcome(roles: Roles) -> Roles:
+    return _without(roles, roles.outcome)
 
 
 def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
@@ -145,8 +158,11 @@ def _without(roles: Roles, name: str) -> Roles:
     changes: dict[str, Any] = {role: None} if role in _ONE_COLUMN else {}
     ruled_out = roles.ruled_out
     if role == "outcome":
-        changes = _OF_THE_OUTCOME | {"outcome": ""}
-        ruled_out -= {"time", "out_of"}
+        changes = _OF_THE_OUTCOME | _OF_THE_TIME | {"outcome": ""}
+        ruled_out -= {"time", "entry", "out_of"}
+    elif role == "time":
+        changes = _OF_THE_OUTCOME | _OF_THE_TIME
+        ruled_out -= {"entry"}
     elif role == "treatment":
         changes["control"] = None
     return replace(

@@ -12,7 +12,9 @@ from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_event, evident_no_harm, evident_treatment, names_an_age
 from ..cohort.names import label, match_column
 from ..cohort.table import Cohort
+from ..outcomes.survival.status import Coding
 from . import role_names
+from .follow_up import candidates
 from .roles import Roles
 
 IHH_ROLES = Roles(
@@ -70,6 +72,7 @@ def propose_roles(cohort: Cohort) -> Roles:
     outcome = _evident_outcome(
         cohort, [n for n in measured if n not in (age, sex, treatment, harm)]
     )
+    outcome, time = _with_follow_up(cohort, outcome)
     baseline = evident_baseline(cohort, outcome) if outcome else None
     return Roles(
         outcome,
@@ -79,6 +82,7 @@ def propose_roles(cohort: Cohort) -> Roles:
         treatment=treatment,
         baseline=baseline,
         harm=harm,
+        time=time,
         patient_id=cohort.patient_id,
         labels=_without_numbering(cohort),
     )
@@ -119,6 +123,8 @@ def has_an_outcome(cohort: Cohort, besides: list[str], strictly: bool) -> bool:
 
 def event_so_far(cohort: Cohort, roles: Roles) -> str | None:
     """As it was stated, or else as the outcome's values show it."""
+    if roles.time:
+        return Coding.of(cohort, roles.outcome_request).event
     if roles.event is not None:
         return label(roles.event)
     if roles.out_of:
@@ -147,6 +153,20 @@ def _evident_outcome(cohort: Cohort, names: list[str]) -> str:
     two_valued = [name for name in named if len(cohort.levels(name, 2)) == 2]
     candidates = two_valued or named or names
     return candidates[0] if len(candidates) == 1 else ""
+
+
+def _with_follow_up(cohort: Cohort, outcome: str) -> tuple[str, str | None]:
+    """A file's only status, and its only time. Any other pairing is asked about."""
+    statuses = [
+        name
+        for name in usable_columns(cohort)
+        if role_names.says_status(name) and _may_be_an_outcome(name) and candidates(cohort, name)
+    ]
+    if len(statuses) != 1 or (outcome != statuses[0] and role_names.says_outcome(outcome)):
+        return outcome, None
+    first, *others = candidates(cohort, statuses[0])
+    is_plain = first.is_named and not first.recipe and cohort.kinds[first.name] == "number"
+    return statuses[0], first.name if is_plain and not others else None
 
 
 def _may_be_an_outcome(name: str) -> bool:

@@ -37,16 +37,27 @@ _WEIGHT = re.compile(
 )
 _FOLLOW_UP = re.compile(
     r"(total|length|duration|overall|last|of|days|weeks|months|years|time)*"
+    r"(progressionfree|diseasefree|relapsefree|recurrencefree|eventfree)?"
     r"(followup|fu|futime|survival|surv|os|pfs|dfs|rfs|tte|lenfol)"
     r"(time|duration|length|in|days|weeks|months|years|yrs)*"
 )
 _FOLLOW_UP_ABROAD = re.compile(r"seguimi?ento|suivi|(nach)?beobachtung|überleben|opvolg|随访|追跡")
-_LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news)|follow|censor|death|^dod$")
-_TIME = re.compile(r"[a-z]?time|aval|t?stop|(time)?(days|weeks|months|years)")
+_LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news|alive)|follow|censor")
+_END_DATE = re.compile(r"(dateof)?(end|exit|stop|event|outcome|status)(date|dt)?|adt|dod")
+_OF_DATES = {"date", "of", "dt", "on", "datum"}
+_TIME = re.compile(r"[a-z]?times?|aval|t?stop|exit|time2|t|(time)?(days|weeks|months|years)")
+_TIMELIKE = re.compile(r"time|surv|duration|follow|(^| )(day|week|month|year|yr|fu|tte|dur)s?( |$)")
+_START = re.compile(r"t?start(time)?|(time|t)[01]|entry(time)?|enter|timein|begin")
+_AGE_AT_START = re.compile(r"age(at)?(entry|start|in)|(entry|start)age")
 _TIME_TO = re.compile(r"(time|days|weeks|months|years)to(?P<event>\w+)")
 _STATUS = set(
     "status fustat event death dead died cens censor censored cnsr relapse recurrence os "
+    "recur progression progressed relapsed pfs dfs rfs "
     "deceased alive dthfl fallecido muerte verstorben tod décès décédé overleden".split()
+)
+_OTHER_STATUSES = set(
+    "marital smoking performance menopausal er pr her receptor nodal node employment insurance "
+    "hiv mutation".split()
 )
 _NUMBER = {"no", "nr", "num", "number", "id", "key", "code"}
 _OF_A_PATIENT = set("hospital hosp chart case file folder medical clinic registry ur".split())
@@ -158,12 +169,48 @@ def says_follow_up(name: str, status: str = "") -> bool:
 
 
 def says_last_seen(name: str) -> bool:
-    """Of a column of dates: that it is when follow-up ended."""
+    """That it is when a patient with no event was last known to have none."""
     return bool(_LAST_SEEN.search(_glued(name)) or _FOLLOW_UP_ABROAD.search(_glued(name)))
 
 
+def says_just_time(name: str) -> bool:
+    return bool(_TIME.fullmatch(_glued(name)))
+
+
+def may_be_a_time(name: str) -> bool:
+    return bool(_TIMELIKE.search(" ".join(words(name))))
+
+
+def says_time_to_an_event(name: str) -> bool:
+    return bool(_TIME_TO.fullmatch(_glued(name))) and not says_last_seen(name)
+
+
+def says_date_of_event(name: str) -> bool:
+    """Of a column of dates."""
+    is_named = says_status(name) or says_outcome(name) or bool(_END_DATE.fullmatch(_glued(name)))
+    return is_named and not says_last_seen(name)
+
+
+def event_of_date(name: str) -> str:
+    """A name for the status, such as "Death" for `Date of death`."""
+    event = " ".join(word for word in words(name) if word not in _OF_DATES)
+    return "Death" if event == "dod" else event.capitalize()
+
+
+def says_start(name: str, time: str) -> bool:
+    """That it is when follow-up began, on the scale on which `time` is when it ended."""
+    is_an_age = bool(_AGE_AT_START.fullmatch(_glued(name)))
+    return "age" in _parts(time) if is_an_age else bool(_START.fullmatch(_glued(name)))
+
+
+def kinship(time: str, status: str) -> int:
+    """How alike two names are, as `pfs_months` and `pfs_event` are, or `dtime` and `death`."""
+    shared = {word[:4] for word in _parts(time)} & {word[:4] for word in _parts(status)}
+    return 2 * len(shared) + (_glued(time)[:1] == _glued(status)[:1])
+
+
 def says_status(name: str) -> bool:
-    return bool(_parts(name) & _STATUS)
+    return bool(_parts(name) & _STATUS) and not _parts(name) & _OTHER_STATUSES
 
 
 def may_name_the_patient(name: str) -> bool:

@@ -1,12 +1,16 @@
 """What each column is to a study."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from numbers import Real
 from typing import Any, Literal, cast
 
 from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_id, evident_treatment
 from ..cohort.names import find_column, quoted
+from ..cohort.numbers import known_unit
+from ..cohort.options import by_column
 from ..errors import DataError
 from ..outcomes.outcome import Request
 
@@ -16,7 +20,8 @@ DESIGNS: dict[Design, str] = {
     "randomised": "At random (randomised trial)",
     "case-control": "Picked by outcome (case-control)",
 }
-_MAY_BE_RULED_OUT = ("treatment", "patient_id", "counts", "out_of", "weights", "time")
+_MAY_BE_RULED_OUT = ("treatment", "patient_id", "counts", "out_of", "weights", "time", "entry")
+TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,13 @@ class Roles:
     """The number of patients in a row, of whom the outcome counts those with the event."""
     weights: str | None = None
     """Sampling weights."""
+    time: str | None = None
+    """How long each patient was followed. The outcome is then how that ended."""
+    time_unit: str | None = None
+    censored: tuple[str | float, ...] = ()
+    """The outcome's values that mean no event yet."""
+    horizon: float | None = None
+    """The time that answers are for, unless another is asked."""
     labels: Labels = field(default_factory=Labels)
     ruled_out: frozenset[str] = frozenset()
     """The keywords that were given as False: no column has that role, however it looks."""
@@ -58,8 +70,8 @@ class Roles:
     def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> "Roles":
         ruled_out = frozenset(key for key in _MAY_BE_RULED_OUT if keywords.get(key) is False)
         stated = {key: value for key, value in keywords.items() if key not in ruled_out}
-        if stated.pop("time", None) is not None:
-            raise DataError("The time to an event cannot be modelled yet. time can only be False.")
+        if stated.pop("entry", None) is not None:
+            raise DataError("Delayed entry cannot be modelled. entry can only be False.")
         stated["labels"] = Labels.of(stated.get("labels"), columns)
         return cls(**stated, ruled_out=ruled_out).resolved(columns)
 
@@ -95,7 +107,7 @@ class Roles:
     @property
     def modelled(self) -> list[str]:
         """Every column that some model reads."""
-        return [self.outcome, *self.inputs, *filter(None, [self.harm])]
+        return [self.outcome, *self.inputs, *filter(None, [self.harm, self.time])]
 
     @property
     def outcome_request(self) -> Request:
@@ -105,6 +117,9 @@ class Roles:
             event=self.event,
             bounds=self.bounds,
             categorical=self.outcome in self.categorical,
+            time=self.time,
+            time_unit=self.time_unit,
+            censored=self.censored,
         )
 
     def resolved(self, columns: list[str]) -> "Roles":
@@ -121,15 +136,14 @@ class Roles:
         treatment = one(self.treatment)
         baseline = one(self.baseline)
         harm = one(self.harm)
+        time = one(self.time)
         predictors = several(self.predictors)
         optional = several(self.optional)
         if treatment is not None and treatment not in predictors:
             predictors.append(treatment)
         if baseline is not None and baseline not in predictors + optional:
             optional.append(baseline)
-        if not predictors:
-            raise DataError("No predictor is named. Choose at least one column to predict from.")
-        used = [outcome, *predictors, *optional, *filter(None, [harm])]
+        used = [outcome, *predictors, *optional, *filter(None, [harm, time])]
         about_rows = {role: one(name) for role, name in self.about_rows.items()}
         # In a table of counts, an ID numbers the rows.
         if not self.has_settled("patient_id") and not (self.counts or self.out_of):
@@ -139,6 +153,15 @@ class Roles:
         _check_one_role_each([*used, *filter(None, about_rows.values())])
         if self.good not in (None, True, False):
             raise DataError(f"good is '{self.good}'. Give True or False.")
+        if time is None and (self.horizon, self.time_unit, _values(self.censored)) != (
+            None,
+            None,
+            (),
+        ):
+            raise DataError(
+                "A horizon, a unit of time and a censored value need a column of follow-up.",
+                "Name it with time=.",
+            )
         return replace(
             self,
             outcome=outcome,
@@ -148,6 +171,10 @@ class Roles:
             treatment=treatment,
             baseline=baseline,
             harm=harm,
+            time=time,
+            time_unit=_time_unit(self.time_unit),
+            censored=_values(self.censored),
+            horizon=_horizon(self.horizon),
             patient_id=about_rows["patient_id"],
             counts=about_rows["counts"],
             out_of=about_rows["out_of"],
@@ -177,3 +204,20 @@ def _bounds(given: Iterable[float] | None) -> tuple[float, float] | None:
     except (TypeError, ValueError) as error:
         raise DataError("bounds must be two numbers, such as (0, 100).") from error
     return low, high
+
+
+def _values(given: str | float | Iterable[str | float] | None) -> tuple[str, ...]:
+    return () if given is None else tuple(by_column(given)["*"])
+
+
+def _time_unit(given: str | None) -> str | None:
+    unit = None if given is None else known_unit(str(given))
+    if given is not None and unit not in TIME_UNITS:
+        raise DataError(f"There is no unit of time '{given}'. Choose {quoted(TIME_UNITS, 'or')}.")
+    return unit
+
+
+def _horizon(given: float | None) -> float | None:
+    if given is not None and not (isinstance(given, Real) and 0 < given < math.inf):
+        raise DataError(f"The horizon is {given}. Give a number above 0, in the follow-up's unit.")
+    return None if given is None else float(given)

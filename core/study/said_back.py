@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..cohort.name_hints import evident_control
+from ..cohort.name_hints import evident_control, evident_time_unit
 from ..cohort.names import label, listed
 from ..cohort.table import Cohort
+from ..outcomes.survival.status import Coding
+from ..sentences.times import Clock
 from .arranging import arranged
 from .proposal import event_so_far
+from .questions import open_questions
 from .roles import Roles
+from .sample import prepare
 
 _DESIGN_WORDS = {
     "observational": "Not randomised",
@@ -25,6 +29,8 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
     sentences = [_rows(cohort, table, roles) if rows_are_settled else f"{len(cohort.frame):,} rows"]
     if roles.outcome:
         sentences.append(f"Outcome: {table.title(roles.outcome)}, {_outcome(table, roles)}")
+    if roles.outcome and roles.time:
+        sentences += _follow_up(cohort, table, roles, roles.time)
     if roles.treatment:
         sentences.append(f"Treatment: {table.title(roles.treatment)}, {_treatment(table, roles)}")
         if knows_design:
@@ -35,10 +41,38 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
         sentences.append(f"Known before treatment: {listed(others)}")
     if roles.harm:
         sentences.append(f"Side effect: {table.title(roles.harm)}")
-    required = [name for name in (roles.outcome, *roles.predictors) if name]
+    required = [name for name in (roles.outcome, roles.time, *roles.predictors) if name]
     if incomplete := int(table.frame[required].isna().any(axis=1).sum()):
         sentences.append(f"{incomplete:,} with a gap in these will be left out")
     return " ".join(sentence if sentence[-1] in ".?" else f"{sentence}." for sentence in sentences)
+
+
+def clock_so_far(cohort: Cohort, roles: Roles) -> Clock | None:
+    """With the horizon that a fit would have, once nothing else stands in its way."""
+    if not roles.predictors or any(
+        not asked.has_default for asked in open_questions(cohort, roles)
+    ):
+        return None
+    return prepare(cohort, roles).outcome.clock
+
+
+def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[str]:
+    coding = Coding.of(table, roles.outcome_request)
+    spoken = table.variable(roles.outcome).spoken
+    sentences = []
+    if coding.event and coding.censored:
+        censored = listed([f"“{spoken(level)}”" for level in coding.censored], "or")
+        sentences.append(f"{censored} means no event yet")
+        if coding.competing:
+            competing = listed([f"“{spoken(level)}”" for level in coding.competing])
+            sentences[0] += f", and {competing} can come first"
+    span = _values(table, time, as_categories=False).removesuffix(table.units.get(time, ""))
+    unit = roles.time_unit or evident_time_unit(time, table.units.get(time)) or ""
+    until = f"{table.title(time)}, {span.strip()} {unit}".strip()
+    sentences.append(f"Time until the event or the last contact: {until}")
+    if unit and (clock := clock_so_far(cohort, roles)):
+        sentences.append(f"Horizon: {clock.spoken(clock.horizon)}")
+    return sentences
 
 
 def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:

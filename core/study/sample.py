@@ -16,6 +16,7 @@ from ..errors import DataError
 from ..outcomes.choosing import outcome_columns, read_outcome
 from ..outcomes.outcome import Outcome
 from .arranging import arranged
+from .horizon import settled_horizon
 from .questions import check_settled
 from .roles import Roles
 
@@ -62,6 +63,11 @@ class Sample:
         return self.outcome.observed(self.y)
 
     @property
+    def times(self) -> Array | None:
+        """Of follow-up, if the outcome has one."""
+        return self.y[1] if self.outcome.clock else None
+
+    @property
     def x_without_measurements(self) -> Array:
         """As if no optional measurement were known."""
         x = self.x.copy()
@@ -93,11 +99,18 @@ class Sample:
 def prepare(cohort: Cohort, roles: Roles) -> Sample:
     """Check the roles against the data, and refuse with the cause what cannot be fitted."""
     roles = roles.resolved(list(cohort.kinds))
+    if not roles.predictors:
+        raise DataError("No predictor is named. Choose at least one column to predict from.")
     for name in (*_required(cohort, roles), *roles.optional):
         _check_usable(cohort, name)
     check_settled(cohort, roles)
     if roles.out_of and roles.harm:
         raise DataError("A side effect needs a row for each patient. Leave it out.")
+    if roles.time and (roles.out_of or roles.design == "case-control"):
+        raise DataError(
+            "A time to an event needs patients who were followed from the start, and neither "
+            "counted out of a total nor picked by their outcome. Leave out the follow-up time."
+        )
     return _select(arranged(cohort, roles), roles)
 
 
@@ -134,11 +147,21 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
         worth = row_weights(patients, sampling, len(rows)).sum()
         notes.append(f"Weighted by '{roles.weights}', they tell as much as {worth:,.0f} patients.")
     treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
+    outcome.check_enough(y, patients)
+    if roles.time:
+        horizon = settled_horizon(
+            roles.horizon,
+            column=outcome.columns[1],
+            times=y[1],
+            weights=row_weights(patients, sampling, len(rows)),
+            treatments=x[variables.index(treatment)] if treatment else None,
+            are_arms=bool(treatment and treatment.levels),
+        )
+        outcome = outcome.asking(horizon)
     roles = _with_defaults(roles, outcome, treatment)
     if treatment and treatment.levels and roles.control is None:
         first_arm = treatment.levels[0]
         notes.append(f"No arm is evidently the control, so benefits are against '{first_arm}'.")
-    outcome.check_enough(y, patients)
     return Sample(
         cohort=cohort,
         roles=roles,
@@ -248,6 +271,9 @@ def _present_levels(variable: Variable, codes: Array) -> Variable:
 
 
 def _with_defaults(roles: Roles, outcome: Outcome, treatment: Variable | None) -> Roles:
+    if clock := outcome.clock:
+        unit = clock.column.unit or None
+        roles = replace(roles, horizon=clock.horizon, time_unit=unit)
     return replace(
         roles,
         family=outcome.family,

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from .bases import Basis
-from .terms import LinearTerm, Network, Term
+from .terms import LinearTerm, Network, Slope, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,8 @@ class Formula:
     """One for each predictor."""
     linear_terms: tuple[LinearTerm, ...]
     network: Network | None = None
+    drifting: tuple[Slope, ...] = ()
+    """The slopes that may drift, if the outcome has drifts, each with the prior on its change."""
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -52,6 +54,17 @@ class Formula:
     def width(self) -> int:
         """The number of design columns."""
         return self.spans[len(self.linear_terms) - 1].stop
+
+    @cached_property
+    def slope_spans(self) -> dict[int, slice]:
+        """The design columns of each predictor's slope."""
+        terms = zip(self.terms, self.spans, strict=True)
+        return {term.predictor: span for term, span in terms if isinstance(term, Slope)}
+
+    @cached_property
+    def drifting_columns(self) -> Indices:
+        spans = [self.slope_spans[slope.predictor] for slope in self.drifting]
+        return np.array([i for span in spans for i in range(span.start, span.stop)], np.intp)
 
     def design(
         self, x: Array, only: Collection[int] | None = None, out: Array | None = None

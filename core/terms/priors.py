@@ -1,7 +1,7 @@
 """Every prior on a term. Its coefficients are Normal(0, τ²), and the scale τ has a prior too.
 
-Predictors are standardised and curves have unit size, so a scale is in log-odds (or, for a Normal
-outcome, in the outcome's standard deviations).
+Predictors are standardised and curves have unit size, so a scale is in log-odds or log hazard (or,
+for a Normal outcome, in the outcome's standard deviations).
 """
 
 from dataclasses import dataclass, replace
@@ -67,8 +67,12 @@ class Priors:
     curve: ScalePrior = ScalePrior(0.3, 1.5, undersmoothing=2)
     product: ScalePrior = ScalePrior(0.4, 1.0, presence=0.5)
     """For the product of two slopes."""
+    treatment_product: ScalePrior | None = None
+    """In place of `product`, where one of the two is the treatment's."""
     surface: ScalePrior = ScalePrior(0.6, 0.8, presence=0.5, undersmoothing=3)
     """For the rest of an interaction."""
+    drift: ScalePrior = ScalePrior(0.1, 0.9)
+    """For how a slope changes with time."""
     hidden_weights: ScalePrior = ScalePrior(0.7, 0.7)
     output_weights: ScalePrior = ScalePrior(1.0)
 
@@ -96,6 +100,30 @@ SPARING = replace(
 
 SURELY_CURVED = ScalePrior(0.3, 1.2, undersmoothing=1.5)
 """For contrasts along the treatment, whose curve's error is the same for every patient."""
+
+FOR_HAZARDS = Priors(
+    slope=ScalePrior(0.5, 0.7),
+    redundant_slope=SPARING.redundant_slope,
+    curve=ScalePrior(
+        0.2,
+        1.1,
+        presence=0.5,
+        undersmoothing=1.5,
+        for_intervals=ScalePrior(0.15, 0.9, presence=0.8),
+    ),
+    product=SCEPTICAL.product,
+    treatment_product=ScalePrior(0.04, 0.5),
+    surface=replace(SCEPTICAL.surface, median=0.2, presence=0.2),
+    drift=ScalePrior(0.09, 0.9, presence=0.6),
+)
+"""For `auto` on a log hazard, where effects are about half the size that they have in log-odds.
+
+Wherever some patients are cured, a treatment's hazard ratio differs a little with their prognosis.
+"""
+
+BASELINE_LINE = ScalePrior(2.0)
+BASELINE_CURVE = ScalePrior(0.3, 1.2, undersmoothing=1.5)
+"""For a hazard's course over log time."""
 
 FIXED = Priors(slope=ScalePrior(10.0), curve=ScalePrior(5.0))
 """For the two plain classifiers, whose only unknowns are their coefficients."""

@@ -11,11 +11,20 @@ import numpy as np
 from ..arrays import Array
 from .bases import Basis, Contrasts, Line, Powers
 from .formula import Formula
-from .priors import FLEXIBLE, SCEPTICAL, SPARING, SURELY_CURVED, Priors, ScalePrior
+from .priors import (
+    FLEXIBLE,
+    FOR_HAZARDS,
+    SCEPTICAL,
+    SPARING,
+    SURELY_CURVED,
+    Priors,
+    ScalePrior,
+)
 from .splines import Spline
 from .terms import Curve, Interaction, Intercept, LinearTerm, Network, Slope
 
 Pair = tuple[int, int]
+MOST_INTERACTING_LEVELS = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +47,8 @@ class Shape:
     """A benefit is read off this predictor's curve, so its interval never takes that as absent."""
     redundant: Collection[int] = ()
     """Predictors that the others largely explain, and that may well add nothing to them."""
+    has_drifts: bool = False
+    """Whether the outcome lets slopes change, as with time."""
 
     @property
     def priors(self) -> Priors:
@@ -46,6 +57,11 @@ class Shape:
     @property
     def interacts(self) -> bool:
         return False
+
+    @property
+    def drifts(self) -> bool:
+        """Only a prior can hold a drift back where the data show none."""
+        return self.has_drifts and self.penalised
 
     def curved_basis(self, x: Array, distinct: int) -> Basis:
         """For a number with three or more distinct values."""
@@ -67,7 +83,8 @@ class Shape:
             terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
-        return Formula(bases, tuple(term for term in terms if term.size))
+        drifting = drifting_slopes(bases, self.priors.drift) if self.drifts else ()
+        return Formula(bases, tuple(term for term in terms if term.size), drifting=drifting)
 
     def _slope_prior(self, predictor: int) -> ScalePrior:
         if predictor in self.protected:
@@ -97,17 +114,27 @@ class Shape:
                 straight.append((left, right))
             else:
                 curved.append((left, right))
-        for products, prior in ((straight, self.priors.product), (curved, self.priors.surface)):
-            yield Interaction(
-                first, second, tuple(products), prior=self._for_pair(prior, first, second)
-            )
+        product_prior = self._for_pair(self.priors.product, bases[first], bases[second])
+        if self.treatment in (first, second):
+            product_prior = self.priors.treatment_product or product_prior
+        yield Interaction(first, second, tuple(straight), prior=product_prior)
+        surface_prior = self._for_pair(self.priors.surface, bases[first], bases[second])
+        yield Interaction(first, second, tuple(curved), prior=surface_prior)
 
-    def _for_pair(self, prior: ScalePrior, first: int, second: int) -> ScalePrior:
+    def _for_pair(self, prior: ScalePrior, first: Basis, second: Basis) -> ScalePrior:
         prior = prior.one_among(comb(len(self.levels), 2))
-        # Only two numbers can form a ridge that is sharper than either's own curve.
-        if self.levels[first] or self.levels[second]:
+        # Only two numbers that can bend form a ridge that is sharper than either's own curve.
+        if first.size == first.straight or second.size == second.straight:
             return replace(prior, undersmoothing=1.0, for_intervals=None)
         return prior
+
+
+def drifting_slopes(bases: Sequence[Basis], prior: ScalePrior) -> tuple[Slope, ...]:
+    return tuple(
+        Slope(predictor, basis.straight, prior=prior)
+        for predictor, basis in enumerate(bases)
+        if 0 < basis.straight < MOST_INTERACTING_LEVELS
+    )
 
 
 def _orders(basis: Basis) -> list[int]:
@@ -118,6 +145,10 @@ def _orders(basis: Basis) -> list[int]:
 class Linear(Shape):
     name = "linear"
     label = "Linear"
+
+    @property
+    def drifts(self) -> bool:
+        return False
 
 
 class Polynomial(Shape):
@@ -162,6 +193,8 @@ class Automatic(Splines):
 
     @property
     def priors(self) -> Priors:
+        if self.has_drifts:
+            return FOR_HAZARDS
         return SPARING if self.redundant else SCEPTICAL
 
 

@@ -11,6 +11,7 @@ from core.bounded.advice import Advice, compare_bounded
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import model_label
 from core.reports import tables
+from core.study.editing import without_outcome
 from core.study.proposal import usable_columns
 
 from ..shared import navigation
@@ -65,14 +66,11 @@ def _for_column(score: Score, analysis: Analysis) -> None:
     )
     if advice.family and st.button("Make this score the study's outcome"):
         for_score = replace(
-            study.roles,
+            without_outcome(study.roles),
             outcome=name,
             predictors=tuple(predictors),
             bounds=score.data.bounds,
             family=advice.family,
-            event=None,
-            good=None,
-            phrase=None,
             baseline=None,
             optional=(),
             treatment=roles.treatment if roles.treatment in predictors else None,

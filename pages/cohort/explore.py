@@ -16,7 +16,7 @@ def overview(shown: Shown) -> None:
     cohort = shown.cohort
     outcome = shown.roles.outcome
     baseline = shown.roles.baseline or evident_baseline(cohort, outcome)
-    if baseline and (event := shown.outcome.event):
+    if baseline and (event := shown.outcome.event) and not shown.outcome.clock:
         _who_changed(shown, baseline, event)
     first, second = _opening_columns(shown)
     places = st.columns(3)
@@ -66,6 +66,8 @@ def by_group(shown: Shown) -> None:
     table = shown.view(
         ("bands", summary.name, *names), lambda: rates.by_band(cohort, summary, names)
     )
+    if table.rows.any() and table["mean"].isna().all():
+        raise DataError("Too few patients in these groups were followed that long. Choose others.")
     if not table.rows.any():
         raise DataError("No row has the outcome and both of these columns. Choose others.")
     chart(

@@ -1,6 +1,6 @@
 """What is in the data?"""
 
-from pages.cohort import describe, explore, filters, summary
+from pages.cohort import describe, explore, filters, over_time, summary
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import say, tabs
 
@@ -12,6 +12,7 @@ def show(visit: Visit) -> None:
     summary.show(visit, visit.analysis)
     shown = filters.choose_patients(visit.analysis)
     sections = {
+        "Over time": lambda: over_time.show(shown),
         "Overview": lambda: explore.overview(shown),
         "Outcome by group": lambda: explore.by_group(shown),
         "Each column": lambda: describe.columns(shown),
@@ -19,6 +20,8 @@ def show(visit: Visit) -> None:
         "Missing values": lambda: describe.gaps(shown),
         "Rows": lambda: describe.patients(shown),
     }
+    if not shown.outcome.clock:
+        del sections["Over time"]
     tabs(sections, "cohort-tab")
 
 

@@ -38,6 +38,8 @@ def verdict(analysis: Analysis) -> Bench:
     interim.empty()
     with top:
         say(comparison.verdict, "lead")
+    if clock := analysis.sample.outcome.clock:
+        say(f"Chances and scores here are {clock.by(clock.horizon)}. Set-up changes that.", "note")
     return Bench(analysis, comparison)
 
 

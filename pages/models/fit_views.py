@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from core.charts import cohort as cohort_charts
+from core.charts import curves as curve_charts
 from core.charts import models as charts
 from core.evaluation.candidates import model_label
-from core.evaluation.simulation import real_and_simulated, real_points
+from core.evaluation.simulation import real_and_fitted_curves, real_and_simulated, real_points
 from core.evaluation.surfaces import Surface, surface
 from core.reports import tables
 
@@ -64,11 +65,17 @@ def one_fit(bench: Bench) -> None:
     bullets(fit.notes)
     chart(charts.losses(fit.joint.regression.losses), "Loss by step")
     st.header("Effects, with 95% intervals")
-    say(
-        "Each holds all the others fixed. An odds ratio of 1, or a change of 0, is no effect.",
-        "note",
-    )
+    say("Each holds all the others fixed. A ratio of 1, or a change of 0, is no effect.", "note")
+    bullets(tables.coefficient_notes(fit), "note")
     table(bench.view(("coefficients", key), lambda: tables.coefficients(fit)), "Coefficients")
+    if fit.outcome.clock:
+        st.header("What happened, beside what the model expects")
+        say(
+            "Dots and bands are what happened. If the model is good, its lines run in them.", "note"
+        )
+        found = bench.view(("curves", key), lambda: real_and_fitted_curves(fit, bench.sample))
+        chart(curve_charts.against_model(*found), "Observed and fitted curves")
+        return
     st.header("Real outcomes beside simulated ones")
     say("If the model is good, the two pictures look alike.", "note")
     up = names[1] if len(names) == 2 and _colour(bench) else fit.outcome.name
@@ -84,6 +91,6 @@ def simulated(bench: Bench, key: str, x: str, y: str) -> None:
 
 
 def _colour(bench: Bench) -> str | None:
-    """A column of labels can be shown by colour. One of numbers needs an axis."""
-    column = bench.sample.outcome.variable
-    return column.name if column.levels else None
+    """Labels can be shown by colour; but not a status, which depends on how long it was awaited."""
+    outcome = bench.sample.outcome
+    return outcome.name if outcome.variable.levels and not outcome.clock else None

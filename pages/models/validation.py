@@ -103,7 +103,7 @@ def enough(bench: Bench, visit: Visit) -> None:
 
 def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     fit = bench.fit(key)
-    patient = Consultation.of(fit, visit.entered).values
+    patient = Consultation.of(fit, visit.entered).patient(fit)
     known = [
         f"{variable.title} {amount(variable, value)}"
         for variable, value in zip(fit.variables, patient.values(), strict=True)

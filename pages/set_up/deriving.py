@@ -17,6 +17,7 @@ from . import actions
 Recipe = tuple[str, tuple[str, ...]]
 """A name for the new column, and how `read_cohort` is to derive it."""
 _A_FIXED_DAY = "A fixed day"
+_NOTHING = "Nothing"
 
 
 def offered(draft: Draft) -> None:
@@ -71,10 +72,24 @@ def _time(cohort: Cohort, token: str) -> Recipe | None:
     end = pick(
         "To", [*(name for name in names if name != start), _A_FIXED_DAY], None, token, width=220
     )
-    if end == _A_FIXED_DAY:
-        end = _day("That day", token)
+    ends = [_day("That day", token) if end == _A_FIXED_DAY else end]
+    others = [name for name in names if name not in (start, end)]
+    if end != _A_FIXED_DAY and others and cohort.frame[end].isna().any():
+        choices = [_NOTHING, *others]
+        if (
+            otherwise := pick("Or, if that is blank, to", choices, None, token, width=220)
+        ) != _NOTHING:
+            ends.append(otherwise)
     unit = pick("In", ["years", "months", "days"], None, token, width=120)
-    return f"{unit.capitalize()} from {start} to {end}", (unit, start, end)
+    return f"{unit.capitalize()} from {start} to {ends[0]}", (unit, start, *ends)
+
+
+def _recorded(cohort: Cohort, token: str) -> Recipe | None:
+    names = offers.dates(cohort)
+    if not _has(names, "dates"):
+        return None
+    source = pick("Yes if there is a date in", names, None, token, width=260)
+    return f"{source} recorded", ("recorded", source)
 
 
 def _merged(cohort: Cohort, token: str) -> Recipe | None:
@@ -108,5 +123,6 @@ def _day(label: str, token: str) -> str:
 _KINDS: dict[str, Callable[[Cohort, str], Recipe | None]] = {
     "Yes or no, from a threshold": _threshold,
     "Age or follow-up, from two dates": _time,
+    "Yes or no, from an event's date": _recorded,
     "Merged categories": _merged,
 }

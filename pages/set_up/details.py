@@ -1,15 +1,18 @@
 """What more can be said of the outcome and the treatment. An outcome names its own keywords."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from core.cohort.name_hints import evident_control, evident_good
+from core.cohort.name_hints import evident_control, evident_good, evident_time_unit
 from core.errors import DataError
 from core.outcomes import choosing
 from core.outcomes.outcome import Outcome
+from core.outcomes.survival.status import Coding
 from core.study.proposal import event_so_far
-from core.study.roles import DESIGNS
+from core.study.roles import DESIGNS, TIME_UNITS
+from core.study.said_back import clock_so_far
 
 from ..shared import wording_fields
 from ..shared.visit import Draft
@@ -43,7 +46,7 @@ def _outcome(form: Form) -> None:
         kind = None
     if roles.out_of:
         kind = choosing.COUNTED
-    elif len(families := choosing.possible_families(cohort, roles.outcome)) > 1:
+    elif not roles.time and len(families := choosing.possible_families(cohort, roles.outcome)) > 1:
         _family(form, families, kind)
     if kind is None:
         return
@@ -98,6 +101,57 @@ def _event(form: Form) -> None:
         )
 
 
+def _status(form: Form) -> None:
+    roles = form.draft.roles
+    levels, event, censored = Coding.of(form.draft.source.cohort, roles.outcome_request)
+    if not (event and censored):
+        return
+
+    def with_event(level: str) -> dict[str, Any]:
+        others = tuple(other for other in censored if other != level) or (event,)
+        return {"event": level, "censored": others, "good": None, "phrase": None}
+
+    choices = dict(zip(levels, levels, strict=True))
+    form.select("The event, whose chance is wanted", choices, event, with_event)
+    if len(levels) > 2:
+        form.several(
+            "No event yet (the rest compete)",
+            [level for level in levels if level != event],
+            censored,
+            lambda chosen: {"censored": tuple(chosen), "event": event},
+        )
+
+
+def _time_unit(form: Form) -> None:
+    if unit := _unit_so_far(form):
+        choices = dict(zip(TIME_UNITS, TIME_UNITS, strict=True))
+        form.select("Follow-up is in", choices, unit, lambda to: {"time_unit": to})
+
+
+def _horizon(form: Form) -> None:
+    cohort = form.draft.source.cohort
+    unstated = replace(form.draft.roles, horizon=None)
+    try:
+        clock = view(
+            ("clock", form.draft.source.token, unstated), lambda: clock_so_far(cohort, unstated)
+        )
+    except DataError:
+        clock = None
+    if unit := _unit_so_far(form):
+        form.number(
+            f"Horizon for scores and first answers ({unit})",
+            form.draft.roles.horizon,
+            f"{clock.horizon:g}, as follow-up allows" if clock else "As follow-up allows",
+            lambda to: {"horizon": to},
+        )
+
+
+def _unit_so_far(form: Form) -> str | None:
+    roles = form.draft.roles
+    name = roles.time or ""
+    return roles.time_unit or evident_time_unit(name, form.draft.source.cohort.units.get(name))
+
+
 def _bounds(form: Form) -> None:
     form.pair(
         ("Lowest possible", "Highest possible"),
@@ -128,4 +182,10 @@ def _treatment(form: Form, name: str) -> None:
         form.select(wording_fields.DESIGN, DESIGNS, roles.design, lambda name: {"design": name})
 
 
-_FIELDS = {"event": _event, "bounds": _bounds}
+_FIELDS = {
+    "event": _event,
+    "bounds": _bounds,
+    "status": _status,
+    "time_unit": _time_unit,
+    "horizon": _horizon,
+}

@@ -1,6 +1,6 @@
 """Boxes that show a role as it stands, and change it as soon as they are changed."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,6 +35,10 @@ class Form:
             width=_WIDTH,
             **self._changing(label, lambda index: change(values[index]), (about, *values)),
         )
+
+    def several(self, label: str, choices: list[str], now: Sequence[str], change: Change) -> None:
+        keywords = self._changing(label, change, (*choices, *now))
+        st.multiselect(label, choices, list(now), width=_WIDTH, **keywords)
 
     def tick(self, label: str, now: bool, change: Change) -> None:
         st.checkbox(label, now, **self._changing(label, change))

@@ -5,6 +5,7 @@ import streamlit as st
 from core.charts import validation as charts
 from core.cohort.question import Question
 from core.cohort.variable import Variable
+from core.errors import DataError
 from core.evaluation.external import external_questions, has_outcomes, validate_externally
 from core.posterior.patients import list_questions
 from core.reports import tables
@@ -15,7 +16,7 @@ from core.study.study import Source
 
 from ..shared import intake, navigation, questions, receipt
 from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
-from ..shared.widgets import bullets, chart, download, rows, say, table, view, working
+from ..shared.widgets import bullets, chart, download, kept, rows, say, table, view, working
 
 _MOST_ROWS = 500
 _KEY = (
@@ -29,10 +30,8 @@ _KEY = (
 def show(visit: Visit) -> None:
     fit = visit.fit
     needed = ", ".join(map(_named, fit.variables[: len(fit.roles.predictors)]))
-    say(
-        f"The list needs {needed}. "
-        f"If it also has {_named(fit.outcome.variable)}, the model is checked against it."
-    )
+    outcomes = " and ".join(map(_named, fit.outcome.columns))
+    say(f"The list needs {needed}. If it also has {outcomes}, the model is checked against it.")
     with st.columns(2)[0]:
         upload = intake.uploader("Upload a list to score", "list")
     if upload:
@@ -47,9 +46,10 @@ def show(visit: Visit) -> None:
         navigation.go(navigation.SET_UP)
     if _ask(to_score, list_questions(source.cohort, fit.variables)):
         return
-    _scored_list(visit.model, source)
+    at = _ask_time(visit.model)
+    _scored_list(visit.model, source, at)
     if has_outcomes(fit, source.cohort):
-        _external_validation(visit.model, to_score)
+        _external_validation(visit.model, to_score, at)
 
 
 def _named(variable: Variable) -> str:
@@ -68,9 +68,26 @@ def _ask(to_score: ListToScore, asked: list[Question]) -> bool:
     return bool(asked)
 
 
-def _scored_list(model: ModelInUse, source: Source) -> None:
+def _ask_time(model: ModelInUse) -> float | None:
+    clock = model.fit.outcome.clock
+    if clock is None:
+        return None
+    shown = st.number_input(
+        f"Chances by this time ({clock.unit or 'in the unit of follow-up'})",
+        value=clock.shown(clock.horizon),
+        step=1.0,
+        format="%g",
+        width=290,
+        **kept("at", model.token),
+    )
+    if shown <= 0:
+        raise DataError("Give a time above 0.")
+    return clock.time(shown)
+
+
+def _scored_list(model: ModelInUse, source: Source, at: float | None) -> None:
     cohort = source.cohort
-    scored = view(("scored", model.token, source.token), lambda: score(model.fit, cohort))
+    scored = view(("scored", model.token, source.token, at), lambda: score(model.fit, cohort, at))
     say(f"{cohort.name}. {summary(scored)}", "lead")
     bullets(cohort.skipped, "note")
     given = len(cohort.kinds)
@@ -83,11 +100,11 @@ def _scored_list(model: ModelInUse, source: Source) -> None:
         download("Scored list as CSV", lambda: to_csv(scored), "scored.csv")
 
 
-def _external_validation(model: ModelInUse, to_score: ListToScore) -> None:
-    fit = model.fit
+def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | None) -> None:
+    fit = model.fit.at(at)
     cohort = to_score.source.cohort
     keywords = to_score.about_rows
-    about = (model.token, to_score.source.token, repr(keywords))
+    about = (model.token, to_score.source.token, repr(keywords), at)
     st.header("The model on these patients (external validation)")
     if _ask(to_score, view(("asked", *about), lambda: external_questions(fit, cohort, keywords))):
         return
@@ -96,6 +113,8 @@ def _external_validation(model: ModelInUse, to_score: ListToScore) -> None:
     with left:
         say(f"On the {result.rows:,} rows with an outcome and an estimate, with 95% intervals:")
         bullets(f"{name}: {text}" for name, text in tables.scores(result.scores).items())
+        if (clock := fit.outcome.clock) and clock.column.unit:
+            say(f"Follow-up that names no unit is taken to be in {clock.column.unit}.", "note")
         table(tables.numeric(result.differences), "How these patients differ")
     with right:
         for index, calibration in enumerate(result.calibrations):

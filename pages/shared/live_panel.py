@@ -11,6 +11,7 @@ import streamlit as st
 from core.charts.theme import SEQUENTIAL
 from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls, describe
+from core.consult.course import Course, shows_every_arm, take_course
 from core.consult.slices import Slice, take_slice
 from core.reports.handout import handout_for
 
@@ -34,7 +35,8 @@ def show(visit: Visit) -> None:
         "study": model.token,
         "state": asdict(state),
         "controls": described,
-        "slices": list(visit.slices.values()),
+        "slices": [taken for taken in visit.slices.values() if "said" in taken],
+        "courses": [taken for taken in visit.slices.values() if "times" in taken],
         "colours": SEQUENTIAL,
     }
     if ticket := (visit.entered or {}).get("ticket"):
@@ -76,7 +78,38 @@ def _slices(
         else:
             taken = take_slice(model.fit, state, about["name"], about["rows"], about["columns"])
             slices[key] = about | _packed(taken)
+    if model.fit.horizon is not None:
+        slices |= _courses(model, state, described[:-1], known)
     return slices
+
+
+def _courses(
+    model: ModelInUse, state: Consultation, described: list[dict[str, Any]], known: dict[str, Any]
+) -> dict[str, Any]:
+    """The curves over time, for each control that can move them."""
+    fit = model.fit
+    ignored = fit.roles.treatment if shows_every_arm(fit) else None
+    moving = [other for other in described if other["name"] != ignored and len(other["values"]) > 1]
+    courses = {}
+    for control in moving or [{"name": None, "values": [None]}]:
+        patient = state.patient(fit).items()
+        about = {
+            "name": control["name"],
+            "rows": control["values"],
+            "fixed": [pair for pair in patient if pair[0] not in (control["name"], ignored)],
+            "pins": None if ignored else state.pins,
+        }
+        key = repr((model.token, about))
+        courses[key] = known.get(key) or about | _packed_course(
+            take_course(fit, state, about["name"], about["rows"])
+        )
+    return courses
+
+
+def _packed_course(course: Course) -> dict[str, Any]:
+    parts = zip(("estimate", "lower", "upper"), course.chances, strict=True)
+    numbers = {name: _bytes(values, "<f4") for name, values in parts}
+    return {"times": course.times.tolist(), "names": course.names, "numbers": numbers}
 
 
 def _packed(taken: Slice) -> dict[str, Any]:

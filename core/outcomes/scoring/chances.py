@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit, logit
@@ -16,7 +16,7 @@ from .judged import Judged
 @dataclass(frozen=True)
 class JudgedChances(Judged):
     loss_name = "log-loss"
-    glossary = (
+    glossary: ClassVar[tuple[str, ...]] = (
         "Log-loss and Brier score: how far the chances were from what happened. AUC: how often a "
         "patient with the event is ranked above one without (0.5 is guessing).",
     )
@@ -42,8 +42,10 @@ class JudgedChances(Judged):
 
     def scores_of_the_average(self) -> tuple[Score, ...]:
         """Folds' averages differ a little, but one figure for all cannot rank patients."""
-        guessing = Score("auc", 0.5, 0.5, 0.5)
-        return tuple(guessing if score.name == "auc" else score for score in self.scores())
+        return tuple(
+            Score(score.name, 0.5, 0.5, 0.5) if score.name in ("auc", "concordance") else score
+            for score in self.scores()
+        )
 
     @property
     def ranking_words(self) -> str:
@@ -51,7 +53,7 @@ class JudgedChances(Judged):
 
     def subgroup_figures(self, focus: int) -> dict[str, float]:
         figures = super().subgroup_figures(focus)
-        if np.ptp(self.observed, axis=1).max() == 0:
+        if np.ptp(self.observed[:, self.weights > 0], axis=1).max() == 0:
             figures["auc"] = np.nan
         return {name: round(value, 4) for name, value in figures.items()}
 
@@ -60,7 +62,7 @@ class JudgedChances(Judged):
         from scipy.optimize import brentq  # Slow to import, and not needed for the first page.
 
         observed = self.observed[0]
-        if observed.min() == observed.max():
+        if np.ptp(observed[self.weights > 0]) == 0:
             return None
         log_odds = self.linked(self.predicted[0])
         shift = float(brentq(lambda by: (expit(log_odds + by) - observed) @ self.weights, -60, 60))
@@ -80,7 +82,7 @@ class JudgedChances(Judged):
         return f"{100 * gap:.0f} points in 100" if gap >= 0.015 else "1 point in 100 or less"
 
     @property
-    def events(self) -> list[Self]:
+    def events(self) -> list[Judged]:
         return [self.one_class(index) for index in range(len(self.observed))]
 
     def _auc(self) -> Score:
@@ -88,7 +90,7 @@ class JudgedChances(Judged):
         influences = [
             self._auc_influence(predicted, observed)
             for predicted, observed in zip(self.predicted, self.observed, strict=True)
-            if observed.min() < observed.max()
+            if np.ptp(observed[self.weights > 0]) > 0
         ]
         if not influences:
             return Score("auc", 0.5, 0.0, 1.0)

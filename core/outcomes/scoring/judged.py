@@ -15,6 +15,8 @@ SCORE_LABELS = {
     "brier": "Brier score",
     "auc": "AUC",
     "accuracy": "Accuracy",
+    "concordance": "Concordance",
+    "observed_over_expected": "Observed over expected",
     "rmse": "Root-mean-square error",
     "mae": "Mean absolute error",
     "bias": "Bias",
@@ -106,6 +108,11 @@ class Judged(ABC):
         figures |= {score.name: score.value for score in self.scores()}
         return {name: round(value, 12) for name, value in figures.items()}
 
+    @property
+    def as_plain(self) -> "Judged":
+        """In the form whose `observed` can be regressed on its `predicted`, under its `weights`."""
+        return self
+
     def linked(self, predictions: Array) -> Array:
         """On the scale on which calibration is a straight line."""
         return predictions
@@ -123,6 +130,6 @@ class Judged(ABC):
         """A distance between two predictions, in words."""
 
     @property
-    def events(self) -> list[Self]:
+    def events(self) -> list["Judged"]:
         """Each event that could be acted on at a threshold, against the rest."""
         return []

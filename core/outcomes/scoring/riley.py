@@ -15,13 +15,33 @@ def for_events(parameters: float, prevalence: float, r_squared: float) -> dict[s
     """Part II. `r_squared` is Cox and Snell's."""
     null_log_likelihood = prevalence * np.log(prevalence) + (1 - prevalence) * np.log1p(-prevalence)
     highest_r_squared = 1 - np.exp(2 * null_log_likelihood)
+    return _for_chances(parameters, r_squared, highest_r_squared, prevalence * (1 - prevalence))
+
+
+def _for_chances(
+    parameters: float, r_squared: float, highest_r_squared: float, variance_of_one: float
+) -> dict[str, int]:
     kept = r_squared / (r_squared + 0.05 * highest_r_squared)
-    for_the_rate = (1.96 / 0.05) ** 2 * prevalence * (1 - prevalence)
+    for_the_rate = (1.96 / 0.05) ** 2 * variance_of_one
     return {
         _SHRINKAGE: _for_shrinkage(parameters, r_squared, kept=0.9),
         _OPTIMISM: _for_shrinkage(parameters, r_squared, kept=kept),
         "Overall rate known within 5 points": int(np.ceil(for_the_rate)),
     }
+
+
+def for_times(
+    parameters: float, event_share: float, concordance: float, variance_of_one: float
+) -> dict[str, int]:
+    """Part II. Cox and Snell's R² comes from the concordance, through Royston's D.
+
+    `variance_of_one` is that of the overall chance by the horizon, times the patients behind it.
+    """
+    above_guessing = max(concordance - 0.5, 0)
+    d = 5.5 * above_guessing + 10.26 * above_guessing**3
+    r_squared = usable(1 - (1 + np.pi / 8 * d**2) ** -event_share)
+    highest_r_squared = 1 - np.exp(2 * event_share * (np.log(event_share) - 1))
+    return _for_chances(parameters, r_squared, highest_r_squared, variance_of_one)
 
 
 def for_scores(parameters: float, r_squared: float) -> dict[str, int]:

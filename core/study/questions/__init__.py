@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...cohort.question import Question
 from ...cohort.table import Cohort
 from ..roles import Roles
-from . import columns, patients, rows
+from . import columns, follow_up, patients, rows
 
 Rule = Callable[[Cohort, Roles], Iterator[Question]]
 
@@ -16,13 +16,20 @@ ABOUT_ROWS: list[Rule] = [
     patients.several_rows_each,
     patients.repeated_rows,
 ]
+ABOUT_TIMES: list[Rule] = [
+    follow_up.start_and_stop,
+    follow_up.negative_times,
+    follow_up.times_missing_with_one_status,
+]
 RULES: list[Rule] = [
     columns.which_outcome,
     *ABOUT_ROWS,
     columns.doubted_values,
     columns.coding_of_the_outcome,
     columns.stacked_parameters,
-    columns.unequal_follow_up,
+    follow_up.unequal_follow_up,
+    *ABOUT_TIMES,
+    follow_up.unit_of_time,
     columns.arms_and_their_control,
     columns.design,
 ]

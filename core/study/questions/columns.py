@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
-from ...cohort.derived import derive
 from ...cohort.name_hints import evident_control, evident_treatment, names_a_dose
 from ...cohort.names import label, match_column, quoted
-from ...cohort.offers import dates
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
 from ...outcomes.choosing import coding_question
-from .. import role_names
+from ..follow_up import event_dates
 from ..proposal import likely_outcomes
 from ..roles import DESIGNS, Roles
+from .follow_up import unequal_follow_up
 
 _MOST_BUTTONS = 8
 _STACKED = ("AVAL", "AVALC", "CHG", "PCHG", "CNSR")
@@ -22,7 +19,10 @@ _STACKED = ("AVAL", "AVALC", "CHG", "PCHG", "CNSR")
 def which_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     if not roles.outcome:
         names = likely_outcomes(cohort, roles)[:_MOST_BUTTONS]
-        answers = (Answer(cohort.title(name), roles={"outcome": name}) for name in names)
+        answers = [Answer(cohort.title(name), roles={"outcome": name}) for name in names]
+        for day, status in event_dates(cohort).items():
+            recipe = {"derive": {status: ("recorded", day)}}
+            answers.insert(0, Answer(f"Whether {day} is filled in", recipe, {"outcome": status}))
         text = "Which column is the outcome? Any other can be chosen in the table of columns."
         yield Question("outcome", "", text, tuple(answers))
 
@@ -40,6 +40,8 @@ def _role_explains(roles: Roles, doubt: Question) -> bool:
         return doubt.kind not in ("code", "blank")
     if doubt.column in roles.about_rows.values() or (is_outcome and roles.out_of):
         return doubt.kind in ("code", "zero", "stray", "scale")  # A count may be anything.
+    if doubt.column == roles.time:
+        return doubt.kind in ("zero", "stray", "scale")  # Follow-up may be of any length.
     if is_outcome and roles.bounds:
         return doubt.kind in ("zero", "stray")
     return doubt.column == roles.treatment and doubt.kind == "zero"
@@ -48,7 +50,8 @@ def _role_explains(roles: Roles, doubt: Question) -> bool:
 def coding_of_the_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     if not roles.outcome or roles.out_of or cohort.doubts([roles.outcome]):
         return
-    if question := coding_question(cohort, roles.outcome_request):
+    question = coding_question(cohort, roles.outcome_request)
+    if question and not any(unequal_follow_up(cohort, roles)):  # A status is read otherwise.
         yield question
 
 
@@ -66,60 +69,6 @@ def stacked_parameters(cohort: Cohort, roles: Roles) -> Iterator[Question]:
             f"Export the rows of just one, or make '{name}' a predictor."
         )
         yield Question("parameters", name, text, ())
-
-
-def unequal_follow_up(cohort: Cohort, roles: Roles) -> Iterator[Question]:
-    """A status means "by the end of this patient's follow-up", and the time means "at least"."""
-    if roles.has_settled("time") or roles.out_of or not roles.outcome:
-        return
-    outcome = roles.outcome
-    for other in cohort.kinds:
-        if _is_follow_up(cohort, other, status=outcome):
-            time = other
-        elif role_names.says_status(other) and _is_follow_up(cohort, outcome, status=other):
-            time = outcome
-        else:
-            continue
-        yield Question(
-            "time",
-            time,
-            f"'{time}' suggests that some patients were followed for less time than others. A "
-            f"model of '{outcome}' would then be wrong, and one for the time to an event is not "
-            "offered yet. Was the outcome known after the same time for everyone?",
-            (Answer("Yes, that column is not follow-up", roles={"time": False}),),
-        )
-        return
-
-
-def _is_follow_up(cohort: Cohort, time: str, status: str) -> bool:
-    if cohort.kinds[time] == "date":
-        is_named = role_names.says_last_seen(time) and role_names.says_status(status)
-    else:
-        is_named = cohort.kinds[time] == "number" and role_names.says_follow_up(time, status)
-    if not is_named or not 2 <= len(cohort.levels(status, 4)) <= 4:
-        return False
-    times = _times(cohort, time)
-    if times is None:
-        return True
-    times = times.dropna()
-    # Where those with one status were all followed to the end, the others had the event by then.
-    is_complete = times >= 0.9 * times.quantile(0.99)
-    shares = is_complete.groupby(cohort.frame[status].to_numpy()[times.index]).mean()
-    return times.nunique() > 5 and len(shares) > 1 and bool(shares.max() < 0.9)
-
-
-def _times(cohort: Cohort, name: str) -> pd.Series | None:
-    """A column of times; or for dates, the days since the latest earlier ones, if there are any."""
-    if cohort.kinds[name] == "number":
-        return pd.Series(cohort.column(name).numbers)
-    if cohort.doubts([name]):
-        return None
-    starts = [other for other in dates(cohort) if other != name and not cohort.doubts([other])]
-    spans = [
-        derive("days between", ("days", start, name), cohort.as_read.columns).values
-        for start in starts
-    ]
-    return min((days for days in spans if days.median() > 0), key=pd.Series.median, default=None)
 
 
 def arms_and_their_control(cohort: Cohort, roles: Roles) -> Iterator[Question]:

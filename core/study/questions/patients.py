@@ -34,7 +34,7 @@ def several_rows_each(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         name
         for name, kind in cohort.kinds.items()
         if kind in ("number", "category", "free text", "ID")
-        and name not in (roles.outcome, roles.treatment, *roles.about_rows.values())
+        and name not in (roles.outcome, roles.treatment, roles.time, *roles.about_rows.values())
         and (name not in roles.inputs or role_names.may_name_the_patient(name))
         and search.may_be_the_patient(name)
     ]

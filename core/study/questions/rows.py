@@ -23,7 +23,7 @@ _HIGHEST_STAGE = 4
 
 def events_out_of_a_total(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     outcome = roles.outcome
-    if roles.has_settled("out_of") or roles.counts or roles.family or not outcome:
+    if roles.has_settled("out_of") or roles.counts or roles.family or roles.time or not outcome:
         return
     for name in _free_numbers(cohort, roles):
         if not _may_be_the_total(cohort, roles, name):
@@ -85,7 +85,7 @@ def sampling_weights(cohort: Cohort, roles: Roles) -> Iterator[Question]:
 
 def _free_numbers(cohort: Cohort, roles: Roles) -> list[str]:
     """A predictor may be among them, since one click makes every column a predictor."""
-    taken = {roles.outcome, roles.treatment, roles.harm, *roles.about_rows.values()}
+    taken = {roles.outcome, roles.treatment, roles.harm, roles.time, *roles.about_rows.values()}
     return [name for name, kind in cohort.kinds.items() if kind == "number" and name not in taken]
 
 

@@ -34,3 +34,17 @@ function locate(slice, state, swept) {
     number: (key, rowIndex = row, columnIndex = column) => slice.numbers[key][flatIndex(rowIndex, columnIndex)],
   };
 }
+
+function unpackCourse(course) {
+  return { ...course, numbers: mapValues(course.numbers, (packed) => unpack(packed, Float32Array)) };
+}
+
+// This very patient's curves over time, or null.
+function locateCourse(course, state) {
+  if (course.fixed.some(([name, value]) => state.values[name] !== value)) return null;
+  if (course.pins && String(course.pins) !== String(state.pins)) return null;
+  const row = course.name === null ? 0 : course.rows.indexOf(state.values[course.name]);
+  if (row < 0) return null;
+  const { times, names, numbers } = course;
+  return { times, names, number: (key, curve, time) => numbers[key][(row * names.length + curve) * times.length + time] };
+}

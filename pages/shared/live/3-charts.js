@@ -1,4 +1,4 @@
-// The curve and the map, in a 400 by 200 box.
+// The curves and the map, in a 400 by 200 box.
 
 const LEFT = 44;
 const TOP = 8;
@@ -95,6 +95,25 @@ function drawCurve(target, data, { slice, control, values, current, read }) {
   const estimate = read("estimate", current);
   if (Number.isFinite(estimate)) marks.push(svg("circle", { class: "here", cx: x(values[current]), cy: y(estimate), r: 6 }));
   target.replaceChildren(...axes({ x, y, right: CURVE_RIGHT, xTitle: titled(control), yTitle: data.axis }), ...marks);
+}
+
+// A curve for each choice of treatment, the control's first, and a rule at the horizon.
+function drawCourse(target, key, data, { course, control, horizon }) {
+  const { times, names, number } = course;
+  const known = (curve) => times.map((_, time) => time).filter((time) => Number.isFinite(number("estimate", curve, time)));
+  const highest = Math.max(0, ...names.flatMap((_, curve) => known(curve).map((time) => number("upper", curve, time))));
+  const x = scale(0, times.at(-1), LEFT, CURVE_RIGHT);
+  const y = scale(0, data.tops.find((top) => top >= highest) ?? 100, BOTTOM, TOP);
+  const style = (curve) => `curve-${names.length > 1 ? curve : 1}`;
+  const curves = names.map((_, curve) => {
+    const height = (part, time) => y(number(part, curve, time));
+    const points = known(curve).map((time) => ({ x: x(times[time]), estimate: height("estimate", time), lower: height("lower", time), upper: height("upper", time) }));
+    return svg("g", { class: style(curve) }, ...(points.length ? lineMarks(points) : []));
+  });
+  const rule = horizon <= x.high * 1.01 ? [svg("line", { class: "horizon", x1: x(horizon), x2: x(horizon), y1: TOP, y2: BOTTOM })] : [];
+  target.replaceChildren(...axes({ x, y, right: CURVE_RIGHT, xTitle: control.title, yTitle: data.axis }), ...curves, ...rule);
+  const sample = (curve) => svg("svg", { viewBox: "0 0 28 10", class: style(curve), "aria-hidden": true }, svg("path", { class: "line", d: "M0 5h28" }));
+  key.replaceChildren(...names.flatMap((name, curve) => (name ? [html("li", {}, sample(curve), name)] : [])));
 }
 
 // Red, green and blue, blended between the two nearest of the "#rrggbb" colours.

@@ -18,7 +18,8 @@ function sliderControl(control, value, change) {
       change(value, event === "change");
     });
   box.addEventListener("change", () => {
-    show(typed(box) ?? (control.optional ? null : value));
+    const isPossible = typed(box) !== null && !(control.positive && typed(box) <= 0);
+    show(isPossible ? typed(box) : control.optional ? null : value);
     change(value, true);
   });
   show(value);

@@ -1,6 +1,6 @@
 // The panel keeps what has been entered, draws it at once, and tells Python when it has settled.
 
-const GROUPS = { always: "always", gained: "changed", lost: "changed", never: "never" };
+const GROUPS = { always: "always", gained: "changed", lost: "changed", competing: "competing", never: "never" };
 
 class Panel {
   constructor(root, data) {
@@ -17,7 +17,7 @@ class Panel {
   }
 
   receive(data, send) {
-    Object.assign(this, { data, send, slices: data.slices.map(unpackSlice) });
+    Object.assign(this, { data, send, slices: data.slices.map(unpackSlice), courses: data.courses.map(unpackCourse) });
     this.draw();
     if (data.handout && data.handout.ticket === this.state.ticket) this.save(data.handout.page);
   }
@@ -62,6 +62,7 @@ class Panel {
     const required = controls.filter((control) => !control.optional);
     const baselineFirst = (a, b) => Number(b.baseline) - Number(a.baseline);
     const optional = controls.filter((control) => control.optional).sort(baselineFirst);
+    if (data.timed) required.unshift(required.pop());
     part("known").replaceChildren(...required.map((control) => control.node));
     part("optional").replaceChildren(...optional.map((control) => control.node));
     part("people").classList.toggle("unwanted", data.unwanted);
@@ -123,6 +124,7 @@ class Panel {
     }
     this.drawPeople(cell);
     if (!cell) return;
+    this.drawCourse();
     this.drawCharts(cell, cells);
     this.drawPins(cell);
   }
@@ -133,19 +135,32 @@ class Panel {
     if (part("people").hidden) return;
     let next = 0;
     Object.entries(GROUPS).forEach(([group, key], index) => {
-      const count = cell.number(group);
+      const count = group in cell.slice.numbers ? cell.number(group) : 0;
       const item = part("legend").children[index];
       for (let i = 0; i < count; i++) {
         const mark = part("icons").children[next++];
         if (mark.getAttribute("class") !== group) fill(mark, { class: group, d: data.marks[group] }, []);
       }
-      item.hidden = key === "changed" && !count;
+      item.hidden = !cell.text(key) || (key === "changed" && !count);
       write(item.lastChild, cell.text(key));
     });
   }
 
+  drawCourse() {
+    const { part, data, state } = this;
+    part("over-time").hidden = !data.timed;
+    const course = this.courses.map((taken) => locateCourse(taken, state)).find(Boolean);
+    part("over-time").style.opacity = course ? 1 : 0.25;
+    if (!course) return;
+    const control = data.controls.at(-1);
+    write(part("course-title"), data.captions.course);
+    drawCourse(part("course"), part("course-key"), data, { course, control, horizon: state.values[control.name] });
+  }
+
   drawCharts(cell, cells) {
     const { part, data, swept } = this;
+    // The curves over time already compare the arms.
+    part("first").hidden = data.timed && data.treated && Boolean(swept.choices);
     const mapped = data.controls[data.mapped];
     write(part("curve-title"), data.captions.curve);
     drawCurve(part("curve"), data, {
@@ -159,7 +174,7 @@ class Panel {
     const mapCell = mapped && cells.find((candidate) => candidate.slice.name === mapped.name);
     part("second").style.opacity = mapCell ? 1 : 0.25;
     if (!mapCell) return;
-    write(part("map-title"), data.captions.map);
+    write(part("map-title"), part("first").hidden ? data.captions.along : data.captions.map);
     if (swept.choices) {
       drawCurve(part("map"), data, {
         slice: mapCell.slice,

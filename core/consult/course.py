@@ -1,0 +1,89 @@
+"""The chance over time under each choice of treatment, as one control moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..applicability.support import OUTSIDE
+from ..arrays import Array
+from ..intervals import Interval
+from ..posterior.fit import Fit
+from ..sentences.captions import choice
+from ..sentences.framing import amount
+from .consultation import Consultation, Value, slides
+
+_MOST_ARMS = 4
+_TIMES = 16
+
+
+@dataclass(frozen=True)
+class Course:
+    times: Array
+    """As the clock shows them."""
+    names: list[str]
+    """One for each curve."""
+    chances: Interval
+    """Out of 100, by patient, curve and time. NaN where no number can be given."""
+
+
+def shows_every_arm(fit: Fit) -> bool:
+    """Whether the curves stay the same whichever treatment is chosen."""
+    index = fit.joint.treatment
+    if index is None or slides(studied := fit.support.ranges[index]):
+        return False
+    return (studied.levels or len(studied.values)) <= _MOST_ARMS
+
+
+def take_course(fit: Fit, state: Consultation, name: str | None, rows: list[Value]) -> Course:
+    """The current patient with each of `rows` as their `name`."""
+    clock = fit.outcome.clock
+    assert clock and fit.support.follow_up
+    patient = state.patient(fit)
+    read = fit.read(pd.DataFrame([patient | ({name: value} if name else {}) for value in rows]))
+    x = np.where(read.usable, read.x, fit.typical)
+    # Closer together early on, where curves bend most; and one ends just where each arm's does.
+    limits = fit.support.follow_up.limits
+    times = np.union1d(
+        limits.max() * (np.arange(1, _TIMES + 1) / _TIMES) ** 1.5, limits[limits > 0]
+    )
+    names, tried = _choices(fit, state, x)
+    chances = fit.joint.asking(times).answer(lambda said: said.estimate.interval, x, tried)
+
+    cells = np.repeat(x, len(names), axis=1)
+    if tried is not None:
+        cells[fit.joint.treatment] = tried.ravel()
+    is_known = fit.support.assess(cells).verdicts != OUTSIDE
+    is_known &= np.repeat(read.usable, len(names))
+    is_known = is_known & ~fit.support.too_late(cells, np.append(0, times)[:, None])
+
+    def from_zero(values: Array) -> Array:
+        values = np.concatenate([np.zeros_like(values[:1]), 100 * values])
+        return np.moveaxis(np.where(is_known.reshape(values.shape), values, np.nan), 0, -1)
+
+    return Course(np.array([0, *map(clock.shown, times)]), names, chances.map(from_zero))
+
+
+def _choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], Array | None]:
+    """The control first. Then every arm; or else each patient's own treatment, and those pinned."""
+    index = fit.joint.treatment
+    treatment = fit.treatment
+    if index is None or treatment is None:
+        return [""], None
+    variable = treatment.variable
+    studied = fit.support.ranges[index]
+
+    def named(number: float) -> str:
+        value = variable.decode(np.array([number])).tolist()[0]
+        words = amount(variable, value) if slides(studied) else choice(variable, value)
+        return words if words[0].isalpha() else f"{variable.title} {words}"
+
+    if shows_every_arm(fit):
+        arms = studied.values or range(studied.levels)
+        numbers = list(dict.fromkeys([fit.control, *map(float, arms)]))
+        return list(map(named, numbers)), np.tile(numbers, (x.shape[1], 1))
+    pins = variable.encode(pd.Series(state.pins, dtype=object)).tolist()
+    pins = [pin for pin in pins if pin != fit.control]
+    tried = np.tile([fit.control, 0, *pins], (x.shape[1], 1))
+    tried[:, 1] = x[index]
+    return [named(fit.control), treatment.this.capitalize(), *map(named, pins)], tried

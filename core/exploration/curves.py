@@ -1,0 +1,114 @@
+"""The share who have had an event over time, in each group of patients, with no model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, row_weights
+from ..cohort.table import Cohort
+from ..errors import DataError
+from ..intervals import Interval
+from ..outcomes.aalen_johansen import RiskSets
+from ..outcomes.outcome import Outcome
+from ..sentences.times import Clock
+from .rates import bands
+
+EVERYONE = "Everyone"
+_MOST_CURVES = 7
+_MOST_STEPS = 400
+
+
+@dataclass(frozen=True)
+class Curves:
+    clock: Clock
+    measure: str
+    method: str
+    groups: dict[str, RiskSets]
+    everyone: RiskSets
+
+    @classmethod
+    def of(
+        cls,
+        cohort: Cohort,
+        outcome: Outcome,
+        by: str | None = None,
+        competing: bool = False,
+        sampling: Array | None = None,
+    ) -> "Curves":
+        """Of the outcome's event; or, if `competing`, of all those that compete with it."""
+        clock = outcome.clock
+        assert clock
+        statuses, times = outcome.encode(cohort.frame)
+        if competing:
+            statuses = np.select([statuses == 1, statuses > 1], [2, 1], statuses)
+        is_known = ~np.isnan(statuses + times + (0 if sampling is None else sampling))
+        if not is_known.any():
+            raise DataError("None of these rows has both a status and a follow-up time.")
+
+        def risk_sets(chosen: np.ndarray) -> RiskSets:
+            rows = np.flatnonzero(chosen & is_known)
+            chosen_sampling = None if sampling is None else sampling[rows]
+            weights = row_weights(cohort.patient_numbers(rows), chosen_sampling, len(rows))
+            return RiskSets.of(times[rows], statuses[rows], weights)
+
+        everyone = risk_sets(is_known)
+        groups = {EVERYONE: everyone}
+        if by is not None:
+            values = bands(cohort, by, 3)
+            codes = np.unique(values.codes[is_known & (values.codes >= 0)])
+            groups = {values.categories[code]: risk_sets(values.codes == code) for code in codes}
+        status = outcome.variable
+        events = " or ".join(
+            map(status.spoken, outcome.competing if competing else [outcome.event or ""])
+        )
+        return cls(
+            clock=clock,
+            measure=f"% with {status.title} “{events}”",
+            method="Aalen-Johansen" if outcome.competing else "Kaplan-Meier",
+            groups=groups,
+            everyone=everyone,
+        )
+
+    def check_drawable(self) -> None:
+        if not 0 < len(self.groups) <= _MOST_CURVES:
+            raise DataError(
+                f"That column has {len(self.groups)} groups here, and up to {_MOST_CURVES} can be "
+                "drawn. Choose another, or filter it."
+            )
+
+    def steps(self, name: str) -> tuple[Array, Interval]:
+        """A group's curve: the times at which it rises, and its end. Of very many, some."""
+        sets = self.groups[name]
+        times = sets.times[sets.events > 0]
+        times = np.unique([0, *times[:: 1 + len(times) // _MOST_STEPS], sets.times[-1]])
+        return times, sets.incidence(times)
+
+    @property
+    def ticks(self) -> Array:
+        """Round times for an axis and for the numbers at risk, in the unit of follow-up."""
+        shown = self.clock.steps(float(self.everyone.times[-1]), 5)
+        return np.array([0, *map(self.clock.time, shown.tolist())])
+
+    def at_risk(self, fewest: int = 0) -> pd.DataFrame:
+        """A row for each group. Counts under `fewest` are hidden."""
+        ticks = self.ticks
+        lines = []
+        for name, sets in self.groups.items():
+            counts = np.rint(sets.still_at_risk(ticks))
+            lines.append(
+                [name, *(f"under {fewest}" if 0 < n < fewest else f"{n:,.0f}" for n in counts)]
+            )
+        headings = [f"{self.clock.shown(time):g}" for time in ticks]
+        return pd.DataFrame(lines, columns=[f"At risk, by {self.clock.title.lower()}", *headings])
+
+    @property
+    def sentence(self) -> str:
+        sets = self.everyone
+        counts = f"{sets.events.sum():,.0f} of {sets.at_risk[0]:,.0f} patients had the event"
+        if competing := sets.competing.sum():
+            counts += f", and {competing:,.0f} another one first"
+        median = sets.median_follow_up
+        if median is None:
+            return f"{counts}. Too few were censored to give a median follow-up."
+        return f"{counts}. Median follow-up: {self.clock.roughly(median)} (reverse Kaplan-Meier)."

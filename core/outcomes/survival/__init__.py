@@ -1,0 +1,1 @@
+"""The time to an event, where patients were followed for unequal times."""

@@ -1,0 +1,294 @@
+"""A status and a follow-up time. For the event, and for all that compete with it taken together,
+
+    log h(t | x) = f(x) + Σ drift(t) · g(x) + baseline(t),
+
+where g has only slopes. The rows of η are f for each cause, then each cause's g for every drift,
+then each cause's baseline coefficients. `y` is the status's level, and the time.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy.linalg import block_diag
+
+from ...applicability.follow_up import ROUNDING
+from ...arrays import Array, Indices
+from ...cohort.name_hints import evident_time_unit
+from ...cohort.table import Cohort
+from ...cohort.variable import Variable
+from ...errors import DataError
+from ...intervals import Range
+from ...sentences.framing import Framing
+from ...sentences.risks import RiskVoice
+from ...sentences.times import Clock
+from ...sentences.voice import Voice
+from ...terms.priors import BASELINE_CURVE, BASELINE_LINE, ScalePrior
+from ..compiled import BLOCK_ROWS, LinkedMeans, Weighted
+from ..links import HAZARD
+from ..outcome import FEWEST_EVENTS, About, Outcome, Request
+from ..scoring.judged import Judged
+from ..scoring.risks import JudgedRisks, censoring_weights
+from ..summaries import Risk, Summary
+from . import hazards
+from .grid import TimeGrid
+from .status import read_status
+
+_NOT_LEARNED = TimeGrid(np.array([0.0, np.inf]), np.zeros((0, 1)), np.zeros((0, 1)), 0.0)
+
+
+@dataclass(frozen=True)
+class TimeToEvent(Outcome):
+    family = "time-to-event"
+    label = "Time to an event (smooth hazards)"
+    link = HAZARD
+    keywords = ("status", "time_unit", "horizon")
+    wanted_question = "The event is"
+    takes_phrase = True
+    shares_scales = False
+    has_intercept = False
+
+    grid: TimeGrid = field(default=_NOT_LEARNED, repr=False)
+    times: tuple[float, ...] = (1.0,)
+    about: About = "event"
+    """What is asked: this, by each of these times."""
+
+    # Its columns
+
+    @classmethod
+    def column_names(cls, request: Request) -> tuple[str, ...]:
+        if request.time is None:
+            raise DataError("A time to an event needs a column of follow-up.", "Name it as time=.")
+        return request.column, request.time
+
+    @classmethod
+    def read(cls, cohort: Cohort, request: Request) -> Self:
+        _, name = cls.column_names(request)
+        if cohort.kinds[name] != "number":
+            raise DataError(f"'{name}' cannot be the follow-up time: it must hold numbers.")
+        unit = request.time_unit or evident_time_unit(name, cohort.units.get(name))
+        return cls((read_status(cohort, request), replace(cohort.variable(name), unit=unit or "")))
+
+    def check_enough(self, y: Array, patients: Indices | None) -> None:
+        had = y[0] == 1
+        events = int(had.sum()) if patients is None else len(np.unique(patients[had]))
+        if events < FEWEST_EVENTS:
+            raise DataError(
+                f"There are too few events to fit or validate a model: only {events} patients "
+                f"have '{self.name}' '{self.event}'. At least {FEWEST_EVENTS} are needed, and "
+                "about 100 for a dependable model. Add more patients."
+            )
+        if y[1].min() < 0 or y[1].max() == 0:
+            problem = "has times below 0" if y[1].min() < 0 else "is 0 for every patient"
+            raise DataError(f"'{self.time.name}' {problem}, so it cannot be the follow-up time.")
+
+    def scaled_for(self, y: Array) -> Self:
+        if not (y[0] == 1).any():
+            self.check_enough(y, None)
+        return replace(self, grid=TimeGrid.learn(y[1], y[0] > 0))
+
+    def without_priors(self, y: Array) -> Self:
+        """Only as many of the baseline's functions, broadest first, as the rarer cause can fix."""
+        causes = np.minimum(y[0], 2).astype(np.intp)
+        events = np.bincount(causes, minlength=self.linear_predictors + 1)[1:].min()
+        kept = min(int(np.sqrt(events) / 2), 7, len(self.grid.edges) - 2)
+        return replace(self, grid=replace(self.grid, baseline=self.grid.baseline[:kept]))
+
+    def to_model(self, y: Array) -> Array:
+        """Tied events came one after another since the time before, so each is put at their mean.
+
+        Like Efron's rule for ties, that matters where times are coarse, as whole years are.
+        """
+        had = y[0] > 0
+        distinct, place = np.unique(y[1], return_inverse=True)
+        ties = np.maximum(np.bincount(place, had), 1)
+        means = distinct - np.diff(distinct, prepend=0) * (ties - 1) / (2 * ties)
+        return np.stack([np.minimum(y[0], 2), np.where(had, means[place], y[1])])
+
+    @property
+    def event(self) -> str:
+        return self.variable.levels[1]
+
+    @property
+    def time(self) -> Variable:
+        return self.columns[1]
+
+    @property
+    def learned(self) -> dict[str, Array]:
+        grid = self.grid
+        tables = {"edges": grid.edges, "drifts": grid.drifts, "baseline": grid.baseline}
+        return tables | {"log_rate": np.array(grid.log_rate), "horizon": np.array(self.horizon)}
+
+    def restored(self, learned: Mapping[str, Array]) -> Self:
+        grid = TimeGrid(
+            learned["edges"], learned["drifts"], learned["baseline"], float(learned["log_rate"])
+        )
+        return replace(self, grid=grid, times=(float(learned["horizon"]),))
+
+    # Its distribution
+
+    @property
+    def linear_predictors(self) -> int:
+        return 2 if self.competing else 1
+
+    @property
+    def drifts(self) -> int:
+        return len(self.grid.drifts)
+
+    @property
+    def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
+        functions = len(self.grid.baseline)
+        blocks = [(min(functions, 1), BASELINE_LINE), (functions - 1, BASELINE_CURVE)]
+        return [block for block in blocks if block[0] > 0] * self.linear_predictors
+
+    def distribution(self, eta: jax.Array) -> Any:  # type: ignore[override]
+        return self.row_distribution(eta, jnp.full_like(eta[:1], self.horizon))
+
+    def row_distribution(self, eta: jax.Array, other_columns: jax.Array) -> Any:  # type: ignore[override]
+        return hazards.Status(self.grid, eta[self._parts], other_columns[0])
+
+    def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
+        """A function's gradient is its value at an event, less its sum over the hazard met.
+
+        The curvature is that sum for the product of two functions, and 0 between two causes.
+        """
+        log_density, at_event, met = hazards.likelihood(self.grid, eta[self._parts], *y)
+        met *= weights
+        functions = self.grid.functions
+        own = 1 + self.drifts
+        products = (functions[:own, None] * functions).reshape(-1, functions.shape[1])
+        gradient = np.empty_like(eta)
+        curvature = np.zeros((self.linear_predictors * own, *eta.shape))
+        for parts, cause_at_event, cause_met in zip(self._parts, at_event, met, strict=True):
+            sums = (products @ cause_met).reshape(own, len(parts), -1)
+            gradient[parts] = cause_at_event * weights - sums[0]
+            curvature[np.ix_(parts[:own], parts)] = sums
+        baseline = self.grid.baseline
+        shared = block_diag(*((baseline * total) @ baseline.T for total in met.sum(axis=2)))
+        return Weighted(float(log_density @ weights), gradient, curvature, shared)
+
+    def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
+        return self._course(with_slopes=False).draw(eta[self._parts], rng)
+
+    def runs_away(self, last_move: float) -> bool:
+        """Where a group has no event, each step lowers its log hazard by 1 for ever."""
+        return last_move >= 0.5
+
+    @cached_property
+    def _parts(self) -> Indices:
+        """The row of η for each cause and each function of the grid."""
+        causes = self.linear_predictors
+        sizes = causes * np.array([1, self.drifts, len(self.grid.baseline)])
+        kinds = np.split(np.arange(sizes.sum()), sizes.cumsum()[:-1])
+        return np.hstack([rows.reshape(causes, -1) for rows in kinds])
+
+    # What can be asked of it
+
+    @property
+    def horizon(self) -> float:
+        return self.times[-1]
+
+    @property
+    def competing(self) -> tuple[str, ...]:
+        return self.variable.levels[2:]
+
+    @property
+    def cost(self) -> int:
+        return 2 * self.linear_predictors + len(self.times) // 2
+
+    def asking(self, at: float | Array, about: About = "event") -> Self:
+        try:
+            times = np.array(at, float, ndmin=1)
+        except (TypeError, ValueError):
+            times = np.array([np.nan])
+        if not (np.isfinite(times) & (times > 0)).all():
+            raise DataError(f"The time is {at}. Give a number above 0, in the follow-up's unit.")
+        return replace(self, times=tuple(times.tolist()), about=about)
+
+    def linked_means(self, eta: Array) -> LinkedMeans:
+        return self._linked(eta, with_slopes=True)
+
+    def linked_values(self, eta: Array) -> Array:
+        return self._linked(eta, with_slopes=False).values
+
+    def _linked(self, eta: Array, with_slopes: bool) -> LinkedMeans:
+        """NaN beyond the longest follow-up, where the data say nothing of the hazard."""
+        course = self._course(with_slopes)
+        values = np.empty((len(self.times), eta.shape[1]))
+        slopes = np.empty((len(eta) if with_slopes else 0, *values.shape))
+        parts = self._parts if with_slopes else self._parts[:, :0]
+        for start in range(0, eta.shape[1], BLOCK_ROWS // 4):
+            block = slice(start, start + BLOCK_ROWS // 4)
+            coefficients = eta[self._parts, block]
+            if self.about == "time lost":
+                found = course.time_lost(coefficients)
+            else:
+                found = course.incidence(coefficients, cause=int(self.about == "competing"))
+            values[:, block], slopes[parts, :, block] = found
+        values[course.times > ROUNDING * self.grid.edges[-1]] = np.nan
+        return LinkedMeans(values, slopes)
+
+    def _course(self, with_slopes: bool) -> hazards.Course:
+        return hazards.Course(self.grid, np.array(self.times), with_slopes)
+
+    def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
+        """A chance is its posterior mean: the rate to expect among such patients."""
+        return np.minimum(find_mean(), 1)
+
+    @property
+    def effect_contrasts(self) -> dict[str, Array]:
+        """The event's, and then that of all which compete with it."""
+        names = ["", " or ".join(self.competing)]
+        return dict(zip(names, np.eye(self.linear_predictors), strict=False))
+
+    def effect_words(self, contrast: str) -> str:
+        return " or ".join(map(self.variable.spoken, self.competing))
+
+    def drifted_contrasts(self, cause: int) -> dict[float, Array]:
+        """When about a sixth of the events have come, and about five sixths."""
+        contrasts = {}
+        for side in (-1, 1):
+            interval = int(np.abs(self.grid.drifts[0] - side * 2 / np.sqrt(3)).argmin())
+            contrast = np.zeros(self.linear_predictors * (1 + self.drifts))
+            functions = self.grid.functions[: 1 + self.drifts, interval]
+            contrast[self._parts[cause, : 1 + self.drifts]] = functions
+            contrasts[float(self.grid.edges[interval + 1])] = contrast
+        return contrasts
+
+    # How it is scored and said
+
+    def observed(self, y: Array) -> Array:
+        """Each event by the horizon also stands for those that censoring hid."""
+        weights = censoring_weights(y[1], y[0], self.horizon, np.ones(y.shape[1]))
+        return (weights * ((y[0] == 1) & (y[1] <= self.horizon)))[None]
+
+    def summaries(self, y: Array) -> list[Summary]:
+        by = self.clock.by(self.horizon)
+        name = self.variable.spoken(self.event)
+        title = f"% with {self.variable.title} “{name}” {by}"
+        statuses = np.where(np.isnan(y[1]), np.nan, y[0])
+        return [Risk(f"{name} {by}", title, statuses, times=y[1], horizon=self.horizon)]
+
+    def judge(
+        self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None
+    ) -> Judged:
+        by_then = (y[:1] == 1) & (y[1] <= self.horizon)
+        return JudgedRisks(
+            predicted,
+            by_then.astype(float),
+            patients,
+            statuses=y[0],
+            times=y[1],
+            horizon=self.horizon,
+        )
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.time, self.horizon)
+
+    def voice(self, framing: Framing, focus: int) -> Voice:
+        return RiskVoice(self.variable, framing, clock=self.clock)

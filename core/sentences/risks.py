@@ -1,0 +1,156 @@
+"""A chance by a time, as people out of 100."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..cohort.name_hints import evident_event, means_death, means_yes
+from ..cohort.names import listed
+from .answers import Answers, ByThen, Said, say, say_plainly
+from .chances import ChanceVoice, people
+from .times import Clock
+
+
+@dataclass(frozen=True, kw_only=True)
+class RiskVoice(ChanceVoice):
+    """The variable's levels are: no event yet, the event, and any that compete with it."""
+
+    clock: Clock
+
+    def phrase(self, before: float = np.nan, index: int | None = None) -> str:
+        return self.framing.phrase or self._have_had(self.variable.levels[1:2])
+
+    @property
+    def do(self) -> str:
+        if self.phrase().startswith("have had "):
+            return "have had it"
+        return self.phrase() if self.phrase().startswith("have ") else "do"
+
+    @property
+    def do_not(self) -> str:
+        return "do not" if self.do == "do" else "have not"
+
+    @property
+    def measure(self) -> str:
+        return f"Of 100, how many {self.phrase()} {self.clock.by(self.clock.horizon)}"
+
+    def measure_by(self, when: str) -> str:
+        return f"Of 100, how many {self.phrase()} {when}"
+
+    def target_words(self, target: float) -> str:
+        return f"{super().target_words(target)} by then"
+
+    def how_similar_patients_fared(self, mean: float) -> None:
+        """They were followed for unequal times, and are too few for a curve of their own."""
+
+    @property
+    def design_caveats(self) -> list[str]:
+        caveats = [
+            "Patients who were followed for less time are taken to have fared like similar "
+            "patients who were followed for longer."
+        ]
+        if self.framing.records_harm:
+            caveats.append(
+                "Side effects are counted over all of a patient's follow-up, however long it was."
+            )
+        return caveats
+
+    def picture_numbers(self, answers: Answers) -> dict[str, Array]:
+        """Those with a competing event come out of the rest.
+
+        If too few are left for that, the picture is of this treatment alone.
+        """
+        icons = super().picture_numbers(answers)
+        if (by_then := answers.by_then) is None or by_then.competing is None:
+            return icons
+        treated = icons["always"] + icons["gained"]
+        competing = np.minimum(self.rounded(by_then.competing), 100 - treated)
+        lost = np.where(competing > icons["never"], 0, icons["lost"])
+        never = 100 - treated - competing - lost
+        return icons | {"lost": lost, "competing": competing, "never": never}
+
+    def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
+        said = super().sentences(answers, before)
+        by_then = answers.by_then
+        assert by_then is not None
+        answered = answers.answered
+        count = self.rounded(answers.estimate.value[0])
+        said["when"] = say(self._when, by_then.times[:, None], when=answered)
+        said["figure"] = say(self.figure, count, when=answered)
+        said["gained"] = self._time_gained(by_then, when=answers.compared(0))
+        if by_then.competing is not None:
+            icons = self.picture_numbers(answers)
+            differ = icons["gained"] != icons["lost"]
+            control = np.where(answers.compared(0), by_then.competing_with_control, np.nan)
+            competing = icons["competing"]
+            said["competing"] = say(self._competing, competing, when=answered)
+            said["rival"] = say(self._rival, competing, self.rounded(control), when=answered)
+            said["never"] = say(self._neither, icons["never"], differ, when=answered)
+        return said
+
+    def _when(self, time: float) -> str:
+        return f"By {self.clock.spoken(time)},"
+
+    def _have_had(self, levels: tuple[str, ...]) -> str:
+        variable = self.variable
+        spoken = [variable.spoken(level) for level in levels]
+        is_a_yes = len(variable.levels) == 2 and (
+            means_yes(spoken[0]) or (spoken[0] == evident_event(variable.levels) == "1")
+        )
+        names = [variable.title] if is_a_yes else spoken
+        if all(map(means_death, names)):
+            return "have died"
+        if len(variable.levels) == 2 and _says_nothing(names[0]):
+            return "have had the event"
+        words = listed([f"“{name}”" for name in names], "or")
+        is_a_code = not any(letter.isalpha() for letter in words)
+        return f"have had {variable.title} {words}" if is_a_code else f"have had {words}"
+
+    @cached_property
+    def _competing_phrase(self) -> str:
+        return f"{self._have_had(self.variable.levels[2:])} first"
+
+    def _competing(self, count: float) -> str:
+        return f"{people(count)} {self._competing_phrase}"
+
+    def _rival(self, count: float, control: float) -> str:
+        sentence = f"By then, {self.figure(count)} {self._competing_phrase}"
+        if np.isnan(control):
+            return f"{sentence}."
+        return f"{sentence} ({people(control)} with {self.framing.control})."
+
+    def _neither(self, count: float, groups_differ: bool) -> str:
+        return f"{people(count)} have had neither"
+
+    def _time_gained(self, by_then: ByThen, when: np.ndarray) -> Said:
+        if by_then.gained is None:
+            return say_plainly("", when)
+        gained = by_then.gained.map(self.clock.duration)
+        return say(self._gained, by_then.times[:, None], *gained, when=when)
+
+    def _gained(self, time: float, gain: float, lower: float, upper: float) -> str:
+        unit = self.clock.duration_unit or "units of time"
+        if len(self.variable.levels) > 2:
+            state = "with neither"
+        else:
+            state = "alive" if self.phrase() == "have died" else "before it happens"
+        span = f"Up to {self.clock.spoken(time)}, the average time {state} is"
+        ends = " and ".join(
+            f"{abs(end):,g} {'more' if end > 0 else 'less'}" if end else "none"
+            for end in (lower, upper)
+        )
+        if gain == 0:
+            return f"{span} about the same (the difference in {unit} is probably between {ends})."
+        size = f"{abs(gain):,g} {unit.removesuffix('s') if abs(gain) == 1 else unit}"
+        doubt = "" if lower > 0 or upper < 0 else ", though that could be chance"
+        return (
+            f"{span} {size} {'longer' if gain > 0 else 'shorter'} {self.framing.cause('those')}"
+            f"{doubt} (probably between {ends})."
+        )
+
+
+def _says_nothing(name: str) -> bool:
+    """As a status's own name, or its code, does."""
+    return name.casefold() in ("status", "event", "outcome") or not any(map(str.isalpha, name))

@@ -1,0 +1,33 @@
+"""The time that a study's answers are for, unless another is asked."""
+
+from ..applicability.follow_up import ROUNDING, FollowUp
+from ..arrays import Array
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..sentences.reasons import too_late_reason
+from ..sentences.times import Clock, usual_horizon
+
+_WELL_FOLLOWED = 0.2
+"""At a proposed horizon, this share of every arm is still at risk."""
+
+
+def settled_horizon(
+    given: float | None,
+    column: Variable,
+    times: Array,
+    weights: Array,
+    treatments: Array | None,
+    are_arms: bool,
+) -> float:
+    """As it was given, if enough patients were followed that long; or else a usual one."""
+    longest = FollowUp.learn(times, weights, treatments, are_arms).longest
+    if longest <= 0:
+        raise DataError(f"'{column.name}' is 0 for nearly all, so it cannot be the follow-up time.")
+    if given is None:
+        limits = FollowUp.learn(times, weights, treatments, are_arms, _WELL_FOLLOWED).limits
+        return usual_horizon(float(limits[limits > 0].min(initial=longest)), column.unit)
+    if given > ROUNDING * longest:
+        clock = Clock(column, given)
+        reason = too_late_reason(clock, longest, is_treated=False)
+        raise DataError(f"The horizon is {clock.spoken(given)}. {reason} Choose a shorter one.")
+    return given
