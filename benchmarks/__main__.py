@@ -2,7 +2,7 @@
 
 import click
 
-from . import accuracy, interfaces, python
+from . import accuracy, interfaces, python, survival
 from .measure import HEADER
 
 _RUNS = (
@@ -21,6 +21,9 @@ _RUNS = (
     interfaces.start_up,
     interfaces.pages,
     interfaces.load,
+    survival.hazards,
+    survival.hazard_interfaces,
+    survival.hazard_truths,
 )
 PARTS = {run.__name__: run for run in _RUNS}
 
@@ -28,7 +31,7 @@ PARTS = {run.__name__: run for run in _RUNS}
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(parts: tuple[str, ...]) -> None:
-    """Run these parts, or all. It needs R with mgcv, Chromium, and an otherwise idle machine."""
+    """Run these parts, or all. It needs R with mgcv and survival, Chromium, and an idle machine."""
     for name in parts or PARTS:
         click.echo(f"\n### {name.replace('_', ' ').capitalize()}\n\n{HEADER}")
         for row in PARTS[name]():

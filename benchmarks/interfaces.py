@@ -19,7 +19,7 @@ from .measure import Row, once, timed
 from .python import SEED, SIZES
 from .truths import trial
 
-_INPUT_TO_PAINT = """async (slider) => {
+INPUT_TO_PAINT = """async (slider) => {
   const times = [];
   for (let i = 0; i < 60; i++) {
     await new Promise((go) => setTimeout(go, 20 + (i * 7) % 17));
@@ -107,7 +107,7 @@ def _until(visitor: Visitor, act: Callable[[], object], selector: str) -> float:
     return seconds
 
 
-def _open(visitor: Visitor, title: str) -> float:
+def open_page(visitor: Visitor, title: str) -> float:
     content = {
         "Patient": ".panel strong:has-text('of 100')",
         "Score and share": "button:has-text('Saved model')",
@@ -119,7 +119,7 @@ def _open(visitor: Visitor, title: str) -> float:
     return _until(visitor, click, f":has(h1:has-text('{title}')) {selector}")
 
 
-def _upload(visitor: Visitor, path: Path, needs_set_up: bool) -> float:
+def upload(visitor: Visitor, path: Path, needs_set_up: bool) -> float:
     """Less the time that the user takes to answer."""
     fitted = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:has-text('of 100')"
     if not needs_set_up:
@@ -137,16 +137,16 @@ def pages() -> Iterator[Row]:
         visitor.page.set_default_timeout(900_000)
         visitor.headline()
         for name in ("Age", "Dose"):
-            times = visitor.page.get_by_role("slider", name=name).evaluate(_INPUT_TO_PAINT)
+            times = visitor.page.get_by_role("slider", name=name).evaluate(INPUT_TO_PAINT)
             yield Row(
                 f"{name} slider, input to paint",
                 median(times),
                 note=f"slowest {1000 * max(times):.0f} ms",
             )
         for title in titles[:-1]:
-            yield Row(f"First draw: {title}", _open(visitor, title))
+            yield Row(f"First draw: {title}", open_page(visitor, title))
         for title in titles:
-            yield Row(f"Return to {title}", _open(visitor, title))
+            yield Row(f"Return to {title}", open_page(visitor, title))
         yield from _controls(visitor)
         cohorts = {
             "IHH": partial(core.simulate_cohort, seed=SEED),
@@ -158,11 +158,11 @@ def pages() -> Iterator[Row]:
                 visitor.go("Patient")
                 if visitor.page.get_by_role("button", name="Forget this data").count():
                     visitor.press("Forget this data")
-                seconds = _upload(visitor, path, needs_set_up=kind != "IHH")
+                seconds = upload(visitor, path, needs_set_up=kind != "IHH")
                 yield Row(f"Upload to probability: {kind}, {rows:,} rows", seconds)
             yield Row(
                 f"Cohort page: {kind}, {rows:,} rows",
-                _open(visitor, "Cohort"),
+                open_page(visitor, "Cohort"),
                 note=f"server {server.megabytes:,.0f} MB",
             )
 

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import core
-from benchmarks.dashboard import Visitor
+from benchmarks.dashboard import ROOT, Visitor
 
 from .conftest import CASES, CLINIC, JOINT, MESSY, REFERENCE, needs_reference, spoken
 
@@ -221,4 +221,31 @@ def test_quick_edits_of_the_table_of_columns_are_all_kept(visitor):
     assert "Known before treatment: Comorbidities." in visitor.settle().text
     assert page.get_by_label("Role of Response").input_value() == "unused"
     found = Axe().run(page, "[data-testid^=stBidiComponent], .said, .scrolls").response
+    assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []
+
+
+def test_the_horizon_and_the_curves_follow_the_drag(visitor):
+    visitor.upload(path := ROOT / "data" / "example-follow-up.csv")
+    visitor.fit("Relapse")
+    roles = {"time": "Follow-up (months)", "event": "Relapse"}
+    fit = core.fit(core.read_cohort(path), "Status", ["Age", "Sex", "Arm"], **roles)
+    page, curves = visitor.page, set()
+    page.get_by_label("Female").check()
+    visitor.settle()
+    for name in ("Years from the start", "Age"):
+        box = page.get_by_role("slider", name=name).bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.mouse.down()
+        for share in (0.2, 0.8, 0.4):
+            page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+            years, age = values(visitor, "Years from the start", "Age").values()
+            chance = fit.predict({"Age": age, "Sex": "Female", "Arm": "Drug"}, 12 * years)
+            assert visitor.headline().startswith(
+                f"By {years:g} years, {spoken(chance.estimate[0])}"
+            )
+            curves.add(page.locator("#course .line").last.get_attribute("d"))
+        page.mouse.up()
+        visitor.settle()
+    assert len(curves) == 4 and page.locator("#icons .competing").count() > 0
+    found = Axe().run(page, "[data-testid^=stBidiComponent]").response
     assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []

@@ -28,7 +28,10 @@ from .conftest import LINE
 
 
 def likelihood_of(data, **keywords):
-    study = Study.from_keywords(data, "y", ["Age", "Dose"], keywords)
+    return likelihood_for(Study.from_keywords(data, "y", ["Age", "Dose"], keywords))
+
+
+def likelihood_for(study):
     sample = study.sample()
     weights = np.random.default_rng(0).uniform(0.2, 1, sample.size)
     outcome = sample.outcome.scaled_for(sample.y)

@@ -102,11 +102,13 @@ class TimeToEvent(Outcome):
         """Tied events came one after another since the time before, so each is put at their mean.
 
         Like Efron's rule for ties, that matters where times are coarse, as whole years are.
+        Those at time 0 came before the first time after it.
         """
         had = y[0] > 0
         distinct, place = np.unique(y[1], return_inverse=True)
         ties = np.maximum(np.bincount(place, had), 1)
         means = distinct - np.diff(distinct, prepend=0) * (ties - 1) / (2 * ties)
+        means[distinct == 0] = distinct[distinct > 0][0] / 2
         return np.stack([np.minimum(y[0], 2), np.where(had, means[place], y[1])])
 
     @property

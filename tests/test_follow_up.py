@@ -1,0 +1,283 @@
+"""Follow-up as clinics record it: what is asked, and what the patient is told."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import core
+from benchmarks.followed_truths import followed_trial
+from core import cli
+from core.cohort.variable import Variable
+from core.consult.consultation import Consultation
+from core.consult.course import take_course
+from core.consult.slices import take_slice
+from core.sentences.times import Clock, usual_horizon
+from core.study.proposal import propose_roles
+from core.study.questions import open_questions
+from core.study.study import Source
+from pages.shared.visit import Draft
+
+from .conftest import CLINIC
+from .test_pages import assert_every_tab_draws, fit, opened, text, upload
+from .test_time_to_event import ROLES
+
+TRIAL = followed_trial("proportional", 400, 0)
+DAYS = (365.25 * TRIAL.Years).round()
+DIED = TRIAL.Status == 1
+BASE = pd.DataFrame({"Age": TRIAL.Age.round(), "Arm": np.where(TRIAL.Drug, "Drug", "Placebo")})
+PATIENT = {"Age": 60, "Arm": "Drug"}
+START = pd.Timestamp("2010-01-13") + pd.to_timedelta(np.arange(400), "D")
+END = pd.Series(START + pd.to_timedelta(DAYS.to_numpy(), "D"))
+FILES = {
+    "0 and 1": ({"Follow-up (days)": DAYS, "Death": DIED * 1}, []),
+    "1 and 2": ({"time": DAYS, "status": DIED + 1}, ["1", "Days"]),
+    "words": ({"os_days": DAYS, "Status": np.where(DIED, "1:DECEASED", "0:LIVING")}, []),
+    "two ways to be censored": (
+        {
+            "Survival days": DAYS,
+            "Status": np.where(DIED, "Dead", np.where(DAYS % 2, "Alive", "Lost to follow-up")),
+        },
+        [],
+    ),
+    "CNSR": ({"AVAL": DAYS, "CNSR": ~DIED * (1 + DAYS % 2)}, ["Days"]),
+    "a flag for the censored": ({"time": DAYS, "censored": ~DIED * 1}, ["1", "Days"]),
+    "a flag for the living": ({"fu_days": DAYS, "Alive": np.where(DIED, "No", "Yes")}, ["Yes"]),
+    "two columns of days": (
+        {
+            "days_to_death": DAYS.where(DIED),
+            "days_to_last_followup": DAYS.mask(DIED),
+            "Death": DIED * 1,
+        },
+        ["days_to_death or else"],
+    ),
+    "a pair of dates": (
+        {
+            "Born": START - pd.Timedelta(days=20_000),
+            "Diagnosis": START,
+            "Last seen": END,
+            "Death": DIED * 1,
+        },
+        ["From Diagnosis to Last seen"],
+    ),
+    "dates and no status": (
+        {"Surgery": START, "Date of death": END.where(DIED), "Last contact": END.mask(DIED)},
+        ["Whether Date of death", "From Surgery to Date of death or else Last contact"],
+    ),
+}
+
+
+def draft_of(columns, base=BASE):
+    source = Source.read(base.assign(**columns).to_csv(index=False).encode(), "clinic.csv")
+    return Draft(source, propose_roles(source.cohort))
+
+
+def asked(draft):
+    return [q for q in open_questions(draft.source.cohort, draft.roles) if q.kind != "design"]
+
+
+def answered(draft, *words):
+    for start in words:
+        draft.answer(next(a for q in asked(draft) for a in q.answers if a.words.startswith(start)))
+    return draft
+
+
+def fitted(draft):
+    return core.fit(draft.source.cohort, **draft.roles.keywords)
+
+
+def paragraphs(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", page.split("<main>")[1])).split())
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_way_of_recording_follow_up_gives_the_same_chance(name):
+    columns, answers = FILES[name]
+    draft = answered(draft_of(columns), *answers)
+    expected = core.fit(BASE.assign(t=DAYS, y=DIED), "y", ["Age", "Arm"], time="t")
+    assert asked(draft) == [] and fitted(draft).horizon == 1826
+    pd.testing.assert_frame_equal(fitted(draft).predict(PATIENT), expected.predict(PATIENT, 1826))
+
+
+def test_follow_up_is_known_by_its_values_and_a_laboratory_value_is_not_taken_for_it():
+    rng = np.random.default_rng(0)
+    early = np.where(DIED, rng.exponential(300, 400), rng.uniform(0, 5000, 400)).round()
+    with pytest.raises(core.DataError, match="time='edrel'"):
+        core.fit(BASE.assign(edrel=early, rel=DIED * 1), "rel", ["Age"])
+    troponin = np.exp(rng.normal(3 - 2 * DIED, 1.2)).round(1)
+    assert core.fit(BASE.assign(trop=troponin, rel=DIED * 1), "rel", ["Age"]).n == 400
+
+
+def test_a_status_is_a_yes_or_no_only_once_the_user_says_so():
+    draft = draft_of({"Follow-up (days)": DAYS.where(DIED, 4000), "Response": DIED * 1})
+    assert [question.kind for question in asked(draft)] == ["time"]
+    assert fitted(answered(draft, "Everyone was followed equally long")).family == "bernoulli"
+    with pytest.raises(core.DataError, match="outcome='Death', time='Follow-up'"):
+        core.fit(BASE.assign(**{"Follow-up": DAYS, "Death": DIED}), "Follow-up", ["Age"])
+
+
+@pytest.mark.parametrize("name", ["censored-follow-up.csv", "cnsr.csv"])
+def test_the_clinic_files(name):
+    source = Source.read((CLINIC / name).read_bytes(), name)
+    fit = fitted(Draft(source, propose_roles(source.cohort)))
+    if name == "cnsr.csv":
+        assert (fit.roles.outcome, fit.roles.event, fit.roles.time) == ("CNSR", "0", "AVAL")
+    else:
+        benefit = fit.benefit(PATIENT).iloc[0]
+        assert benefit.lower < 0 < benefit.upper and benefit.support != "outside"
+
+
+def test_a_negative_time_or_an_event_before_entry_is_asked_about_and_a_time_of_0_is_kept():
+    odd = DAYS.copy()
+    odd[:3] = -12, 0, 0
+    draft = draft_of({"Follow-up (days)": odd, "Death": DIED * 1})
+    assert "'-12' (row 2)" in asked(draft)[0].text
+    assert fitted(answered(draft, asked(draft)[0].answers[0].words)).n == 399
+    seen = START + pd.to_timedelta(odd.to_numpy(), "D")
+    draft = answered(draft_of({"Entry": START, "Last seen": seen, "Death": DIED * 1}), "From")
+    assert "wrong order" in asked(draft)[0].text
+    assert fitted(answered(draft, "Yes, take it as missing")).n == 399
+
+
+@pytest.mark.parametrize(
+    ("change", "keywords", "cause"),
+    [
+        ({"tstart": DAYS // 2}, {}, "delayed entry"),
+        ({"tstart": DAYS // 2, "id": np.arange(400) // 2}, {}, "look like start-stop rows"),
+        ({"id": np.arange(400) // 2}, {}, "start-stop rows and repeated events"),
+        ({"t": DAYS.where(DIED)}, {}, "blank for most patients whose 'y' is '0'"),
+        ({"t": 0}, {}, "is 0 for every patient"),
+        ({"t": np.where(DIED, "long", "short")}, {}, "must hold numbers"),
+        ({"y": 0}, {}, "No patient has had an event"),
+        ({"y": DAYS}, {}, "cannot say how follow-up ended"),
+        ({"y": DAYS % 3}, {"event": 1}, "censored='0'"),
+        ({"y": DAYS % 3}, {"censored": 0}, "event='2'"),
+        ({"y": np.where(DIED, "Dead", "Alive")}, {"event": "Alive"}, "cannot be the event"),
+        ({}, {"censored": 7}, "never holds '7'"),
+        ({}, {"horizon": -1}, "above 0"),
+        ({}, {"time_unit": "parsecs"}, "no unit of time"),
+        ({}, {"family": "normal"}, "no other family"),
+        ({}, {"design": "case-control"}, "followed from the start"),
+        ({}, {"time": None, "horizon": 5}, "need a column of follow-up"),
+    ],
+)
+def test_what_cannot_be_modelled_is_refused_with_its_cause(change, keywords, cause):
+    data = BASE.assign(t=DAYS, y=DIED * 1).assign(**change)
+    with pytest.raises(core.DataError, match=re.escape(cause)):
+        core.fit(data, "y", ["Age"], **{"time": "t"} | keywords)
+
+
+def test_two_eyes_may_be_said_to_count_from_0_and_no_one_need_be_censored():
+    data = BASE.assign(t=DAYS, y=1, id=np.arange(400) // 2)
+    assert core.fit(data, "y", ["Age"], time="t", entry=False).source.patients == 200
+
+
+@pytest.mark.parametrize(
+    ("limit", "unit", "spoken"),
+    [
+        (2000, "days", "5 years"),
+        (1825, "days", "5 years"),
+        (500, "days", "12 months"),
+        (160, "days", "90 days"),
+        (50, "months", "3 years"),
+        (0.7, "years", "6 months"),
+        (30, "years", "10 years"),
+        (160, "", "time 100"),
+    ],
+)
+def test_the_horizon_is_a_usual_time_within_follow_up(limit, unit, spoken):
+    horizon = usual_horizon(limit, unit)
+    clock = Clock(Variable("time", unit), horizon)
+    assert horizon <= limit and clock.spoken(horizon) == spoken
+    assert clock.shown(horizon) in clock.steps(limit, 20)
+
+
+def test_the_handout_says_pythons_numbers():
+    fit = core.fit(
+        BASE.assign(Days=DAYS, Death=DIED),
+        "Death",
+        ["Age", "Arm"],
+        time="Days",
+        design="randomised",
+    )
+    treated, control = (
+        round(100 * fit.predict(PATIENT | {"Arm": arm}, 1096).estimate[0])
+        for arm in ("Drug", "Placebo")
+    )
+    months = fit.time_gained(PATIENT, 1096).estimate[0] * 12 / 365.25
+    page = core.handout(fit, PATIENT, at=1096)
+    words = paragraphs(page)
+    assert f"By 3 years, {treated} of 100 patients like this have died." in words
+    assert f"With “Placebo”, {control} of 100 have died." in words
+    assert f"the average time alive is {round(months, 1):g} months longer because of this" in words
+    assert page.count("<polyline") == 2
+
+
+@pytest.mark.parametrize("truth", ["competing", "crossing"])
+def test_every_slice_and_curve_holds_pythons_numbers_and_100_icons(truth):
+    data = followed_trial(truth, 900, 1)
+    data["Drug"] = data.Drug * np.random.default_rng(0).integers(1, 40, 900)
+    fit = core.fit(data, **ROLES)
+    state = Consultation.of(fit, {"values": {"Age": 80, "Drug": 20, "Years": 4}, "pins": [30]})
+    for name, rows in (("Years", [0.5, 4, 7]), ("Age", [45, 80])):
+        taken = take_slice(fit, state, name, rows, [0, 20])
+        for row, value in enumerate(rows):
+            patient = state.values | {name: value}
+            at = patient.pop("Years")
+            assert taken.numbers["estimate"][row, 1] == pytest.approx(
+                100 * fit.predict(patient, at).estimate[0]
+            )
+            assert taken.said["when"].at(row, 1) == f"By {at:g} years,"
+            marks = {kind: counts[row, 1] for kind, counts in taken.numbers.items()}
+            if truth == "competing":
+                assert marks["competing"] == round(
+                    100 * fit.predict_competing(patient, at).estimate[0]
+                )
+            icons = [
+                marks.get(kind, 0) for kind in ("always", "gained", "lost", "competing", "never")
+            ]
+            assert sum(icons) == 100 and min(icons) >= 0
+    course = take_course(fit, state, "Age", [45, 80])
+    for curve, dose in enumerate((0, 20, 30)):
+        expected = fit.predict(state.patient(fit) | {"Drug": dose}, course.times[6]).estimate[0]
+        assert course.chances.value[1, curve, 6] == pytest.approx(100 * expected, rel=1e-4)
+
+
+def test_the_dose_is_chosen_at_the_horizon():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Dose": rng.uniform(0, 100, 3000).round()})
+    waits = rng.exponential(5 * np.exp(data.Dose / 50))
+    fit = core.fit(
+        data.assign(Years=waits.clip(0, 8), Death=waits < 8), "Death", ["Dose"], time="Years"
+    )
+    for at in (2, 5):
+        needed = 50 * np.log(at / 5 / -np.log(1 - 0.25))
+        assert core.lowest_dose(fit, {}, 0.25, at=at).dose == pytest.approx(needed, abs=8)
+
+
+def test_the_command_line_fits_and_scores_by_a_time(tmp_path):
+    data, file, model = followed_trial("competing", 300, 2), tmp_path / "a.csv", tmp_path / "m.json"
+    data.to_csv(file, index=False)
+    roles = "--outcome Status --predictors Age,Drug --time Years --censored 0 --event 1 --horizon 3"
+    done = CliRunner().invoke(cli.main, ["fit", str(file), *roles.split(), "--out", str(model)])
+    assert "Chances and scores are by 3 years." in done.output and "Concordance" in done.output
+    CliRunner().invoke(
+        cli.main, ["predict", str(model), str(file), "--at", "2", "--out", str(tmp_path / "b.csv")]
+    )
+    scored = pd.read_csv(tmp_path / "b.csv").dropna(subset="estimate")
+    assert set(scored.by) == {"2 years"}
+    np.testing.assert_allclose(
+        scored.estimate, core.load(model).predict(data, 2).estimate[scored.index]
+    )
+
+
+def test_a_study_with_follow_up_gets_every_page():
+    data = followed_trial("competing", 300, 3).rename(columns={"Drug": "Arm"})
+    app = fit(upload(opened(), "trial.csv", data.to_csv(index=False).encode()), "0", "1")
+    assert app.session_state.visit.fit.family == "time-to-event"
+    assert_every_tab_draws(app)
+    upload(app, "later.csv", data.drop(columns="Status").to_csv(index=False).encode())
+    assert not app.exception and "said error" not in text(app)
