@@ -273,7 +273,91 @@ def test_an_outcome_with_no_follow_up_has_no_answer_by_a_time(joint):
 
 def test_the_unit_of_time_changes_no_chance():
     data = followed_trial("cured", 400, 9)
-    in_days = data.assign(Years=1000 * data.Years).rename(columns={"Years": "Time"})
+    in_days = data.assign(Years=365.25 * data.Years).rename(columns={"Years": "Time"})
     first = core.fit(data, **ROLES).predict(PATIENTS, 3)
-    second = core.fit(in_days, **ROLES | {"time": "Time"}).predict(PATIENTS, 3000)
-    pd.testing.assert_frame_equal(first, second, atol=1e-4)
+    second = core.fit(in_days, **ROLES | {"time": "Time"}).predict(PATIENTS, 3 * 365.25)
+    pd.testing.assert_frame_equal(first, second, atol=2e-3)  # The grid is of round times.
+
+
+@pytest.mark.parametrize("count", [12, 40])
+def test_a_rare_competing_event_leaves_the_events_own_hazard_alone(count):
+    data = followed_trial("cured", 3000, 1)
+    rare = data.copy()
+    rare.loc[data.index[data.Status == 0][:count], "Status"] = 2
+    alone, beside = (core.fit(table, **ROLES, **LINE) for table in (data, rare))
+    assert beside.coefficients.estimate["Drug"] == pytest.approx(
+        alone.coefficients.estimate["Drug"], abs=0.003
+    )
+    again = core.Fit.from_bytes(beside.to_bytes())
+    for time in (1, 3, 8):
+        observed = core.incidence(rare, "Status", "Years", event=1, censored=0, at=time).iloc[0]
+        mean = again.predict(rare, time).estimate.mean()
+        assert abs(mean - observed.estimate) < 2 * observed.se
+
+
+def test_a_no_beside_lost_to_follow_up_is_no_competing_event():
+    data = followed_trial("proportional", 300, 0)
+    died = np.where(data.Status == 1, "Yes", np.where(data.index % 5, "No", "Lost to follow-up"))
+    fit = core.fit(data.assign(Status=died), "Status", ["Age"], time="Years")
+    assert (fit.outcome.event, fit.outcome.competing) == ("Yes", ())
+
+
+def test_two_events_with_no_censoring_are_asked_about_and_compete():
+    rng = np.random.default_rng(0)
+    relapse, death = rng.exponential(4, (2, 800))
+    status = np.where(relapse < death, "Relapse", "Death")
+    data = pd.DataFrame({"Years": np.minimum(relapse, death), "Status": status})
+    data["Age"] = rng.uniform(40, 80, 800)
+    roles = {"time": "Years", "event": "Relapse"}
+    with pytest.raises(core.DataError, match="censored=False"):
+        core.fit(data, "Status", ["Age"], **roles)
+    fit = core.fit(data, "Status", ["Age"], censored=False, **roles)
+    assert fit.predict(data, 3).estimate.mean() == pytest.approx((1 - np.exp(-1.5)) / 2, abs=0.03)
+    assert core.validate_externally(fit, data[data.Status == "Relapse"], at=1).rows > 300
+
+
+def test_one_patient_on_an_odd_dose_sets_no_horizon_and_is_not_saved():
+    data = followed_trial("proportional", 600, 0).assign(Drug=np.arange(600) % 3 * 10.0)
+    odd = data.copy()
+    odd.loc[0, ["Drug", "Years", "Status"]] = 12.5, 0.047, 1
+    odd.loc[1, "Years"] = 13
+    usual, fit = (core.fit(table, **ROLES) for table in (data, odd))
+    assert fit.horizon == usual.horizon and fit.support.follow_up.edges.tolist() == [5, 15]
+    arms = odd.assign(Drug=odd.Drug.map({0: "Placebo", 10: "A", 20: "B", 12.5: "C"}))
+    fit = core.fit(arms, **ROLES)
+    assert fit.horizon == usual.horizon and 0.047 not in fit.support.follow_up.limits
+    assert fit.outcome.grid.edges[-1] == 14
+
+
+def test_validation_heeds_the_coding_and_not_the_order_of_the_rows():
+    def cohort(seed):
+        data = followed_trial("proportional", 1500, seed)
+        return data.assign(Marker=(data.Marker > 0).astype(int))
+
+    fit = core.fit(cohort(0), **ROLES | {"predictors": ["Marker", "Drug"]}, horizon=5)
+    later = cohort(1)
+    plain = core.validate_externally(fit, later)
+    turned = later.assign(Status=1 - later.Status).sort_values("Years")
+    found = core.validate_externally(fit, turned, event=0, censored=1)
+    assert [s.value for s in found.scores] == pytest.approx([s.value for s in plain.scores])
+    intercepts = [result.calibrations[0].intercept.value for result in (found, plain)]
+    assert intercepts[0] == pytest.approx(intercepts[1])
+    with pytest.raises(core.DataError, match="at="):
+        core.validate_externally(fit, later, horizon=2)
+
+
+def test_a_model_with_no_unit_is_not_checked_on_times_in_another():
+    data = followed_trial("proportional", 300, 0).rename(columns={"Years": "Time"})
+    fit = core.fit(data, **ROLES | {"time": "Time"})
+    with pytest.raises(core.DataError, match="never told"):
+        core.validate_externally(fit, data.assign(Days=365 * data.Time), time="Days")
+
+
+def test_follow_up_that_stops_a_day_short_of_the_horizon_reaches_it():
+    data = followed_trial("proportional", 800, 0)
+    days = (365.25 * data.Years).round()
+    data = data.assign(Days=days.clip(upper=1825), Status=data.Status * (days <= 1825))
+    fit = core.fit(data.drop(columns="Years"), **ROLES | {"time": "Days"}, horizon=1826)
+    data.loc[data.index[data.Days == 1825][:14], "Days"] = 2500
+    found, exact = (core.validate_externally(fit, data, at=at).scores for at in (1826, 1825))
+    assert [s.value for s in found] == pytest.approx([s.value for s in exact], abs=2e-3)

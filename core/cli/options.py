@@ -37,6 +37,7 @@ _MAY_BE_RULED_OUT = {
     "time": "follow-up",
     "entry": "a late start of follow-up",
 }
+_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored")
 
 reading = _group(
     option("--missing", **_VALUES, help="A value that means 'not recorded'. May be repeated."),
@@ -65,6 +66,7 @@ modelling = _group(
     option("--time", **_COLUMN, help="How long each was followed. The outcome is how it ended."),
     option("--time-unit", metavar="UNIT", help="days, weeks, months, years or hours."),
     option("--censored", **_COLUMNS, help="The outcome's values that mean no event yet."),
+    option("--no-censored", is_flag=True, help="Every patient was followed until some event."),
     option("--horizon", type=float, help="The time that answers are for, in the follow-up's unit."),
     option("--good/--bad", default=None, help="Whether the event, or a higher score, is wanted."),
     option("--phrase", metavar="WORDS", help="How to say the event, such as 'get pancreatitis'."),
@@ -113,7 +115,7 @@ def take_reading(given: dict[str, Any]) -> dict[str, Any]:
 def stated(given: dict[str, Any]) -> dict[str, Any]:
     """The other options, as keywords of `core.fit`."""
     keywords = {name: value for name, value in given.items() if value is not None}
-    for role in (role.replace("-", "_") for role in _MAY_BE_RULED_OUT):
+    for role in (role.replace("-", "_") for role in _MAY_BE_FALSE):
         if keywords.pop(f"no_{role}"):
             keywords[role] = False
     labels: dict[str, list[Any]] = {name: [words] for name, words in keywords["labels"]}

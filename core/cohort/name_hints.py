@@ -92,6 +92,11 @@ def means_death(text: str) -> bool:
     return bool(parts) and parts <= _DEATH
 
 
+def names_an_event(level: str) -> bool:
+    """As "Death" and "Relapse" do, and "No relapse" does not."""
+    return means_death(level) or _wanted(set(words(level))) is False
+
+
 def evident_time_unit(column: str, unit: str | None) -> str | None:
     """As it was read, or as a word of the name has it."""
     if unit in (*_TIME_UNITS.values(), "min"):

@@ -11,7 +11,7 @@ from ..applicability.follow_up import ROUNDING, followed_until
 from ..applicability.support import OUTSIDE
 from ..arrays import Array, row_weights
 from ..cohort.name_hints import evident_time_unit
-from ..cohort.names import match_column
+from ..cohort.names import match_column, quoted
 from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
@@ -19,6 +19,7 @@ from ..cohort.units import factor
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
+from ..outcomes.survival.status import read_status
 from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table, find_variable
 from ..sentences.reasons import too_late_reason
@@ -79,16 +80,25 @@ def external_questions(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) 
 
 
 def _unit_of_time(fit: Fit, patients: Cohort, roles: Roles) -> Iterator[Question]:
-    """Times that name no unit are taken to be in the model's, if they are about as long."""
+    """Times that cannot be converted are taken to be in the model's unit, if about as long."""
     clock = fit.outcome.clock
     name = roles.time
-    if not (clock and clock.column.unit and name and fit.support.follow_up):
+    if not (clock and name and fit.support.follow_up) or patients.kinds[name] != "number":
         return
-    if _stated_unit(patients, roles) or patients.kinds[name] != "number":
+    if clock.column.unit and _stated_unit(patients, roles):
         return
     longest = pd.Series(patients.column(name).numbers).quantile(0.95)
-    if not 1 / _UNLIKE < longest / fit.support.follow_up.longest < _UNLIKE:
+    if 1 / _UNLIKE < longest / fit.support.follow_up.longest < _UNLIKE:
+        return
+    if clock.column.unit:
         yield unit_question(patients, name)
+    else:
+        text = (
+            f"'{name}' goes up to about {longest:,.4g}, and the model's follow-up to "
+            f"{fit.support.follow_up.longest:,.4g} in a unit that it was never told. Convert "
+            f"'{name}' to that unit, or fit the model again with its unit."
+        )
+        yield Question("time_unit", name, text, ())
 
 
 def _stated_unit(patients: Cohort, roles: Roles) -> str | None:
@@ -116,9 +126,17 @@ def validate_externally(
 ) -> External:
     """On the rows that have an outcome and are given a number.
 
-    The keywords are those of `core.fit` that say what a row is, such as `counts`; and `time` and
-    `time_unit`, where those differ from the model's.
+    The keywords are those of `core.fit` that say what a row is, such as `counts`; and `time`,
+    `time_unit`, `event` and `censored`, where those differ from the model's.
     """
+    allowed = {"outcome", *fit.roles.about_rows, "time", "entry"}
+    if fit.outcome.clock:
+        allowed |= {"time_unit", "event", "censored"}
+    if unknown := sorted(keywords.keys() - allowed):
+        raise DataError(
+            f"{quoted(unknown)} cannot be given here, since the model has settled that.",
+            "For another time than its horizon, give at=." if "horizon" in unknown else "",
+        )
     fit = fit.at(at)
     patients = as_cohort(as_table(new_patients))
     fit.read(patients.take(slice(0)))  # So that a column which they lack is the first refusal.
@@ -135,7 +153,7 @@ def validate_externally(
     y = y[:, rows]
     if clock := fit.outcome.clock:
         _check_followed(fit, clock, y[1])
-    if len(rows) < _FEWEST or np.ptp(y[0]) == 0:
+    if len(rows) < _FEWEST or np.ptp(fit.outcome.observed(y), axis=1).max() == 0:
         raise DataError(
             f"To check the model, at least {_FEWEST} scored patients need "
             "outcomes, and not all the same."
@@ -182,7 +200,10 @@ def _read_outcome(fit: Fit, patients: Cohort, roles: Roles) -> Array:
         return np.stack([_read_column(c, patients, _find_outcome(c, patients)) for c in columns])
     scale = factor(_stated_unit(patients, roles) or "", clock.column.unit) or 1
     times = scale * _read_column(clock.column, patients, roles.time)
-    return np.stack([_read_column(columns[0], patients, roles.outcome), times])
+    status = columns[0]
+    if roles.event is not None or roles.censored:
+        status = read_status(patients, roles.outcome_request)
+    return np.stack([_read_column(status, patients, roles.outcome), times])
 
 
 def _read_column(column: Variable, patients: Cohort, name: str) -> Array:

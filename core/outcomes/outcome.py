@@ -48,6 +48,7 @@ class Request:
     time: str | None = None
     time_unit: str | None = None
     censored: tuple[str | float, ...] = ()
+    none_censored: bool = False
 
 
 @dataclass(frozen=True)

@@ -138,6 +138,7 @@ class Regression(Struct):
     status: Literal["peak", "plateau", "stuck", "out-of-steps"]
     drifting: tuple[Slope, ...] = ()
     drift_p_values: tuple[tuple[float | None, ...], ...] = ()
+    shared_freedom: float = 0.0
 
 
 class Measurement(Struct):

@@ -159,10 +159,10 @@ def _without(roles: Roles, name: str) -> Roles:
     ruled_out = roles.ruled_out
     if role == "outcome":
         changes = _OF_THE_OUTCOME | _OF_THE_TIME | {"outcome": ""}
-        ruled_out -= {"time", "entry", "out_of"}
+        ruled_out -= {"time", "entry", "censored", "out_of"}
     elif role == "time":
         changes = _OF_THE_OUTCOME | _OF_THE_TIME
-        ruled_out -= {"entry"}
+        ruled_out -= {"entry", "censored"}
     elif role == "treatment":
         changes["control"] = None
     return replace(

@@ -1,6 +1,8 @@
 """The time that a study's answers are for, unless another is asked."""
 
-from ..applicability.follow_up import ROUNDING, FollowUp
+import numpy as np
+
+from ..applicability.follow_up import FEWEST_FOLLOWED, ROUNDING, FollowUp
 from ..arrays import Array
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -8,7 +10,7 @@ from ..sentences.reasons import too_late_reason
 from ..sentences.times import Clock, usual_horizon
 
 _WELL_FOLLOWED = 0.2
-"""At a proposed horizon, this share of every arm is still at risk."""
+"""At a proposed horizon, this share of every arm of ten or more is still at risk."""
 
 
 def settled_horizon(
@@ -24,7 +26,10 @@ def settled_horizon(
     if longest <= 0:
         raise DataError(f"'{column.name}' is 0 for nearly all, so it cannot be the follow-up time.")
     if given is None:
-        limits = FollowUp.learn(times, weights, treatments, are_arms, _WELL_FOLLOWED).limits
+        edges, limits = FollowUp.learn(times, weights, treatments, are_arms, _WELL_FOLLOWED)
+        if treatments is not None:
+            sizes = np.bincount(np.searchsorted(edges, treatments), weights)
+            limits = limits[sizes >= min(FEWEST_FOLLOWED, sizes.max())]
         return usual_horizon(float(limits[limits > 0].min(initial=longest)), column.unit)
     if given > ROUNDING * longest:
         clock = Clock(column, given)

@@ -20,7 +20,16 @@ DESIGNS: dict[Design, str] = {
     "randomised": "At random (randomised trial)",
     "case-control": "Picked by outcome (case-control)",
 }
-_MAY_BE_RULED_OUT = ("treatment", "patient_id", "counts", "out_of", "weights", "time", "entry")
+_MAY_BE_RULED_OUT = (
+    "treatment",
+    "patient_id",
+    "counts",
+    "out_of",
+    "weights",
+    "time",
+    "entry",
+    "censored",
+)
 TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
 
 
@@ -120,6 +129,7 @@ class Roles:
             time=self.time,
             time_unit=self.time_unit,
             censored=self.censored,
+            none_censored="censored" in self.ruled_out,
         )
 
     def resolved(self, columns: list[str]) -> "Roles":

@@ -60,9 +60,9 @@ def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[s
     coding = Coding.of(table, roles.outcome_request)
     spoken = table.variable(roles.outcome).spoken
     sentences = []
-    if coding.event and coding.censored:
+    if coding.event and (coding.censored or "censored" in roles.ruled_out):
         censored = listed([f"“{spoken(level)}”" for level in coding.censored], "or")
-        sentences.append(f"{censored} means no event yet")
+        sentences.append(f"{censored} means no event yet" if censored else "Everyone had an event")
         if coding.competing:
             competing = listed([f"“{spoken(level)}”" for level in coding.competing])
             sentences[0] += f", and {competing} can come first"

@@ -82,8 +82,9 @@ class JudgedRisks(JudgedChances):
     def as_plain(self) -> Judged:
         """Censoring is weighted for within bands of the prediction, in case it follows the risk."""
         count = int(np.clip(len(self.times) // _FEWEST_IN_STRATUM, 1, _MOST_STRATA))
-        strata = np.array_split(np.argsort(self.predicted[0], kind="stable"), count)
-        return self._weighted_within(strata)
+        edges = np.quantile(self.predicted[0], np.arange(1, count) / count, method="lower")
+        bands = np.searchsorted(edges, self.predicted[0])
+        return self._weighted_within([bands == band for band in np.unique(bands)])
 
     def patients_needed(self, parameters: float, no_model_loss: float) -> dict[str, int]:
         everyone = self._everyone

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...applicability.follow_up import followed_until
-from ...arrays import Array, Indices, thinned
+from ...arrays import Array, Indices, round_step, thinned
 from ...terms.splines import Spline
 
 _INTERVALS = 40
@@ -80,9 +80,11 @@ def _edges(times: Array, had_event: np.ndarray) -> Array:
     shares = np.searchsorted(event_times, distinct, "right") / len(event_times)
     places = (shares + np.minimum(distinct / span, 1)) / 2
     chosen = np.searchsorted(places, np.arange(1, _INTERVALS) / _INTERVALS)
-    edges = np.append(distinct[chosen], distinct[-1])
-    steps = 10 ** (np.floor(np.log10(edges)) - 1)
-    return np.unique([0, *(np.ceil(edges / steps - 1e-9) * steps)])
+    steps = 10 ** (np.floor(np.log10(distinct[chosen])) - 1)
+    edges = np.ceil(distinct[chosen] / steps - 1e-9) * steps
+    last_step = round_step(distinct[-1] / 5)  # Coarser, since that time is one patient's own.
+    last = np.ceil(distinct[-1] / last_step - 1e-9) * last_step
+    return np.unique([0, *edges[edges < distinct[-1]], last])
 
 
 def _drifts(events: Indices) -> Array:

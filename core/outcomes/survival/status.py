@@ -4,7 +4,13 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...cohort.name_hints import evident_event, may_flag_the_censored, means_no_event_yet
+from ...cohort.name_hints import (
+    evident_event,
+    may_flag_the_censored,
+    means_no,
+    means_no_event_yet,
+    names_an_event,
+)
 from ...cohort.names import label, quoted
 from ...cohort.question import Answer, Question
 from ...cohort.table import Cohort
@@ -27,7 +33,8 @@ class Coding(NamedTuple):
         levels = cohort.levels(name, MOST_CLASSES)
         event = None if request.event is None else _level(name, levels, request.event)
         censored = tuple(_level(name, levels, value) for value in request.censored)
-        censored = censored or _evidently_censored(name, levels, event)
+        if not (censored or request.none_censored):
+            censored = _evidently_censored(name, levels, event)
         others = [level for level in levels if level not in censored]
         if event is None and len(others) == 1:
             event = others[0]
@@ -43,13 +50,14 @@ def status_question(cohort: Cohort, request: Request) -> Question | None:
     levels, event, censored = Coding.of(cohort, request)
     if len(levels) < 2:
         return None
-    if not censored:
+    if not (censored or request.none_censored):
+        answers = [Answer(level, roles={"censored": level}) for level in levels if level != event]
         return Question(
             "censored",
             name,
             f"'{name}' holds {quoted(levels)}. Which means that nothing had happened yet when "
             "the patient was last seen (censored)?",
-            tuple(Answer(level, roles={"censored": level}) for level in levels if level != event),
+            (*answers, Answer("None: everyone had an event", roles={"censored": False})),
         )
     if event is None:
         events = [level for level in levels if level not in censored]
@@ -84,21 +92,25 @@ def read_status(cohort: Cohort, request: Request) -> Variable:
     return replace(
         cohort.variable(name, coding.levels),
         unit="",
-        levels=(" or ".join(coding.censored) or "0", coding.event, *coding.competing),
+        levels=(" or ".join(coding.censored) or "No event yet", coding.event, *coding.competing),
         pooled=coding.censored if len(coding.censored) > 1 else (),
     )
 
 
 def _evidently_censored(name: str, levels: tuple[str, ...], event: str | None) -> tuple[str, ...]:
-    if named := tuple(level for level in levels if means_no_event_yet(level)):
-        return named
+    if any(map(means_no_event_yet, levels)):
+        return tuple(level for level in levels if _says_no_event(level))
     if len(levels) == 2 and event is not None:
-        return tuple(level for level in levels if level != event)
+        return tuple(level for level in levels if level != event and not names_an_event(level))
     if name.upper() == "CNSR":  # CDISC numbers the reasons for censoring from 1.
         return tuple(level for level in levels if level != "0") if "0" in levels else ()
     if len(levels) == 2 and not may_flag_the_censored(name) and (yes := evident_event(levels)):
         return tuple(level for level in levels if level != yes)
     return levels if levels == ("0",) else ()
+
+
+def _says_no_event(level: str) -> bool:
+    return means_no_event_yet(level) or means_no(level) or level == "0"
 
 
 def _level(name: str, levels: tuple[str, ...], value: str | float) -> str:

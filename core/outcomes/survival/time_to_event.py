@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.linalg import block_diag
 
-from ...applicability.follow_up import ROUNDING
+from ...applicability.follow_up import ROUNDING, as_recorded
 from ...arrays import Array, Indices
 from ...cohort.name_hints import evident_time_unit
 from ...cohort.table import Cohort
@@ -53,6 +53,8 @@ class TimeToEvent(Outcome):
     has_intercept = False
 
     grid: TimeGrid = field(default=_NOT_LEARNED, repr=False)
+    most_functions: tuple[int, ...] = (100, 100)
+    """For each cause: how many of the baseline's functions it may have, broadest first."""
     times: tuple[float, ...] = (1.0,)
     about: About = "event"
     """What is asked: this, by each of these times."""
@@ -92,11 +94,10 @@ class TimeToEvent(Outcome):
         return replace(self, grid=TimeGrid.learn(y[1], y[0] > 0))
 
     def without_priors(self, y: Array) -> Self:
-        """Only as many of the baseline's functions, broadest first, as the rarer cause can fix."""
-        causes = np.minimum(y[0], 2).astype(np.intp)
-        events = np.bincount(causes, minlength=self.linear_predictors + 1)[1:].min()
-        kept = min(int(np.sqrt(events) / 2), 7, len(self.grid.edges) - 2)
-        return replace(self, grid=replace(self.grid, baseline=self.grid.baseline[:kept]))
+        """Each baseline has only as many functions as its events can fix."""
+        events = np.bincount(np.minimum(y[0], 2).astype(np.intp), minlength=3)[1:]
+        most = np.minimum(np.sqrt(events) // 2, min(7, len(self.grid.edges) - 2))
+        return replace(self, most_functions=tuple(most.astype(int).tolist()))
 
     def to_model(self, y: Array) -> Array:
         """Tied events came one after another since the time before, so each is put at their mean.
@@ -123,13 +124,15 @@ class TimeToEvent(Outcome):
     def learned(self) -> dict[str, Array]:
         grid = self.grid
         tables = {"edges": grid.edges, "drifts": grid.drifts, "baseline": grid.baseline}
-        return tables | {"log_rate": np.array(grid.log_rate), "horizon": np.array(self.horizon)}
+        numbers = {"log_rate": grid.log_rate, "horizon": self.horizon, "most": self.most_functions}
+        return tables | {name: np.array(value, float) for name, value in numbers.items()}
 
     def restored(self, learned: Mapping[str, Array]) -> Self:
         grid = TimeGrid(
             learned["edges"], learned["drifts"], learned["baseline"], float(learned["log_rate"])
         )
-        return replace(self, grid=grid, times=(float(learned["horizon"]),))
+        most = tuple(learned["most"].astype(int).tolist())
+        return replace(self, grid=grid, most_functions=most, times=(float(learned["horizon"]),))
 
     # Its distribution
 
@@ -143,50 +146,63 @@ class TimeToEvent(Outcome):
 
     @property
     def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
-        functions = len(self.grid.baseline)
-        blocks = [(min(functions, 1), BASELINE_LINE), (functions - 1, BASELINE_CURVE)]
-        return [block for block in blocks if block[0] > 0] * self.linear_predictors
+        blocks = []
+        for size in self._baseline_sizes:
+            blocks += [(min(size, 1), BASELINE_LINE), (size - 1, BASELINE_CURVE)]
+        return [block for block in blocks if block[0] > 0]
 
     def distribution(self, eta: jax.Array) -> Any:  # type: ignore[override]
         return self.row_distribution(eta, jnp.full_like(eta[:1], self.horizon))
 
     def row_distribution(self, eta: jax.Array, other_columns: jax.Array) -> Any:  # type: ignore[override]
-        return hazards.Status(self.grid, eta[self._parts], other_columns[0])
+        return hazards.Status(self.grid, self._by_function(eta), other_columns[0])
 
     def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
         """A function's gradient is its value at an event, less its sum over the hazard met.
 
         The curvature is that sum for the product of two functions, and 0 between two causes.
         """
-        log_density, at_event, met = hazards.likelihood(self.grid, eta[self._parts], *y)
+        log_density, at_event, met = hazards.likelihood(self.grid, self._by_function(eta), *y)
         met *= weights
         functions = self.grid.functions
         own = 1 + self.drifts
         products = (functions[:own, None] * functions).reshape(-1, functions.shape[1])
         gradient = np.empty_like(eta)
         curvature = np.zeros((self.linear_predictors * own, *eta.shape))
-        for parts, cause_at_event, cause_met in zip(self._parts, at_event, met, strict=True):
-            sums = (products @ cause_met).reshape(own, len(parts), -1)
-            gradient[parts] = cause_at_event * weights - sums[0]
+        shared = []
+        for cause, size in enumerate(self._baseline_sizes):
+            parts = self._parts[cause, : own + size]
+            sums = (products @ met[cause]).reshape(own, len(functions), -1)[:, : len(parts)]
+            gradient[parts] = at_event[cause, : len(parts)] * weights - sums[0]
             curvature[np.ix_(parts[:own], parts)] = sums
-        baseline = self.grid.baseline
-        shared = block_diag(*((baseline * total) @ baseline.T for total in met.sum(axis=2)))
-        return Weighted(float(log_density @ weights), gradient, curvature, shared)
+            baseline = self.grid.baseline[:size]
+            shared.append((baseline * met[cause].sum(axis=1)) @ baseline.T)
+        return Weighted(float(log_density @ weights), gradient, curvature, block_diag(*shared))
 
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
-        return self._course(with_slopes=False).draw(eta[self._parts], rng)
+        return self._course(with_slopes=False).draw(self._by_function(eta), rng)
 
     def runs_away(self, last_move: float) -> bool:
         """Where a group has no event, each step lowers its log hazard by 1 for ever."""
         return last_move >= 0.5
 
+    @property
+    def _baseline_sizes(self) -> list[int]:
+        most = self.most_functions[: self.linear_predictors]
+        return [min(size, len(self.grid.baseline)) for size in most]
+
     @cached_property
     def _parts(self) -> Indices:
-        """The row of η for each cause and each function of the grid."""
+        """The row of η for each cause and each function of the grid; -1 where it has none."""
         causes = self.linear_predictors
-        sizes = causes * np.array([1, self.drifts, len(self.grid.baseline)])
-        kinds = np.split(np.arange(sizes.sum()), sizes.cumsum()[:-1])
-        return np.hstack([rows.reshape(causes, -1) for rows in kinds])
+        varying = np.arange(causes * (1 + self.drifts))
+        has_function = np.arange(len(self.grid.baseline)) < np.c_[self._baseline_sizes]
+        baselines = np.full(has_function.shape, -1)
+        baselines[has_function] = len(varying) + np.arange(has_function.sum())
+        return np.hstack([varying[:causes, None], varying[causes:].reshape(causes, -1), baselines])
+
+    def _by_function(self, eta: Any) -> Any:
+        return eta[self._parts] * (self._parts >= 0)[..., None]
 
     # What can be asked of it
 
@@ -221,18 +237,18 @@ class TimeToEvent(Outcome):
         """NaN beyond the longest follow-up, where the data say nothing of the hazard."""
         course = self._course(with_slopes)
         values = np.empty((len(self.times), eta.shape[1]))
-        slopes = np.empty((len(eta) if with_slopes else 0, *values.shape))
+        slopes = np.empty((len(eta) + 1 if with_slopes else 0, *values.shape))
         parts = self._parts if with_slopes else self._parts[:, :0]
         for start in range(0, eta.shape[1], BLOCK_ROWS // 4):
             block = slice(start, start + BLOCK_ROWS // 4)
-            coefficients = eta[self._parts, block]
+            coefficients = self._by_function(eta[:, block])
             if self.about == "time lost":
                 found = course.time_lost(coefficients)
             else:
                 found = course.incidence(coefficients, cause=int(self.about == "competing"))
             values[:, block], slopes[parts, :, block] = found
         values[course.times > ROUNDING * self.grid.edges[-1]] = np.nan
-        return LinkedMeans(values, slopes)
+        return LinkedMeans(values, slopes[:-1])  # The last row took the functions with no part.
 
     def _course(self, with_slopes: bool) -> hazards.Course:
         return hazards.Course(self.grid, np.array(self.times), with_slopes)
@@ -265,27 +281,30 @@ class TimeToEvent(Outcome):
 
     def observed(self, y: Array) -> Array:
         """Each event by the horizon also stands for those that censoring hid."""
-        weights = censoring_weights(y[1], y[0], self.horizon, np.ones(y.shape[1]))
-        return (weights * ((y[0] == 1) & (y[1] <= self.horizon)))[None]
+        horizon = as_recorded(self.horizon, y[1])
+        weights = censoring_weights(y[1], y[0], horizon, np.ones(y.shape[1]))
+        return (weights * ((y[0] == 1) & (y[1] <= horizon)))[None]
 
     def summaries(self, y: Array) -> list[Summary]:
         by = self.clock.by(self.horizon)
         name = self.variable.spoken(self.event)
         title = f"% with {self.variable.title} “{name}” {by}"
         statuses = np.where(np.isnan(y[1]), np.nan, y[0])
-        return [Risk(f"{name} {by}", title, statuses, times=y[1], horizon=self.horizon)]
+        horizon = as_recorded(self.horizon, y[1])
+        return [Risk(f"{name} {by}", title, statuses, times=y[1], horizon=horizon)]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None
     ) -> Judged:
-        by_then = (y[:1] == 1) & (y[1] <= self.horizon)
+        horizon = as_recorded(self.horizon, y[1])
+        by_then = (y[:1] == 1) & (y[1] <= horizon)
         return JudgedRisks(
-            predicted,
+            predicted.round(12),  # So that equal patients tie.
             by_then.astype(float),
             patients,
             statuses=y[0],
             times=y[1],
-            horizon=self.horizon,
+            horizon=horizon,
         )
 
     @property

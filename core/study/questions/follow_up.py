@@ -122,7 +122,10 @@ def start_and_stop(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     elif start:
         found = f"'{start}' suggests delayed entry, or start-stop rows: follow-up begins after 0"
     elif has_several:
-        found = f"A patient's rows differ in '{name}', as start-stop rows and repeated events do"
+        found = (
+            f"A patient's rows differ in '{name}' or how it ended, "
+            "as start-stop rows and repeated events do"
+        )
     else:
         return
     words = f"No, '{name}' counts from 0 in every row"
@@ -153,4 +156,5 @@ def _has_several_ends(cohort: Cohort, roles: Roles, time: str) -> bool:
     if roles.patient_id is None:
         return False
     patients = replace(cohort, patient_id=roles.patient_id).patient_numbers()
-    return patients is not None and cohort.frame[time].groupby(patients).nunique().max() > 1
+    ends = cohort.frame[list(filter(None, [time, roles.outcome]))]
+    return patients is not None and ends.groupby(patients).nunique().max(axis=None) > 1
