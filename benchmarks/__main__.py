@@ -2,7 +2,7 @@
 
 import click
 
-from . import accuracy, interfaces, python, survival
+from . import accuracy, grades, interfaces, python, survival
 from .measure import HEADER
 
 _RUNS = (
@@ -24,6 +24,9 @@ _RUNS = (
     survival.hazards,
     survival.hazard_interfaces,
     survival.hazard_truths,
+    grades.grades,
+    grades.grade_interfaces,
+    grades.grade_truths,
 )
 PARTS = {run.__name__: run for run in _RUNS}
 

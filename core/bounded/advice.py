@@ -28,13 +28,24 @@ Transformation = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From the training scores: what to regress, and the way back before any clipping."""
 
 
+_WORTHWHILE = 0.02
+"""A smaller share of the squared error is not worth a warning."""
+
+
+class _Unbounded(Normal):
+    """So that every prediction beyond a bound is counted."""
+
+    def unlink(self, linked: Array) -> Array:
+        return self.scaling.to_user(linked)
+
+
 @dataclass(frozen=True)
 class Advice:
     table: pd.DataFrame
     """By method: `rmse`, `mae`, `bias`, `coverage` of the 80% range, and `out_of_bounds`."""
     recommended: str
-    family: str | None
-    """The recommendation as `core.fit` names it, unless it is a transformation."""
+    family: str
+    """The recommendation as `core.fit` names it."""
     sentence: str
     notes: tuple[str, ...]
 
@@ -62,7 +73,9 @@ def compare_bounded(
     folds = assign_folds(sample, seed=seed)
     families = {kind.label: kind for kind in families_for_bounded(sample.y[0], bounds)}
     learners = _transforming_learners(bounds, epsilons)
-    learners |= {label: partial(_learn_as, kind) for label, kind in families.items()}
+    request = sample.roles.outcome_request
+    for label, kind in families.items():
+        learners[label] = partial(_learn_as, kind.read(sample.cohort, request))
 
     notes = list(sample.notes)
     if on_bound := int(np.isin(sample.y, bounds).sum()):
@@ -84,12 +97,12 @@ def compare_bounded(
         rows[name] = {score.name: score.value for score in judged[name].scores()}
         pulled_in = clipped.estimate.value != held.predicted.estimate.value
         rows[name]["out_of_bounds"] = int(pulled_in.sum())
-    if not judged:
-        raise DataError(f"No method could be validated. {notes[-1]}")
+    likelihoods = [name for name in families if name in judged]
+    if not likelihoods:
+        raise DataError(f"No model could be validated. {notes[-1]}")
     table = pd.DataFrame.from_dict(rows, "index").drop(columns="r_squared").rename_axis("method")
-    recommended, sentence = _recommend(table, judged, [name for name in families if name in judged])
-    family = families[recommended].family if recommended in families else None
-    return Advice(table, recommended, family, sentence, tuple(notes))
+    recommended, sentence = _recommend(table, judged, likelihoods)
+    return Advice(table, recommended, families[recommended].family, sentence, tuple(notes))
 
 
 def _transforming_learners(bounds: Bounds, epsilons: Sequence[float]) -> dict[str, Learner]:
@@ -116,10 +129,12 @@ def _beta_prior(bounds: Bounds, y: Array) -> tuple[Array, Callable[[Array], Arra
 
 
 def _learn_as(
-    kind: type[Outcome], training: Sample, settings: Settings
+    outcome: Outcome, training: Sample, settings: Settings
 ) -> Callable[[Array], Predicted]:
-    outcome = kind(training.outcome.columns, training.outcome.scaling, training.outcome.span)
-    return learn(replace(training, outcome=outcome), settings)
+    """The mean and the range, under this outcome in place of the sample's own."""
+    y = outcome.encode(pd.DataFrame({outcome.name: training.y[0]}))
+    predict = learn(replace(training, outcome=outcome.tabulated(), y=y), settings)
+    return lambda x: predict(x).map(lambda values: values[:1])
 
 
 def _learn_transformed(
@@ -127,24 +142,28 @@ def _learn_transformed(
 ) -> Callable[[Array], Predicted]:
     """A Normal regression of the transformed score. Both are learned inside the fold."""
     transformed, back = transformation(training.y[0])
-    predict = _learn_as(Normal, replace(training, y=transformed[None]), settings)
+    predict = _learn_as(
+        _Unbounded(training.outcome.columns), replace(training, y=transformed[None]), settings
+    )
     return lambda x: predict(x).map(back)
 
 
 def _recommend(
     table: pd.DataFrame, judged: dict[str, Judged], likelihoods: list[str]
 ) -> tuple[str, str]:
-    """A likelihood, unless a transformation is clearly closer."""
+    """The best model that the dashboard can use, and a word on any trick that is clearly closer."""
     best = table.rmse.idxmin()
-    if likelihoods:
-        chosen = table.rmse[likelihoods].idxmin()
-        if difference(judged[best], judged[chosen]).upper >= 0:
-            rank = "the smallest" if chosen == best else "not clearly larger than the best"
-            return chosen, (
-                f"Use {chosen} regression: its typical error, {table.rmse[chosen]:.3g}, is {rank}, "
-                "it needs no ε, and it never leaves the bounds."
-            )
-    sentence = f"Use {best}: its typical error, {table.rmse[best]:.3g}, is clearly the smallest"
-    if pulled_in := table.out_of_bounds[best]:
-        sentence += f", though {pulled_in:,} of its predictions had to be pulled in"
-    return best, f"{sentence}."
+    chosen = table.rmse[likelihoods].idxmin()
+    gap = difference(judged[best], judged[chosen])
+    error = f"{table.rmse[chosen]:.3g}"
+    if gap.upper >= 0 or -gap.value < _WORTHWHILE * judged[chosen].loss:
+        rank = "the smallest" if chosen == best else "about as small as any"
+        return chosen, (
+            f"Use “{chosen}”: its typical error, {error}, is {rank}, it needs no ε, and it never "
+            "leaves the bounds."
+        )
+    return chosen, (
+        f"Use “{chosen}”: it is the best that never leaves the bounds and gives a range, with a "
+        f"typical error of {error}. {best} comes closer, at {table.rmse[best]:.3g}, so the shape "
+        "may be what is wrong: try the automatic one, if you have not."
+    )

@@ -122,7 +122,11 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
 @click.argument("model")
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="A .csv or .xlsx file, in place of standard output.")
-@click.option("--at", type=float, help="For a time to an event: by when. Its horizon by default.")
+@click.option("--at", type=float, help="By when, for an event; or over how long, for a count.")
+@click.option(
+    "--at-least", metavar="GRADE", help="Give the chance of this grade or count, or more."
+)
+@click.option("--at-most", metavar="GRADE", help="Give the chance of this grade or count, or less.")
 @options.reading
 def predict(model: str, file: str, at: float | None, **given: Any) -> None:
     """Score the patients in FILE with the saved MODEL, as CSV."""
@@ -133,7 +137,7 @@ def predict(model: str, file: str, at: float | None, **given: Any) -> None:
     from ..reports.spreadsheets import to_csv, to_workbook
     from ..saving.model_file import write_atomically
 
-    scored = score(load(model), patients, at)
+    scored = score(load(model), patients, at, at_least=given["at_least"], at_most=given["at_most"])
     if out:
         export = to_workbook if out.lower().endswith(".xlsx") else to_csv
         write_atomically(out, export(scored))

@@ -35,9 +35,10 @@ _MAY_BE_RULED_OUT = {
     "out-of": "the outcome's total",
     "weights": "a sampling weight",
     "time": "follow-up",
+    "exposure": "the time that a count covers",
     "entry": "a late start of follow-up",
 }
-_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored")
+_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored", "order")
 
 reading = _group(
     option("--missing", **_VALUES, help="A value that means 'not recorded'. May be repeated."),
@@ -68,6 +69,9 @@ modelling = _group(
     option("--censored", **_COLUMNS, help="The outcome's values that mean no event yet."),
     option("--no-censored", is_flag=True, help="Every patient was followed until some event."),
     option("--horizon", type=float, help="The time that answers are for, in the follow-up's unit."),
+    option("--order", **_COLUMNS, help="The outcome's grades, lowest first."),
+    option("--no-order", is_flag=True, help="The outcome's classes have no order."),
+    option("--exposure", **_COLUMN, help="The time over which the outcome was counted."),
     option("--good/--bad", default=None, help="Whether the event, or a higher score, is wanted."),
     option("--phrase", metavar="WORDS", help="How to say the event, such as 'get pancreatitis'."),
     option("--bounds", metavar="A B", type=(float, float), help="A score's lowest and highest."),

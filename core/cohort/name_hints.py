@@ -24,6 +24,10 @@ _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _EXPOSURES = set(
     "pack packs packyears cigarettes cigs smoking alcohol drinks cost duration".split()
 )
+_COUNTED = set(
+    "count counts number num n episodes seizures falls visits admissions readmissions attacks "
+    "exacerbations events relapses infections lesions".split()
+)
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
 _ARM_FILLERS = set("group grp study trial code assigned allocated randomised randomized".split())
 _GOOD = set(
@@ -112,6 +116,10 @@ def names_a_dose(column: str) -> bool:
 def names_an_exposure(column: str) -> bool:
     """Something of which a patient may well have had none, or else a good deal."""
     return bool(set(words(column)) & (_DOSE_WORDS | _EXPOSURES))
+
+
+def names_a_count(column: str) -> bool:
+    return bool(set(words(column)) & _COUNTED)
 
 
 def names_an_id(column: str) -> bool:

@@ -77,9 +77,14 @@ def answer(
         under_control = np.where(is_unmatched[:, None], np.nan, under_control)
     figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
     rivals = {
-        name: sweep.ask(replace(fit.joint, regression=rival), lambda said: said.fitted_value)
+        name: sweep.ask(replace(fit.joint, regression=rival), _fitted_with_control, control)
         for name, rival in fit.rivals.items()
     }
+    none = None
+    if fit.outcome.has_none:
+        with_none = fit.joint.restated(lambda outcome: outcome.at_cut(0, downward=True))
+        chances, with_control = sweep.ask(with_none, _fitted_with_control, control)
+        none = chances[0], with_control[0]
     return Answers(
         estimate=figures.estimate,
         control=np.broadcast_to(under_control, figures.estimate.value.shape),
@@ -90,9 +95,15 @@ def answer(
         sparse=verdicts == SPARSE,
         similar=assessment.similar.reshape(sweep.shape),
         similar_outcomes=assessment.similar_outcomes.reshape(-1, *sweep.shape),
-        rivals=rivals,
+        rivals={name: own for name, (own, _) in rivals.items()},
+        rival_benefits={name: own - untreated for name, (own, untreated) in rivals.items()},
+        none=none,
         by_then=None if fit.horizon is None else _by_then(sweep, fit.horizon, control),
     )
+
+
+def _fitted_with_control(prediction: Prediction) -> tuple[Array, Array]:
+    return prediction.fitted_value, prediction.fitted_control
 
 
 def _by_then(sweep: "_Sweep", horizon: float, control: float | None) -> ByThen:

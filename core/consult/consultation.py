@@ -48,7 +48,7 @@ class Consultation:
         swept = fit.variables[swept_predictor(fit)]
         return cls(
             values=values,
-            focus=focus if focus in range(len(fit.classes)) else _opening_focus(fit, values),
+            focus=focus if focus in range(len(fit.spoken_classes)) else _opening_focus(fit, values),
             target=target if _is_number(target) else None,
             pins=tuple(pin for pin in entered.get("pins", ()) if _suits(swept, pin))[:MOST_PINS],
         )
@@ -94,9 +94,9 @@ def _opening_value(fit: Fit, index: int) -> Value:
 
 
 def _opening_focus(fit: Fit, values: dict[str, Value]) -> int:
-    """Of several classes, the one that the treatment brings most; or else the last."""
-    if not fit.classes or fit.treatment is None:
-        return max(len(fit.classes) - 1, 0)
+    """Of several classes, the one that the treatment brings most; or else the usual one."""
+    if not fit.spoken_classes or fit.treatment is None or fit.voice().grade_scale:
+        return fit.outcome.usual_class
     benefit = fit.benefit(values).iloc[0]
     return int(np.argmax([benefit[f"estimate[{name}]"] for name in fit.classes]))
 

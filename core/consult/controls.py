@@ -73,6 +73,8 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "captions": captions(voice, mapped_variable, fit.source.name, fit.source.patients),
         "unwanted": voice.good is False,
         "classes": fit.spoken_classes,
+        "scale": voice.grade_scale and asdict(voice.grade_scale),
+        "shades": voice.grade_scale and grade_shades(len(voice.grade_scale.grades)),
         "outcome": fit.outcome.variable.title,
         "treated": fit.treatment is not None,
         "harmed": fit.harm is not None,
@@ -83,6 +85,17 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "marks": _MARKS,
         "caveats": voice.caveats,
     }
+
+
+def grade_shades(count: int) -> list[tuple[str, str]]:
+    """For each grade, from dark to light: its colour, and that of text on it."""
+    ends = np.array([[8, 62, 110], [31, 131, 196], [150, 205, 235], [236, 244, 249]])
+    shades = []
+    for place in np.linspace(0, len(ends) - 1, count):
+        channels = (np.interp(place, range(len(ends)), channel) for channel in ends.T)
+        fill = "#" + "".join(f"{round(channel):02x}" for channel in channels)
+        shades.append((fill, "#fff" if place < 0.9 else "#000"))
+    return shades
 
 
 def _slider_steps(fit: Fit, state: Consultation) -> int:

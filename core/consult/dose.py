@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from ..errors import DataError
 from ..intervals import Interval
-from ..posterior.fit import Fit
+from ..posterior.fit import Fit, Grade
 from ..sentences.doses import DoseChoice
 from .answers import answer
 
@@ -40,10 +40,22 @@ def choose_dose(curve: Interval, doses: Array, target: float, good: bool | None)
 
 
 def lowest_dose(
-    fit: Fit, patient: Mapping[str, Any], target: float, focus: int = 0, at: float | None = None
+    fit: Fit,
+    patient: Mapping[str, Any],
+    target: float,
+    focus: int = 0,
+    at: float | None = None,
+    *,
+    at_least: Grade = None,
+    at_most: Grade = None,
 ) -> DoseChoice:
     """The lowest studied dose at which a patient's chance (0 to 1) or score reaches `target`."""
-    fit = fit.at(at)
+    fit = fit.asked(at, at_least, at_most).tabulated()
+    if fit.classes and fit.voice().grade_scale:
+        raise DataError(
+            "A target for grades is the chance of one side of a cut.",
+            "Name the cut with at_least= or at_most=.",
+        )
     index = fit.joint.treatment
     if index is None or not has_dose(fit):
         raise DataError(

@@ -36,26 +36,48 @@ def take_slice(
     fit: Fit, state: Consultation, name: str | None, rows: list[Value], columns: list[Any]
 ) -> Slice:
     """The current patient with each of `rows` as their `name`."""
-    voice = fit.voice(state.focus)
-    swept = fit.variables[swept_predictor(fit)]
-    patients = pd.DataFrame([state.values | ({name: value} if name else {}) for value in rows])
-    times = None
-    if (clock := fit.outcome.clock) and name == clock.column.name:
-        times = np.array([clock.time(float(shown or 0)) for shown in rows])
-    patients = patients[[variable.name for variable in fit.variables]]
-    answers = answer(fit.at(state.time(fit)), patients, swept.name, columns, times)
+    return _Taken(fit, state, name, rows, columns).spoken(state.focus)
 
-    said = voice.sentences(answers, _event_before_treatment(fit, patients)[:, None])
-    said |= trust_sentences(voice, answers)
-    if fit.harm is not None and not voice.relative:
-        harms = answer(fit.harm, patients, swept.name, columns)
-        said["harm"] = harm_sentence(fit.harm.voice(), harms, when=answers.answered)
-    if state.target is not None and has_dose(fit):
-        said["dose"] = _dose_advice(voice, answers, swept, columns, state.target / voice.scale)
 
-    shown = answers.estimate.at(state.focus).map(lambda values: voice.scale * values)
-    numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
-    return Slice(said, numbers | voice.picture_numbers(answers))
+def take_every_cut(fit: Fit, state: Consultation, columns: list[Any]) -> Slice:
+    """The current patient, with a row for each class that could be spoken of."""
+    taken = _Taken(fit, state, None, [None], columns)
+    slices = [taken.spoken(focus) for focus in range(len(fit.spoken_classes))]
+    return Slice(
+        said={key: Said.stacked([one.said[key] for one in slices]) for key in slices[0].said},
+        numbers={key: np.vstack([one.numbers[key] for one in slices]) for key in slices[0].numbers},
+    )
+
+
+class _Taken:
+    def __init__(
+        self, fit: Fit, state: Consultation, name: str | None, rows: list[Value], columns: list[Any]
+    ) -> None:
+        self.fit = fit
+        self.target = state.target
+        self.columns = columns
+        self.swept = fit.variables[swept_predictor(fit)]
+        patients = pd.DataFrame([state.values | ({name: value} if name else {}) for value in rows])
+        times = None
+        if (clock := fit.outcome.clock) and name == clock.column.name:
+            times = np.array([clock.time(float(shown or 0)) for shown in rows])
+        patients = patients[[variable.name for variable in fit.variables]]
+        self.before = _event_before_treatment(fit, patients)[:, None]
+        self.answers = answer(fit.at(state.time(fit)), patients, self.swept.name, columns, times)
+        self.harms = fit.harm and answer(fit.harm, patients, self.swept.name, columns)
+
+    def spoken(self, focus: int) -> Slice:
+        fit, answers = self.fit, self.answers
+        voice = fit.voice(focus)
+        said = voice.sentences(answers, self.before) | trust_sentences(voice, answers)
+        if fit.harm and self.harms and not voice.relative:
+            said["harm"] = harm_sentence(fit.harm.voice(), self.harms, when=answers.answered)
+        if self.target is not None and has_dose(fit):
+            target = self.target / voice.scale
+            said["dose"] = _dose_advice(voice, answers, self.swept, self.columns, target)
+        shown = answers.estimate.at(focus).map(lambda values: voice.scale * values)
+        numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
+        return Slice(said, numbers | voice.picture_numbers(answers))
 
 
 def _dose_advice(

@@ -1,4 +1,4 @@
-"""Whether each slope holds still along the outcome's drifts: for a hazard, over time.
+"""Whether each slope holds still along the outcome's drifts: over time, or from cut to cut.
 
 With the data's score q and precision s along each of a drift's directions, as in `scales.py`,
 Σ q² / s is χ² if there is no drift. For a model with no drifts that is the score test, which
@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
-from ..terms.priors import FLAT
+from ..terms.priors import FLAT, DriftPriors
 from ..terms.shapes import drifting_slopes
 from .algebra import inverse
 from .likelihood import Likelihood
@@ -51,7 +51,8 @@ def _p_value(evidence: Evidence) -> float | None:
 def _with_drifts_held_at_zero(likelihood: Likelihood, peak: Peak) -> tuple[Model, Gaussian]:
     fitted = likelihood.model
     formula = fitted.formula
-    model = replace(fitted, formula=replace(formula, drifting=drifting_slopes(formula.bases, FLAT)))
+    drifting = drifting_slopes(formula.bases, DriftPriors(FLAT, FLAT))
+    model = replace(fitted, formula=replace(formula, drifting=drifting))
     added = np.full(model.size - fitted.size, fitted.coefficient_count)
     theta = np.insert(peak.expansion.theta, added, 0)
     precision = np.insert(peak.prior_precision, added, _HELD)

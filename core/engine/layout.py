@@ -60,7 +60,8 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         protected=problem.protected,
         treatment=problem.treatment,
         redundant=_collinear(problem.variables, layout_rows.x) if problem.redundant else (),
-        has_drifts=bool(outcome.drifts),
+        drift_priors=outcome.drift and outcome.drift.priors,
+        sceptical_priors=outcome.sceptical_priors,
     )
     pairs = _interacting_pairs(outcome, shape, layout_rows)
     return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)

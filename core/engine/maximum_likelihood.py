@@ -43,7 +43,8 @@ def check_finite(likelihood: Likelihood, peak: Peak, variables: Sequence[Variabl
     if not model.formula.is_linear:
         return
     step = peak.climb.newton_step
-    move = max(np.abs(model.eta(step, design)).max() for _, design in likelihood.designs())
+    rows = model.outcome.linear_predictors
+    move = max(np.abs(model.eta(step, design)[:rows]).max() for _, design in likelihood.designs())
     if not model.outcome.runs_away(move):
         return
     separating = [

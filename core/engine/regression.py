@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array
-from ..outcomes.outcome import About, Outcome
+from ..outcomes.outcome import Outcome, Restatement
 from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..study.settings import Settings
@@ -61,8 +61,8 @@ class Regression:
         terms = zip(self.model.formula.terms, self.presence, strict=True)
         return sorted({index for term, chance in terms if chance > 0.5 for index in term.inputs})
 
-    def asking(self, at: float | Array, about: About = "event") -> "Regression":
-        return replace(self, model=replace(self.model, outcome=self.outcome.asking(at, about)))
+    def restated(self, change: Restatement) -> "Regression":
+        return replace(self, model=replace(self.model, outcome=change(self.outcome)))
 
     def eta(self, x: Array) -> Array:
         return self.model.eta(self.theta, self.model.formula.design(x))

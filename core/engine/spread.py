@@ -22,7 +22,7 @@ def set_apart(model: Model, information: Array, score: Array) -> tuple[Array, Ar
     ∂² log L / ∂β ∂s contains k times β's score. That has expectation zero, but is large where a
     prior holds β back, so it is left out. What remains is zero for a Normal.
     """
-    if not model.outcome.spread_exponent:
+    if not model.outcome.spread_exponent or model.outcome.curves_downward:
         return information, None
     spread = model.coefficient_count
     coupling = np.zeros(model.size)

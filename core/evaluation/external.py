@@ -19,6 +19,7 @@ from ..cohort.units import factor
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
+from ..outcomes.outcome import Outcome
 from ..outcomes.survival.status import read_status
 from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table, find_variable
@@ -36,7 +37,7 @@ from .folds import Predicted
 
 def _outcome_values(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     """An odd value of a predictor gets no number, and so does no harm."""
-    return doubted_values(cohort, replace(roles, predictors=()))
+    return doubted_values(cohort, replace(roles, predictors=()), strictly=True)
 
 
 _RULES = [*ABOUT_ROWS, _outcome_values, *ABOUT_TIMES]
@@ -102,7 +103,7 @@ def _unit_of_time(fit: Fit, patients: Cohort, roles: Roles) -> Iterator[Question
 
 
 def _stated_unit(patients: Cohort, roles: Roles) -> str | None:
-    name = roles.time or ""
+    name = roles.time or roles.exposure or ""
     return roles.time_unit or evident_time_unit(name, patients.units.get(name))
 
 
@@ -117,6 +118,8 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
         stated["out_of"] = False  # Only an event can be counted out of a total.
     if (clock := fit.outcome.clock) and "time" not in keywords:
         stated["time"] = _find_outcome(clock.column, patients)
+    if fit.roles.exposure:
+        stated["exposure"] = _find_outcome(fit.outcome.columns[1], patients)
     stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
     return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
 
@@ -197,18 +200,25 @@ def _read_outcome(fit: Fit, patients: Cohort, roles: Roles) -> Array:
     columns = fit.outcome.columns
     clock = fit.outcome.clock
     if clock is None or not roles.time:
-        return np.stack([_read_column(c, patients, _find_outcome(c, patients)) for c in columns])
-    scale = factor(_stated_unit(patients, roles) or "", clock.column.unit) or 1
-    times = scale * _read_column(clock.column, patients, roles.time)
+        y = [_read_column(fit.outcome, c, patients, _find_outcome(c, patients)) for c in columns]
+        if roles.exposure:
+            y[1] = np.where(y[1] > 0, y[1] * _conversion(patients, roles, columns[1]), np.nan)
+        return np.stack(y)
+    times = _read_column(fit.outcome, clock.column, patients, roles.time)
+    times *= _conversion(patients, roles, clock.column)
     status = columns[0]
     if roles.event is not None or roles.censored:
         status = read_status(patients, roles.outcome_request)
-    return np.stack([_read_column(status, patients, roles.outcome), times])
+    return np.stack([_read_column(fit.outcome, status, patients, roles.outcome), times])
 
 
-def _read_column(column: Variable, patients: Cohort, name: str) -> Array:
+def _conversion(patients: Cohort, roles: Roles, column: Variable) -> float:
+    return factor(_stated_unit(patients, roles) or "", column.unit) or 1
+
+
+def _read_column(outcome: Outcome, column: Variable, patients: Cohort, name: str) -> Array:
     cells = patients.frame[name]
-    values = column.encode(cells)
+    values = outcome.encode_later(column, cells)
     unknown = cells[np.isnan(values) & cells.notna().to_numpy()]
     if len(unknown):
         raise DataError(
@@ -239,7 +249,7 @@ def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Differ
         return
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)
-    for summary, then in zip(fit.outcome.summaries(y), means, strict=True):
+    for summary, then in zip(fit.outcome.summaries(y), means, strict=False):
         yield _Difference(
             f"{fit.outcome.variable.title}: {summary.name}",
             then,

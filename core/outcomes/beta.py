@@ -33,8 +33,8 @@ class Beta(BoundedOutcome):
     def quantile(self, eta: Array, levels: Array) -> Array:
         return beta_quantile(eta, levels)
 
-    def shared_parameters(self, values: Array) -> dict[str, float]:
-        return {"precision": beta_precision(values[0])}
+    def shared_parameters(self, eta: Array) -> dict[str, float]:
+        return {"precision": beta_precision(eta[1])}
 
 
 def beta_precision(shared: float) -> float:
@@ -65,11 +65,11 @@ class _QuickBeta(dist.Beta):
     def log_prob(self, value: Any, intermediates: Any = None) -> jax.Array:
         a = self.concentration1
         b = self.concentration0
-        of_sum, of_a, of_b = _log_gamma(jnp.stack([a + b, a, b]))
+        of_sum, of_a, of_b = log_gamma(jnp.stack([a + b, a, b]))
         return (a - 1) * jnp.log(value) + (b - 1) * jnp.log1p(-value) + of_sum - of_a - of_b
 
 
-def _log_gamma(x: jax.Array) -> jax.Array:
+def log_gamma(x: jax.Array) -> jax.Array:
     """Stirling's series at x + 8, good to 1e-12. JAX's own is ten times slower to differentiate."""
     shifted = x + 8
     r = 1 / (shifted * shifted)

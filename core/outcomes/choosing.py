@@ -1,22 +1,32 @@
 """Which kind of outcome suits a column, where the user has not named one."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from ..arrays import Array
-from ..cohort.name_hints import evident_event
+from ..cohort import odd_values
+from ..cohort.column import are_whole
+from ..cohort.grades import evident_order
+from ..cohort.name_hints import evident_event, names_a_count
 from ..cohort.names import label, quoted
 from ..cohort.question import Answer, Question, means_missing
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
+from .amount import Amount
 from .bernoulli import Bernoulli, event_question
 from .beta import Beta
 from .bounded import BoundedOutcome, usual_bounds
 from .categorical import Categorical
-from .chance import MOST_CLASSES, ChanceOutcome
+from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
+from .misfit import Pilot, fits_as_a_count, misfit_of_normal
+from .negative_binomial import NegativeBinomial
 from .normal import Normal
 from .ordered_beta import OrderedBeta
+from .ordinal import MOST_GRADES, Ordinal
 from .outcome import FEWEST_EVENTS, Outcome, Request
 from .survival.status import status_question
 from .survival.time_to_event import TimeToEvent
@@ -24,6 +34,29 @@ from .survival.time_to_event import TimeToEvent
 COUNTED: type[Outcome] = Bernoulli
 """The kind of each patient's outcome, where a row counts events out of a total."""
 _MOST_NUMBERED_CLASSES = 5
+_MOST_STEPS = 12
+"""Of a scale that is taken as grades unasked, as the Glasgow Coma Scale's 3 to 15 are."""
+_FEWEST_TO_TELL = 10
+_AS: dict[type[Outcome], str] = {
+    Categorical: "classes with no order",
+    Ordinal: "ordered grades",
+    NegativeBinomial: "a count",
+    Amount: "an amount of any shape",
+    Normal: "a Normal measurement",
+    Beta: "a score between bounds (Beta)",
+    OrderedBeta: "a score between bounds (ordered Beta)",
+}
+FindPilot = Callable[[], Pilot]
+
+
+class Choice(NamedTuple):
+    kind: type[Outcome]
+    reason: str = ""
+    """To follow "since". Empty if the user chose, or there was no choice."""
+
+    @property
+    def words(self) -> str:
+        return f"is modelled as {_AS[self.kind]}, since {self.reason}"
 
 
 def outcome_columns(request: Request) -> tuple[str, ...]:
@@ -31,23 +64,102 @@ def outcome_columns(request: Request) -> tuple[str, ...]:
     return (_stated_kind(request) or Outcome).column_names(request)
 
 
-def kind_of(cohort: Cohort, request: Request) -> type[Outcome]:
-    return _stated_kind(request) or _suitable(cohort, request)
-
-
-def _stated_kind(request: Request) -> type[Outcome] | None:
-    if request.time is None:
-        return None if request.family is None else family_named(request.family)
-    if request.family not in (None, TimeToEvent.family) or request.bounds is not None:
-        raise DataError(
-            f"With '{request.time}' as its follow-up, '{request.column}' is a status, which has "
-            "no other family and no bounds. Leave out one or the other."
-        )
-    return TimeToEvent
+def choose(cohort: Cohort, request: Request, find_pilot: FindPilot | None = None) -> Choice:
+    """With no predictors, by the outcome's own values."""
+    if kind := _stated_kind(request):
+        return Choice(kind)
+    name = request.column
+    if request.bounds is None:
+        if request.event is not None:
+            return Choice(Bernoulli)
+        if question := coding_question(cohort, request):
+            raise question.error()
+        levels = cohort.levels(name, MOST_CLASSES)
+        if request.categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
+            return _for_classes(levels, request)
+    values = Variable(name).encode(cohort.frame[name])
+    values = values[~np.isnan(values)]
+    bounds = request.bounds or usual_bounds(cohort.units.get(name, ""))
+    if request.bounds is not None or _are_within(values, bounds):
+        return Choice(_for_bounded(values, bounds), "it runs from {:g} to {:g}".format(*bounds))
+    if len(values) < _FEWEST_TO_TELL:
+        return Choice(Amount, "there are too few patients to tell its shape")
+    pilot = find_pilot() if find_pilot else Pilot.of([], np.zeros((0, len(values))), values, None)
+    return _for_numbers(cohort, request, values, pilot)
 
 
 def read_outcome(cohort: Cohort, request: Request) -> Outcome:
-    return kind_of(cohort, request).read(cohort, request)
+    return choose(cohort, request).kind.read(cohort, request)
+
+
+def _stated_kind(request: Request) -> type[Outcome] | None:
+    """By name, or by a keyword that only one kind takes."""
+    implied: dict[str, tuple[type[Outcome], object]] = {
+        "a follow-up time": (TimeToEvent, request.time),
+        "an exposure": (NegativeBinomial, request.exposure),
+        "an order": (Ordinal, request.order),
+    }
+    given = {words: kind for words, (kind, value) in implied.items() if value}
+    if not given:
+        return None if request.family is None else family_named(request.family)
+    words, kind = next(iter(given.items()))
+    has_other_bounds = request.bounds is not None and kind is not Ordinal
+    if len(given) > 1 or request.family not in (None, kind.family) or has_other_bounds:
+        raise DataError(
+            f"With {words}, '{request.column}' is modelled as “{kind.label}”, which has no other "
+            "family and no bounds. Leave out one or the other."
+        )
+    return kind
+
+
+def _for_classes(levels: tuple[str, ...], request: Request) -> Choice:
+    if len(levels) <= 2:
+        return Choice(Bernoulli)
+    if request.categorical or request.unordered:
+        return Choice(Categorical)
+    if order := evident_order(levels):
+        return Choice(Ordinal, f"its values have an order: {', '.join(order)}")
+    return Choice(Categorical, "no order of its values is evident")
+
+
+def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) -> Choice:
+    """The textbook family whose support fits, unless the data deny it."""
+    if odd_values.strays(values):
+        return Choice(Amount, "a value lies far beyond the rest; it is given almost no weight")
+    if len(pilot.y) < _FEWEST_TO_TELL or np.ptp(pilot.y) == 0:
+        return Choice(Amount, "there are too few patients to tell its shape")
+    is_a_scale = _is_a_scale(cohort.levels(request.column, _MOST_STEPS + 1), len(values))
+    says_count = values.max() > 10 or names_a_count(cohort.title(request.column))
+    if _may_be_counts(values) and (says_count or not is_a_scale) and fits_as_a_count(pilot):
+        return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")
+    if is_a_scale:
+        steps = f"{label(float(values.min()))} to {label(float(values.max()))}"
+        return Choice(Ordinal, f"it takes only a few evenly spaced values, from {steps}")
+    if misfit := misfit_of_normal(pilot):
+        return Choice(Amount, misfit)
+    return Choice(Normal, "its values scatter evenly about the model, with one spread")
+
+
+def _is_a_scale(levels: tuple[str, ...], rows: int) -> bool:
+    if not 3 <= len(levels) <= rows / 2:
+        return False
+    grades = np.array(levels, float)
+    steps = (grades - grades[0]) / np.diff(grades).min()
+    return bool(steps[-1] < _MOST_STEPS + 0.5 and np.allclose(steps, steps.round()))
+
+
+def _may_be_counts(values: Array) -> bool:
+    """A blood pressure is whole too, but never comes near 0; and a cost runs to thousands."""
+    low, median = np.quantile(values[:20_000], [0.01, 0.5])
+    return values.min() >= 0 and low <= max(median / 4, 1) and median <= 200 and are_whole(values)
+
+
+def family_for_harm(cohort: Cohort, name: str, categorical: bool) -> str | None:
+    """A side effect is told by class or as an average, and never at a cut."""
+    levels = cohort.levels(name, _MOST_STEPS + 1)
+    if categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
+        return Categorical.family if len(levels) > 2 else None
+    return Amount.family if levels else None
 
 
 def measurement_outcome(variable: Variable, values: Array) -> Outcome:
@@ -56,28 +168,39 @@ def measurement_outcome(variable: Variable, values: Array) -> Outcome:
         raise DataError(f"The optional measurement '{variable.name}' is constant. Leave it out.")
     if variable.levels:
         return (Bernoulli if len(variable.levels) == 2 else Categorical)((variable,))
-    return _for_scores(values, usual_bounds(""))((variable,))
+    bounds = usual_bounds("")
+    return (_for_bounded(values, bounds) if _are_within(values, bounds) else Normal)((variable,))
+
+
+def takes_an_order(family: str | None) -> bool:
+    return family in (None, Ordinal.family)
+
+
+def takes_an_exposure(family: str | None) -> bool:
+    return family in (None, NegativeBinomial.family)
 
 
 def has_bounds(kind: type[Outcome]) -> bool:
-    return issubclass(kind, BoundedOutcome)
+    return issubclass(kind, BoundedOutcome | Amount)
 
 
-def families_for_bounded(values: Array, bounds: tuple[float, float]) -> list[type[BoundedOutcome]]:
+def families_for_bounded(values: Array, bounds: tuple[float, float]) -> list[type[Outcome]]:
     """Those made for these scores: with a mass on each bound only if some score lies on one."""
     on_bound = bool(np.isin(values, bounds).any())
     bounded = (kind for kind in FAMILIES if issubclass(kind, BoundedOutcome))
-    return [kind for kind in bounded if kind.holds_bounds == on_bound]
+    ordinal = Ordinal if 2 < len(np.unique(values)) <= MOST_GRADES else Amount
+    return [*(kind for kind in bounded if kind.holds_bounds == on_bound), ordinal]
 
 
 def possible_families(cohort: Cohort, name: str) -> list[type[Outcome]]:
     """Those that set-up offers for a column."""
-    levels = cohort.levels(name, MOST_CLASSES)
+    levels = cohort.levels(name, MOST_GRADES)
     if len(levels) == 2:
         return [Bernoulli]
     is_number = cohort.kinds[name] == "number"
-    alone = (kind for kind in FAMILIES if kind is not TimeToEvent)
-    return [kind for kind in alone if (levels if issubclass(kind, ChanceOutcome) else is_number)]
+    suits = dict.fromkeys((Bernoulli, Categorical), 0 < len(levels) <= MOST_CLASSES)
+    suits_others: dict[type[Outcome], bool] = {Ordinal: bool(levels), TimeToEvent: False}
+    return [kind for kind in FAMILIES if (suits | suits_others).get(kind, is_number)]
 
 
 def coding_question(cohort: Cohort, request: Request) -> Question | None:
@@ -85,7 +208,7 @@ def coding_question(cohort: Cohort, request: Request) -> Question | None:
     name = request.column
     if request.time is not None:
         return status_question(cohort, request)
-    if request.bounds is not None or request.event is not None:
+    if request.bounds or request.event is not None or request.order or request.exposure:
         return None
     levels = cohort.levels(name, MOST_CLASSES)
     if len(levels) == 2 and request.family in (None, Bernoulli.family):
@@ -104,28 +227,9 @@ def coding_question(cohort: Cohort, request: Request) -> Question | None:
     return Question("class", name, f"{text} Does that mean a missing value?", answers)
 
 
-def _suitable(cohort: Cohort, request: Request) -> type[Outcome]:
-    name = request.column
-    if request.bounds is None:
-        if request.event is not None:
-            return Bernoulli
-        if question := coding_question(cohort, request):
-            raise question.error()
-        levels = cohort.levels(name, MOST_CLASSES)
-        if request.categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
-            return Bernoulli if len(levels) <= 2 else Categorical
-    values = Variable(name).encode(cohort.frame[name])
-    values = values[~np.isnan(values)]
-    if request.bounds is not None:
-        return _for_bounded(values, request.bounds)
-    return _for_scores(values, usual_bounds(cohort.units.get(name, "")))
-
-
-def _for_scores(values: Array, usual: tuple[float, float]) -> type[Outcome]:
+def _are_within(values: Array, usual: tuple[float, float]) -> bool:
     """Scores that all lie within the usual bounds are taken to have them."""
-    if len(values) and usual[0] <= values.min() and values.max() <= usual[1]:
-        return _for_bounded(values, usual)
-    return Normal
+    return bool(len(values) and usual[0] <= values.min() and values.max() <= usual[1])
 
 
 def _for_bounded(values: Array, bounds: tuple[float, float]) -> type[Outcome]:

@@ -32,5 +32,5 @@ class Kumaraswamy(BoundedOutcome):
         b = np.log(0.5) / jnp.log1p(-jnp.exp(log_median_power))
         return _InvertibleKumaraswamy(a, b, validate_args=False)
 
-    def shared_parameters(self, values: Array) -> dict[str, float]:
-        return {"shape": float(np.exp(values[0]))}
+    def shared_parameters(self, eta: Array) -> dict[str, float]:
+        return {"shape": float(np.exp(eta[1]))}

@@ -124,6 +124,7 @@ def _exp(values: Array) -> Array:
 IDENTITY = Link(np.asarray, np.asarray, Average)
 LOGIT = Link(logit, expit, _LogitAverage, scale_name="log-odds", ratio_name="odds_ratio")
 LOG = Link(_log, _exp, _LogAverage, scale_name="log of the mean", ratio_name="mean_ratio")
+RATE = Link(_log, _exp, _LogAverage, scale_name="log of the rate", ratio_name="rate_ratio")
 HAZARD = Link(
     lambda chances: _log(-_log(1 - chances)),
     lambda log_hazards: -np.expm1(-_exp(log_hazards)),

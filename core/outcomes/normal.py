@@ -1,7 +1,7 @@
 """A score with no bounds, standardised: y ~ Normal(f(x), σ)."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import jax
@@ -15,6 +15,7 @@ from .scaling import Scaling
 from .score import ScoreOutcome
 
 
+@dataclass(frozen=True)
 class Normal(ScoreOutcome):
     """The shared parameter is log σ."""
 
@@ -24,12 +25,31 @@ class Normal(ScoreOutcome):
     shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
     spread_exponent = -2.0
 
+    is_positive: bool = False
+    """Whether it is, so that a patient far from the cohort's is still given nothing below 0."""
+
     def check_possible(self, y: Array) -> None:
         """Every number is."""
 
     def scaled_for(self, y: Array) -> Self:
         deviation = float(y[0].std()) or 1.0
-        return replace(self, scaling=Scaling(float(y[0].mean()), deviation), span=4 * deviation)
+        return replace(
+            self,
+            scaling=Scaling(float(y[0].mean()), deviation),
+            span=4 * deviation,
+            is_positive=keeps_clear_of_zero(y[0]),
+        )
+
+    @property
+    def learned(self) -> dict[str, Array]:
+        return {"positive": np.array(float(self.is_positive))}
+
+    def restored(self, learned: Mapping[str, Array]) -> Self:
+        return replace(self, is_positive=bool(learned.get("positive", False)))
+
+    def unlink(self, linked: Array) -> Array:
+        values = super().unlink(linked)
+        return np.maximum(values, 0) if self.is_positive else values
 
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
@@ -44,9 +64,13 @@ class Normal(ScoreOutcome):
             return True
         return bool(np.unique(values, return_counts=True)[1].max() >= max(0.15 * count, 5))
 
-    def shared_parameters(self, values: Array) -> dict[str, float]:
-        return {"sigma": float(np.exp(values[0])) * self.scaling.width}
+    def shared_parameters(self, eta: Array) -> dict[str, float]:
+        return {"sigma": float(np.exp(eta[1])) * self.scaling.width}
 
     @property
     def effect_scaling(self) -> Scaling:
         return self.scaling
+
+
+def keeps_clear_of_zero(values: Array) -> bool:
+    return bool(values.min() >= 0 and values.mean() > 2 * values.std())

@@ -36,10 +36,10 @@ class OrderedBeta(BoundedOutcome):
         at_zero, between, _ = _masses(eta)
         return beta_quantile(eta, np.clip((levels - at_zero) / np.maximum(between, 1e-300), 0, 1))
 
-    def shared_parameters(self, values: Array) -> dict[str, float]:
-        lower, upper = _cut_points(values)
+    def shared_parameters(self, eta: Array) -> dict[str, float]:
+        lower, upper = _cut_points(eta[1:])
         return {
-            "precision": beta_precision(values[0]),
+            "precision": beta_precision(eta[1]),
             "lower cut-point": float(lower),
             "upper cut-point": float(upper),
         }

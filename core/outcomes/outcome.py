@@ -11,13 +11,15 @@ A new kind starts from `ChanceOutcome` or `ScoreOutcome`, which fill in most of 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import jax
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ..arrays import Array, Indices
+from ..cohort.name_hints import evident_good
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -25,9 +27,10 @@ from ..intervals import Range
 from ..sentences.framing import Framing
 from ..sentences.times import Clock
 from ..sentences.voice import Voice
-from ..terms.priors import ScalePrior
+from ..terms.priors import OVER_SPREAD, DriftPriors, Priors, ScalePrior
 from . import compiled
 from .links import Link
+from .ranges import Predictive
 from .scaling import Scaling
 from .scoring.judged import Judged
 from .summaries import Summary
@@ -49,6 +52,23 @@ class Request:
     time_unit: str | None = None
     censored: tuple[str | float, ...] = ()
     none_censored: bool = False
+    order: tuple[str, ...] = ()
+    unordered: bool = False
+    good: bool | None = None
+    exposure: str | None = None
+
+
+class Drift(NamedTuple):
+    """What a slope's change along an outcome's drifts is called, and the priors on it."""
+
+    column: str
+    question: str
+    words: str
+    """To follow "it changes"."""
+    priors: DriftPriors
+
+
+OF_THE_SPREAD = Drift("spread", "Does it change the spread?", "the spread", OVER_SPREAD)
 
 
 @dataclass(frozen=True)
@@ -69,8 +89,20 @@ class Outcome(ABC):
     """For each shared parameter, the standard deviation of its Normal prior about 0."""
     spread_exponent: ClassVar[float] = 0.0
     """If the first shared parameter s is a spread: k, where the information on f grows as eᵏˢ."""
+    curves_downward: ClassVar[bool] = False
+    """Whether its curvature is never negative, even in f and that spread together."""
+    drift: ClassVar[Drift | None] = None
+    sceptical_priors: ClassVar[Priors | None] = None
+    """For `auto`, if its effects are of another size than log-odds are."""
     has_range: ClassVar[bool] = False
     """Whether it can be asked where most patients' own outcomes fall."""
+    has_none: ClassVar[bool] = False
+    """Whether a patient is told the chance of at most 0."""
+    suits_case_control: ClassVar[bool] = True
+    resists_strays: ClassVar[bool] = False
+    """Whether a wild value leaves its answers as they were."""
+    has_linked_effects: ClassVar[bool] = True
+    """Whether a change in f(x) means anything to a reader."""
     shares_scales: ClassVar[bool] = True
     """Whether a term has one prior scale in all the linear predictors."""
     has_intercept: ClassVar[bool] = True
@@ -103,6 +135,13 @@ class Outcome(ABC):
     def encode(self, frame: pd.DataFrame) -> Array:
         """`y` in the user's units, with NaN wherever a value is missing."""
         return np.stack([column.encode(frame[column.name]) for column in self.columns])
+
+    def encode_later(self, column: Variable, cells: pd.Series) -> Array:
+        """One of its columns, in a cohort that it was not read from."""
+        return column.encode(cells)
+
+    def decode(self, column: Variable, values: Array) -> np.ndarray:
+        return column.decode(values)
 
     def scaled_for(self, y: Array) -> Self:
         """With whatever is learned from the rows before fitting, and so again in each fold."""
@@ -140,6 +179,11 @@ class Outcome(ABC):
     @property
     def bounds(self) -> tuple[float, float] | None:
         return None
+
+    @property
+    def evident_good(self) -> bool | None:
+        """Whether the event, or a higher value, is wanted, if the words say so."""
+        return evident_good(self.name, self.event)
 
     # Its distribution
 
@@ -226,6 +270,31 @@ class Outcome(ABC):
         return ()
 
     @property
+    def spoken_classes(self) -> tuple[str, ...]:
+        """Those that a reader chooses among."""
+        return tuple(map(self.variable.spoken, self.classes))
+
+    @property
+    def usual_class(self) -> int:
+        """The one of those that is shown first."""
+        return max(len(self.spoken_classes) - 1, 0)
+
+    @property
+    def column_suffixes(self) -> list[str]:
+        """For the estimates that a table has, which come first."""
+        return [f"[{name}]" for name in self.classes] or [""]
+
+    @property
+    def has_mean(self) -> bool:
+        """Whether its first estimate is in the outcome's own units."""
+        return False
+
+    @property
+    def per(self) -> str:
+        """The time that a count is for, such as "a month"."""
+        return ""
+
+    @property
     def clock(self) -> Clock | None:
         """If its answers are by a time: the column of follow-up, its second, and the horizon."""
         return None
@@ -242,6 +311,39 @@ class Outcome(ABC):
             "Name the column of follow-up with time= when fitting.",
         )
 
+    def at_cut(self, value: str | float, downward: bool) -> Self:
+        """Estimating only the chance of at most this value; or, unless `downward`, of at least."""
+        raise DataError(
+            f"'{self.name}' was modelled neither as grades nor as a count, so it has no chance "
+            "of at least or at most a value.",
+            "Fit it with family='ordinal' or 'negative-binomial'.",
+        )
+
+    def at_every_cut(self) -> tuple[Self, int | None]:
+        """As a patient is shown it, and the class that `at_cut` had chosen."""
+        return self, None
+
+    def tabulated(self) -> Self:
+        """As a program or a scored list is given it, where a patient is told it otherwise."""
+        return self
+
+    def range(self, predictive: Predictive, level: float) -> Range:
+        """Where that share of such patients' scores fall.
+
+        On the link's scale, the distance from the mean to each of the distribution's quantiles is
+        added in quadrature to that from the mean's own variance.
+        """
+        eta, centre = predictive.eta, predictive.linked[0]
+        z = ndtri(0.5 + level / 2)
+
+        def end(side: int) -> Array:
+            quantile = self.quantile(eta, np.full(eta.shape[1], 0.5 + side * level / 2))
+            distance = side * (self.link.forward(quantile) - centre)
+            distance = np.maximum(predictive.range_factor * distance, 0)
+            return self.unlink(centre + side * np.sqrt(distance**2 + z**2 * predictive.variance[0]))
+
+        return Range(end(-1), end(+1))
+
     @property
     def cost(self) -> int:
         """About how much work and memory an answer takes, against a yes or a no."""
@@ -255,8 +357,8 @@ class Outcome(ABC):
         """Which summary of an estimate's posterior is reported."""
         return median
 
-    def shared_parameters(self, values: Array) -> dict[str, float]:
-        """Under their usual names, and in the user's units."""
+    def shared_parameters(self, eta: Array) -> dict[str, float]:
+        """Under their usual names, and in the user's units, from one patient's η."""
         return {}
 
     @property
@@ -268,9 +370,14 @@ class Outcome(ABC):
         """What one of the named `effect_contrasts` is, for a reader."""
         return " rather than ".join(map(self.variable.spoken, (contrast, self.classes[0])))
 
-    def drifted_contrasts(self, cause: int) -> dict[float, Array]:
-        """One linear predictor with its drifts, at an early time and a late one."""
-        return {}
+    def drifted(self, after: Array, before: Array, row: int) -> str:
+        """In figures, how an effect on one linear predictor drifts, from two patients' η."""
+        return ""
+
+    @property
+    def effect_notes(self) -> list[str]:
+        """How to read the table of effects."""
+        return []
 
     @property
     def effect_scaling(self) -> Scaling:
@@ -296,6 +403,20 @@ class Outcome(ABC):
     @abstractmethod
     def voice(self, framing: Framing, focus: int) -> Voice:
         """How its estimates are put into words. `focus` is the class that is spoken of."""
+
+
+Restatement = Callable[[Outcome], Outcome]
+"""From an outcome to the same one with something else asked of it."""
+
+
+def checked_times(at: float | Array) -> Array:
+    try:
+        times = np.array(at, float, ndmin=1)
+    except (TypeError, ValueError):
+        times = np.array([np.nan])
+    if not (np.isfinite(times) & (times > 0)).all():
+        raise DataError(f"The time is {at}. Give a number above 0, in the unit of the cohort's.")
+    return times
 
 
 def constant_outcome(name: str, value: str) -> DataError:

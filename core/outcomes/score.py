@@ -73,17 +73,17 @@ class ScoreOutcome(Outcome):
     def scaled_for(self, y: Array) -> Self:
         return replace(self, span=4 * (float(self.observed(y).std()) or 1.0))
 
+    @property
+    def has_mean(self) -> bool:
+        return True
+
     def summaries(self, y: Array) -> list[Summary]:
         return [Average("mean", f"Average {self.variable.title}", self.observed(y)[0])]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None
     ) -> Judged:
-        observed = self.observed(y)
-        if ranges is None:
-            return JudgedMeans(predicted, observed, patients)
-        in_range = (ranges.low <= observed) & (observed <= ranges.high)
-        return JudgedMeans(predicted, observed, patients, in_range[0].astype(float))
+        return JudgedMeans.of(predicted, ranges, self.observed(y), patients)
 
     def voice(self, framing: Framing, focus: int) -> Voice:
         return MeanVoice(self.variable, framing, span=self.span)

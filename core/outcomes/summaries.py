@@ -67,3 +67,21 @@ class Risk(Summary):
             float(end) if is_known else np.nan for end in sets.incidence(horizon)
         )
         return value, lower, upper
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rate(Summary):
+    """`values` are each row's own rate. Their pooled rate has its interval on the log scale."""
+
+    scale = 1
+
+    exposures: Array
+
+    def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
+        shares = weights * self.exposures[rows] / (weights @ self.exposures[rows])
+        rate = float(shares @ self.values[rows])
+        if not rate or patients < 2:
+            return rate, np.nan, np.nan
+        pulls = shares * (self.values[rows] / rate - 1)
+        stretch = float(np.exp(Z * np.sqrt(pulls @ pulls * len(rows) / (patients - 1))))
+        return rate, rate / stretch, rate * stretch

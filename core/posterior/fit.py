@@ -14,7 +14,7 @@ from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..errors import DataError
 from ..intervals import RANGE_LEVEL, Interval, Score
-from ..outcomes.outcome import About, Outcome
+from ..outcomes.outcome import About, Outcome, Restatement
 from ..saving import model_file, schema
 from ..sentences.framing import Framing, Treatment
 from ..sentences.reasons import outside_reasons, too_late_reason
@@ -23,10 +23,11 @@ from ..study.roles import Roles
 from ..study.settings import Settings
 from . import records
 from .coefficients import coefficient_table
-from .drifts import over_time
 from .joint_model import Answer, JointModel
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
+
+Grade = str | float | None
 
 
 @dataclass(frozen=True)
@@ -66,30 +67,56 @@ class Fit:
     # For new patients
 
     def at(self, time: float | None) -> "Fit":
-        """For a time to an event: the same model with this horizon. None changes nothing."""
+        """The same model with this horizon, or for this exposure. None changes nothing."""
         if time is None:
             return self
         if np.ndim(time):
             raise DataError("Give one time at a time.")
-        joint = self.joint.asking(time)
-        return replace(
-            self,
-            roles=replace(self.roles, horizon=float(time)),
-            joint=joint,
-            rivals={name: rival.asking(time) for name, rival in self.rivals.items()},
-            validation=self.validation if time == self.horizon else (),
-        )
+        fit = self.restated(lambda outcome: outcome.asking(time))
+        if self.horizon in (None, time):
+            return fit
+        return replace(fit, roles=replace(self.roles, horizon=float(time)), validation=())
 
-    def predict(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+    def asked(self, at: float | None, at_least: Grade, at_most: Grade) -> "Fit":
+        """By a time; and for grades or a count, estimating the chance on one side of a value."""
+        if at_least is not None and at_most is not None:
+            raise DataError("Give at_least or at_most, and not both.")
+        value = at_least if at_most is None else at_most
+        if value is None:
+            return self.at(at)
+        return self.at(at).restated(lambda outcome: outcome.at_cut(value, at_most is not None))
+
+    def tabulated(self) -> "Fit":
+        return self.restated(lambda outcome: outcome.tabulated())
+
+    def restated(self, change: Restatement) -> "Fit":
+        rivals = {name: rival.restated(change) for name, rival in self.rivals.items()}
+        return replace(self, joint=self.joint.restated(change), rivals=rivals)
+
+    def predict(
+        self,
+        new_patients: NewPatients,
+        at: float | None = None,
+        *,
+        at_least: Grade = None,
+        at_most: Grade = None,
+    ) -> pd.DataFrame:
         """Each patient's chance or mean score, with its 95% interval and `support`."""
-        fit = self.at(at)
+        fit = self.asked(at, at_least, at_most).tabulated()
         patients = fit.read(new_patients)
         interval = fit.answer(lambda prediction: prediction.estimate.interval, patients)
-        return fit._table(patients, _named(interval), fit.verdicts(patients))
+        return fit._table(patients, fit.class_columns(_named(interval)), fit.verdicts(patients))
 
-    def benefit(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+    def benefit(
+        self,
+        new_patients: NewPatients,
+        at: float | None = None,
+        *,
+        at_least: Grade = None,
+        at_most: Grade = None,
+    ) -> pd.DataFrame:
         """The same, for each patient's own treatment less `control`."""
-        return self.at(at)._difference(new_patients, scale=1.0)
+        return self.asked(at, at_least, at_most).tabulated()._difference(new_patients, scale=1.0)
 
     def predict_competing(self, new_patients: NewPatients, at: float | None = None) -> pd.DataFrame:
         """As `predict`, for the chance that a competing event has come first."""
@@ -113,19 +140,22 @@ class Fit:
             self.control,
         )
         untreated = self.assess(self.untreated(patients.x)).verdicts
-        return self._table(
-            patients, _named(interval), np.maximum(self.verdicts(patients), untreated)
-        )
+        verdicts = np.maximum(self.verdicts(patients), untreated)
+        return self._table(patients, self.class_columns(_named(interval)), verdicts)
 
-    def outcome_range(self, new_patients: NewPatients, level: float = RANGE_LEVEL) -> pd.DataFrame:
+    def outcome_range(
+        self, new_patients: NewPatients, level: float = RANGE_LEVEL, at: float | None = None
+    ) -> pd.DataFrame:
         """For a score: the `low` and `high` between which that share of such patients fall."""
         if not 0 < level < 1:
             raise DataError(f"level must be between 0 and 1, such as 0.8, and not {level}.")
         patients = self.read(new_patients)
-        ends = self.answer(lambda prediction: prediction.range(level), patients)
+        ends = self.at(at).tabulated().answer(lambda prediction: prediction.range(level), patients)
         if ends is None:
             raise DataError("Classes have chances but no range. Use predict.")
-        return self._table(patients, ends._asdict(), self.verdicts(patients))
+        return self._table(
+            patients, {"low": ends.low[0], "high": ends.high[0]}, self.verdicts(patients)
+        )
 
     def reasons(self, new_patients: NewPatients, at: float | None = None) -> pd.Series:
         """Why a patient is `outside` or has no estimate; empty text for everyone else."""
@@ -137,9 +167,11 @@ class Fit:
     def simulate(self, new_patients: NewPatients, seed: int = 0) -> pd.DataFrame:
         """An outcome for each usable patient, drawn together with their unknown measurements."""
         patients = self.read(new_patients)
-        drawn = self.joint.simulate(patients.x[:, patients.usable], seed)
-        rows = zip((*self.variables, *self.outcome.columns), drawn, strict=False)
-        columns = {variable.name: variable.decode(row) for variable, row in rows}
+        drawn = self.tabulated().joint.simulate(patients.x[:, patients.usable], seed)
+        inputs = zip(self.variables, drawn, strict=False)
+        columns = {variable.name: variable.decode(row) for variable, row in inputs}
+        for column, row in zip(self.outcome.columns, drawn[len(self.variables) :], strict=False):
+            columns[column.name] = self.outcome.decode(column, row)
         return pd.DataFrame(columns, patients.index[patients.usable])
 
     # About the model
@@ -159,11 +191,13 @@ class Fit:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.outcome.classes
+        """As `predict` names them."""
+        return self.outcome.tabulated().classes
 
     @property
-    def spoken_classes(self) -> list[str]:
-        return [self.outcome.variable.spoken(name) for name in self.classes]
+    def spoken_classes(self) -> tuple[str, ...]:
+        """What a reader chooses among: classes, or the cuts between grades."""
+        return self.outcome.spoken_classes
 
     @property
     def n(self) -> int:
@@ -178,16 +212,18 @@ class Fit:
     @property
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals."""
-        about = self.joint.regression, self.variables, self.support.ranges
-        table = coefficient_table(*about)
-        return table.assign(over_time=words) if (words := over_time(*about)) else table
+        return coefficient_table(self.joint.regression, self.variables, self.support.ranges)
 
     @property
     def shared_parameters(self) -> dict[str, float]:
-        """Those that all patients share, such as a Beta's precision."""
+        """Such as a Beta's precision. Cut-points are for the patient that an intercept is for."""
         regression = self.joint.regression
-        shared = regression.theta[regression.model.coefficient_count :]
-        return self.outcome.shared_parameters(shared)
+        typical = np.array([[studied.typical] for studied in self.support.ranges])
+        is_for_zeros = (
+            regression.model.formula.is_straight and not regression.model.formula.drifting
+        )
+        x = np.zeros_like(typical) if is_for_zeros else typical
+        return self.outcome.shared_parameters(regression.eta(x)[:, 0])
 
     def draws(self, count: int = 1000, seed: int = 0) -> Array:
         """Joint draws of every regression's parameters, a row each, the outcome's last."""
@@ -331,19 +367,17 @@ class Fit:
 
     def class_columns(self, named: Mapping[str, Array]) -> dict[str, Array]:
         """Columns from arrays by class and patient, named with `[class]` if there are several."""
-        suffixes = [f"[{name}]" for name in self.classes] or [""]
         return {
             name + suffix: values[index]
-            for index, suffix in enumerate(suffixes)
+            for index, suffix in enumerate(self.outcome.column_suffixes)
             for name, values in named.items()
         }
 
     def _table(
-        self, patients: Patients, named: Mapping[str, Array], verdicts: Indices
+        self, patients: Patients, columns: dict[str, Array], verdicts: Indices
     ) -> pd.DataFrame:
         support = pd.array(VERDICTS, dtype="str").take(verdicts)
-        columns = self.class_columns(named) | {"support": support}
-        return pd.DataFrame(columns, patients.index, copy=False)
+        return pd.DataFrame(columns | {"support": support}, patients.index, copy=False)
 
     # Saving
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Array, Indices, independent_rng
 from ..engine.regression import Regression
-from ..outcomes.outcome import About
+from ..outcomes.outcome import About, Restatement
 from ..parallel import each
 from .grids import make_grid
 from .measurements import Measurement
@@ -44,7 +44,10 @@ class JointModel:
         return all(regression.converged for regression in self.regressions)
 
     def asking(self, at: float | Array, about: About = "event") -> "JointModel":
-        return replace(self, regression=self.regression.asking(at, about))
+        return self.restated(lambda outcome: outcome.asking(at, about))
+
+    def restated(self, change: Restatement) -> "JointModel":
+        return replace(self, regression=self.regression.restated(change))
 
     def answer(
         self,

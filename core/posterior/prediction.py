@@ -8,13 +8,13 @@ the parameters of the measurements' models, which decide where the particles lie
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..arrays import Array
 from ..engine.regression import Regression
 from ..intervals import RANGE_LEVEL, Range
 from ..outcomes.compiled import LinkedMeans
 from ..outcomes.links import Average
+from ..outcomes.ranges import Predictive
 from .estimate import Estimate
 from .grids import Grid
 from .particles import Particles
@@ -47,33 +47,37 @@ class Prediction:
     @property
     def fitted_value(self) -> Array:
         """The mean at the fitted parameters, which is much quicker than an `estimate`."""
-        return self._outcome.unlink(self._averaged(self._eta)[:, :, self._asked])
+        return self._fitted[:, :, self._asked]
+
+    @property
+    def fitted_control(self) -> Array:
+        """The same under the control, if there is one; or else `fitted_value` again."""
+        if self._asked.start is None:
+            return self._fitted
+        return np.broadcast_to(self._fitted[:, :, :1], self.fitted_value.shape)
+
+    @cached_property
+    def _fitted(self) -> Array:
+        return self._outcome.unlink(self._averaged(self._eta))
 
     def range(self, level: float = RANGE_LEVEL) -> Range | None:
-        """Where that share of such patients' scores fall. None for an outcome with no range.
-
-        On the link's scale, the distance from the mean to each of the distribution's quantiles is
-        added in quadrature to that from two more variances: the mean's own uncertainty, and its
-        scatter over unknown measurements.
-        """
-        outcome = self._outcome
-        if not outcome.has_range:
+        """Where that share of such patients' outcomes fall. None for an outcome with no range."""
+        if not self._outcome.has_range:
             return None
-        centre = self._linked.centre
-        eta = self._over_particles(self._eta).reshape(len(self._eta), -1)
         means = self._means.values
         deviations = means - self._over_particles(means)[..., None]
-        variance = self._linked.variance + self._over_particles(deviations**2)
-        z = ndtri(0.5 + level / 2)
-
-        def end(side: int) -> Array:
-            quantile = outcome.quantile(eta, np.full(eta.shape[1], 0.5 + side * level / 2))
-            distance = side * (outcome.link.forward(quantile).reshape(centre.shape) - centre)
-            distance = np.maximum(self._regression.range_factor * distance, 0)
-            linked = centre + side * np.sqrt(distance**2 + z**2 * variance)
-            return outcome.unlink(linked[:, :, self._asked])
-
-        return Range(end(-1), end(+1))
+        parts = (
+            self._over_particles(self._eta),
+            self._linked.centre,
+            self._linked.variance + self._over_particles(deviations**2),
+            self._over_particles(self._means.slopes[0]),
+        )
+        eta, linked, variance, slopes = (
+            part[:, :, self._asked].reshape(len(part), -1) for part in parts
+        )
+        predictive = Predictive(eta, linked, variance, slopes[0], self._regression.range_factor)
+        ends = self._outcome.range(predictive, level)
+        return ends.map(lambda end: end.reshape(1, self._eta.shape[1], -1))
 
     def _estimate(self, treatments: slice) -> Estimate:
         linked = self._linked.treatments(treatments)

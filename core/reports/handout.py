@@ -12,16 +12,26 @@ from ..consult.controls import COURSE_TOPS, controls, describe
 from ..consult.course import take_course
 from ..consult.slices import take_slice
 from ..errors import DataError
-from ..posterior.fit import Fit
+from ..posterior.fit import Fit, Grade
 from ..sentences.framing import amount
 from .rendering import render
 
 
 def handout(
-    fit: Fit, patient: Mapping[str, Any], target: float | None = None, at: float | None = None
+    fit: Fit,
+    patient: Mapping[str, Any],
+    target: float | None = None,
+    at: float | None = None,
+    *,
+    at_least: Grade = None,
+    at_most: Grade = None,
 ) -> str:
     """The page as HTML. `target` is a chance from 0 to 1, or a score, to find a dose for."""
-    fit = fit.at(at)
+    fit = fit.asked(at, at_least, at_most)
+    focus = fit.outcome.at_every_cut()[1]
+    if focus is None and target is not None and fit.outcome.tabulated().has_mean:
+        fit = fit.tabulated()  # The target is then a mean, as `lowest_dose` has it.
+    fit = fit.restated(lambda outcome: outcome.at_every_cut()[0])
     read = fit.read(patient)
     if len(read.index) != 1 or not read.usable[0]:
         raise DataError(f"A handout needs one patient. {' '.join(fit.reasons(patient)[:1])}")
@@ -30,7 +40,8 @@ def handout(
         for variable, x in zip(fit.variables, read.x, strict=True)
     }
     spoken_target = None if target is None else target * fit.voice().scale
-    return handout_for(fit, Consultation.of(fit, {"values": values, "target": spoken_target}))
+    entered = {"values": values, "target": spoken_target, "focus": focus}
+    return handout_for(fit, Consultation.of(fit, entered))
 
 
 def handout_for(fit: Fit, state: Consultation) -> str:
@@ -59,6 +70,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         numbers={name: row[0, columns.index(current)] for name, row in answers.numbers.items()},
         pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
         swept=swept.title,
+        focus=state.focus,
         about=describe(fit, state),
         course=_course(fit, state),
     )

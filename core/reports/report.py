@@ -64,7 +64,8 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
     sample = analysis.sample
     fitted_rows = sample.cohort.take(sample.rows)
-    focus = max(len(fit.classes) - 1, 0)
+    classes = fit.spoken_classes
+    focus = fit.outcome.usual_class
     subgroups = {
         sample.cohort.title(name): by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
         for name in fit.roles.predictors
@@ -85,14 +86,14 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         method=METHODS[fit.settings.method],
         coefficients=tables.coefficients(fit),
         coefficient_notes=tables.coefficient_notes(fit),
-        glossary=comparison.judged[key].glossary if fit.outcome.clock else (),
+        glossary=comparison.judged[key].glossary,
         effects=_effects(fit, focus),
         comparison=comparison,
         scores=tables.comparison_table(comparison),
         ranking=_drawn(charts.ranking(comparison), _FULL_WIDTH),
-        checks=[_checks(fit, comparison, key, index) for index in range(focus + 1)],
+        checks=[_checks(fit, comparison, key, index) for index in range(max(len(classes), 1))],
         subgroups={name: tables.numeric(table) for name, table in subgroups.items() if len(table)},
-        focus=f"“{fit.spoken_classes[focus]}”" if fit.classes else "",
+        focus=f"“{classes[focus]}”" if classes else "",
         size=sample_size(fit, comparison, key, focus),
         caveats=fit.voice(focus).caveats,
         command=report_command(in_full, comparison.fold_count),
@@ -132,7 +133,7 @@ def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str,
     judged = comparison.judged[key].one_class(index)
     calibration = calibrate(judged)
     checks = {
-        "name": f"“{fit.spoken_classes[index]}” against the rest. " if fit.classes else "",
+        "name": f"“{fit.spoken_classes[index]}” against the rest. " if fit.spoken_classes else "",
         "sentence": tables.calibration(calibration),
         "calibration": _drawn(charts.calibration(calibration)),
     }

@@ -5,20 +5,28 @@ import pandas as pd
 
 from ..applicability.support import OUTSIDE, SPARSE, VERDICTS
 from ..arrays import Array
+from ..cohort.names import label
 from ..cohort.table import Cohort
 from ..consult.answers import figures_question
 from ..intervals import Interval
-from ..posterior.fit import Fit
+from ..posterior.fit import Fit, Grade
 from ..posterior.patients import NewPatients, as_table
 
 
-def score(fit: Fit, patients: NewPatients, at: float | None = None) -> pd.DataFrame:
+def score(
+    fit: Fit,
+    patients: NewPatients,
+    at: float | None = None,
+    *,
+    at_least: Grade = None,
+    at_most: Grade = None,
+) -> pd.DataFrame:
     """The patients' own columns, then the estimate, `support`, the benefit and `reason`.
 
     A case-control study gives odds ratios in place of chances and their differences.
     """
     fit.check_converged()
-    fit = fit.at(at)
+    fit = fit.asked(at, at_least, at_most).tabulated()
     voice = fit.voice()
     treatment = fit.treatment
     read = fit.read(patients)
@@ -31,6 +39,11 @@ def score(fit: Fit, patients: NewPatients, at: float | None = None) -> pd.DataFr
     added = _columns(fit, (voice.estimate_name, "lower", "upper"), figures.estimate, outside)
     if clock := fit.outcome.clock:
         added["by"] = np.full(len(verdicts), clock.spoken(clock.horizon), object)
+    if per := fit.outcome.per:
+        added["counted"] = np.full(len(verdicts), per, object)
+    if at_least is not None or at_most is not None:
+        side = f"at least {label(at_least)}" if at_most is None else f"at most {label(at_most)}"
+        added["chance_of"] = np.full(len(verdicts), side, object)
     added["support"] = VERDICTS[verdicts]
     if treatment is not None:
         unmatched = fit.assess(fit.untreated(read.x)).verdicts == OUTSIDE

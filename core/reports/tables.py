@@ -22,7 +22,7 @@ def number(value: float) -> str:
 
 
 def interval(value: float, lower: float, upper: float) -> str:
-    if lower == upper:
+    if lower == upper or np.isnan(value):
         return number(value)
     return f"{number(value)} ({number(lower)} to {number(upper)})"
 
@@ -56,30 +56,38 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     table = coefficient_table(
         fit.joint.regression, fit.variables, fit.support.ranges, in_words=True
     )
-    link = fit.outcome.link
+    outcome = fit.outcome
 
-    def spelled(*columns: str) -> list[str]:
-        return [interval(*row) for row in table[list(columns)].to_numpy()]
+    def spelled(name: str, ends: str) -> list[str]:
+        return [interval(*row) for row in table[[name, f"{ends}lower", f"{ends}upper"]].to_numpy()]
 
-    change = f"Change in {link.scale_name or fit.outcome.variable.title}"
-    columns = {"Term": list(table.index), change: spelled("estimate", "lower", "upper")}
-    if ratio := link.ratio_name:
-        columns[_heading(ratio)] = spelled(ratio, f"{ratio}_lower", f"{ratio}_upper")
-    if fit.joint.regression.drift_p_values:
-        del columns[change]
-        columns["Does it hold over time?"] = fit.coefficients.over_time.tolist()
+    in_units = f"Change in {outcome.variable.title} {outcome.tabulated().per}".strip()
+    ratio = outcome.link.ratio_name
+    columns = {"Term": list(table.index)}
+    if ratio not in table:
+        columns[in_units] = spelled("estimate", "")
+    elif "change" in table:
+        columns[in_units] = spelled("change", "change_")
+    elif not outcome.drift:
+        columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
+    if ratio and ratio in table:
+        columns[_heading(ratio)] = spelled(ratio, f"{ratio}_")
+    if outcome.drift and outcome.drift.column in table:
+        columns[outcome.drift.question] = table[outcome.drift.column].tolist()
     return pd.DataFrame(columns)
 
 
 def coefficient_notes(fit: Fit) -> list[str]:
-    if not fit.outcome.clock:
-        return []
-    notes = [
-        "A hazard ratio compares how fast the event comes to those who have not yet had it, on "
-        "average over follow-up. It is not a ratio of chances."
-    ]
-    if fit.outcome.competing:
-        notes.append("Rows that end in brackets are for the events that compete with it.")
+    outcome = fit.outcome
+    notes = outcome.effect_notes
+    if outcome.tabulated().has_mean and outcome.link.ratio_name:
+        title = outcome.variable.title
+        notes.append(f"A change in {title} is in its average, for a patient typical in all else.")
+    if not fit.joint.regression.model.formula.is_straight:
+        notes.append(
+            "This model lets an effect differ between patients. A ratio here is averaged over the "
+            "cohort's categories, at its typical numbers; the Patient page gives a patient's own."
+        )
     return notes
 
 
@@ -126,6 +134,8 @@ def roles(fit: Fit) -> pd.DataFrame:
     named = {
         "Outcome": outcome,
         "Follow-up": given.time and _follow_up(fit),
+        "Grades, lowest first": ", ".join(fit.classes) if "order" in fit.outcome.keywords else None,
+        "Counted over": given.exposure,
         "Out of": given.out_of,
         "Predictors": listed(*given.predictors),
         "Treatment": listed(given.treatment),

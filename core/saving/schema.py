@@ -35,6 +35,8 @@ class Roles(Struct):
     time_unit: str | None = None
     censored: tuple[str, ...] = ()
     horizon: float | None = None
+    order: tuple[str, ...] = ()
+    exposure: str | None = None
 
 
 class Settings(Struct):

@@ -42,7 +42,10 @@ class Answers:
     similar_outcomes: Array
     rivals: dict[str, Array]
     """The estimates of a "linear" and a "spline" model."""
+    rival_benefits: dict[str, Array]
     by_then: ByThen | None = None
+    none: tuple[Array, Array] | None = None
+    """For a count, by patient and treatment: the chance of none, and that under the control."""
 
     def compared(self, focus: int) -> np.ndarray:
         """Where both treatments have a number, and are not one and the same."""
@@ -62,6 +65,12 @@ class Said:
 
     texts: list[str]
     codes: Indices
+
+    @classmethod
+    def stacked(cls, parts: list["Said"]) -> "Said":
+        starts = np.cumsum([0, *(len(part.texts) for part in parts)])
+        codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
+        return cls([text for part in parts for text in part.texts], np.vstack(codes))
 
     def at(self, patient: int, treatment: int) -> str:
         return self.texts[self.codes[patient, treatment]]

@@ -10,7 +10,7 @@ def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) 
     by_mapped = f"The same by {mapped.title}." if mapped else ""
     measure = voice.measure_by("by then")
     return {
-        "title": "What to expect from treatment",
+        "title": "What to expect" + (" from treatment" if voice.framing.treatment else ""),
         "fictional": "Demonstration only: the patients behind these numbers are fictional.",
         "icons": "Of 100 patients like this",
         "difference": "What difference does treatment make?",
@@ -19,6 +19,7 @@ def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) 
         "against": f"Against {voice.framing.control}" if voice.framing.treatment else "",
         "curve": f"{measure}, with its 95% interval",
         "course": f"{voice.measure_by('over time')}, with 95% intervals",
+        "shift": f"Of 100 patients like this, how many have each {voice.variable.title}",
         "map": f"{by_mapped} Blank: no such patients were studied.",
         "along": f"{measure}, by {mapped.title}" if mapped else "",
         "goal": f"Find the lowest dose for a target{target_unit}",

@@ -96,11 +96,12 @@ class ChanceVoice(EventVoice):
             "brief": say(self._brief, *count, when=answered),
             "gain": say(self._brief_benefit, change, benefit.lower, benefit.upper, when=compared),
         }
-        if self.classes:
-            counts = answers.estimate.map(self.rounded)
-            parts = [part for index in range(len(self.classes)) for part in counts.at(index)]
-            said["classes"] = say(self._every_class, *parts, when=answered)
-        return said
+        return said | self._of_every_class(answers) if self.classes else said
+
+    def _of_every_class(self, answers: Answers) -> dict[str, Said]:
+        counts = answers.estimate.map(self.rounded)
+        parts = [part for index in range(len(self.classes)) for part in counts.at(index)]
+        return {"classes": say(self._every_class, *parts, when=answers.answered)}
 
     def _headline(self, before: float) -> str:
         return f"patients like this {self.phrase(before)}"

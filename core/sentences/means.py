@@ -15,6 +15,7 @@ from .voice import Voice
 class MeanVoice(Voice):
     span: float
     """About how far apart the lowest and highest scores are."""
+    is_whole: bool = False
 
     @cached_property
     def decimals(self) -> int:
@@ -42,7 +43,7 @@ class MeanVoice(Voice):
     def harm_number(self, value: float) -> str:
         return f"{value:g}"
 
-    def how_similar_patients_fared(self, mean: float) -> str:
+    def how_similar_patients_fared(self, mean: float) -> str | None:
         return f"their average was {self.figure(mean)}"
 
     def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
@@ -90,9 +91,9 @@ class MeanVoice(Voice):
         )
 
     def _range(self, low: float, high: float) -> str:
-        return (
-            f"{100 * RANGE_LEVEL:.0f} of 100 such patients fall between "
-            f"{self.figure(low)} and {self.figure(high)}."
+        ends = (f"{end:,.0f}" if self.is_whole else self.figure(end) for end in (low, high))
+        return "{:.0f} of 100 such patients fall between {} and {}.".format(
+            100 * RANGE_LEVEL, *ends
         )
 
     def _benefit(self, mean: float, control: float, clear: bool) -> str:

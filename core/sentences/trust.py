@@ -42,17 +42,27 @@ def _similar_patients(voice: Voice, answers: Answers) -> Said:
 
 
 def _rivals(voice: Voice, answers: Answers, disagreement: float) -> Said:
-    def sentence(disagree: bool, line: float, curve: float) -> str:
-        if not disagree:
-            return "A straight-line model and a flexible one agree here."
-        return (
-            f"The models disagree here: a straight line gives {voice.figure(line)}, "
-            f"a flexible one {voice.figure(curve)}."
-        )
+    """Two benefits disagree at half the distance at which two estimates do."""
 
-    line = answers.rivals["linear"][voice.focus]
-    curve = answers.rivals["spline"][voice.focus]
-    disagree = np.abs(line - curve) > disagreement
+    def sentence(on_estimate: bool, on_benefit: bool, line: float, curve: float) -> str:
+        if on_estimate:
+            return (
+                f"The models disagree here: a straight line gives {voice.figure(line)}, "
+                f"a flexible one {voice.figure(curve)}."
+            )
+        if on_benefit:
+            return (
+                "The models disagree on the difference that treatment makes here: a straight line "
+                f"gives {line:+,g}, a flexible one {curve:+,g}."
+            )
+        return "A straight-line model and a flexible one agree here."
+
+    estimates, benefits = (
+        np.stack([rivals["linear"][voice.focus], rivals["spline"][voice.focus]])
+        for rivals in (answers.rivals, answers.rival_benefits)
+    )
+    on_estimate = np.ptp(estimates, axis=0) > disagreement
+    on_benefit = (np.ptp(benefits, axis=0) > disagreement / 2) & answers.compared(voice.focus)
     # Where they agree their figures are not said, and must not make the sentence a distinct one.
-    figures = [np.where(disagree, voice.rounded(values), 0) for values in (line, curve)]
-    return say(sentence, disagree, *figures, when=answers.answered)
+    figures = voice.rounded(np.select([on_estimate, on_benefit], [estimates, benefits]))
+    return say(sentence, on_estimate, on_benefit, *figures, when=answers.answered)

@@ -23,6 +23,18 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class GradeScale:
+    """For the shift plot and the cut's slider, starting from the side that is spoken of."""
+
+    grades: list[str]
+    cuts: list[int]
+    """The class for the cut after each grade but the last."""
+    words: list[str]
+    bars: tuple[str, str]
+    """The names of the patient's own treatment, and of the control."""
+
+
+@dataclass(frozen=True)
 class Voice(ABC):
     scale: ClassVar[int] = 1
     """From an estimate to what is shown."""
@@ -100,6 +112,10 @@ class Voice(ABC):
     @property
     def design_caveats(self) -> list[str]:
         return []
+
+    @property
+    def grade_scale(self) -> GradeScale | None:
+        return None
 
     def picture_numbers(self, answers: Answers) -> dict[str, Array]:
         """What its picture needs besides the estimate."""

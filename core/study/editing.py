@@ -14,6 +14,7 @@ ROLE_WORDS = {
     UNUSED: "Not used",
     "outcome": "Outcome",
     "time": "Follow-up time",
+    "exposure": "Time that a count covers",
     "treatment": "Treatment",
     "predictor": "Known before treatment",
     "optional": "From before, not always known",
@@ -27,6 +28,7 @@ ROLE_WORDS = {
 _ONE_COLUMN = (
     "outcome",
     "time",
+    "exposure",
     "treatment",
     "baseline",
     "harm",
@@ -35,9 +37,10 @@ _ONE_COLUMN = (
     "out_of",
     "weights",
 )
-_NUMBERS_ONLY = ("time", "counts", "out_of", "weights")
+_NUMBERS_ONLY = ("time", "exposure", "counts", "out_of", "weights")
 _OF_THE_OUTCOME: dict[str, Any] = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
-_OF_THE_TIME = {"time": None, "time_unit": None, "censored": (), "horizon": None}
+_OF_THE_OUTCOME["order"] = ()
+_OF_THE_TIME = dict.fromkeys(("time", "exposure", "time_unit", "horizon")) | {"censored": ()}
 
 
 def role_of(roles: Roles, name: str) -> str:
@@ -73,8 +76,8 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
     changes: dict[str, Any] = {role: name} if role in _ONE_COLUMN else {}
     if role == "outcome":
         changes["bounds"] = evident_bounds(cohort, name)
-    if role == "time":
-        changes = _OF_THE_OUTCOME | changes
+    if role in ("time", "exposure"):
+        changes = _OF_THE_OUTCOME | _OF_THE_TIME | changes
         roles = as_categories(roles, name, False)
     if role in ("counts", "out_of"):
         changes |= {"counts": None, "out_of": None, "bounds": None, "family": None, role: name}
@@ -159,8 +162,8 @@ def _without(roles: Roles, name: str) -> Roles:
     ruled_out = roles.ruled_out
     if role == "outcome":
         changes = _OF_THE_OUTCOME | _OF_THE_TIME | {"outcome": ""}
-        ruled_out -= {"time", "entry", "censored", "out_of"}
-    elif role == "time":
+        ruled_out -= {"time", "entry", "censored", "exposure", "order", "out_of"}
+    elif role in ("time", "exposure"):
         changes = _OF_THE_OUTCOME | _OF_THE_TIME
         ruled_out -= {"entry", "censored"}
     elif role == "treatment":

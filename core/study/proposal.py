@@ -139,8 +139,8 @@ def evident_baseline(cohort: Cohort, outcome: str) -> str | None:
 
 
 def evident_bounds(cohort: Cohort, outcome: str) -> tuple[float, float] | None:
-    """0 to 10 or 100, for a score that reaches that top and goes no further."""
-    if cohort.kinds[outcome] != "number" or cohort.levels(outcome, 5):
+    """0 to 10 or 100, for a score of many values that reaches that top and goes no further."""
+    if cohort.kinds[outcome] != "number" or cohort.levels(outcome, 11):
         return None
     values = pd.Series(cohort.column(outcome).numbers)
     return (0.0, float(values.max())) if values.min() >= 0 and values.max() in (10, 100) else None

@@ -42,6 +42,11 @@ _FOLLOW_UP = re.compile(
     r"(time|duration|length|in|days|weeks|months|years|yrs)*"
 )
 _FOLLOW_UP_ABROAD = re.compile(r"seguimi?ento|suivi|(nach)?beobachtung|überleben|opvolg|随访|追跡")
+_SPAN = "(time|days|weeks|months|years|yrs)"
+_EXPOSURE = re.compile(
+    rf"(person|patient|exposure|observation){_SPAN}+|pyears|pyrs?"
+    rf"|{_SPAN}(observed|followed|atrisk|onstudy|instudy|of(observation|exposure))"
+)
 _LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news|alive)|follow|censor")
 _END_DATE = re.compile(r"(dateof)?(end|exit|stop|event|outcome|status)(date|dt)?|adt|dod")
 _OF_DATES = {"date", "of", "dt", "on", "datum"}
@@ -166,6 +171,21 @@ def says_follow_up(name: str, status: str = "") -> bool:
         return not status or says_status(status) or event[:4] in _glued(status)
     is_a_time = bool(_TIME.fullmatch(glued)) and (not status or says_status(status))
     return is_a_time or bool(_FOLLOW_UP.fullmatch(glued) or _FOLLOW_UP_ABROAD.search(glued))
+
+
+def says_exposure(name: str) -> bool:
+    """That it is the time over which something was counted."""
+    return bool(_EXPOSURE.fullmatch(_glued(name)))
+
+
+def says_time(name: str) -> bool:
+    """That it is how long a patient was watched, in some words or other."""
+    return says_follow_up(name) or _glued(name) in ("duration", "period", "exposure")
+
+
+def numbers_visits(name: str, values: int) -> bool:
+    """A bare "time" or "period" with a few values does."""
+    return values <= 8 and _glued(name) in ("time", "t", "period")
 
 
 def says_last_seen(name: str) -> bool:

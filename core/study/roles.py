@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 
 from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_id, evident_treatment
-from ..cohort.names import find_column, quoted
+from ..cohort.names import find_column, label, quoted
 from ..cohort.numbers import known_unit
 from ..cohort.options import by_column
 from ..errors import DataError
@@ -29,6 +29,8 @@ _MAY_BE_RULED_OUT = (
     "time",
     "entry",
     "censored",
+    "order",
+    "exposure",
 )
 TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
 
@@ -71,6 +73,10 @@ class Roles:
     """The outcome's values that mean no event yet."""
     horizon: float | None = None
     """The time that answers are for, unless another is asked."""
+    order: tuple[str, ...] = ()
+    """The outcome's grades, lowest first."""
+    exposure: str | None = None
+    """The time over which the outcome was counted."""
     labels: Labels = field(default_factory=Labels)
     ruled_out: frozenset[str] = frozenset()
     """The keywords that were given as False: no column has that role, however it looks."""
@@ -116,7 +122,7 @@ class Roles:
     @property
     def modelled(self) -> list[str]:
         """Every column that some model reads."""
-        return [self.outcome, *self.inputs, *filter(None, [self.harm, self.time])]
+        return [self.outcome, *self.inputs, *filter(None, [self.harm, self.time, self.exposure])]
 
     @property
     def outcome_request(self) -> Request:
@@ -130,6 +136,10 @@ class Roles:
             time_unit=self.time_unit,
             censored=self.censored,
             none_censored="censored" in self.ruled_out,
+            order=self.order,
+            unordered="order" in self.ruled_out or self.design == "case-control",
+            good=self.good,
+            exposure=self.exposure,
         )
 
     def resolved(self, columns: list[str]) -> "Roles":
@@ -147,13 +157,14 @@ class Roles:
         baseline = one(self.baseline)
         harm = one(self.harm)
         time = one(self.time)
+        exposure = one(self.exposure)
         predictors = several(self.predictors)
         optional = several(self.optional)
         if treatment is not None and treatment not in predictors:
             predictors.append(treatment)
         if baseline is not None and baseline not in predictors + optional:
             optional.append(baseline)
-        used = [outcome, *predictors, *optional, *filter(None, [harm, time])]
+        used = [outcome, *predictors, *optional, *filter(None, [harm, time, exposure])]
         about_rows = {role: one(name) for role, name in self.about_rows.items()}
         # In a table of counts, an ID numbers the rows.
         if not self.has_settled("patient_id") and not (self.counts or self.out_of):
@@ -163,10 +174,9 @@ class Roles:
         _check_one_role_each([*used, *filter(None, about_rows.values())])
         if self.good not in (None, True, False):
             raise DataError(f"good is '{self.good}'. Give True or False.")
-        if time is None and (self.horizon, self.time_unit, _values(self.censored)) != (
-            None,
-            None,
-            (),
+        has_unit_of_nothing = self.time_unit is not None and exposure is None
+        if time is None and (
+            self.horizon is not None or _values(self.censored) or has_unit_of_nothing
         ):
             raise DataError(
                 "A horizon, a unit of time and a censored value need a column of follow-up.",
@@ -182,6 +192,8 @@ class Roles:
             baseline=baseline,
             harm=harm,
             time=time,
+            exposure=exposure,
+            order=_order(self.order),
             time_unit=_time_unit(self.time_unit),
             censored=_values(self.censored),
             horizon=_horizon(self.horizon),
@@ -218,6 +230,12 @@ def _bounds(given: Iterable[float] | None) -> tuple[float, float] | None:
 
 def _values(given: str | float | Iterable[str | float] | None) -> tuple[str, ...]:
     return () if given is None else tuple(by_column(given)["*"])
+
+
+def _order(given: Iterable[str | float] | None) -> tuple[str, ...]:
+    if given is not None and (isinstance(given, str) or not isinstance(given, Iterable)):
+        raise DataError("order must list the outcome's values, lowest first.")
+    return () if given is None else tuple(map(label, given))
 
 
 def _time_unit(given: str | None) -> str | None:

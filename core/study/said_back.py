@@ -8,13 +8,15 @@ import pandas as pd
 from ..cohort.name_hints import evident_control, evident_time_unit
 from ..cohort.names import label, listed
 from ..cohort.table import Cohort
+from ..errors import DataError
+from ..outcomes.choosing import Choice
 from ..outcomes.survival.status import Coding
 from ..sentences.times import Clock
 from .arranging import arranged
 from .proposal import event_so_far
 from .questions import open_questions
 from .roles import Roles
-from .sample import prepare
+from .sample import chosen_family, prepare
 
 _DESIGN_WORDS = {
     "observational": "Not randomised",
@@ -31,6 +33,11 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
         sentences.append(f"Outcome: {table.title(roles.outcome)}, {_outcome(table, roles)}")
     if roles.outcome and roles.time:
         sentences += _follow_up(cohort, table, roles, roles.time)
+    if roles.outcome and roles.exposure:
+        span = _values(table, roles.exposure, as_categories=False)
+        sentences.append(f"Counted over {table.title(roles.exposure)}, {span}")
+    if roles.outcome and (choice := choice_so_far(cohort, roles)) and choice.reason:
+        sentences.append(f"It {choice.words}")
     if roles.treatment:
         sentences.append(f"Treatment: {table.title(roles.treatment)}, {_treatment(table, roles)}")
         if knows_design:
@@ -41,10 +48,20 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
         sentences.append(f"Known before treatment: {listed(others)}")
     if roles.harm:
         sentences.append(f"Side effect: {table.title(roles.harm)}")
-    required = [name for name in (roles.outcome, roles.time, *roles.predictors) if name]
+    required = [
+        name for name in (roles.outcome, roles.time, roles.exposure, *roles.predictors) if name
+    ]
     if incomplete := int(table.frame[required].isna().any(axis=1).sum()):
         sentences.append(f"{incomplete:,} with a gap in these will be left out")
     return " ".join(sentence if sentence[-1] in ".?" else f"{sentence}." for sentence in sentences)
+
+
+def choice_so_far(cohort: Cohort, roles: Roles) -> Choice | None:
+    """The family that a fit would have, unless the outcome's values are still in question."""
+    try:
+        return chosen_family(arranged(cohort, roles), roles)
+    except DataError:
+        return None
 
 
 def clock_so_far(cohort: Cohort, roles: Roles) -> Clock | None:
@@ -89,6 +106,8 @@ def _outcome(table: Cohort, roles: Roles) -> str:
     name = roles.outcome
     levels = table.levels(name)
     event = event_so_far(table, roles)
+    if roles.order:
+        return f"from lowest to highest {', '.join(roles.order)}"
     if event is None:
         return _values(table, name, as_categories=name in roles.categorical)
     counts = table.frame[name].value_counts().rename(label)

@@ -8,12 +8,13 @@ import pandas as pd
 
 from ..arrays import Array, Indices, row_weights
 from ..cohort.column import MOST_LEVELS
-from ..cohort.name_hints import evident_control, evident_good, evident_no_harm
+from ..cohort.name_hints import evident_control, evident_no_harm
 from ..cohort.names import find_column, label, quoted
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
-from ..outcomes.choosing import outcome_columns, read_outcome
+from ..outcomes.choosing import Choice, choose, family_for_harm, outcome_columns
+from ..outcomes.misfit import Pilot
 from ..outcomes.outcome import Outcome
 from .arranging import arranged
 from .horizon import settled_horizon
@@ -106,6 +107,8 @@ def prepare(cohort: Cohort, roles: Roles) -> Sample:
     check_settled(cohort, roles)
     if roles.out_of and roles.harm:
         raise DataError("A side effect needs a row for each patient. Leave it out.")
+    if roles.out_of and (roles.order or roles.exposure):
+        raise DataError("Events out of a total have no order and no exposure. Leave that out.")
     if roles.time and (roles.out_of or roles.design == "case-control"):
         raise DataError(
             "A time to an event needs patients who were followed from the start, and neither "
@@ -122,7 +125,8 @@ def _required(cohort: Cohort, roles: Roles) -> list[str]:
 
 
 def _select(cohort: Cohort, roles: Roles) -> Sample:
-    outcome = read_outcome(cohort, roles.outcome_request)
+    choice = chosen_family(cohort, roles)
+    outcome = choice.kind.read(cohort, roles.outcome_request)
     roles = _with_measurements_in_order(cohort, roles)
 
     variables = [variable_for(cohort, name, roles) for name in roles.inputs]
@@ -148,6 +152,11 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
         notes.append(f"Weighted by '{roles.weights}', they tell as much as {worth:,.0f} patients.")
     treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
     outcome.check_enough(y, patients)
+    if roles.design == "case-control" and not outcome.suits_case_control:
+        raise DataError(
+            f"Patients who were picked by their outcome say nothing of “{outcome.label}”. "
+            "Model it as classes, or as a yes or a no."
+        )
     if roles.time:
         horizon = settled_horizon(
             roles.horizon,
@@ -158,6 +167,8 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
             are_arms=bool(treatment and treatment.levels),
         )
         outcome = outcome.asking(horizon)
+    if choice.reason:
+        notes.insert(0, f"'{outcome.variable.title}' {choice.words}.")
     roles = _with_defaults(roles, outcome, treatment)
     if treatment and treatment.levels and roles.control is None:
         first_arm = treatment.levels[0]
@@ -176,6 +187,18 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
     )
 
 
+def chosen_family(cohort: Cohort, roles: Roles) -> Choice:
+    """The cohort is `arranged`."""
+
+    def find_pilot() -> Pilot:
+        variables = [variable_for(cohort, name, roles) for name in roles.predictors]
+        y, *x = (v.encode(cohort.frame[v.name]) for v in (Variable(roles.outcome), *variables))
+        treatment = roles.predictors.index(roles.treatment) if roles.treatment else None
+        return Pilot.of(variables, np.reshape(x, (len(x), len(y))), y, treatment)
+
+    return choose(cohort, roles.outcome_request, find_pilot)
+
+
 def prepare_harm(sample: Sample, harm: str) -> Sample:
     """The side effect as an outcome of its own, on the same predictors."""
     roles = sample.roles
@@ -184,6 +207,7 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
         predictors=roles.predictors,
         event=_harmful_level(sample.cohort, harm),
         good=False,
+        family=family_for_harm(sample.cohort, harm, harm in roles.categorical),
         categorical=tuple(name for name in roles.categorical if name in (*roles.predictors, harm)),
         treatment=roles.treatment,
         control=roles.control,
@@ -279,7 +303,7 @@ def _with_defaults(roles: Roles, outcome: Outcome, treatment: Variable | None) -
         family=outcome.family,
         event=outcome.event,
         bounds=roles.bounds or outcome.bounds,
-        good=evident_good(outcome.name, outcome.event) if roles.good is None else bool(roles.good),
+        good=outcome.evident_good if roles.good is None else bool(roles.good),
         control=_control(treatment, roles.control),
     )
 

@@ -7,11 +7,12 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from ..cohort.names import label
 from ..cohort.options import Options, answered
 from ..cohort.reader import as_cohort, read_file
 from ..cohort.table import Cohort
 from ..memo import new_token
-from ..outcomes.choosing import outcome_columns
+from ..outcomes.choosing import outcome_columns, takes_an_order
 from .roles import Roles
 from .sample import Sample, prepare
 from .settings import Settings
@@ -83,7 +84,7 @@ class Study:
         settings = Settings(**{k: v for k, v in keywords.items() if k in of_settings})
         stated = {k: v for k, v in keywords.items() if k not in of_settings}
         stated |= {"outcome": outcome, "predictors": predictors}
-        roles = Roles.from_keywords(stated, column_names(data))
+        roles = _with_usual_order(Roles.from_keywords(stated, column_names(data)), data, settings)
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
         cohort = as_cohort(data, wanted)
@@ -136,3 +137,20 @@ def column_names(data: Cohort | pd.DataFrame) -> list[str]:
     if isinstance(data, pd.DataFrame):
         return [" ".join(str(name).split()) for name in data]
     return list(as_cohort(data).kinds)
+
+
+def _with_usual_order(roles: Roles, data: Cohort | pd.DataFrame, settings: Settings) -> Roles:
+    """An ordered pandas column has its own.
+
+    Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
+    """
+    if roles.order or "order" in roles.ruled_out or roles.time or roles.event is not None:
+        return roles
+    if settings.method == "mle" and roles.family is None:
+        return replace(roles, ruled_out=roles.ruled_out | {"order"})
+    if isinstance(data, pd.DataFrame) and roles.outcome not in roles.categorical:
+        column = data.iloc[:, column_names(data).index(roles.outcome)]
+        if getattr(column.dtype, "ordered", False) and column.nunique() > 2:
+            order = tuple(map(label, column.cat.categories))
+            return replace(roles, order=order) if takes_an_order(roles.family) else roles
+    return roles

@@ -71,8 +71,6 @@ class Priors:
     """In place of `product`, where one of the two is the treatment's."""
     surface: ScalePrior = ScalePrior(0.6, 0.8, presence=0.5, undersmoothing=3)
     """For the rest of an interaction."""
-    drift: ScalePrior = ScalePrior(0.1, 0.9)
-    """For how a slope changes with time."""
     hidden_weights: ScalePrior = ScalePrior(0.7, 0.7)
     output_weights: ScalePrior = ScalePrior(1.0)
 
@@ -114,7 +112,6 @@ FOR_HAZARDS = Priors(
     product=SCEPTICAL.product,
     treatment_product=ScalePrior(0.04, 0.5),
     surface=replace(SCEPTICAL.surface, median=0.2, presence=0.2),
-    drift=ScalePrior(0.09, 0.9, presence=0.6),
 )
 """For `auto` on a log hazard, where effects are about half the size that they have in log-odds.
 
@@ -124,6 +121,29 @@ Wherever some patients are cured, a treatment's hazard ratio differs a little wi
 BASELINE_LINE = ScalePrior(2.0)
 BASELINE_CURVE = ScalePrior(0.3, 1.2, undersmoothing=1.5)
 """For a hazard's course over log time."""
+
+GAPS = ScalePrior(2.0)
+"""For the log of each gap between two grades' cuts, against the cohort's own."""
+
+SPREAD = ScalePrior(10.0)
+SKEW = ScalePrior(0.4, 0.6, presence=0.5)
+TAIL = ScalePrior(0.25, 0.6, presence=0.4)
+AMOUNT_BEND = ScalePrior(0.2, 0.8, presence=0.6)
+AMOUNT_CURVE = ScalePrior(0.15, 0.9, presence=0.4)
+"""For how an amount departs from a Normal or a log-Normal."""
+
+
+@dataclass(frozen=True)
+class DriftPriors:
+    usual: ScalePrior
+    of_treatment: ScalePrior
+    in_a_line: bool = False
+    """Whether the linear shape has them too, since they leave its effects as they are."""
+
+
+OVER_TIME = DriftPriors(ScalePrior(0.09, 0.9, presence=0.6), ScalePrior(0.09, 0.9, presence=0.6))
+OVER_CUTS = DriftPriors(ScalePrior(0.1, 0.8, presence=0.3), ScalePrior(0.12, 0.7, presence=0.7))
+OVER_SPREAD = DriftPriors(ScalePrior(0.15, 0.8, presence=0.4), ScalePrior(0.3, 0.6), in_a_line=True)
 
 FIXED = Priors(slope=ScalePrior(10.0), curve=ScalePrior(5.0))
 """For the two plain classifiers, whose only unknowns are their coefficients."""

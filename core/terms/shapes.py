@@ -13,10 +13,10 @@ from .bases import Basis, Contrasts, Line, Powers
 from .formula import Formula
 from .priors import (
     FLEXIBLE,
-    FOR_HAZARDS,
     SCEPTICAL,
     SPARING,
     SURELY_CURVED,
+    DriftPriors,
     Priors,
     ScalePrior,
 )
@@ -47,8 +47,9 @@ class Shape:
     """A benefit is read off this predictor's curve, so its interval never takes that as absent."""
     redundant: Collection[int] = ()
     """Predictors that the others largely explain, and that may well add nothing to them."""
-    has_drifts: bool = False
-    """Whether the outcome lets slopes change, as with time."""
+    drift_priors: DriftPriors | None = None
+    sceptical_priors: Priors | None = None
+    """These two are the outcome's, if it has any."""
 
     @property
     def priors(self) -> Priors:
@@ -61,7 +62,7 @@ class Shape:
     @property
     def drifts(self) -> bool:
         """Only a prior can hold a drift back where the data show none."""
-        return self.has_drifts and self.penalised
+        return self.penalised
 
     def curved_basis(self, x: Array, distinct: int) -> Basis:
         """For a number with three or more distinct values."""
@@ -83,7 +84,9 @@ class Shape:
             terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
-        drifting = drifting_slopes(bases, self.priors.drift) if self.drifts else ()
+        drifting: tuple[Slope, ...] = ()
+        if self.drift_priors and self.drifts:
+            drifting = drifting_slopes(bases, self.drift_priors, self.treatment)
         return Formula(bases, tuple(term for term in terms if term.size), drifting=drifting)
 
     def _slope_prior(self, predictor: int) -> ScalePrior:
@@ -129,9 +132,15 @@ class Shape:
         return prior
 
 
-def drifting_slopes(bases: Sequence[Basis], prior: ScalePrior) -> tuple[Slope, ...]:
+def drifting_slopes(
+    bases: Sequence[Basis], priors: DriftPriors, treatment: int | None = None
+) -> tuple[Slope, ...]:
     return tuple(
-        Slope(predictor, basis.straight, prior=prior)
+        Slope(
+            predictor,
+            basis.straight,
+            prior=priors.of_treatment if predictor == treatment else priors.usual,
+        )
         for predictor, basis in enumerate(bases)
         if 0 < basis.straight < MOST_INTERACTING_LEVELS
     )
@@ -148,7 +157,7 @@ class Linear(Shape):
 
     @property
     def drifts(self) -> bool:
-        return False
+        return self.penalised and bool(self.drift_priors and self.drift_priors.in_a_line)
 
 
 class Polynomial(Shape):
@@ -193,9 +202,7 @@ class Automatic(Splines):
 
     @property
     def priors(self) -> Priors:
-        if self.has_drifts:
-            return FOR_HAZARDS
-        return SPARING if self.redundant else SCEPTICAL
+        return self.sceptical_priors or (SPARING if self.redundant else SCEPTICAL)
 
 
 class Neural(Shape):

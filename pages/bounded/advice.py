@@ -13,6 +13,7 @@ from core.evaluation.candidates import model_label
 from core.reports import tables
 from core.study.editing import without_outcome
 from core.study.proposal import usable_columns
+from core.study.settings import Settings
 
 from ..shared import navigation
 from ..shared.visit import Draft, current_visit
@@ -60,26 +61,29 @@ def _for_column(score: Score, analysis: Analysis) -> None:
     categorical = [column for column in roles.categorical if column in predictors]
     # Whatever else might be asked of the rows has been, in setting the study up.
     about_rows = {role: column or False for role, column in roles.about_rows.items()}
-    about_rows |= {"out_of": False, "time": False}
+    about_rows |= {"out_of": False, "time": False, "exposure": False}
+    treatment = roles.treatment if roles.treatment in predictors else None
     advice = _advise(
         score, study.cohort, name, predictors, shape, categorical=categorical, **about_rows
     )
-    if advice.family and st.button("Make this score the study's outcome"):
+    if st.button("Make this score the study's outcome", type="primary"):
         for_score = replace(
             without_outcome(study.roles),
             outcome=name,
             predictors=tuple(predictors),
+            categorical=tuple(column for column in study.roles.categorical if column != name),
             bounds=score.data.bounds,
             family=advice.family,
             baseline=None,
             optional=(),
-            treatment=roles.treatment if roles.treatment in predictors else None,
-            control=study.roles.control if roles.treatment in predictors else None,
+            treatment=treatment,
+            control=study.roles.control if treatment else None,
             harm=None if roles.harm in (name, *predictors) else roles.harm,
             out_of=None,
         )
+        knows_design = "design" in study.answered
         current_visit().draft = Draft(
-            study.source, for_score, knows_design="design" in study.answered
+            study.source, for_score, knows_design=knows_design, settings=Settings(shape)
         )
         navigation.go(navigation.SET_UP)
 

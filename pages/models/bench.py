@@ -60,11 +60,13 @@ class Bench:
         return pick(label, self.keys, first, self.token, first, format_func=model_label)
 
     def pick_class(self) -> int:
-        classes = self.sample.outcome.classes
-        if not classes:
+        outcome = self.sample.outcome
+        if not (classes := outcome.spoken_classes):
             return 0
-        spoken = self.sample.outcome.variable.spoken
-        return classes.index(pick("Class", classes, classes[-1], self.token, format_func=spoken))
+        places = list(range(len(classes)))
+        return pick(
+            "Outcome", places, outcome.usual_class, self.token, format_func=classes.__getitem__
+        )
 
     def pick_column(self, label: str, names: Sequence[str], first: str | None = None) -> str:
         return pick_column(label, self.sample.cohort, names, first, self.token)

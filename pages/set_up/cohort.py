@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.cohort.question import Question
 from core.errors import DataError
+from core.evaluation.candidates import model_label
 from core.exploration.leaks import giveaways
 from core.study.questions import ABOUT_ROWS, open_questions
 from core.study.said_back import said_back
@@ -28,6 +29,8 @@ def questions(visit: Visit, draft: Draft) -> None:
         say(view(("said", *about, draft.knows_design), lambda: _sentence(draft)), "lead")
     except DataError as error:
         say(error.plain, "error")
+    if draft.settings:
+        say(f"The shape will be the one that was tested: {model_label(draft.settings.model)}.")
     actions.take(draft, asking.ask(asked, draft.token))
     if roles.outcome:
         receipt.warn_of_giveaways(
@@ -84,6 +87,7 @@ def _fit(visit: Visit, draft: Draft) -> None:
     if visit.analysis and visit.analysis.study.source.content is draft.source.content:
         study = visit.analysis.study.revised(draft.source, roles)
         entered = visit.entered
+    study = replace(study, settings=draft.settings or study.settings)
     try:
         with working("Fitting the model") as progress:
             # The design has been asked about. Other questions depend on the new roles.

@@ -1,18 +1,22 @@
 """What more can be said of the outcome and the treatment. An outcome names its own keywords."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from core.cohort.grades import evident_order
 from core.cohort.name_hints import evident_control, evident_good, evident_time_unit
 from core.errors import DataError
 from core.outcomes import choosing
+from core.outcomes.ordinal import MOST_GRADES, read_order
 from core.outcomes.outcome import Outcome
 from core.outcomes.survival.status import Coding
+from core.study.arranging import arranged
 from core.study.proposal import event_so_far
 from core.study.roles import DESIGNS, TIME_UNITS
-from core.study.said_back import clock_so_far
+from core.study.said_back import choice_so_far, clock_so_far
 
 from ..shared import wording_fields
 from ..shared.visit import Draft
@@ -39,28 +43,25 @@ def show(draft: Draft) -> None:
 def _outcome(form: Form) -> None:
     roles = form.draft.roles
     cohort = form.draft.source.cohort
-    about = ("kind", form.draft.source.token, roles.outcome_request, roles.out_of)
-    try:
-        kind = view(about, lambda: choosing.kind_of(cohort, roles.outcome_request))
-    except DataError:
-        kind = None
+    choice = view(("kind", form.draft.source.token, roles), lambda: choice_so_far(cohort, roles))
+    kind = choice.kind if choice else None
     if roles.out_of:
         kind = choosing.COUNTED
-    elif not roles.time and len(families := choosing.possible_families(cohort, roles.outcome)) > 1:
-        _family(form, families, kind)
+    elif not (roles.time or roles.exposure):
+        _family(form, choosing.possible_families(cohort, roles.outcome), kind)
     if kind is None:
         return
     for keyword in () if roles.out_of else kind.keywords:
         _FIELDS[keyword](form)
     event = event_so_far(cohort, roles) if kind.takes_phrase else None
     if kind.wanted_question:
-        good = evident_good(roles.outcome, event) if roles.good is None else roles.good
+        good = _evident_good(form, kind, event) if roles.good is None else roles.good
         choices = {
             said: words
             for said, words in wording_fields.WANTED.items()
             if said is not None or good is None
         }
-        form.select(kind.wanted_question, choices, good, lambda said: {"good": said}, about=event)
+        form.select(kind.wanted_question, choices, good, lambda said: {"good": said}, (event, good))
     if kind.takes_phrase:
         form.text(
             "“12 of 100 patients like this …”",
@@ -70,8 +71,23 @@ def _outcome(form: Form) -> None:
         )
 
 
-def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | None) -> None:
+def _evident_good(form: Form, kind: type[Outcome], event: str | None) -> bool | None:
     roles = form.draft.roles
+    if "order" not in kind.keywords:
+        return evident_good(roles.outcome, event)
+    try:
+        return kind.read(
+            arranged(form.draft.source.cohort, roles), roles.outcome_request
+        ).evident_good
+    except DataError:
+        return None
+
+
+def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | None) -> None:
+    if len(families) < 2:
+        return
+    roles = form.draft.roles
+    levels = form.draft.source.cohort.levels(roles.outcome, MOST_GRADES)
     named = {family.family: family for family in families}
     choices: dict[str | None, str] = {None: "Whatever suits it"}
     if kind and roles.family is None:
@@ -85,6 +101,8 @@ def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | Non
             "family": name,
             "event": roles.event if "event" in takes else None,
             "bounds": roles.bounds if keeps_bounds else None,
+            "order": (evident_order(levels) or levels) if "order" in takes else (),
+            "ruled_out": roles.ruled_out - {"order"},
         }
 
     form.select("The outcome is modelled as", choices, roles.family, change, about=kind)
@@ -99,6 +117,27 @@ def _event(form: Form) -> None:
             event,
             lambda level: {"event": level, "good": None, "phrase": None},
         )
+
+
+def _order(form: Form) -> None:
+    """Choosing a label for one place swaps it with the one that was there."""
+    cohort, roles = form.draft.source.cohort, form.draft.roles
+    if cohort.kinds[roles.outcome] == "number":
+        return
+    try:
+        order = read_order(cohort, roles.outcome_request)
+    except DataError:
+        order = cohort.levels(roles.outcome, MOST_GRADES)
+
+    def swapped(there: str, chosen: str) -> dict[str, Any]:
+        swap = {there: chosen, chosen: there}
+        return {"order": tuple(swap.get(grade, grade) for grade in order)}
+
+    choices = dict(zip(order, order, strict=True))
+    ends = {0: " (lowest)", len(order) - 1: " (highest)"}
+    for place, grade in enumerate(order):
+        label = f"Grade {place + 1}{ends.get(place, '')}"
+        form.select(label, choices, grade, partial(swapped, grade))
 
 
 def _status(form: Form) -> None:
@@ -125,7 +164,7 @@ def _status(form: Form) -> None:
 def _time_unit(form: Form) -> None:
     if unit := _unit_so_far(form):
         choices = dict(zip(TIME_UNITS, TIME_UNITS, strict=True))
-        form.select("Follow-up is in", choices, unit, lambda to: {"time_unit": to})
+        form.select("Time is in", choices, unit, lambda to: {"time_unit": to})
 
 
 def _horizon(form: Form) -> None:
@@ -148,7 +187,7 @@ def _horizon(form: Form) -> None:
 
 def _unit_so_far(form: Form) -> str | None:
     roles = form.draft.roles
-    name = roles.time or ""
+    name = roles.time or roles.exposure or ""
     return roles.time_unit or evident_time_unit(name, form.draft.source.cohort.units.get(name))
 
 
@@ -185,6 +224,7 @@ def _treatment(form: Form, name: str) -> None:
 _FIELDS = {
     "event": _event,
     "bounds": _bounds,
+    "order": _order,
     "status": _status,
     "time_unit": _time_unit,
     "horizon": _horizon,

@@ -119,5 +119,5 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
     with right:
         for index, calibration in enumerate(result.calibrations):
             chart(charts.calibration(calibration), f"Calibration {index + 1}")
-            name = f"“{fit.spoken_classes[index]}”. " if fit.classes else ""
+            name = f"“{fit.spoken_classes[index]}”. " if fit.spoken_classes else ""
             say(name + tables.calibration(calibration), "note")

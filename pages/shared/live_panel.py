@@ -12,7 +12,7 @@ from core.charts.theme import SEQUENTIAL
 from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls, describe
 from core.consult.course import Course, shows_every_arm, take_course
-from core.consult.slices import Slice, take_slice
+from core.consult.slices import Slice, take_every_cut, take_slice
 from core.reports.handout import handout_for
 
 from .visit import ModelInUse, Visit
@@ -78,6 +78,13 @@ def _slices(
         else:
             taken = take_slice(model.fit, state, about["name"], about["rows"], about["columns"])
             slices[key] = about | _packed(taken)
+    if model.fit.voice().grade_scale:
+        fixed = [pair for pair in state.values.items() if pair[0] != swept["name"]]
+        about = about | {"name": None, "rows": None, "fixed": fixed, "focus": None}
+        key = repr((model.token, about))
+        slices[key] = known.get(key) or about | _packed(
+            take_every_cut(model.fit, state, about["columns"])
+        )
     if model.fit.horizon is not None:
         slices |= _courses(model, state, described[:-1], known)
     return slices

@@ -17,6 +17,7 @@ from core.progress import Progress, silent
 from core.study.editing import for_columns_of, with_answer
 from core.study.proposal import propose_roles
 from core.study.roles import Roles
+from core.study.settings import Settings
 from core.study.study import Source, Study
 
 from . import server
@@ -59,6 +60,8 @@ class Draft:
     roles: Roles
     purpose: Literal["cohort", "list"] = "cohort"
     knows_design: bool = False
+    settings: Settings | None = None
+    """The model to fit, where one has been tested on these roles."""
     problem: str = ""
     token: str = field(default_factory=new_token)
     """Changes whenever the form's boxes must be filled in afresh."""

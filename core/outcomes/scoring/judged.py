@@ -13,6 +13,8 @@ from ...intervals import Score, Z
 SCORE_LABELS = {
     "log_loss": "Log-loss",
     "brier": "Brier score",
+    "rps": "Ranked probability score",
+    "deviance": "Poisson deviance",
     "auc": "AUC",
     "accuracy": "Accuracy",
     "concordance": "Concordance",
@@ -54,7 +56,7 @@ class Judged(ABC):
             sampling=None if self.sampling is None else self.sampling[rows],
         )
 
-    def one_class(self, index: int) -> Self:
+    def one_class(self, index: int) -> "Judged":
         """One class against the rest."""
         return replace(self, predicted=self.predicted[[index]], observed=self.observed[[index]])
 

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import xlogy
 
-from ...arrays import Array
-from ...intervals import Score
+from ...arrays import Array, Indices
+from ...intervals import Range, Score
 from . import riley
 from .judged import Judged
 
@@ -21,6 +22,15 @@ class JudgedMeans(Judged):
     in_range: Array | None = None
     """1 where a score fell in its predicted range, and else 0."""
 
+    @classmethod
+    def of(
+        cls, predicted: Array, ranges: Range | None, observed: Array, patients: Indices | None
+    ) -> Self:
+        if ranges is None:
+            return cls(predicted, observed, patients)
+        in_range = (ranges.low <= observed) & (observed <= ranges.high)
+        return cls(predicted, observed, patients, in_range[0].astype(float))
+
     def take(self, rows: np.ndarray) -> Self:
         in_range = None if self.in_range is None else self.in_range[rows]
         return replace(super().take(rows), in_range=in_range)
@@ -31,7 +41,7 @@ class JudgedMeans(Judged):
 
     def scores(self) -> tuple[Score, ...]:
         errors = (self.predicted - self.observed)[0]
-        squared = self.score("", self.losses, least=0)
+        squared = self.score("", errors**2, least=0)
         scores = [
             Score("rmse", squared.value**0.5, squared.lower**0.5, squared.upper**0.5),
             self.score("mae", np.abs(errors), least=0),
@@ -55,6 +65,30 @@ class JudgedMeans(Judged):
         """1 less a ratio of two means, with its interval by the delta method."""
         squares = (self.observed[0] - self.average(self.observed[0])) ** 2
         variance = max(self.average(squares), 1e-300)
-        unexplained = self.loss / variance
-        influence = (self.losses - unexplained * squares) / variance
+        squared_errors = (self.predicted - self.observed)[0] ** 2
+        unexplained = self.average(squared_errors) / variance
+        influence = (squared_errors - unexplained * squares) / variance
         return self.score("r_squared", 1 - unexplained - influence, most=1)
+
+
+class JudgedCounts(JudgedMeans):
+    """A squared error would rest on the few patients with the highest counts."""
+
+    loss_name = "Poisson deviance"
+    glossary = (
+        "Poisson deviance: how far the counts were from those expected, allowing for large "
+        "counts to vary more.",
+    )
+    calibration_family = "negative-binomial"
+    axis_words = " count"
+
+    @cached_property
+    def losses(self) -> Array:
+        counts, expected = self.observed[0], np.maximum(self.predicted[0], 1e-12)
+        return 2 * (xlogy(counts, counts / expected) - counts + expected)
+
+    def scores(self) -> tuple[Score, ...]:
+        return (self.score("deviance", self.losses, least=0), *super().scores())
+
+    def linked(self, predictions: Array) -> Array:
+        return np.log(np.maximum(predictions, 1e-12))

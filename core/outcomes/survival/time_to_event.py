@@ -27,10 +27,10 @@ from ...sentences.framing import Framing
 from ...sentences.risks import RiskVoice
 from ...sentences.times import Clock
 from ...sentences.voice import Voice
-from ...terms.priors import BASELINE_CURVE, BASELINE_LINE, ScalePrior
+from ...terms.priors import BASELINE_CURVE, BASELINE_LINE, FOR_HAZARDS, OVER_TIME, ScalePrior
 from ..compiled import BLOCK_ROWS, LinkedMeans, Weighted
 from ..links import HAZARD
-from ..outcome import FEWEST_EVENTS, About, Outcome, Request
+from ..outcome import FEWEST_EVENTS, About, Drift, Outcome, Request, checked_times
 from ..scoring.judged import Judged
 from ..scoring.risks import JudgedRisks, censoring_weights
 from ..summaries import Risk, Summary
@@ -51,6 +51,8 @@ class TimeToEvent(Outcome):
     takes_phrase = True
     shares_scales = False
     has_intercept = False
+    drift = Drift("over_time", "Does it hold over time?", "with time", OVER_TIME)
+    sceptical_priors = FOR_HAZARDS
 
     grid: TimeGrid = field(default=_NOT_LEARNED, repr=False)
     most_functions: tuple[int, ...] = (100, 100)
@@ -219,13 +221,7 @@ class TimeToEvent(Outcome):
         return 2 * self.linear_predictors + len(self.times) // 2
 
     def asking(self, at: float | Array, about: About = "event") -> Self:
-        try:
-            times = np.array(at, float, ndmin=1)
-        except (TypeError, ValueError):
-            times = np.array([np.nan])
-        if not (np.isfinite(times) & (times > 0)).all():
-            raise DataError(f"The time is {at}. Give a number above 0, in the follow-up's unit.")
-        return replace(self, times=tuple(times.tolist()), about=about)
+        return replace(self, times=tuple(checked_times(at).tolist()), about=about)
 
     def linked_means(self, eta: Array) -> LinkedMeans:
         return self._linked(eta, with_slopes=True)
@@ -266,16 +262,25 @@ class TimeToEvent(Outcome):
     def effect_words(self, contrast: str) -> str:
         return " or ".join(map(self.variable.spoken, self.competing))
 
-    def drifted_contrasts(self, cause: int) -> dict[float, Array]:
-        """When about a sixth of the events have come, and about five sixths."""
-        contrasts = {}
-        for side in (-1, 1):
-            interval = int(np.abs(self.grid.drifts[0] - side * 2 / np.sqrt(3)).argmin())
-            contrast = np.zeros(self.linear_predictors * (1 + self.drifts))
-            functions = self.grid.functions[: 1 + self.drifts, interval]
-            contrast[self._parts[cause, : 1 + self.drifts]] = functions
-            contrasts[float(self.grid.edges[interval + 1])] = contrast
-        return contrasts
+    def drifted(self, after: Array, before: Array, row: int) -> str:
+        """The hazard ratio when about a sixth of the events have come, and about five sixths."""
+        own = 1 + self.drifts
+        ratios = np.exp((after - before)[self._parts[row, :own]] @ self.grid.functions[:own])
+        sides = np.array([[-2], [2]]) / np.sqrt(3)
+        return ", ".join(
+            f"{ratios[interval]:#.3g} near {self.clock.roughly(self.grid.edges[interval + 1])}"
+            for interval in np.unique(np.abs(self.grid.drifts[0] - sides).argmin(axis=1))
+        )
+
+    @property
+    def effect_notes(self) -> list[str]:
+        notes = [
+            "A hazard ratio compares how fast the event comes to those who have not yet had it, on "
+            "average over follow-up. It is not a ratio of chances."
+        ]
+        if self.competing:
+            notes.append("Rows that end in brackets are for the events that compete with it.")
+        return notes
 
     # How it is scored and said
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...cohort.question import Question
 from ...cohort.table import Cohort
 from ..roles import Roles
-from . import columns, follow_up, patients, rows
+from . import columns, exposure, follow_up, patients, rows
 
 Rule = Callable[[Cohort, Roles], Iterator[Question]]
 
@@ -30,6 +30,8 @@ RULES: list[Rule] = [
     follow_up.unequal_follow_up,
     *ABOUT_TIMES,
     follow_up.unit_of_time,
+    exposure.unequal_exposure,
+    exposure.unit_of_exposure,
     columns.arms_and_their_control,
     columns.design,
 ]

@@ -1,12 +1,14 @@
 """What do the study's own columns mean?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...cohort.name_hints import evident_control, evident_treatment, names_a_dose
 from ...cohort.names import label, match_column, quoted
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
-from ...outcomes.choosing import coding_question
+from ...outcomes.choosing import choose, coding_question
+from ...outcomes.ordinal import MOST_GRADES
 from ..follow_up import event_dates
 from ..proposal import likely_outcomes
 from ..roles import DESIGNS, Roles
@@ -27,11 +29,18 @@ def which_outcome(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         yield Question("outcome", "", text, tuple(answers))
 
 
-def doubted_values(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+def doubted_values(cohort: Cohort, roles: Roles, strictly: bool = False) -> Iterator[Question]:
+    """Unless `strictly`, a program need not settle a stray outcome that will move nothing."""
     names = [*roles.modelled, roles.counts, roles.out_of, roles.weights]
     for doubt in cohort.doubts(filter(None, names)):
-        if not _role_explains(roles, doubt):
-            yield doubt
+        if _role_explains(roles, doubt):
+            continue
+        is_harmless = (
+            (doubt.kind, doubt.column) == ("stray", roles.outcome)
+            and not (strictly or cohort.levels(roles.outcome, MOST_GRADES // 2))
+            and choose(cohort, roles.outcome_request).kind.resists_strays
+        )
+        yield replace(doubt, has_default=True) if is_harmless else doubt
 
 
 def _role_explains(roles: Roles, doubt: Question) -> bool:
@@ -40,7 +49,7 @@ def _role_explains(roles: Roles, doubt: Question) -> bool:
         return doubt.kind not in ("code", "blank")
     if doubt.column in roles.about_rows.values() or (is_outcome and roles.out_of):
         return doubt.kind in ("code", "zero", "stray", "scale")  # A count may be anything.
-    if doubt.column == roles.time:
+    if doubt.column in (roles.time, roles.exposure):
         return doubt.kind in ("zero", "stray", "scale")  # Follow-up may be of any length.
     if is_outcome and roles.bounds:
         return doubt.kind in ("zero", "stray")

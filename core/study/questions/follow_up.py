@@ -23,6 +23,8 @@ def unequal_follow_up(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     outcome = roles.outcome
     if roles.has_settled("time") or roles.out_of or not outcome or roles.design == "case-control":
         return
+    if roles.exposure or roles.order:
+        return
     if found := candidates(cohort, outcome, roles.columns)[:_MOST_BUTTONS]:
         column = found[0].recipe[-1] if found[0].recipe else found[0].name
         answers = [_as_follow_up(one) for one in found if cohort.kinds.get(one.name) != "date"]

@@ -20,9 +20,11 @@ function unpackSlice(slice) {
 }
 
 // The cell of one slice that holds this very patient, or null. Nothing is interpolated.
+// A slice with no focus has a row for each.
 function locate(slice, state, swept) {
-  if (slice.focus !== state.focus || slice.fixed.some(([name, value]) => state.values[name] !== value)) return null;
-  const row = slice.name === null ? 0 : slice.rows.indexOf(state.values[slice.name]);
+  if ((slice.focus ?? state.focus) !== state.focus || slice.fixed.some(([name, value]) => state.values[name] !== value)) return null;
+  let row = slice.focus === null ? state.focus : 0;
+  if (slice.name !== null) row = slice.rows.indexOf(state.values[slice.name]);
   const column = slice.columns.indexOf(state.values[swept.name]);
   if (row < 0 || column < 0) return null;
   const flatIndex = (rowIndex, columnIndex) => rowIndex * slice.columns.length + columnIndex;

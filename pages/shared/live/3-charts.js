@@ -116,6 +116,30 @@ function drawCourse(target, key, data, { course, control, horizon }) {
   key.replaceChildren(...names.flatMap((name, curve) => (name ? [html("li", {}, sample(curve), name)] : [])));
 }
 
+// A bar of 100 patients for the treatment and one for the control, with a line through the cut.
+function drawShift(target, key, { scale, shades }, cell, focus) {
+  const x = (count) => 4 + 3.92 * count;
+  const bars = ["treated", "control"]
+    .map((name) => [0, ...scale.cuts.map((cut) => cell.number(`${name} ${cut}`)), 100])
+    .filter((ends) => Number.isFinite(ends[1]));
+  const top = (bar) => 20 + 62 * bar;
+  const marks = bars.flatMap((ends, bar) => [
+    svg("text", { x: x(0), y: top(bar) - 6 }, scale.bars[bar]),
+    ...shades.flatMap(([colour, ink], grade) => {
+      const count = ends[grade + 1] - ends[grade];
+      const middle = { x: x(ends[grade] + count / 2), y: top(bar) + 21, "text-anchor": "middle", style: `fill: ${ink}` };
+      const box = svg("rect", { class: "grade", x: x(ends[grade]), y: top(bar), width: 3.92 * count, height: 34, fill: colour });
+      return count >= 4 ? [box, svg("text", middle, `${count}`)] : [box];
+    }),
+    svg("path", { class: "horizon", d: `M${x(ends[scale.cuts.indexOf(focus) + 1])} ${top(bar) - 3}v42` }),
+  ]);
+  fill(target, { viewBox: `0 0 400 ${62 * Math.max(bars.length, 1)}` }, []);
+  target.replaceChildren(...marks);
+  if (key.children.length) return;
+  const swatch = (colour) => svg("svg", { viewBox: "0 0 12 12", "aria-hidden": true }, svg("rect", { class: "grade", width: 12, height: 12, fill: colour }));
+  key.replaceChildren(...scale.grades.map((name, grade) => html("li", {}, swatch(shades[grade][0]), name)));
+}
+
 // Red, green and blue, blended between the two nearest of the "#rrggbb" colours.
 function colourAt(colours, share) {
   const place = Math.min(Math.max(share, 0), 0.9999) * (colours.length - 1);

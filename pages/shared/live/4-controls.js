@@ -43,3 +43,21 @@ function choiceControl(control, value, change, group) {
   });
   return html("fieldset", { class: "control" }, html("legend", { class: "name" }, titled(control)), html("div", { class: "choices" }, ...choices));
 }
+
+// Moves the cut along a scale of grades. `change` is given the cut's class.
+function cutControl(title, scale, focus, change) {
+  const slider = html("input", { type: "range", min: 0, max: scale.cuts.length - 1, step: 1, "aria-label": title });
+  const words = html("output");
+  const show = () => {
+    write(words, scale.words[slider.value]);
+    slider.setAttribute("aria-valuetext", scale.words[slider.value]);
+  };
+  for (const event of ["input", "change"])
+    slider.addEventListener(event, () => {
+      show();
+      change(scale.cuts[slider.value], event === "change");
+    });
+  slider.value = scale.cuts.indexOf(focus);
+  show();
+  return html("div", { class: "control" }, html("div", { class: "row" }, html("span", { class: "name" }, title), words), slider);
+}

@@ -67,12 +67,16 @@ class Panel {
     part("optional").replaceChildren(...optional.map((control) => control.node));
     part("people").classList.toggle("unwanted", data.unwanted);
     part("more").hidden = !optional.length;
-    if (data.classes.length) {
+    const changeFocus = (value, settled) => {
+      state.focus = value;
+      this.changed(settled);
+    };
+    if (data.scale) {
+      part("known").prepend(cutControl(`${data.outcome} to speak of`, data.scale, state.focus, changeFocus));
+      part("shift-key").replaceChildren();
+    } else if (data.classes.length) {
       const focus = { label: `${data.outcome} to speak of`, unit: "", choices: data.classes, values: data.classes.map((_, i) => i) };
-      part("known").append(choiceControl(focus, state.focus, (value) => {
-        state.focus = value;
-        this.changed(true);
-      }, "focus"));
+      part("known").append(choiceControl(focus, state.focus, changeFocus, "focus"));
     }
     this.buildPeople();
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
@@ -125,6 +129,7 @@ class Panel {
     this.drawPeople(cell);
     if (!cell) return;
     this.drawCourse();
+    this.drawShift(cell);
     this.drawCharts(cell, cells);
     this.drawPins(cell);
   }
@@ -157,10 +162,18 @@ class Panel {
     drawCourse(part("course"), part("course-key"), data, { course, control, horizon: state.values[control.name] });
   }
 
+  drawShift(cell) {
+    const { part, data } = this;
+    part("grades").hidden = !data.scale || !Number.isFinite(cell.number("estimate"));
+    if (part("grades").hidden) return;
+    write(part("shift-title"), data.captions.shift);
+    drawShift(part("shift"), part("shift-key"), data, cell, this.state.focus);
+  }
+
   drawCharts(cell, cells) {
     const { part, data, swept } = this;
-    // The curves over time already compare the arms.
-    part("first").hidden = data.timed && data.treated && Boolean(swept.choices);
+    // The curves over time, or the bars of grades, already compare the arms.
+    part("first").hidden = Boolean(data.timed || data.scale) && data.treated && Boolean(swept.choices);
     const mapped = data.controls[data.mapped];
     write(part("curve-title"), data.captions.curve);
     drawCurve(part("curve"), data, {

@@ -1,0 +1,313 @@
+"""Any number, however skewed: the ordinal model with a smooth baseline h.
+
+    h(u) = f(x) + σ δ exp(g(x)) ε,    where sinh(δ asinh(ε) - κ) is standard Normal.
+
+u is the amount on its `Ruler`, h is a broken line, g has only slopes, and κ and δ give the errors a
+skew and a tail (Jones and Pewsey 2009). With h(u) = u, κ = 0 and δ = 1 it is a Normal or log-Normal
+regression. A recorded value stands for all that round to it, and one on a floor or a ceiling for
+all beyond. With a small chance it is a slip, which says nothing of the patient.
+
+The rows of η are f, g, log σ, κ, log δ, and the coefficients of the log of h's slopes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.scipy import special as jax_special
+from scipy.special import ndtr, ndtri
+
+from ..arrays import Array
+from ..cohort.table import Cohort
+from ..intervals import Range
+from ..sentences.framing import Framing
+from ..sentences.means import MeanVoice
+from ..sentences.voice import Voice
+from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, SKEW, SPREAD, TAIL, ScalePrior
+from .bounded import check_bounds
+from .compiled import LinkedMeans, Weighted
+from .cumulative import End, LogChance, derivatives_between, polynomials
+from .links import LOG
+from .outcome import OF_THE_SPREAD, Request
+from .ranges import Predictive
+from .ruler import Ruler
+from .scaling import Scaling
+from .score import ScoreOutcome
+
+_SLIP = 1e-3
+"""The chance of one. Its place on the ruler is then Cauchy's."""
+_NARROWEST = 1e-4
+_FAR = 1e6
+"""These two are lengths on the ruler."""
+_NODES = np.linspace(-4.5, 4.5, 28)
+_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
+
+
+@dataclass(frozen=True)
+class Amount(ScoreOutcome):
+    family = "amount"
+    label = "Any amount (smooth ordinal)"
+    link = LOG
+    spread_exponent = -2.0
+    curves_downward = True
+    has_intercept = False
+    has_linked_effects = False
+    resists_strays = True
+    drift = OF_THE_SPREAD
+
+    ruler: Ruler = field(default_factory=Ruler, repr=False)
+    stated_bounds: tuple[float, float] | None = None
+
+    # Its columns
+
+    @classmethod
+    def read(cls, cohort: Cohort, request: Request) -> Self:
+        outcome = cls(cls.read_columns(cohort, request), stated_bounds=request.bounds)
+        y = outcome.encode(cohort.frame)
+        y = y[:, ~np.isnan(y[0])]
+        if request.bounds is not None:
+            check_bounds(outcome.name, y[0], request.bounds)
+        return outcome.scaled_for(y) if y.size else outcome
+
+    def scaled_for(self, y: Array) -> Self:
+        """The mean's uncertainty is on the log scale; from far below, if it can be negative."""
+        ruler = Ruler.learn(y[0], self.stated_bounds)
+        span = (ruler.high - ruler.low) or 1.0
+        is_ratio = ruler.is_log or ruler.low == 0
+        scaling = Scaling(0.0 if is_ratio else ruler.low - 10 * span, span)
+        deviation = float(y[0].clip(ruler.low, ruler.high).std()) or 1.0
+        return replace(self, ruler=ruler, scaling=scaling, span=min(4 * deviation, span))
+
+    def without_priors(self, y: Array) -> Self:
+        """Normal errors on the ruler: only a prior can share a skew between h and the errors."""
+        return replace(self, ruler=replace(self.ruler, knots=()))
+
+    def to_model(self, y: Array) -> Array:
+        """The two ends that a value stands for, its chance as a slip, and the log of its width."""
+        ruler = self.ruler
+        middle = ruler.to_ruler(y[0])
+        lower = np.minimum(ruler.to_ruler(y[0] - ruler.step / 2), middle - _NARROWEST)
+        upper = np.maximum(ruler.to_ruler(y[0] + ruler.step / 2), middle + _NARROWEST)
+        as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
+        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], ruler.step)
+        on_floor = ruler.has_floor & (y[0] == ruler.low)
+        on_ceiling = ruler.has_ceiling & (y[0] == ruler.high)
+        is_censored = on_floor | on_ceiling
+        return np.stack(
+            [
+                np.where(on_floor, -_FAR, lower),
+                np.where(on_ceiling, _FAR, upper),
+                np.where(is_censored, _SLIP / 50, as_slip),
+                np.where(is_censored, 0, np.log(widths)),
+            ]
+        )
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return self.stated_bounds
+
+    @property
+    def learned(self) -> dict[str, Array]:
+        return self.ruler.tables
+
+    def restored(self, learned: Mapping[str, Array]) -> Self:
+        return replace(self, ruler=Ruler.from_tables(dict(learned)))
+
+    # Its distribution
+
+    @property
+    def drifts(self) -> int:
+        return 1
+
+    @property
+    def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
+        if not (knots := len(self.ruler.knots)):
+            return [(1, SPREAD)]
+        blocks = [(1, SPREAD), (1, SKEW), (1, TAIL), (1, AMOUNT_BEND), (knots - 1, AMOUNT_CURVE)]
+        return [block for block in blocks if block[0]]
+
+    @classmethod
+    def distribution(cls, eta: jax.Array) -> Any:
+        raise NotImplementedError("An amount's chance is that of the two ends that it stands for.")
+
+    def row_distribution(self, eta: jax.Array, other_columns: jax.Array) -> Any:  # type: ignore[override]
+        upper, as_slip, log_width = other_columns
+
+        def log_chance(lower: jax.Array) -> jax.Array:
+            low, high = (self._normal_score(eta, self._errors(eta, end)) for end in (lower, upper))
+            return jnp.log(_between(low, high, jax_special.ndtr) + as_slip) - log_width
+
+        return LogChance(log_chance, eta.shape[1])
+
+    def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
+        (lower_score, lower), (upper_score, upper) = (self._end(eta, end) for end in y[:2])
+        chances = _between(lower_score, upper_score, ndtr)
+        found = derivatives_between(lower, upper, chances, chances + y[2], weights, varying=2)
+        return found._replace(log_likelihood=found.log_likelihood - float(y[3] @ weights))
+
+    def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
+        values = self._amounts(eta, self._error_at(eta, rng.standard_normal(eta.shape[1:])))[0]
+        return self._recorded(values, np.rint)[None]
+
+    def runs_away(self, last_move: float) -> bool:
+        """Where a group is all on the floor, the steps shrink only as one over the way gone."""
+        return last_move >= 0.02
+
+    def _end(self, eta: Array, places: Array) -> tuple[Array, End]:
+        errors = self._errors(eta, places)
+        scores = self._normal_score(eta, errors)
+        tail = self._skew_and_tail(eta)[1]
+        in_angle = np.hypot(1, scores)
+        in_error = tail * in_angle / np.hypot(1, errors)
+        in_h = in_error / self._spread(eta)
+        slopes = [-in_h, -in_error * errors, -in_error * errors]
+        if self.ruler.knots:
+            slopes += [-in_angle, in_angle * tail * np.arcsinh(errors) - in_error * errors]
+            slopes += list((self._bends * self._h_slopes(eta)) @ self._lengths(places) * in_h)
+        density = (1 - _SLIP) * np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)
+        return scores, End(density, -scores, np.stack(slopes))
+
+    def _errors(self, eta: Any, places: Any) -> Any:
+        return (self._h_slopes(eta) @ self._lengths(places) - eta[0]) / self._spread(eta)
+
+    def _normal_score(self, eta: Any, errors: Any) -> Any:
+        arrays = eta.__array_namespace__()
+        skew, tail = self._skew_and_tail(eta)
+        return arrays.sinh((tail * arrays.arcsinh(errors) - skew).clip(-4.3, 4.3))
+
+    def _error_at(self, eta: Array, scores: Array) -> Array:
+        skew, tail = self._skew_and_tail(eta)
+        return np.sinh((np.arcsinh(scores) + skew) / tail)
+
+    def _spread(self, eta: Any) -> Any:
+        """It starts wide, so that no group of patients is taken for slips before f has seen it."""
+        log_spread = eta[1] + eta[2] + self.ruler.log_spread + 0.5
+        return self._skew_and_tail(eta)[1] * eta.__array_namespace__().exp(log_spread.clip(-12, 9))
+
+    def _skew_and_tail(self, eta: Any) -> tuple[Any, Any]:
+        if not self.ruler.knots:
+            return 0.0, 1.0
+        return eta[3, 0], eta.__array_namespace__().exp(eta[4, 0])
+
+    def _h_slopes(self, eta: Any) -> Any:
+        """In each of its pieces. Their geometric mean is 1."""
+        return eta.__array_namespace__().exp(eta[5:, 0] @ self._bends)
+
+    def _lengths(self, places: Any) -> Any:
+        """How much of the way from 0 to each place lies in each of h's pieces."""
+        starts = np.array([-np.inf, *self.ruler.knots])[:, None]
+        ends = np.array([*self.ruler.knots, np.inf])[:, None]
+        return places[None].clip(starts, ends) - np.clip(0, starts, ends)
+
+    @cached_property
+    def _bends(self) -> Array:
+        """By coefficient and piece: a line, and then ever smaller waves."""
+        waves = polynomials(len(self.ruler.knots) + 1)[1:]
+        return waves / np.maximum(np.arange(len(waves)), 1)[:, None]
+
+    def _amounts(self, eta: Array, errors: Array) -> tuple[Array, Array, Array]:
+        """For these errors: the amount, its slope in h, and its place on the ruler."""
+        heights = eta[0] + self._spread(eta) * errors
+        h_slopes = self._h_slopes(eta)
+        knots = np.array(self.ruler.knots)
+        at_knots = h_slopes @ self._lengths(knots)
+        pieces = np.searchsorted(at_knots, heights)
+        anchors = np.append(knots - at_knots / h_slopes[:-1], 0)
+        anchors[-1] = knots[-1] - at_knots[-1] / h_slopes[-1] if len(knots) else 0
+        places = anchors[pieces] + heights / h_slopes[pieces]
+        values, slopes = self.ruler.to_amount(places)
+        return values, slopes / h_slopes[pieces], places
+
+    # What can be asked of it
+
+    @property
+    def cost(self) -> int:
+        return 3
+
+    def linked_values(self, eta: Array) -> Array:
+        values = self._amounts(eta, self._error_at(eta, _NODES)[:, None])[0]
+        return np.log(self._means(values))[None]
+
+    def linked_means(self, eta: Array) -> LinkedMeans:
+        """The mean is a sum over the errors' quantiles."""
+        errors = self._error_at(eta, _NODES)
+        values, in_h, places = self._amounts(eta, errors[:, None])
+        low, high = self._limits
+        in_h *= _WEIGHTS[:, None] * ((low < values) & (values < high))
+        in_error = in_h * self._spread(eta)
+        slopes = [in_h.sum(axis=0), errors @ in_error, errors @ in_error]
+        if self.ruler.knots:
+            stretch = np.hypot(1, errors)
+            slopes += [stretch / self._skew_and_tail(eta)[1] @ in_error]
+            slopes += [(errors - stretch * np.arcsinh(errors)) @ in_error]
+            lengths = self._lengths(places.ravel()).reshape(-1, *places.shape)
+            in_pieces = np.einsum("knp,np->kp", lengths, in_h)
+            slopes += list(-(self._bends * self._h_slopes(eta)) @ in_pieces)
+        means = self._means(values)
+        relative = np.stack(slopes) / (self.scaling.width * means)
+        return LinkedMeans(np.log(means)[None], relative[:, None])
+
+    def unlink(self, linked: Array) -> Array:
+        return super().unlink(linked).clip(self.ruler.low, self.ruler.high)
+
+    def range(self, predictive: Predictive, level: float) -> Range:
+        """A tail that a floor or a ceiling swallows is left to the other end."""
+        eta = predictive.eta
+        doubt = predictive.variance[0] / np.maximum(predictive.slope**2, 1e-12)
+        widening = np.sqrt(
+            predictive.range_factor**2 + np.minimum(doubt / self._spread(eta) ** 2, 25)
+        )
+        median = self._error_at(eta, np.zeros(1))
+
+        def quantile(share: float) -> Array:
+            errors = median + widening * (self._error_at(eta, ndtri(np.array(share))) - median)
+            return self._amounts(eta, errors)[0]
+
+        low, high = quantile(0.5 - level / 2), quantile(0.5 + level / 2)
+        on_floor = self.ruler.has_floor & (low <= self.ruler.low)
+        on_ceiling = self.ruler.has_ceiling & (high >= self.ruler.high)
+        low = np.where(on_ceiling & ~on_floor, quantile(1 - level), low)
+        high = np.where(on_floor & ~on_ceiling, quantile(level), high)
+        ends = self._recorded(low, np.ceil), self._recorded(high, np.floor)
+        return Range(np.minimum(*ends), np.maximum(*ends))
+
+    @property
+    def _limits(self) -> tuple[float, float]:
+        """Of the distribution. An open tail is followed well beyond the values that were seen."""
+        ruler = self.ruler
+        beyond = 9 * self.scaling.width
+        low = ruler.low if ruler.has_floor else max(ruler.low - beyond, self.scaling.origin)
+        return low, ruler.high if ruler.has_ceiling else ruler.high + beyond
+
+    def _means(self, values: Array) -> Array:
+        """On the distribution's scale, from the amounts at the nodes."""
+        return np.maximum(self.scaling.to_model(_WEIGHTS @ values.clip(*self._limits)), 1e-12)
+
+    def _recorded(self, values: Array, rounding: np.ufunc) -> Array:
+        if step := self.ruler.step:
+            values = (step * rounding(values / step)).round(12)
+        return values.clip(self.ruler.low, self.ruler.high) + 0.0
+
+    def drifted(self, after: Array, before: Array, row: int) -> str:
+        relative = "relative " if self.ruler.is_log else ""
+        return f"{np.exp(after[1] - before[1]):.3g} times the {relative}spread"
+
+    # How it is scored and said
+
+    def observed(self, y: Array) -> Array:
+        """A wild value counts as the furthest of the others."""
+        return y[:1].clip(self.ruler.low, self.ruler.high)
+
+    def voice(self, framing: Framing, focus: int) -> Voice:
+        is_whole = self.ruler.step >= 1 and float(self.ruler.step).is_integer()
+        return MeanVoice(self.variable, framing, span=self.span, is_whole=is_whole)
+
+
+def _between(lower: Any, upper: Any, normal_cdf: Any) -> Any:
+    """The chance that it is no slip and lies there, taken in the tail where digits are kept."""
+    side = 1 - 2 * (lower + upper > 0)
+    return (1 - _SLIP) * side * (normal_cdf(side * upper) - normal_cdf(side * lower))

@@ -1,0 +1,131 @@
+"""What a column of amounts shows before any model: its limits, its steps and a scale for it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ..applicability.groups import FEWEST_IN_GROUP
+from ..arrays import Array, round_step, thinned
+
+_MOST_ROWS = 20_000
+_WILD = 7.0
+"""In standard deviations on the ruler, as its own side of the median has them."""
+_LONGEST = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """An amount y is at u = (y - centre) / width; or, if `is_log`, log(y + shift) is."""
+
+    is_log: bool = False
+    shift: float = 0.0
+    centre: float = 0.0
+    width: float = 1.0
+    low: float = 0.0
+    high: float = 1.0
+    """These two are its stated bounds, or else just hold its values, the wild ones apart."""
+    has_floor: bool = False
+    has_ceiling: bool = False
+    """Whether no patient can lie beyond `low` or `high`, so that they pile up there."""
+    step: float = 0.0
+    """Between the values that are recorded, if there is one."""
+    log_spread: float = 0.0
+    """Of u, which is more than 0 where a few patients lie far from most."""
+    knots: tuple[float, ...] = ()
+
+    @classmethod
+    def learn(cls, values: Array, bounds: tuple[float, float] | None) -> Self:
+        some = np.sort(values[thinned(len(values), _MOST_ROWS)])
+        inner = some[(some > some[0]) & (some < some[-1])]
+        inner = inner if len(np.unique(inner)) > 2 else some
+        shift = _straightening_shift(some, inner)
+        ruler = cls(is_log=shift is not None, shift=shift or 0.0, step=_step(some))
+        low, centre, high = np.quantile(ruler.to_ruler(inner), ndtr([-1.5, 0, 1.5]))
+        width = (high - low) / 3 or float(np.ptp(ruler.to_ruler(values))) or 1.0
+        ruler = replace(ruler, centre=_rounded(centre, width), width=float(f"{width:.2g}"))
+        tame = values[~ruler._are_wild(values)]
+        count = 7 if len(inner) >= 100 else 3
+        knots = np.quantile(ruler.to_ruler(inner), ndtr(np.linspace(-1, 1, count) * count**0.25))
+        return replace(
+            ruler._holding(tame, bounds),
+            log_spread=round(float(np.log(np.clip(ruler.to_ruler(tame).std(), 1, 30))), 1),
+            knots=tuple(np.unique(knots.round(1)).tolist()),
+        )
+
+    @property
+    def tables(self) -> dict[str, Array]:
+        return {name: np.array(value, float) for name, value in asdict(self).items()}
+
+    @classmethod
+    def from_tables(cls, tables: dict[str, Array]) -> Self:
+        fields: dict[str, Any] = {name: values.tolist() for name, values in tables.items()}
+        return replace(cls(**fields), knots=tuple(fields["knots"]))
+
+    def to_ruler(self, values: Array) -> Array:
+        if self.is_log:
+            values = np.log(np.maximum(values + self.shift, 1e-300))
+        return ((values - self.centre) / self.width).clip(-_LONGEST, _LONGEST)
+
+    def to_amount(self, places: Array) -> tuple[Array, Array]:
+        """The amount at each place, and its slope there."""
+        values = self.centre + self.width * places
+        if not self.is_log:
+            return values, np.full_like(values, self.width)
+        values = np.exp(np.minimum(values, 300))
+        return values - self.shift, self.width * values
+
+    def _are_wild(self, values: Array) -> np.ndarray:
+        """A few slips. More than a few are a group of patients."""
+        places = self.to_ruler(values)
+        low, high = np.quantile(places[thinned(len(places), _MOST_ROWS)], ndtr([-1.5, 1.5])) / 1.5
+        is_far = (places < _WILD * min(low, -1)) | (places > _WILD * max(high, 1))
+        return is_far & (is_far.sum() <= max(2, len(values) / 100))
+
+    def _holding(self, values: Array, bounds: tuple[float, float] | None) -> Self:
+        """An end that several patients share is a limit. Any other is rounded outward."""
+        if bounds is not None:
+            return replace(self, low=bounds[0], high=bounds[1], has_floor=True, has_ceiling=True)
+        low, high = float(values.min()), float(values.max())
+        fewest = min(FEWEST_IN_GROUP, max(len(values) / 20, 2))
+        has_floor = low == 0 or bool((values == low).sum() >= fewest)
+        has_ceiling = bool((values == high).sum() >= fewest)
+        step = round_step(((high - low) or 1) / 30)
+        if not has_floor and step > self.step:
+            low = float(f"{np.floor(low / step + 1e-9) * step:.12g}")
+        if not has_ceiling and step > self.step:
+            high = float(f"{np.ceil(high / step - 1e-9) * step:.12g}")
+        return replace(self, low=low, high=high, has_floor=has_floor, has_ceiling=has_ceiling)
+
+
+def _step(ordered: Array) -> float:
+    """The least distance between two values, if all the others are multiples of it."""
+    gaps = np.diff(np.unique(ordered))
+    step = float(f"{gaps.min():.6g}") if len(gaps) else 0.0
+    multiples = ordered / (step or 1)
+    return step if np.abs(multiples - multiples.round()).max() < 1e-3 else 0.0
+
+
+def _straightening_shift(ordered: Array, inner: Array) -> float | None:
+    """For the logarithm that is nearest to Normal. None unless that is clearly nearer."""
+    if ordered[0] < 0 or len(inner) < 10:
+        return None
+    trimmed = inner[len(inner) // 50 : len(inner) - 1 - len(inner) // 50]
+    ranks = np.searchsorted(ordered, trimmed) + np.searchsorted(ordered, trimmed, "right")
+    scores = ndtri(ranks / (2 * len(ordered)))
+
+    def crookedness(values: Array) -> float:
+        return float(1 - np.corrcoef(values, scores)[0, 1] ** 2) if np.ptp(values) else 1.0
+
+    shifts = [float(f"{share * np.median(inner):.1g}") for share in (0, 0.03, 0.1, 0.3, 1, 3)]
+    logs = {shift: crookedness(np.log(trimmed + shift)) for shift in shifts if ordered[0] + shift}
+    if not logs or crookedness(trimmed) < min(logs.values()) + 2 / len(ordered):
+        return None
+    enough = min(logs.values()) + 1 / len(ordered)
+    return next(shift for shift in logs if logs[shift] <= enough)
+
+
+def _rounded(value: float, width: float) -> float:
+    step = round_step(width / 10)
+    return float(f"{round(value / step) * step:.12g}")

@@ -1,0 +1,106 @@
+"""The chance of a grade or a better one, and of every grade, as people out of 100."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..cohort.variable import Variable
+from .answers import Answers, Said, say
+from .chances import ChanceVoice
+from .means import MeanVoice
+from .voice import GradeScale
+
+
+def cut_words(
+    variable: Variable, cut: int, downward: bool, good: bool | None, marks: str = "“”"
+) -> str:
+    """The grades on one side of a cut. `good` is whether a higher grade is wanted."""
+    place = cut if downward else cut + 1
+    grade = variable.spoken_levels[place]
+    if any(map(str.isalpha, grade)):
+        grade = f"{marks[:1]}{grade}{marks[1:]}"
+    if place in (0, len(variable.levels) - 1):
+        return grade
+    return f"{grade} or {_beyond(downward, good)}"
+
+
+def _beyond(downward: bool, good: bool | None) -> str:
+    if good is None:
+        return "lower" if downward else "higher"
+    return "worse" if downward == good else "better"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradeVoice(ChanceVoice):
+    """It speaks of one cut. The answers have every cut, unless only that one was asked for."""
+
+    cut: int
+    downward: bool
+    values: Array | None
+
+    def phrase(self, before: float = np.nan, index: int | None = None) -> str:
+        return f"have {self.variable.title} {self._words(self.cut if index is None else index)}"
+
+    def measure_by(self, when: str) -> str:
+        return f"Of 100, how many have this {self.variable.title} or {self._beyond}"
+
+    @property
+    def good(self) -> bool | None:
+        return None if self.framing.good is None else self.framing.good != self.downward
+
+    @property
+    def grade_scale(self) -> GradeScale:
+        direction = 1 if self.downward else -1
+        grades = self.variable.spoken_levels[::direction]
+        cuts = list(range(len(grades) - 1))[::direction]
+        treatment = self.framing.treatment
+        own = f"With {treatment.this}" if treatment else "Patients like this"
+        words = [self._words(cut) for cut in cuts]
+        return GradeScale(grades, cuts, words, (own, f"With {self.framing.control}"))
+
+    def how_similar_patients_fared(self, mean: float) -> str | None:
+        """The cohort's share is kept for the better side of the cut, or else for the higher."""
+        is_turned = self.downward != (self.framing.good is False)
+        return super().how_similar_patients_fared(100 - mean if is_turned else mean)
+
+    def picture_numbers(self, answers: Answers) -> dict[str, Array]:
+        """Each bar of the shift plot ends where the headline at that cut would say."""
+        control = np.where(answers.compared(self.focus), answers.control, np.nan)
+        bars = {"treated": answers.estimate.value, "control": control}
+        return super().picture_numbers(answers) | {
+            f"{name} {cut}": counts
+            for name, chances in bars.items()
+            for cut, counts in enumerate(self.rounded(chances))
+        }
+
+    def _of_every_class(self, answers: Answers) -> dict[str, Said]:
+        if self.values is None:
+            return {}
+        control = np.where(answers.compared(self.focus), answers.control, np.nan)
+        steps = np.diff(self.values)
+        decimals = int(np.clip(1 - np.floor(np.log10(steps.min())), 0, 6))
+        means = [
+            self.values[0] + np.tensordot(steps, 1 - chances if self.downward else chances, axes=1)
+            for chances in (answers.estimate.value, control)
+        ]
+
+        def sentence(mean: float, control: float) -> str:
+            opening = f"Their average {self.variable.title} is {mean:,.{decimals}f}"
+            if np.isnan(control):
+                return f"{opening}."
+            return f"{opening}, against {control:,.{decimals}f} with {self.framing.control}."
+
+        return {"classes": say(sentence, *np.round(means, decimals), when=answers.answered)}
+
+    @property
+    def _beyond(self) -> str:
+        return _beyond(self.downward, self.framing.good)
+
+    def _words(self, cut: int) -> str:
+        return cut_words(self.variable, cut, self.downward, self.framing.good)
+
+
+class AverageGradeVoice(MeanVoice):
+    def how_similar_patients_fared(self, mean: float) -> None:
+        """The cohort keeps their share at each cut, and no average."""
