@@ -226,7 +226,7 @@ def test_linear_hazard_ratios_are_within_a_quarter_of_coxs_standard_error(name):
 @needs_reference
 def test_the_effects_that_change_in_veteran_are_those_that_r_finds():
     _, data, roles = read("veteran")
-    words = core.fit(data, **roles, **LINE).coefficients.over_time
+    words = core.fit(data, **roles, **LINE).effect_checks
     changing = {term.split(":")[0] for term in words.index[words.str.startswith("Changes")]}
     assert changing == {"celltype", "karno"}
 

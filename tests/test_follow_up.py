@@ -281,3 +281,34 @@ def test_a_study_with_follow_up_gets_every_page():
     assert_every_tab_draws(app)
     upload(app, "later.csv", data.drop(columns="Status").to_csv(index=False).encode())
     assert not app.exception and "said error" not in text(app)
+
+
+@pytest.mark.parametrize(("start", "end"), [("age_at_entry", "age_at_exit"), ("diag", "death")])
+def test_follow_up_between_two_ages_or_day_numbers_is_offered(start, end):
+    began = 40.0 + np.arange(400) % 37
+    table = {start: began, end: began + (DAYS / DAYS.max() * 15).round(2), "status": DIED * 1}
+    cohort = core.read_cohort(pd.DataFrame(table).assign(sex=np.arange(400) % 2))
+    roles = propose_roles(cohort)
+    assert roles.outcome == "status" and end not in roles.predictors
+    with pytest.raises(core.DataError, match=re.escape(f"('less', '{end}', '{start}')")):
+        core.fit(cohort, "status", ["sex"])
+    derived = core.read_cohort(pd.DataFrame(table), derive={"Time": ("less", end, start)})
+    assert derived.frame.Time.max() == pytest.approx(15)
+
+
+def test_a_horizon_with_hardly_an_event_is_refused():
+    with pytest.raises(core.DataError, match="only 0 patients had the event by then"):
+        core.fit(BASE.assign(t=DAYS + 10, y=DIED * 1), "y", list(BASE)[:1], time="t", horizon=5)
+
+
+def test_another_hospitals_coding_of_the_status_is_asked_about():
+    data = BASE.assign(t=DAYS, y=DIED * 1)
+    fit = core.fit(data, "y", list(BASE)[:1], time="t")
+    theirs = data.assign(y=data.y + 1)
+    with pytest.raises(core.DataError, match="censored='1'"):
+        core.validate_externally(fit, theirs)
+    found = core.validate_externally(fit, theirs, censored=1)
+    assert found.scores == core.validate_externally(fit, data).scores
+    assert "too low" not in found.verdict
+    sicker = core.validate_externally(fit, data.assign(t=DAYS.where(~DIED, DAYS // 4)))
+    assert "too low on average" in sicker.verdict

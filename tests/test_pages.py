@@ -22,12 +22,17 @@ DATA = trial("saturating", 300, 0, 4).assign(
     Arm=lambda d: np.where(d.Dose > 0.5, "drug", "placebo"),
     Grade=lambda d: np.array(["low", "mid", "high"])[d.y + (d.X3 > 0)],
     Score=lambda d: (100 * d.p + 15 * d.X3).clip(0, 100).round(),
+    Count=lambda d: np.exp(d.p + d.X4 / 2).astype(int),
     Rash=lambda d: (d.X4 + d.Dose > 1) * 1,
 )
 STUDIES = {
     "one category": Roles("y", ("Arm",), good=False),
     "no treatment": Roles("y", ("Age", "X3", "X4"), optional=("Grade",)),
-    "classes": Roles("Grade", ("Age", "Dose"), harm="Rash"),
+    "classes": Roles("Grade", ("Age", "Dose"), harm="Rash", family="categorical"),
+    "grades": Roles("Grade", ("Age", "Dose"), order=("low", "mid", "high"), harm="Count"),
+    "numbered grades": Roles("Count", ("Age", "Arm"), family="ordinal", good=False),
+    "count": Roles("Count", ("Dose",), exposure="Age", time_unit="days", optional=("X3",)),
+    "amount": Roles("Score", ("Age", "Dose"), harm="Grade"),
     "bounded": Roles("Score", ("Age", "Arm"), bounds=(0, 100), optional=("X3",)),
     "normal": Roles("X3", ("Dose",)),
     "case-control": Roles("y", ("Age", "Dose"), design="case-control"),

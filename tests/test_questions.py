@@ -152,7 +152,8 @@ def test_an_example_is_what_its_generator_draws_and_needs_only_its_design(exampl
     pd.testing.assert_frame_equal(pd.read_csv(example.path), example.draw(), check_dtype=False)
     cohort = core.read_cohort(example.path)
     asked = [asked.kind for asked in open_questions(cohort, propose_roles(cohort))]
-    assert asked == (["event", "design"] if "follow-up" in example.file_name else ["design"])
+    others = {"example-follow-up.csv": ["event"], "example-seizures.csv": ["exposure"]}
+    assert asked == [*others.get(example.file_name, []), "design"]
 
 
 def ordinary_patients(rows=600):

@@ -22,6 +22,9 @@ def cohort(family):
     outcomes = {
         "bernoulli": data.y,
         "categorical": data.y + (data.X3 > 0),
+        "ordinal": (6 * unit).round(),
+        "negative-binomial": (9 * unit**2).round(),
+        "amount": np.exp(4 * unit) - 2,
         "normal": 9 * unit,
         "ordered-beta": unit.round(1),
     }

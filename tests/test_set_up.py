@@ -151,6 +151,10 @@ def test_the_page_keeps_every_role_that_it_was_given():
 
 def test_the_outcomes_boxes_change_the_model():
     app = press(clinic(opened(), "pain-cohort.csv"), "By choice")
+    assert "It is modelled as ordered grades, since" in text(app)
+    modelled_as = field(app.selectbox, "The outcome is modelled")
+    modelled_as.set_value(modelled_as.options.index("Ordered Beta")).run()
+    field(app.number_input, "Lowest").set_value(0.0).run()
     field(app.number_input, "Highest").set_value(20.0).run()
     field(app.selectbox, "A higher").set_value(2).run()
     roles = visit(fit(app)).fit.roles
@@ -185,8 +189,15 @@ def test_the_form_adds_a_threshold_merged_categories_and_a_time():
 
 def test_the_bounded_page_can_make_its_score_the_outcome():
     app = go(fit(go(press(opened(), "A score with bounds"), "set_up")), "bounded")
-    for step in (app.run, lambda: field(app.button, "Make this score").click().run()):
+    for step in (
+        app.run,
+        lambda: field(app.multiselect, "Predictors").unselect("Sex").run(),
+        lambda: field(app.button, "Make this score").click().run(),
+    ):
         app.session_state["bounded-tab"] = "Which should I use?"
         step()
-    assert visit(app).draft.roles.family == "ordered-beta"
-    assert visit(fit(go(app, "set_up"))).fit.roles.bounds == (0, 100)
+    # The example is a Normal that was cut off at both ends, which is just what an amount has.
+    assert visit(app).draft.roles.family == "amount"
+    made = visit(fit(go(app, "set_up"))).fit
+    assert (made.roles.bounds, made.settings.model) == ((0, 100), "linear")
+    assert made.roles.predictors == ("Age", "Dose (mg)")

@@ -153,11 +153,11 @@ def test_an_effect_that_crosses_is_followed_and_said_and_a_steady_one_is_not():
     data = followed_trial("crossing", 3000, 3)
     fit, patient = core.fit(data, **ROLES), {"Age": 62, "Marker": 0, "Drug": 1}
     assert fit.benefit(patient, 1).lower[0] > 0 > fit.benefit(patient, 8).upper[0]
-    age, _, drug = fit.coefficients.over_time
+    age, _, drug = fit.effect_checks
     assert age.startswith("No clear sign") and drug.startswith("Changes with time (p < 0.001): ")
     early, late = (float(part.split()[0]) for part in drug.split(": ")[1].split(", "))
     assert early > 1.2 and late < 0.8
-    assert core.fit(data, **ROLES, **LINE).coefficients.over_time.Drug.endswith("holds it constant")
+    assert core.fit(data, **ROLES, **LINE).effect_checks.Drug.endswith("holds it constant")
 
 
 def test_time_gained_and_the_competing_chance_follow_the_truth(competing):

@@ -163,7 +163,7 @@ def _recommend(
             "leaves the bounds."
         )
     return chosen, (
-        f"Use “{chosen}”: it is the best that never leaves the bounds and gives a range, with a "
-        f"typical error of {error}. {best} comes closer, at {table.rmse[best]:.3g}, so the shape "
-        "may be what is wrong: try the automatic one, if you have not."
+        f"Use “{chosen}”: it is the best of the models that cannot leave the bounds, with a "
+        f"typical error of {error}. {best} comes closer, at {table.rmse[best]:.3g}, but needs its "
+        "predictions pulled back inside wherever they stray."
     )

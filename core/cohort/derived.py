@@ -11,7 +11,7 @@ from ..errors import DataError
 from .choices import parts
 from .column import Column, as_series
 from .dates import parse_dates, swappable
-from .name_hints import evident_time_unit
+from .name_hints import evident_time_unit, names_an_age
 from .names import find_column, fold, label, match_column, natural_order, quoted
 from .numbers import as_numbers
 from .units import conversions, factor
@@ -96,6 +96,13 @@ def _sum(columns: Columns, source: str, others: list[str]) -> Column:
     return Column(as_series(total), "number", unit=columns[source].unit, sources=tuple(names))
 
 
+def _less(columns: Columns, source: str, others: list[str]) -> Column:
+    other = find_column(others[0], columns)
+    values = (_numbers(columns, source) - _numbers(columns, other)).round(10)
+    unit = columns[source].unit or ("years" if names_an_age(source) else None)
+    return Column(as_series(values), "number", unit=unit, sources=(other,))
+
+
 def _first(columns: Columns, source: str, others: list[str]) -> Column:
     """Each row's first number among these columns, in the first column's unit."""
     names = [find_column(name, columns) for name in others]
@@ -155,6 +162,7 @@ _RECIPES: dict[str, Callable[[Columns, str, list[str]], Column]] = {
     "at least": partial(_compared, np.greater_equal),
     "below": partial(_compared, np.less),
     "sum": _sum,
+    "less": _less,
     "first": _first,
     "recorded": _recorded,
     "has": _has,

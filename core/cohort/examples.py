@@ -74,10 +74,35 @@ def _recurrence(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFram
     )
 
 
+def _stroke(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    arm = rng.choice(["Usual care", "Clot removal"], _PATIENTS)
+    disability = rng.logistic((patients.Age - 60) / 18 - 0.9 * (arm == "Clot removal"))
+    grades = np.searchsorted([-2.6, -1.5, -0.6, 0.2, 1.1, 1.7], disability)
+    return patients.assign(Arm=arm, **{"Rankin outcome": grades})
+
+
+def _seizures(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    dose = rng.choice([0, 100, 200, 400], _PATIENTS)
+    months = rng.integers(2, 13, _PATIENTS)
+    rate = rng.gamma(1.5, np.exp(1.1 - 0.01 * (patients.Age - 60) - 1.2 * dose / (dose + 200)))
+    columns = {"Dose (mg)": dose, "Months observed": months, "Seizures": rng.poisson(months * rate)}
+    return patients.assign(**columns)
+
+
+def _stay(patients: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    arm = rng.choice(["Usual care", "Enhanced recovery"], _PATIENTS)
+    log_days = 1.9 + 0.015 * (patients.Age - 60) - 0.3 * (arm == "Enhanced recovery")
+    days = np.ceil(rng.lognormal(log_days, 0.7)).astype(int)
+    return patients.assign(Arm=arm, **{"Stay (days)": days})
+
+
 EXAMPLES = (
     Example("A yes or a no: relapse in a two-arm trial", "example-relapse.csv", _relapse),
     Example("Time to an event: relapse over ten years", "example-follow-up.csv", _recurrence),
     Example("Several classes: where patients go next", "example-discharge.csv", _discharge),
+    Example("Grades: the Rankin scale after a stroke", "example-stroke.csv", _stroke),
+    Example("A count: seizures a month, by dose", "example-seizures.csv", _seizures),
+    Example("A skewed amount: days in hospital", "example-stay.csv", _stay),
     Example("A measurement: blood pressure by dose", "example-blood-pressure.csv", _pressure),
     Example("A score with bounds: pain from 0 to 100", "example-pain.csv", _pain),
 )

@@ -51,7 +51,7 @@ def higher_is_better(name: str, order: Sequence[str]) -> bool | None:
     for scale in _WORST_TO_BEST:
         if ranks := _ranks(order, scale):
             return ranks[-1] > ranks[0]
-    parts = set(words(name))
+    parts = {*words(name), *words(name.casefold())}
     if bool(parts & _FEWER_IS_BETTER) != bool(parts & _MORE_IS_BETTER):
         is_a_change = bool(parts & {"change", "reduction", "free", "control", "decrease", "drop"})
         return None if is_a_change else bool(parts & _MORE_IS_BETTER)

@@ -29,6 +29,7 @@ _COUNTED = set(
     "exacerbations events relapses infections lesions".split()
 )
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
+_CDISC_ARMS = ("TRT01P", "TRT01A", "TRTP", "TRTA")
 _ARM_FILLERS = set("group grp study trial code assigned allocated randomised randomized".split())
 _GOOD = set(
     "success cured cure recovered recovery remission responder response responded "
@@ -42,8 +43,9 @@ _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "ca
 _UNTREATED = "placebo sham vehicle untreated none control usual standard no".split()
 _UNTREATED_WORDS = {*_UNTREATED, *"treatment arm care of as group only alone matching".split()}
 _NO_EVENT_YET = re.compile(
-    r"(right |administratively )?censor(ed|ing)?( .*)?|(still )?(alive|living)|lost( to .*)?|ltfu"
-    r"|no event|none|(event|disease|relapse|recurrence|progression) ?free|surviv(ed|or)"
+    r"(right |administratively )?censor(ed|ing)?( .*)?|(still )?(alive|living)( .*)?|ltfu"
+    r"|lost( to .*)?|no event|none|(event|disease|relapse|recurrence|progression) ?free"
+    r"|surviv(ed|or)|ned|awd|no evidence of disease"
     r"|withdr[ae]wn?|vivo|vivant|lebt|lebend|in leven"
 )
 _MAY_BE_REVERSED = set(
@@ -98,7 +100,8 @@ def means_death(text: str) -> bool:
 
 def names_an_event(level: str) -> bool:
     """As "Death" and "Relapse" do, and "No relapse" does not."""
-    return means_death(level) or _wanted(set(words(level))) is False
+    is_bad = means_death(level) or _wanted(set(words(level))) is False
+    return is_bad and not means_no_event_yet(level)
 
 
 def evident_time_unit(column: str, unit: str | None) -> str | None:
@@ -166,7 +169,7 @@ def evident_treatment(columns: Iterable[str]) -> str | None:
         parts = set(words(str(column)))
         if parts & _DOSE_WORDS and not parts & _EARLIER:
             doses.append(column)
-        elif parts & _ARM_WORDS and parts <= _ARM_WORDS | _ARM_FILLERS:
+        elif (parts & _ARM_WORDS and parts <= _ARM_WORDS | _ARM_FILLERS) or column in _CDISC_ARMS:
             arms.append(column)
         elif parts == {"group"}:
             groups.append(column)

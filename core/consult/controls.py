@@ -10,6 +10,7 @@ from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
 from ..sentences.times import Clock
+from ..sentences.trust import few_patients
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -83,7 +84,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "tops": COURSE_TOPS,
         "pins": MOST_PINS,
         "marks": _MARKS,
-        "caveats": voice.caveats,
+        "caveats": [*few_patients(fit.source.patients), *voice.caveats],
     }
 
 

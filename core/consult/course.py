@@ -76,7 +76,8 @@ def _choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], Array 
     def named(number: float) -> str:
         value = variable.decode(np.array([number])).tolist()[0]
         words = amount(variable, value) if slides(studied) else choice(variable, value)
-        return words if words[0].isalpha() else f"{variable.title} {words}"
+        has_unit_twice = variable.unit and variable.unit in variable.title
+        return words if words[0].isalpha() or has_unit_twice else f"{variable.title} {words}"
 
     if shows_every_arm(fit):
         arms = studied.values or range(studied.levels)

@@ -12,7 +12,7 @@ from ..errors import DataError
 from ..intervals import Score
 from ..outcomes.families import family_named
 from ..outcomes.scoring.judged import Judged
-from ..posterior.effects import Change, Mixture, effect
+from ..posterior.effects import Change, effect
 from ..posterior.joint_model import JointModel
 from ..study.settings import Settings
 from .folds import Predicted
@@ -62,7 +62,7 @@ def _slope(problem: Problem) -> Score | None:
         line = regress(problem, Settings("linear", "mle"))
     except DataError:
         return None
-    slope = effect(line, Change("slope", "", 0), Mixture(np.zeros((1, 1)), np.ones(1)), np.ones(1))
+    slope = effect(line, Change("slope", "", 0), np.zeros(1), np.ones(1))
     return Score("slope", slope.estimate, slope.lower, slope.upper)
 
 

@@ -20,7 +20,8 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
 from ..outcomes.outcome import Outcome
-from ..outcomes.survival.status import read_status
+from ..outcomes.scoring.judged import Judged
+from ..outcomes.survival.status import read_status, status_question
 from ..posterior.fit import Fit
 from ..posterior.patients import NewPatients, as_table, find_variable
 from ..sentences.reasons import too_late_reason
@@ -61,6 +62,9 @@ class External:
     """One for each of the model's means."""
     differences: pd.DataFrame
     """Each variable's mean (or each category's share) here and in the model's cohort."""
+    verdict: str
+    events: list[Judged]
+    """For decision curves."""
 
 
 class _Difference(NamedTuple):
@@ -77,7 +81,19 @@ def has_outcomes(fit: Fit, patients: Cohort) -> bool:
 
 def external_questions(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> list[Question]:
     roles = _roles(fit, patients, keywords)
-    return [*open_questions(patients, roles, _RULES), *_unit_of_time(fit, patients, roles)]
+    asked = [*open_questions(patients, roles, _RULES), *_unit_of_time(fit, patients, roles)]
+    if _is_coded_otherwise(fit, patients, roles):
+        asked += filter(None, [status_question(patients, roles.outcome_request)])
+    return asked
+
+
+def _is_coded_otherwise(fit: Fit, patients: Cohort, roles: Roles) -> bool:
+    """Of a status. With competing events, only the user can say which is the model's."""
+    if not (fit.outcome.clock and roles.time):
+        return False
+    codes = list(map(fit.outcome.variable.code, patients.levels(roles.outcome)))
+    is_stated = roles.event is not None or bool(roles.censored)
+    return is_stated or (bool(np.isnan(codes).any()) and not fit.outcome.competing)
 
 
 def _unit_of_time(fit: Fit, patients: Cohort, roles: Roles) -> Iterator[Question]:
@@ -169,12 +185,28 @@ def validate_externally(
         *_input_differences(fit, read.x[:, read.usable]),
         *_outcome_differences(fit, y, row_weights(numbers, judged.sampling, len(rows))),
     ]
+    calibrations = [calibrate(judged.one_class(index)) for index in range(len(judged.observed))]
     return External(
         rows=len(rows),
         scores=judged.scores(),
-        calibrations=[calibrate(judged.one_class(index)) for index in range(len(judged.observed))],
+        calibrations=calibrations,
+        verdict=_verdict(fit, judged, calibrations[fit.outcome.usual_class]),
+        events=judged.events,
         differences=pd.DataFrame(differences, columns=_HEADINGS),
     )
+
+
+def _verdict(fit: Fit, judged: Judged, calibration: Calibration) -> str:
+    faults = []
+    if (level := calibration.intercept) and not level.lower <= 0 <= level.upper:
+        faults.append(f"too {'low' if level.value > 0 else 'high'} on average")
+    if (slope := calibration.slope) and not slope.lower <= 1 <= slope.upper:
+        faults.append("too extreme" if slope.value < 1 else "too near the average")
+    about = "".join(f" for “{name}”" for name in fit.spoken_classes[fit.outcome.usual_class :][:1])
+    if clock := fit.outcome.clock:
+        about = f" {clock.by(clock.horizon)}"
+    found = f"are {', and '.join(faults)}" if faults else "show no clear bias"
+    return f"On these patients{judged.ranking_words}, the model's predictions{about} {found}."
 
 
 def _find_outcome(column: Variable, patients: Cohort) -> str:
@@ -207,7 +239,7 @@ def _read_outcome(fit: Fit, patients: Cohort, roles: Roles) -> Array:
     times = _read_column(fit.outcome, clock.column, patients, roles.time)
     times *= _conversion(patients, roles, clock.column)
     status = columns[0]
-    if roles.event is not None or roles.censored:
+    if _is_coded_otherwise(fit, patients, roles):
         status = read_status(patients, roles.outcome_request)
     return np.stack([_read_column(fit.outcome, status, patients, roles.outcome), times])
 

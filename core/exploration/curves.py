@@ -52,6 +52,8 @@ class Curves:
             weights = row_weights(cohort.patient_numbers(rows), chosen_sampling, len(rows))
             return RiskSets.of(times[rows], statuses[rows], weights)
 
+        if by is not None and cohort.frame[by].notna().to_numpy()[is_known].any():
+            is_known &= cohort.frame[by].notna().to_numpy()
         everyone = risk_sets(is_known)
         groups = {EVERYONE: everyone}
         if by is not None:

@@ -4,8 +4,8 @@
 
 u is the amount on its `Ruler`, h is a broken line, g has only slopes, and κ and δ give the errors a
 skew and a tail (Jones and Pewsey 2009). With h(u) = u, κ = 0 and δ = 1 it is a Normal or log-Normal
-regression. A recorded value stands for all that round to it, and one on a floor or a ceiling for
-all beyond. With a small chance it is a slip, which says nothing of the patient.
+regression. A recorded value stands for all that round to it, and one on a floor, a ceiling or a
+fence for all beyond. A wild one stands for any value, and with a small chance so does any other.
 
 The rows of η are f, g, log σ, κ, log δ, and the coefficients of the log of h's slopes.
 """
@@ -94,15 +94,16 @@ class Amount(ScoreOutcome):
         upper = np.maximum(ruler.to_ruler(y[0] + ruler.step / 2), middle + _NARROWEST)
         as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
         widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], ruler.step)
-        on_floor = ruler.has_floor & (y[0] == ruler.low)
-        on_ceiling = ruler.has_ceiling & (y[0] == ruler.high)
-        is_censored = on_floor | on_ceiling
+        is_below = (ruler.has_floor & (y[0] == ruler.low)) | (upper < ruler.fences[0])
+        is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
+        is_censored = is_below | is_above
+        is_wild = ruler.are_wild(y[0])
         return np.stack(
             [
-                np.where(on_floor, -_FAR, lower),
-                np.where(on_ceiling, _FAR, upper),
+                np.where(is_below | is_wild, -_FAR, np.minimum(lower, ruler.fences[1])),
+                np.where(is_above | is_wild, _FAR, np.maximum(upper, ruler.fences[0])),
                 np.where(is_censored, _SLIP / 50, as_slip),
-                np.where(is_censored, 0, np.log(widths)),
+                np.where(is_censored | is_wild, 0, np.log(widths)),
             ]
         )
 

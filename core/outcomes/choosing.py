@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..cohort import odd_values
 from ..cohort.column import are_whole
 from ..cohort.grades import evident_order
 from ..cohort.name_hints import evident_event, names_a_count
@@ -28,6 +27,7 @@ from .normal import Normal
 from .ordered_beta import OrderedBeta
 from .ordinal import MOST_GRADES, Ordinal
 from .outcome import FEWEST_EVENTS, Outcome, Request
+from .ruler import Ruler
 from .survival.status import status_question
 from .survival.time_to_event import TimeToEvent
 
@@ -124,11 +124,11 @@ def _for_classes(levels: tuple[str, ...], request: Request) -> Choice:
 
 def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) -> Choice:
     """The textbook family whose support fits, unless the data deny it."""
-    if odd_values.strays(values):
-        return Choice(Amount, "a value lies far beyond the rest; it is given almost no weight")
     if len(pilot.y) < _FEWEST_TO_TELL or np.ptp(pilot.y) == 0:
         return Choice(Amount, "there are too few patients to tell its shape")
     is_a_scale = _is_a_scale(cohort.levels(request.column, _MOST_STEPS + 1), len(values))
+    if not is_a_scale and Ruler.learn(pilot.y, None).are_wild(pilot.y).any():
+        return Choice(Amount, "a value lies far beyond the rest, and so is given no weight")
     says_count = values.max() > 10 or names_a_count(cohort.title(request.column))
     if _may_be_counts(values) and (says_count or not is_a_scale) and fits_as_a_count(pilot):
         return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")

@@ -47,6 +47,9 @@ class Normal(ScoreOutcome):
     def restored(self, learned: Mapping[str, Array]) -> Self:
         return replace(self, is_positive=bool(learned.get("positive", False)))
 
+    def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
+        return self.unlink(self.quantile(eta, rng.random(len(eta.T))))[None]
+
     def unlink(self, linked: Array) -> Array:
         values = super().unlink(linked)
         return np.maximum(values, 0) if self.is_positive else values

@@ -56,7 +56,7 @@ class Ordinal(ChanceOutcome):
     has_intercept = False
     suits_case_control = False
     information = 2
-    drift = Drift("across_cuts", "Does it hold at every cut?", "with the cut", OVER_CUTS)
+    drift = Drift("Does it hold at every cut?", "with the cut", OVER_CUTS)
 
     cohort_cuts: Array = field(default_factory=lambda: np.zeros(0), repr=False)
     """The log-odds of lying below each cut, with no predictor."""

@@ -61,14 +61,13 @@ class Request:
 class Drift(NamedTuple):
     """What a slope's change along an outcome's drifts is called, and the priors on it."""
 
-    column: str
     question: str
     words: str
     """To follow "it changes"."""
     priors: DriftPriors
 
 
-OF_THE_SPREAD = Drift("spread", "Does it change the spread?", "the spread", OVER_SPREAD)
+OF_THE_SPREAD = Drift("Does it change the spread?", "the spread", OVER_SPREAD)
 
 
 @dataclass(frozen=True)

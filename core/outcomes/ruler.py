@@ -10,8 +10,12 @@ from ..applicability.groups import FEWEST_IN_GROUP
 from ..arrays import Array, round_step, thinned
 
 _MOST_ROWS = 20_000
-_WILD = 7.0
-"""In standard deviations on the ruler, as its own side of the median has them."""
+_MOST_WILD = 3
+"""More are a group of patients."""
+_WILD_GAP = 3.0
+_FENCE_GAP = 0.7
+"""These two are in multiples of the gap that is due between the last two values of a tail."""
+_TAIL = 15
 _LONGEST = 1e4
 
 
@@ -34,6 +38,8 @@ class Ruler:
     log_spread: float = 0.0
     """Of u, which is more than 0 where a few patients lie far from most."""
     knots: tuple[float, ...] = ()
+    fences: tuple[float, ...] = (-_LONGEST, _LONGEST)
+    """Of a value beyond one of these places, only that much is taken as known."""
 
     @classmethod
     def learn(cls, values: Array, bounds: tuple[float, float] | None) -> Self:
@@ -45,11 +51,19 @@ class Ruler:
         low, centre, high = np.quantile(ruler.to_ruler(inner), ndtr([-1.5, 0, 1.5]))
         width = (high - low) / 3 or float(np.ptp(ruler.to_ruler(values))) or 1.0
         ruler = replace(ruler, centre=_rounded(centre, width), width=float(f"{width:.2g}"))
-        tame = values[~ruler._are_wild(values)]
+        ordered = np.sort(values)
+        places = ruler.to_ruler(ordered)
+        (below, low_fence), (above, high_fence) = _tail(-places[::-1]), _tail(places)
+        tame = ordered[below : len(ordered) - above]
+        ruler = ruler._holding(tame, bounds)
         count = 7 if len(inner) >= 100 else 3
         knots = np.quantile(ruler.to_ruler(inner), ndtr(np.linspace(-1, 1, count) * count**0.25))
         return replace(
-            ruler._holding(tame, bounds),
+            ruler,
+            fences=(
+                -_LONGEST if ruler.has_floor else -low_fence,
+                _LONGEST if ruler.has_ceiling else high_fence,
+            ),
             log_spread=round(float(np.log(np.clip(ruler.to_ruler(tame).std(), 1, 30))), 1),
             knots=tuple(np.unique(knots.round(1)).tolist()),
         )
@@ -61,7 +75,10 @@ class Ruler:
     @classmethod
     def from_tables(cls, tables: dict[str, Array]) -> Self:
         fields: dict[str, Any] = {name: values.tolist() for name, values in tables.items()}
-        return replace(cls(**fields), knots=tuple(fields["knots"]))
+        return replace(cls(**fields), knots=tuple(fields["knots"]), fences=tuple(fields["fences"]))
+
+    def are_wild(self, values: Array) -> np.ndarray:
+        return (values < self.low) | (values > self.high)
 
     def to_ruler(self, values: Array) -> Array:
         if self.is_log:
@@ -75,13 +92,6 @@ class Ruler:
             return values, np.full_like(values, self.width)
         values = np.exp(np.minimum(values, 300))
         return values - self.shift, self.width * values
-
-    def _are_wild(self, values: Array) -> np.ndarray:
-        """A few slips. More than a few are a group of patients."""
-        places = self.to_ruler(values)
-        low, high = np.quantile(places[thinned(len(places), _MOST_ROWS)], ndtr([-1.5, 1.5])) / 1.5
-        is_far = (places < _WILD * min(low, -1)) | (places > _WILD * max(high, 1))
-        return is_far & (is_far.sum() <= max(2, len(values) / 100))
 
     def _holding(self, values: Array, bounds: tuple[float, float] | None) -> Self:
         """An end that several patients share is a limit. Any other is rounded outward."""
@@ -97,6 +107,21 @@ class Ruler:
         if not has_ceiling and step > self.step:
             high = float(f"{np.ceil(high / step - 1e-9) * step:.12g}")
         return replace(self, low=low, high=high, has_floor=has_floor, has_ceiling=has_ceiling)
+
+
+def _tail(ordered: Array) -> tuple[int, float]:
+    """How many of the highest places are wild, and a fence just beyond the last but one other.
+
+    In an exponential tail, the i-th gap from the end is on average the last one over i (Rényi).
+    """
+    top = ordered[::-1][: min(_MOST_WILD + _TAIL, len(ordered) // 2) + 1]
+    gaps = -np.diff(top)
+    if len(gaps) < 6:
+        return 0, _LONGEST
+    due = max(float((gaps * np.arange(1, len(gaps) + 1))[_MOST_WILD:].mean()), 0.5)
+    most = min(_MOST_WILD, 1 + len(ordered) // 50)
+    wild = int(np.flatnonzero(np.append(True, gaps[:most] > _WILD_GAP * due))[-1])
+    return wild, round(float(top[wild + 1]) + _FENCE_GAP * due, 1)
 
 
 def _step(ordered: Array) -> float:

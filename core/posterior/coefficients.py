@@ -9,7 +9,7 @@ from ..applicability.ranges import StudiedRange
 from ..arrays import Array
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
-from .effects import Change, Mixture, changes_in, effect, effects_on_the_mean
+from .effects import Change, changes_in, effect, effects_on_the_mean
 
 _CLEAR = 0.01
 _POSSIBLE = 0.05
@@ -26,13 +26,12 @@ def coefficient_table(
 
     A linear model gives its intercept, the slope per unit of each number, and each category
     against the first. A curve has no one slope, so other models give the change across the middle
-    of each number's range, averaged over the cohort's categories. With three or more classes,
+    of each number's range, for a patient who is typical in all else. With three or more classes,
     each is set against the first. Rows are named for a program, or `in_words` for a reader.
     """
     outcome = regression.outcome
     changes = list(changes_in(regression, variables, ranges))
-    others = Mixture.of_the_cohort(ranges, interacts=not regression.model.formula.is_straight)
-    typical = others.x[:, :1]
+    typical = np.array([studied.typical for studied in ranges])
     names = []
     effects = []
     for class_name, contrast in outcome.effect_contrasts.items():
@@ -40,7 +39,7 @@ def coefficient_table(
         for change in changes:
             name, aside = (change.words, of_class) if in_words else (change.name, class_name)
             names.append(f"{name} [{aside}]" if aside else name)
-            effects.append(effect(regression, change, others, contrast))
+            effects.append(effect(regression, change, typical, contrast))
     ratio = outcome.link.ratio_name
     if not outcome.has_linked_effects:
         effects, ratio = effects_on_the_mean(regression, changes, typical), None
@@ -50,13 +49,19 @@ def coefficient_table(
     if ratio and outcome.tabulated().has_mean:
         on_the_mean = pd.DataFrame(effects_on_the_mean(regression, changes, typical))
         table[_with_ends("change")] = on_the_mean[_ENDS].to_numpy()
-    if outcome.drift and regression.drift_p_values:
-        table[outcome.drift.column] = [
-            _drift_words(regression, change, typical, row)
-            for row in range(outcome.linear_predictors)
-            for change in changes
-        ]
     return table
+
+
+def effect_checks(
+    regression: Regression, variables: Sequence[Variable], ranges: Sequence[StudiedRange]
+) -> list[str]:
+    """For each row of the table, whether its effect drifts. Nothing if the outcome cannot."""
+    typical = np.array([studied.typical for studied in ranges])
+    return [
+        _drift_words(regression, change, typical, row)
+        for row in range(len(regression.drift_p_values))
+        for change in changes_in(regression, variables, ranges)
+    ]
 
 
 def _with_ends(name: str) -> list[str]:

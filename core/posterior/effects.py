@@ -11,7 +11,6 @@ from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
 from ..sentences.framing import amount
-from ..terms.shapes import MOST_INTERACTING_LEVELS
 from .joint_model import JointModel
 
 
@@ -34,44 +33,23 @@ class Change(NamedTuple):
     per: float = 1.0
     """The effect is divided by this, to be for each unit."""
 
-    def patients(self, others: Array) -> Array:
-        """These patients after it, and then before it."""
-        x = np.tile(others, 2)
-        x[self.predictor] = np.repeat([self.after, self.before], others.shape[1])
+    def patients(self, typical: Array) -> Array:
+        """The typical patient after it, and before it."""
+        if self.predictor is None:
+            return np.zeros((len(typical), 2))
+        x = np.column_stack([typical, typical])
+        x[self.predictor] = self.after, self.before
         return x
 
 
-class Mixture(NamedTuple):
-    """Some patients, and weights that add up to one."""
-
-    x: Array
-    weights: Array
-
-    @classmethod
-    def of_the_cohort(cls, ranges: Sequence[StudiedRange], interacts: bool) -> "Mixture":
-        """Typical in each number, and in each category as the cohort is.
-
-        Interactions are between pairs, so the categories can depart from the typical in turn.
-        """
-        typical = np.array([studied.typical for studied in ranges])
-        patients, weights = [], []
-        for index, studied in enumerate(ranges if interacts else ()):
-            for value, share in _shares(studied).items():
-                patients.append(np.where(np.arange(len(ranges)) == index, value, typical))
-                weights.append(share)
-        return cls(np.column_stack([typical, *patients]), np.array([1 - sum(weights), *weights]))
-
-
-def effect(regression: Regression, change: Change, others: Mixture, contrast: Array) -> Effect:
+def effect(regression: Regression, change: Change, typical: Array, contrast: Array) -> Effect:
     """The change in a `contrast` of the linear predictors."""
     model = regression.model
     scaling = regression.outcome.effect_scaling
+    offset, signs = 0.0, np.array([1, -1]) / change.per
     if change.predictor is None:
-        x, signs, offset = np.zeros((len(others.x), 1)), np.ones(1), scaling.origin
-    else:
-        x, offset = change.patients(others.x), 0.0
-        signs = np.concatenate([others.weights, -others.weights]) / change.per
-    design = model.formula.design(x)
+        offset, signs = scaling.origin, np.array([1.0, 0.0])
+    design = model.formula.design(change.patients(typical))
     weights = scaling.width * contrast
 
     def value(theta: Array) -> float:
@@ -94,13 +72,17 @@ def effect(regression: Regression, change: Change, others: Mixture, contrast: Ar
 def effects_on_the_mean(
     regression: Regression, changes: Sequence[Change], typical: Array
 ) -> list[Effect]:
-    """In the outcome's own units, for the typical patient. NaN for an intercept."""
+    """In the outcome's own units. An intercept's is its patient's mean."""
     joint = JointModel(regression.restated(lambda outcome: outcome.tabulated()))
     pairs = np.stack([change.patients(typical) for change in changes], axis=-1)
     after, before = (joint.predict(pairs[:, side]).estimate for side in (0, 1))
-    units = np.array([np.nan if change.predictor is None else change.per for change in changes])
-    value, lower, upper = after.minus(before).at(0).map(lambda values: values[:, 0] / units)
-    return list(map(Effect, value, (upper - lower) / (2 * Z), lower, upper))
+    differences, means = after.minus(before), after.interval
+    effects = []
+    for index, change in enumerate(changes):
+        found = means if change.predictor is None else differences
+        value, lower, upper = (float(end[0, index, 0]) / change.per for end in found)
+        effects.append(Effect(value, (upper - lower) / (2 * Z), lower, upper))
+    return effects
 
 
 def changes_in(
@@ -124,16 +106,6 @@ def changes_in(
             words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
         high = high if high > low else low + 1
         yield Change(variable.name, words, index, low, high, per=high - low)
-
-
-def _shares(studied: StudiedRange) -> dict[float, float]:
-    if 0 < studied.levels <= MOST_INTERACTING_LEVELS:
-        return dict(enumerate(studied.means))
-    if len(studied.values) != 2:
-        return {}
-    low, high = studied.values
-    share = float(np.clip((studied.means[0] - low) / (high - low), 0, 1))
-    return {low: 1 - share, high: share}
 
 
 def _against(variable: Variable, after: float | str, before: float | str) -> str:

@@ -22,7 +22,7 @@ from ..sentences.voice import Voice
 from ..study.roles import Roles
 from ..study.settings import Settings
 from . import records
-from .coefficients import coefficient_table
+from .coefficients import coefficient_table, effect_checks
 from .joint_model import Answer, JointModel
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
@@ -213,6 +213,12 @@ class Fit:
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals."""
         return coefficient_table(self.joint.regression, self.variables, self.support.ranges)
+
+    @property
+    def effect_checks(self) -> pd.Series:
+        """In words, whether each effect holds over time or at every cut, or changes the spread."""
+        words = effect_checks(self.joint.regression, self.variables, self.support.ranges)
+        return pd.Series(words, self.coefficients.index[: len(words)], dtype="str")
 
     @property
     def shared_parameters(self) -> dict[str, float]:

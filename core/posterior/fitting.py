@@ -226,7 +226,7 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     if joint.regression.rows < sample.size:
         notes.append(
             f"{joint.regression.rows:,} rows have every optional measurement, "
-            "and inform the outcome's link."
+            "and the outcome's model is learned from those."
         )
     return notes
 

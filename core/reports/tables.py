@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..charts.theme import with_unit
+from ..cohort.names import listed
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import JOINT, model_label
 from ..evaluation.comparison import Comparison
@@ -12,6 +13,7 @@ from ..intervals import Score
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
 from ..posterior.coefficients import coefficient_table
 from ..posterior.fit import Fit
+from ..sentences.framing import amount
 from ..study.settings import METHODS
 
 
@@ -72,23 +74,30 @@ def coefficients(fit: Fit) -> pd.DataFrame:
         columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
     if ratio and ratio in table:
         columns[_heading(ratio)] = spelled(ratio, f"{ratio}_")
-    if outcome.drift and outcome.drift.column in table:
-        columns[outcome.drift.question] = table[outcome.drift.column].tolist()
+    if outcome.drift and len(checks := fit.effect_checks):
+        columns[outcome.drift.question] = checks.tolist()
     return pd.DataFrame(columns)
 
 
 def coefficient_notes(fit: Fit) -> list[str]:
     outcome = fit.outcome
     notes = outcome.effect_notes
-    if outcome.tabulated().has_mean and outcome.link.ratio_name:
-        title = outcome.variable.title
-        notes.append(f"A change in {title} is in its average, for a patient typical in all else.")
-    if not fit.joint.regression.model.formula.is_straight:
-        notes.append(
-            "This model lets an effect differ between patients. A ratio here is averaged over the "
-            "cohort's categories, at its typical numbers; the Patient page gives a patient's own."
-        )
-    return notes
+    is_straight = fit.joint.regression.model.formula.is_straight
+    if is_straight and not (outcome.tabulated().has_mean and outcome.link.ratio_name):
+        return notes
+    typical = listed(
+        [
+            f"{variable.title} {amount(variable, variable.decode(np.array([s.typical]))[0])}"
+            for variable, s in zip(fit.variables, fit.support.ranges, strict=True)
+        ]
+    )
+    if is_straight:
+        return [*notes, f"A change in {outcome.variable.title} is for a patient with {typical}."]
+    return [
+        *notes,
+        f"This model lets effects differ between patients, and these are for one with {typical}. "
+        "For one figure that stands for everyone, see the linear model.",
+    ]
 
 
 def calibration(result: Calibration) -> str:
@@ -123,10 +132,10 @@ def roles(fit: Fit) -> pd.DataFrame:
     ]
     titles = {variable.name: variable.title for variable in variables}
 
-    def listed(*names: str | None) -> str:
+    def titled(*names: str | None) -> str:
         return ", ".join(titles.get(name, name) for name in names if name)
 
-    outcome = listed(given.outcome)
+    outcome = titled(given.outcome)
     if given.event is not None:
         outcome += f", with the event “{fit.outcome.variable.spoken(str(given.event))}”"
     if given.bounds is not None:
@@ -137,11 +146,11 @@ def roles(fit: Fit) -> pd.DataFrame:
         "Grades, lowest first": ", ".join(fit.classes) if "order" in fit.outcome.keywords else None,
         "Counted over": given.exposure,
         "Out of": given.out_of,
-        "Predictors": listed(*given.predictors),
-        "Treatment": listed(given.treatment),
-        "Optional measurements": listed(*given.optional),
-        "Baseline": listed(given.baseline),
-        "Harm": listed(given.harm),
+        "Predictors": titled(*given.predictors),
+        "Treatment": titled(given.treatment),
+        "Optional measurements": titled(*given.optional),
+        "Baseline": titled(given.baseline),
+        "Harm": titled(given.harm),
         "Patient ID": given.patient_id,
         "Patients in a row": given.counts,
         "Sampling weight": given.weights,

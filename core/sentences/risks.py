@@ -102,6 +102,8 @@ class RiskVoice(ChanceVoice):
         names = [variable.title] if is_a_yes else spoken
         if all(map(means_death, names)):
             return "have died"
+        if all(name.casefold().startswith("died ") for name in names):
+            return f"have {listed([f'died {name[5:]}' for name in names], 'or')}"
         if len(variable.levels) == 2 and _says_nothing(names[0]):
             return "have had the event"
         words = listed([f"“{name}”" for name in names], "or")
@@ -133,24 +135,30 @@ class RiskVoice(ChanceVoice):
     def _gained(self, time: float, gain: float, lower: float, upper: float) -> str:
         unit = self.clock.duration_unit or "units of time"
         if len(self.variable.levels) > 2:
-            state = "with neither"
+            state = "before either happens"
         else:
             state = "alive" if self.phrase() == "have died" else "before it happens"
         span = f"Up to {self.clock.spoken(time)}, the average time {state} is"
-        ends = " and ".join(
-            f"{abs(end):,g} {'more' if end > 0 else 'less'}" if end else "none"
+        if lower == upper == 0:
+            return f"{span} the same."
+        ends = " to ".join(
+            f"{abs(end):,g} {'longer' if end > 0 else 'shorter'}" if end else "the same"
             for end in (lower, upper)
         )
+        if lower > 0 or upper < 0:
+            ends = "{:,g} to {:,g}".format(*sorted([abs(lower), abs(upper)]))
         if gain == 0:
-            return f"{span} about the same (the difference in {unit} is probably between {ends})."
+            return f"{span} about the same (in {unit}, probably from {ends})."
         size = f"{abs(gain):,g} {unit.removesuffix('s') if abs(gain) == 1 else unit}"
         doubt = "" if lower > 0 or upper < 0 else ", though that could be chance"
         return (
             f"{span} {size} {'longer' if gain > 0 else 'shorter'} {self.framing.cause('those')}"
-            f"{doubt} (probably between {ends})."
+            f"{doubt} (probably from {ends})."
         )
 
 
 def _says_nothing(name: str) -> bool:
     """As a status's own name, or its code, does."""
-    return name.casefold() in ("status", "event", "outcome") or not any(map(str.isalpha, name))
+    return name.casefold() in ("status", "fustat", "event", "outcome", "cnsr") or not any(
+        map(str.isalpha, name)
+    )

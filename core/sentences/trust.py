@@ -6,6 +6,7 @@ from ..applicability.support import FEWEST_SIMILAR
 from .answers import Answers, Said, say, say_plainly
 from .voice import Voice
 
+_FEW_PATIENTS = 100
 _SPARSE = (
     f"The cohort has fewer than {FEWEST_SIMILAR} similar patients, "
     "so this rests more on the model than on experience."
@@ -14,6 +15,11 @@ _SPARSE = (
 
 def withheld(reason: str) -> str:
     return f"No number can be given. {reason}"
+
+
+def few_patients(count: int) -> list[str]:
+    sentence = f"These numbers rest on only {count} patients, so take them as a rough guide."
+    return [sentence] if count < _FEW_PATIENTS else []
 
 
 def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:

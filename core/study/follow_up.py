@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ def candidates(cohort: Cohort, status: str, used: Collection[str] = ()) -> list[
     if not may_be_a_status(cohort, status):
         return []
     search = _Search(cohort, status)
-    return [*search.among_numbers(used), *search.among_dates()]
+    return [*search.among_numbers(used), *search.among_dates(), *search.between_numbers()]
 
 
 def statuses_of(cohort: Cohort, time: str) -> list[str]:
@@ -102,6 +103,22 @@ class _Search:
             yield Candidate(name, recipe)
         if not recipes and last_seen:  # With no start, it can only be asked about.
             yield Candidate(last_seen[0])
+
+    def between_numbers(self) -> Iterator[Candidate]:
+        """Ages, or days' numbers: one named for an end, and one that it never comes before."""
+        numbers = [name for name, kind in self.cohort.kinds.items() if kind == "number"]
+        ends = [n for n in numbers if role_names.says_end(n) and not self.cohort.levels(n, 20)]
+        for end, start in product(ends if role_names.says_status(self.status) else (), numbers):
+            both = pd.DataFrame({"start": self._values(start), "end": self._values(end)}).dropna()
+            spans = both.end - both.start
+            if (
+                len(both) > 0.8 * len(self.codes)
+                and both.start.min() > 0
+                and both.start.nunique() > 10
+                and abs(spans.quantile(0.005)) < spans.max() / 10
+                and both.start.corr(both.end) > 0.3
+            ):
+                yield Candidate(_unused_name(self.cohort, "Follow-up"), ("less", end, start))
 
     def _median_span(self, recipe: tuple[str, ...]) -> float:
         """0 if it is the same for all, and 1 while the dates are in doubt."""

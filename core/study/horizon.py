@@ -6,6 +6,7 @@ from ..applicability.follow_up import FEWEST_FOLLOWED, ROUNDING, FollowUp
 from ..arrays import Array
 from ..cohort.variable import Variable
 from ..errors import DataError
+from ..outcomes.outcome import FEWEST_EVENTS
 from ..sentences.reasons import too_late_reason
 from ..sentences.times import Clock, usual_horizon
 
@@ -36,3 +37,11 @@ def settled_horizon(
         reason = too_late_reason(clock, longest, is_treated=False)
         raise DataError(f"The horizon is {clock.spoken(given)}. {reason} Choose a shorter one.")
     return given
+
+
+def check_events_by(clock: Clock, had_event: np.ndarray, times: Array) -> None:
+    if (events := int((had_event & (times <= clock.horizon)).sum())) < FEWEST_EVENTS:
+        raise DataError(
+            f"The horizon is {clock.spoken(clock.horizon)}, and only {events} patients had the "
+            f"event by then. Choose a later one, in {clock.column.unit or 'the unit of follow-up'}."
+        )

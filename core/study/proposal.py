@@ -14,7 +14,7 @@ from ..cohort.names import label, match_column
 from ..cohort.table import Cohort
 from ..outcomes.survival.status import Coding
 from . import role_names
-from .follow_up import candidates
+from .follow_up import candidates, event_dates
 from .roles import Roles
 
 IHH_ROLES = Roles(
@@ -162,15 +162,19 @@ def _with_follow_up(cohort: Cohort, outcome: str) -> tuple[str, str | None]:
         for name in usable_columns(cohort)
         if role_names.says_status(name) and _may_be_an_outcome(name) and candidates(cohort, name)
     ]
-    if len(statuses) != 1 or (outcome != statuses[0] and role_names.says_outcome(outcome)):
-        return outcome, None
+    if len(statuses) != 1:
+        is_a_guess = not (role_names.says_outcome(outcome) or role_names.says_status(outcome))
+        return "" if is_a_guess and event_dates(cohort) else outcome, None
     first, *others = candidates(cohort, statuses[0])
+    if outcome not in (statuses[0], *first.recipe) and role_names.says_outcome(outcome):
+        return outcome, None
     is_plain = first.is_named and not first.recipe and cohort.kinds[first.name] == "number"
     return statuses[0], first.name if is_plain and not others else None
 
 
 def _may_be_an_outcome(name: str) -> bool:
-    return not (role_names.says_trait(name) or role_names.says_before(name) or names_an_age(name))
+    others = (role_names.says_trait, role_names.says_before, role_names.says_exposure, names_an_age)
+    return not any(says(name) for says in others)
 
 
 def _is_harm(cohort: Cohort, name: str) -> bool:

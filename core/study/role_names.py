@@ -49,6 +49,7 @@ _EXPOSURE = re.compile(
 )
 _LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news|alive)|follow|censor")
 _END_DATE = re.compile(r"(dateof)?(end|exit|stop|event|outcome|status)(date|dt)?|adt|dod")
+_ENDS = set("exit end death event last seen contact censoring or out".split())
 _OF_DATES = {"date", "of", "dt", "on", "datum"}
 _TIME = re.compile(r"[a-z]?times?|aval|t?stop|exit|time2|t|(time)?(days|weeks|months|years)")
 _TIMELIKE = re.compile(r"time|surv|duration|follow|(^| )(day|week|month|year|yr|fu|tte|dur)s?( |$)")
@@ -90,6 +91,7 @@ def says_before(name: str) -> bool:
 def says_later(name: str) -> bool:
     """That it was measured once treatment had begun."""
     is_later = bool(_parts(name) & _LATER or _LATER_VISIT.search(" ".join(words(name))))
+    is_later |= says_end(name)
     return (is_later or says_follow_up(name) or says_harm(name)) and (not says_before(name))
 
 
@@ -209,6 +211,12 @@ def says_date_of_event(name: str) -> bool:
     """Of a column of dates."""
     is_named = says_status(name) or says_outcome(name) or bool(_END_DATE.fullmatch(_glued(name)))
     return is_named and not says_last_seen(name)
+
+
+def says_end(name: str) -> bool:
+    """That it is the age, or the day's number, at which follow-up ended."""
+    parts = _parts(name) - {"age", "at", "of", "day", "date"}
+    return bool(parts) and parts <= _ENDS
 
 
 def event_of_date(name: str) -> str:

@@ -16,8 +16,9 @@ from ..errors import DataError
 from ..outcomes.choosing import Choice, choose, family_for_harm, outcome_columns
 from ..outcomes.misfit import Pilot
 from ..outcomes.outcome import Outcome
+from ..sentences.times import Clock
 from .arranging import arranged
-from .horizon import settled_horizon
+from .horizon import check_events_by, settled_horizon
 from .questions import check_settled
 from .roles import Roles
 
@@ -167,6 +168,8 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
             are_arms=bool(treatment and treatment.levels),
         )
         outcome = outcome.asking(horizon)
+        if roles.horizon:
+            check_events_by(Clock(outcome.columns[1], horizon), y[0] == 1, y[1])
     if choice.reason:
         notes.insert(0, f"'{outcome.variable.title}' {choice.words}.")
     roles = _with_defaults(roles, outcome, treatment)
@@ -305,6 +308,7 @@ def _with_defaults(roles: Roles, outcome: Outcome, treatment: Variable | None) -
         bounds=roles.bounds or outcome.bounds,
         good=outcome.evident_good if roles.good is None else bool(roles.good),
         control=_control(treatment, roles.control),
+        ruled_out=roles.ruled_out - {"order"},  # The family now says it.
     )
 
 

@@ -33,8 +33,9 @@ def choose(analysis: Analysis | None) -> Score:
     opening = None
     if analysis:
         options += [_Option(True, name) for name in explorer.score_columns(analysis.sample.cohort)]
-        outcome = analysis.sample.outcome.variable
-        opening = None if outcome.levels else _Option(True, outcome.name)
+        outcome = analysis.sample.outcome.tabulated()
+        own = _Option(True, outcome.name)
+        opening = own if outcome.has_mean and own in options else None
     token = analysis.token if analysis else ""
     for_data, *for_bounds, for_predictor = st.columns([3, 1, 1, 2])
     titles = analysis.sample.cohort.titles if analysis else {}

@@ -66,7 +66,7 @@ def _outcome(form: Form) -> None:
         form.text(
             "“12 of 100 patients like this …”",
             roles.phrase,
-            "such as: get pancreatitis",
+            f"such as: {'have had a relapse' if roles.time else 'get pancreatitis'}",
             lambda typed: {"phrase": typed.strip() or None},
         )
 

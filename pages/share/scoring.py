@@ -16,13 +16,14 @@ from core.study.study import Source
 
 from ..shared import intake, navigation, questions, receipt
 from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
-from ..shared.widgets import bullets, chart, download, kept, rows, say, table, view, working
+from ..shared.widgets import bullets, chart, download, kept, pick, rows, say, table, view, working
 
 _MOST_ROWS = 500
 _KEY = (
     "estimate: the chance, from 0 to 1, or the expected score; lower and upper: its 95% interval. "
     "benefit: the estimate less the same patient's under compared_with, so below 0 means less of "
-    "the outcome, whether that is good or bad. support: ok, "
+    "the outcome, whether that is good or bad; it is 0 for a patient who is listed with that very "
+    "treatment. support: ok, "
     "sparse (few similar patients) or outside."
 )
 
@@ -109,6 +110,7 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
     if _ask(to_score, view(("asked", *about), lambda: external_questions(fit, cohort, keywords))):
         return
     result = view(("external", *about), lambda: validate_externally(fit, cohort, **keywords))
+    say(result.verdict, "lead")
     left, right = st.columns(2, gap="large")
     with left:
         say(f"On the {result.rows:,} rows with an outcome and an estimate, with 95% intervals:")
@@ -117,7 +119,12 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
             say(f"Follow-up that names no unit is taken to be in {clock.column.unit}.", "note")
         table(tables.numeric(result.differences), "How these patients differ")
     with right:
-        for index, calibration in enumerate(result.calibrations):
-            chart(charts.calibration(calibration), f"Calibration {index + 1}")
-            name = f"“{fit.spoken_classes[index]}”. " if fit.spoken_classes else ""
-            say(name + tables.calibration(calibration), "note")
+        index = fit.outcome.usual_class
+        if names := fit.spoken_classes:
+            places = list(range(len(names)))
+            index = pick("Outcome", places, index, model.token, format_func=names.__getitem__)
+        chart(charts.calibration(result.calibrations[index]), "Calibration")
+        say(tables.calibration(result.calibrations[index]), "note")
+        if result.events:
+            chart(charts.decision_curve({"This model": result.events[index]}), "Decision curve")
+            say("The model helps at thresholds where its curve lies above both grey lines.", "note")

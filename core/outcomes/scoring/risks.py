@@ -115,7 +115,9 @@ class JudgedRisks(JudgedChances):
 
     def _observed_over_expected(self) -> Score:
         observed = self._risk_sets.incidence(np.array(self.horizon))
-        return Score("observed_over_expected", *(float(end) / self._expected for end in observed))
+        return Score(
+            "observed_over_expected", *(float(end) / max(self._expected, 1e-12) for end in observed)
+        )
 
     def _weighted_within(self, strata: list[np.ndarray] | list[slice]) -> JudgedChances:
         plain = self._everyone.weights

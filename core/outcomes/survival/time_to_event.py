@@ -51,7 +51,7 @@ class TimeToEvent(Outcome):
     takes_phrase = True
     shares_scales = False
     has_intercept = False
-    drift = Drift("over_time", "Does it hold over time?", "with time", OVER_TIME)
+    drift = Drift("Does it hold over time?", "with time", OVER_TIME)
     sceptical_priors = FOR_HAZARDS
 
     grid: TimeGrid = field(default=_NOT_LEARNED, repr=False)

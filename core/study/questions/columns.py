@@ -35,12 +35,18 @@ def doubted_values(cohort: Cohort, roles: Roles, strictly: bool = False) -> Iter
     for doubt in cohort.doubts(filter(None, names)):
         if _role_explains(roles, doubt):
             continue
-        is_harmless = (
-            (doubt.kind, doubt.column) == ("stray", roles.outcome)
-            and not (strictly or cohort.levels(roles.outcome, MOST_GRADES // 2))
-            and choose(cohort, roles.outcome_request).kind.resists_strays
-        )
+        is_harmless = not strictly and _is_ignored(cohort, roles, doubt)
         yield replace(doubt, has_default=True) if is_harmless else doubt
+
+
+def _is_ignored(cohort: Cohort, roles: Roles, doubt: Question) -> bool:
+    """One stray among amounts is. Among a few grades, it would change the kind of model."""
+    name = roles.outcome
+    if (doubt.kind, doubt.column) != ("stray", name) or cohort.levels(name, MOST_GRADES // 2):
+        return False
+    rows = cohort.in_doubt(name)
+    is_alone = rows is not None and rows.sum() == 1
+    return is_alone and choose(cohort, roles.outcome_request).kind.resists_strays
 
 
 def _role_explains(roles: Roles, doubt: Question) -> bool:

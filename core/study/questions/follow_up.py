@@ -57,6 +57,8 @@ def _as_follow_up(candidate: Candidate) -> Answer:
     words = " or else ".join(columns)
     if kind == "days":
         words = f"From {columns[0]} to {' or else '.join(columns[1:])}"
+    elif kind == "less":
+        words = f"From {columns[1]} to {columns[0]}"
     return Answer(words, {"derive": {name: recipe}}, {"time": name})
 
 
