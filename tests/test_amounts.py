@@ -225,7 +225,7 @@ def test_a_bounded_scores_effects_are_in_its_own_units_too():
     [
         (lambda rng, x: rng.normal(130 + 5 * x, 12).round(), "normal", "scatter evenly"),
         (lambda rng, x: rng.normal(3 * x, 1), "normal", "scatter evenly"),
-        (lambda rng, x: rng.normal(5 + x, 2).round().clip(0, 10), "ordinal", "from 0 to 10"),
+        (lambda rng, x: rng.normal(5 + x, 2).round().clip(0, 10), "ordinal", "from 0 to 10."),
         (lambda rng, x: 20 * rng.integers(0, 6, len(x)), "ordinal", "from 0 to 100"),
         (lambda rng, x: rng.negative_binomial(1, 0.1, len(x)), "negative-binomial", "tail off"),
         (lambda rng, x: 1 + rng.negative_binomial(1, 0.15, len(x)), "amount", "lowest|skewed"),

@@ -249,3 +249,27 @@ def test_the_horizon_and_the_curves_follow_the_drag(visitor):
     assert len(curves) == 4 and page.locator("#icons .competing").count() > 0
     found = Axe().run(page, "[data-testid^=stBidiComponent]").response
     assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []
+
+
+def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
+    visitor.upload(path := ROOT / "data" / "example-stroke.csv")
+    visitor.fit()
+    fit = core.fit(core.read_cohort(path), "Rankin outcome", ["Age", "Sex", "Arm"])
+    page = visitor.page
+    page.get_by_label("Female").check()
+    visitor.settle()
+    patient = {"Sex": "Female", "Arm": "Clot removal"} | values(visitor, "Age")
+    box = page.get_by_role("slider", name="to speak of").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    for cut in (1, 4, 3):
+        page.mouse.move(box["x"] + cut / 5 * box["width"], box["y"] + box["height"] / 2)
+        chance = fit.predict(patient, at_most=cut).estimate[0]
+        assert visitor.headline().startswith(spoken(chance))
+        assert visitor.headline().endswith(f"{cut} or better")
+        widths = page.locator("#shift rect").evaluate_all("all => all.map(a => a.getBBox().width)")
+        assert round(100 * sum(widths[: cut + 1]) / sum(widths[:7])) == round(100 * chance)
+    page.mouse.up()
+    assert b"3 or better" in visitor.settle().download("Handout")
+    found = Axe().run(page, "[data-testid^=stBidiComponent]").response
+    assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []

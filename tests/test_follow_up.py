@@ -310,5 +310,7 @@ def test_another_hospitals_coding_of_the_status_is_asked_about():
     found = core.validate_externally(fit, theirs, censored=1)
     assert found.scores == core.validate_externally(fit, data).scores
     assert "too low" not in found.verdict
-    sicker = core.validate_externally(fit, data.assign(t=DAYS.where(~DIED, DAYS // 4)))
+    sicker = core.validate_externally(
+        fit, data.assign(t=DAYS // 2, y=(DIED | (DAYS % 2 > 0)) * 1), at=1000
+    )
     assert "too low on average" in sicker.verdict

@@ -133,7 +133,9 @@ def _next_damping(damping: float, share_of_foreseen_gain: float) -> float:
 
 
 def _is_on_plateau(likelihood: Likelihood, climb: Climb) -> bool:
-    """A network's valleys are curved and nearly flat, so it stops when they no longer pay."""
-    if likelihood.model.formula.is_linear or len(climb.gains) < 10:
+    """Some valleys are curved and nearly flat, so a climb stops when they no longer pay."""
+    model = likelihood.model
+    has_valleys = not model.formula.is_linear or (model.outcome.drifts and likelihood.penalised)
+    if not has_valleys or len(climb.gains) < 10:
         return False
     return sum(climb.gains[-10:]) < max(0.3, 1e-4 * likelihood.patients)

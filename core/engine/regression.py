@@ -123,8 +123,8 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
         return regression
     evidence = [Evidence.about(block, peak.gaussian) for block in model.learned_blocks]
     mean, covariance = integrate_scales(evidence, peak.gaussian, peak.expansion.information)
-    if not model.formula.is_linear:
-        mean = peak.gaussian.mean  # A straight move would leave a network's curved valley.
+    if not model.formula.is_linear or _leaves_the_valley(likelihood, peak, mean):
+        mean = peak.gaussian.mean
     # A term with a scale for each linear predictor is there if it is in any of them.
     by_presence = sorted(evidence, key=lambda found: found.presence)
     presence = {found.block.term: found.presence for found in by_presence}
@@ -141,3 +141,11 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
         presence=tuple(presence.get(term, 1.0) for term in range(len(model.formula.terms))),
         range_factor=range_factor,
     )
+
+
+def _leaves_the_valley(likelihood: Likelihood, peak: Peak, mean: Array) -> bool:
+    """Whether a long straight move loses far more than the quadratic foresaw."""
+    step = mean - peak.gaussian.mean
+    if not likelihood.model.outcome.drifts or np.abs(step).max() < 0.1:
+        return False
+    return not likelihood.expand(mean).value > peak.expansion.moved(step).value - 2

@@ -40,9 +40,13 @@ from .score import ScoreOutcome
 
 _SLIP = 1e-3
 """The chance of one. Its place on the ruler is then Cauchy's."""
-_NARROWEST = 1e-4
+_NARROWEST = 4e-3
 _FAR = 1e6
 """These two are lengths on the ruler."""
+_MOST_DRIFT = 2.0
+_MOST_SKEW = 1.0
+_MOST_TAIL = 0.45
+"""g, κ and log δ level off at these, since tied outcomes or a far patient could carry them off."""
 _NODES = np.linspace(-4.5, 4.5, 28)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
@@ -90,10 +94,11 @@ class Amount(ScoreOutcome):
         """The two ends that a value stands for, its chance as a slip, and the log of its width."""
         ruler = self.ruler
         middle = ruler.to_ruler(y[0])
-        lower = np.minimum(ruler.to_ruler(y[0] - ruler.step / 2), middle - _NARROWEST)
-        upper = np.maximum(ruler.to_ruler(y[0] + ruler.step / 2), middle + _NARROWEST)
+        reach = np.maximum(ruler.step / 2, _reach_of_heaps(y[0]))
+        lower = np.minimum(ruler.to_ruler(y[0] - reach), middle - _NARROWEST)
+        upper = np.maximum(ruler.to_ruler(y[0] + reach), middle + _NARROWEST)
         as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
-        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], ruler.step)
+        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], 2 * reach)
         is_below = (ruler.has_floor & (y[0] == ruler.low)) | (upper < ruler.fences[0])
         is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
         is_censored = is_below | is_above
@@ -170,7 +175,7 @@ class Amount(ScoreOutcome):
             slopes += [-in_angle, in_angle * tail * np.arcsinh(errors) - in_error * errors]
             slopes += list((self._bends * self._h_slopes(eta)) @ self._lengths(places) * in_h)
         density = (1 - _SLIP) * np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)
-        return scores, End(density, -scores, np.stack(slopes))
+        return scores, End(density, -scores, _through_bounds(eta, slopes))
 
     def _errors(self, eta: Any, places: Any) -> Any:
         return (self._h_slopes(eta) @ self._lengths(places) - eta[0]) / self._spread(eta)
@@ -186,17 +191,18 @@ class Amount(ScoreOutcome):
 
     def _spread(self, eta: Any) -> Any:
         """It starts wide, so that no group of patients is taken for slips before f has seen it."""
-        log_spread = eta[1] + eta[2] + self.ruler.log_spread + 0.5
+        log_spread = _bounded(eta[1], _MOST_DRIFT) + eta[2] + self.ruler.log_spread + 0.5
         return self._skew_and_tail(eta)[1] * eta.__array_namespace__().exp(log_spread.clip(-12, 9))
 
     def _skew_and_tail(self, eta: Any) -> tuple[Any, Any]:
         if not self.ruler.knots:
             return 0.0, 1.0
-        return eta[3, 0], eta.__array_namespace__().exp(eta[4, 0])
+        log_tail = _bounded(eta[4, 0], _MOST_TAIL)
+        return _bounded(eta[3, 0], _MOST_SKEW), eta.__array_namespace__().exp(log_tail)
 
     def _h_slopes(self, eta: Any) -> Any:
         """In each of its pieces. Their geometric mean is 1."""
-        return eta.__array_namespace__().exp(eta[5:, 0] @ self._bends)
+        return eta.__array_namespace__().exp((eta[5:, 0] @ self._bends).clip(-20, 20))
 
     def _lengths(self, places: Any) -> Any:
         """How much of the way from 0 to each place lies in each of h's pieces."""
@@ -249,7 +255,7 @@ class Amount(ScoreOutcome):
             in_pieces = np.einsum("knp,np->kp", lengths, in_h)
             slopes += list(-(self._bends * self._h_slopes(eta)) @ in_pieces)
         means = self._means(values)
-        relative = np.stack(slopes) / (self.scaling.width * means)
+        relative = _through_bounds(eta, slopes) / (self.scaling.width * means)
         return LinkedMeans(np.log(means)[None], relative[:, None])
 
     def unlink(self, linked: Array) -> Array:
@@ -280,7 +286,7 @@ class Amount(ScoreOutcome):
     def _limits(self) -> tuple[float, float]:
         """Of the distribution. An open tail is followed well beyond the values that were seen."""
         ruler = self.ruler
-        beyond = 9 * self.scaling.width
+        beyond = 2 * self.scaling.width
         low = ruler.low if ruler.has_floor else max(ruler.low - beyond, self.scaling.origin)
         return low, ruler.high if ruler.has_ceiling else ruler.high + beyond
 
@@ -308,7 +314,36 @@ class Amount(ScoreOutcome):
         return MeanVoice(self.variable, framing, span=self.span, is_whole=is_whole)
 
 
+def _reach_of_heaps(values: Array) -> Array:
+    """A value that many patients share stands for all that lie nearer to it than to another heap.
+
+    Otherwise the likelihood could be made as high as one likes, by a spike on each.
+    """
+    distinct, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    is_a_heap = counts >= max(3, len(values) / 100)
+    is_a_heap[[0, -1]] = False  # Those are a floor and a ceiling.
+    if is_a_heap.sum() < 2:
+        return np.zeros_like(values)
+    gaps = np.diff(distinct[is_a_heap])
+    reaches = np.zeros_like(distinct)
+    reaches[is_a_heap] = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)) / 2
+    return np.minimum(reaches, np.subtract(*np.quantile(values, [0.9, 0.1])) / 8)[place]
+
+
 def _between(lower: Any, upper: Any, normal_cdf: Any) -> Any:
     """The chance that it is no slip and lies there, taken in the tail where digits are kept."""
     side = 1 - 2 * (lower + upper > 0)
     return (1 - _SLIP) * side * (normal_cdf(side * upper) - normal_cdf(side * lower))
+
+
+def _bounded(values: Any, bound: float) -> Any:
+    return bound * values.__array_namespace__().tanh(values / bound)
+
+
+def _through_bounds(eta: Array, slopes: list[Array]) -> Array:
+    """From slopes in the bounded parts to those in η."""
+    stacked = np.stack(slopes)
+    for part, bound in {1: _MOST_DRIFT, 3: _MOST_SKEW, 4: _MOST_TAIL}.items():
+        if part < len(eta):
+            stacked[part] *= 1 - np.tanh(eta[part] / bound) ** 2
+    return stacked

@@ -67,7 +67,8 @@ def outcome_columns(request: Request) -> tuple[str, ...]:
 def choose(cohort: Cohort, request: Request, find_pilot: FindPilot | None = None) -> Choice:
     """With no predictors, by the outcome's own values."""
     if kind := _stated_kind(request):
-        return Choice(kind)
+        is_implied = request.exposure and request.family is None
+        return Choice(kind, f"it was counted over '{request.exposure}'" if is_implied else "")
     name = request.column
     if request.bounds is None:
         if request.event is not None:
@@ -126,22 +127,25 @@ def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) 
     """The textbook family whose support fits, unless the data deny it."""
     if len(pilot.y) < _FEWEST_TO_TELL or np.ptp(pilot.y) == 0:
         return Choice(Amount, "there are too few patients to tell its shape")
-    is_a_scale = _is_a_scale(cohort.levels(request.column, _MOST_STEPS + 1), len(values))
-    if not is_a_scale and Ruler.learn(pilot.y, None).are_wild(pilot.y).any():
+    levels = cohort.levels(request.column, _MOST_STEPS + 1)
+    if Ruler.learn(pilot.y, None).are_wild(pilot.y).any() and not _is_evenly_spaced(levels):
         return Choice(Amount, "a value lies far beyond the rest, and so is given no weight")
+    has_few = len(values) >= (2 if _is_evenly_spaced(levels) else 8) * len(levels) > 0
     says_count = values.max() > 10 or names_a_count(cohort.title(request.column))
-    if _may_be_counts(values) and (says_count or not is_a_scale) and fits_as_a_count(pilot):
+    if _may_be_counts(values) and (says_count or not has_few) and fits_as_a_count(pilot):
         return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")
-    if is_a_scale:
-        steps = f"{label(float(values.min()))} to {label(float(values.max()))}"
-        return Choice(Ordinal, f"it takes only a few evenly spaced values, from {steps}")
+    if has_few and len(levels) > 2:
+        return Choice(
+            Ordinal, f"it takes only {len(levels)} values, from {levels[0]} to {levels[-1]}"
+        )
     if misfit := misfit_of_normal(pilot):
         return Choice(Amount, misfit)
     return Choice(Normal, "its values scatter evenly about the model, with one spread")
 
 
-def _is_a_scale(levels: tuple[str, ...], rows: int) -> bool:
-    if not 3 <= len(levels) <= rows / 2:
+def _is_evenly_spaced(levels: tuple[str, ...]) -> bool:
+    """As the steps of a short scale are, though some may be unused."""
+    if len(levels) < 3:
         return False
     grades = np.array(levels, float)
     steps = (grades - grades[0]) / np.diff(grades).min()

@@ -48,8 +48,8 @@ class Ruler:
         inner = inner if len(np.unique(inner)) > 2 else some
         shift = _straightening_shift(some, inner)
         ruler = cls(is_log=shift is not None, shift=shift or 0.0, step=_step(some))
-        low, centre, high = np.quantile(ruler.to_ruler(inner), ndtr([-1.5, 0, 1.5]))
-        width = (high - low) / 3 or float(np.ptp(ruler.to_ruler(values))) or 1.0
+        low, centre, high = np.quantile(ruler._straightened(inner), ndtr([-1.5, 0, 1.5]))
+        width = (high - low) / 3 or float(np.ptp(ruler._straightened(values))) or 1.0
         ruler = replace(ruler, centre=_rounded(centre, width), width=float(f"{width:.2g}"))
         ordered = np.sort(values)
         places = ruler.to_ruler(ordered)
@@ -81,9 +81,10 @@ class Ruler:
         return (values < self.low) | (values > self.high)
 
     def to_ruler(self, values: Array) -> Array:
-        if self.is_log:
-            values = np.log(np.maximum(values + self.shift, 1e-300))
-        return ((values - self.centre) / self.width).clip(-_LONGEST, _LONGEST)
+        return ((self._straightened(values) - self.centre) / self.width).clip(-_LONGEST, _LONGEST)
+
+    def _straightened(self, values: Array) -> Array:
+        return np.log(np.maximum(values + self.shift, 1e-300)) if self.is_log else values
 
     def to_amount(self, places: Array) -> tuple[Array, Array]:
         """The amount at each place, and its slope there."""

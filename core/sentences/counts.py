@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cohort.variable import Variable
 from ..intervals import RANGE_LEVEL
-from .answers import Answers, Said, say
+from .answers import Answers, Said, say, say_plainly
 from .chances import people
 from .means import MeanVoice
 from .times import Clock
@@ -33,6 +33,10 @@ class CountVoice(MeanVoice):
 
     def sentences(self, answers: Answers, before: np.ndarray) -> dict[str, Said]:
         said = super().sentences(answers, before)
+        said["headline"] = say_plainly(
+            f"is the expected count of {self.variable.title} for patients like this",
+            when=answers.answered,
+        )
         if answers.none is not None:
             none, control = (np.rint(100 * chances) for chances in answers.none)
             control = np.where(answers.compared(0), control, np.nan)

@@ -33,11 +33,11 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
         sentences.append(f"Outcome: {table.title(roles.outcome)}, {_outcome(table, roles)}")
     if roles.outcome and roles.time:
         sentences += _follow_up(cohort, table, roles, roles.time)
-    if roles.outcome and roles.exposure:
-        span = _values(table, roles.exposure, as_categories=False)
-        sentences.append(f"Counted over {table.title(roles.exposure)}, {span}")
     if roles.outcome and (choice := choice_so_far(cohort, roles)) and choice.reason:
         sentences.append(f"It {choice.words}")
+    if roles.outcome and roles.exposure:
+        span = _values(table, roles.exposure, as_categories=False)
+        sentences.append(f"Time that it covers: {table.title(roles.exposure)}, {span}")
     if roles.treatment:
         sentences.append(f"Treatment: {table.title(roles.treatment)}, {_treatment(table, roles)}")
         if knows_design:

@@ -126,8 +126,8 @@ GAPS = ScalePrior(2.0)
 """For the log of each gap between two grades' cuts, against the cohort's own."""
 
 SPREAD = ScalePrior(10.0)
-SKEW = ScalePrior(0.4, 0.6, presence=0.5)
-TAIL = ScalePrior(0.25, 0.6, presence=0.4)
+SKEW = ScalePrior(0.3)
+TAIL = ScalePrior(0.12)
 AMOUNT_BEND = ScalePrior(0.2, 0.8, presence=0.6)
 AMOUNT_CURVE = ScalePrior(0.15, 0.9, presence=0.4)
 """For how an amount departs from a Normal or a log-Normal."""
