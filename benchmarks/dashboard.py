@@ -91,7 +91,7 @@ class Visitor:
         )
         return " ".join(ready.inner_text().split())
 
-    def settle(self) -> "Visitor":
+    def settle(self) -> Visitor:
         for _ in range(2):
             self.page.wait_for_timeout(250)
             self.page.wait_for_selector("[data-test-script-state=notRunning]")

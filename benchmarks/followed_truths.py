@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-Hazards = tuple[np.ndarray, np.ndarray | float]
+type Hazards = tuple[np.ndarray, np.ndarray | float]
 """The cumulative hazards of the event and of what competes with it, by patient and time."""
-Truth = Callable[[np.ndarray, np.ndarray, np.ndarray], Hazards]
+type Truth = Callable[[np.ndarray, np.ndarray, np.ndarray], Hazards]
 """Of the years, a patient's prognostic score, and 1 for one who had a working drug."""
 _YEARS = np.linspace(0, 10, 401)
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from core.arrays import Array
 
-Truth = Callable[[Array, Array, np.random.Generator], Array]
+type Truth = Callable[[Array, Array, np.random.Generator], Array]
 """From each patient's prognosis, and the share of the drug's effect that they get."""
 _CUTS = np.array([-2.2, -1.2, -0.4, 0.3, 1.2, 2.0])
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-Truth = Callable[[np.ndarray, np.ndarray], np.ndarray]
+type Truth = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 TRUTHS: dict[str, Truth] = {
     "straight": lambda age, dose: -1 - 0.04 * (age - 50) + 2.5 * dose,

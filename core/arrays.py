@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Indices = NDArray[np.intp]
+type Array = NDArray[np.float64]
+type Indices = NDArray[np.intp]
 
 
 def contrasts(levels: int) -> Array:
@@ -44,3 +44,9 @@ def round_step(span: float) -> float:
     """The largest of ..., 0.1, 0.2, 0.5, 1, 2, 5, ... that does not exceed `span`."""
     power = 10.0 ** np.floor(np.log10(span) + 1e-9)
     return float(power * max(m for m in (1, 2, 5) if m * power <= span * (1 + 1e-8)))
+
+
+def joined(arrays: list[Array], axis: int) -> Array:
+    """With no copy where only one has anything in it."""
+    filled = [array for array in arrays if array.shape[axis]] or arrays[:1]
+    return filled[0] if len(filled) == 1 else np.concatenate(filled, axis=axis)

@@ -23,14 +23,14 @@ class Interval(NamedTuple):
     lower: Array
     upper: Array
 
-    def map(self, function: Callable[[Array], Array]) -> "Interval":
+    def map(self, function: Callable[[Array], Array]) -> Interval:
         return Interval(function(self.value), function(self.lower), function(self.upper))
 
-    def times(self, factor: float | Array) -> "Interval":
+    def times(self, factor: float | Array) -> Interval:
         ends = factor * self.lower, factor * self.upper
         return Interval(factor * self.value + 0.0, np.minimum(*ends), np.maximum(*ends))
 
-    def at(self, index: int) -> "Interval":
+    def at(self, index: int) -> Interval:
         """One position on the first axis, which is usually the class."""
         return self.map(lambda values: values[index])
 
@@ -41,7 +41,7 @@ class Range(NamedTuple):
     low: Array
     high: Array
 
-    def map(self, function: Callable[[Array], Array]) -> "Range":
+    def map(self, function: Callable[[Array], Array]) -> Range:
         return Range(function(self.low), function(self.high))
 
 

@@ -2,10 +2,8 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
-
-T = TypeVar("T")
 
 
 def new_token() -> str:
@@ -24,7 +22,7 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._results
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             if key in self._results:
                 self._results[key] = self._results.pop(key)

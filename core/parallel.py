@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-T = TypeVar("T")
-R = TypeVar("R")
 # Between calls that release it, the threads queue for Python's lock, so more would not help.
 THREADS = min(os.cpu_count() or 1, 4)
 
@@ -19,7 +17,7 @@ def serial_blas() -> Any:
     return _controller().limit(limits=1, user_api="blas")
 
 
-def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def each[T, R](function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if len(items) == 1:
         return [function(items[0])]
     with serial_blas(), ThreadPoolExecutor(THREADS) as pool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Progress = Callable[[float, str], None]
+type Progress = Callable[[float, str], None]
 """Called with the share of the work that is done, and what is being done."""
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import beta, expit
 
 from . import pinned
 
@@ -30,7 +31,20 @@ def test_a_version_1_model_gives_the_numbers_that_it_was_released_with(released,
     fit, expected = released[case]
     found = pinned.numbers(fit)
     for name, values in expected.items():
-        np.testing.assert_allclose(found[name], values, rtol=1e-7, atol=1e-9, err_msg=name)
+        # The archive's Kumaraswamy means hold the error of JAX 0.10's log-Beta, up to 1e-6.
+        is_a_mean = name.startswith(("predict", "score", "benefit", "range"))
+        atol = 1e-6 if is_a_mean and case.startswith("kumaraswamy") else 1e-9
+        np.testing.assert_allclose(found[name], values, rtol=1e-7, atol=atol, err_msg=name)
+
+
+@pytest.mark.parametrize("shape", pinned.SHAPES)
+def test_a_version_1_kumaraswamy_mean_is_scipys(released, shape):
+    fit = released[f"kumaraswamy {shape}"][0]
+    patients = pinned.PATIENTS[:3]
+    log_odds, log_a = fit.joint.regression.eta(fit.read(patients).x)
+    a = np.exp(log_a)
+    b = np.log(0.5) / np.log1p(-(expit(log_odds) ** a))
+    np.testing.assert_allclose(fit.predict(patients).estimate, b * beta(1 + 1 / a, b), rtol=1e-11)
 
 
 @pytest.mark.parametrize("case", SENTENCES)

@@ -27,7 +27,7 @@ class FollowUp(NamedTuple):
         treatments: Array | None,
         are_arms: bool = False,
         share: float = 0.0,
-    ) -> "FollowUp":
+    ) -> FollowUp:
         """With `share`, at least that much of each arm must still be followed."""
         if treatments is None:
             treatments = np.zeros(len(times))

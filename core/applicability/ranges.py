@@ -32,7 +32,7 @@ class StudiedRange:
     """The values of a number that has only a few."""
 
     @classmethod
-    def of_category(cls, codes: Array, levels: int) -> "StudiedRange":
+    def of_category(cls, codes: Array, levels: int) -> StudiedRange:
         counts = np.bincount(codes.astype(np.intp), minlength=levels)
         shares = np.where(counts < FEWEST_IN_GROUP, 0, counts / len(codes)).round(2)
         return cls(
@@ -47,7 +47,7 @@ class StudiedRange:
         )
 
     @classmethod
-    def of_number(cls, x: Array, bands: int, is_treatment: bool) -> "StudiedRange":
+    def of_number(cls, x: Array, bands: int, is_treatment: bool) -> StudiedRange:
         low = float(x.min())
         high = float(x.max())
         ordered = np.sort(x[thinned(len(x), _MOST_ROWS)])

@@ -69,7 +69,7 @@ class Support:
         outcomes: Array,
         weights: Array,
         times: Array | None = None,
-    ) -> "Support":
+    ) -> Support:
         """`outcomes` has a row for each mean that the model gives. `times` are of follow-up."""
         ranges = _learn_ranges(variables, x, treatment, weights.sum())
         rows = thinned(x.shape[1], _GROUPED_ROWS)

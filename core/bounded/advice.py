@@ -24,7 +24,7 @@ from ..study.study import Study
 from . import transforms
 from .transforms import Bounds
 
-Transformation = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
+type Transformation = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From the training scores: what to regress, and the way back before any clipping."""
 
 

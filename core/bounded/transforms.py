@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..errors import DataError
 from ..outcomes.bounded import check_bounds, check_inside
 
-Bounds = tuple[float, float]
+type Bounds = tuple[float, float]
 UNIT: Bounds = (0.0, 1.0)
 
 

@@ -149,7 +149,7 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     if counted:
         values = labelled(cohort, name)
         codes = values.codes
-        positions = np.arange(len(values.categories))
+        positions = np.arange(len(values.categories), dtype=float)
         x_axis = axis(cohort.title(name), values.categories)
     else:
         measured = numbers(cohort, name)
@@ -160,7 +160,7 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     traces = []
     for style, (label, rows) in zip(_styles(len(groups)), groups, strict=True):
         tally = np.bincount(codes[rows & (codes >= 0)], minlength=len(positions))
-        trace = theme.bars(positions, 100 * tally / max(tally.sum(), 1), label, style)
+        trace = theme.bars(positions, 100 * tally / max(int(tally.sum()), 1), label, style)
         traces.append(trace | {"opacity": 1 if counted else 0.6})
     mode = "group" if counted else "overlay"
     return theme.figure(traces, x_axis, "% of the group", height=280, barmode=mode, bargap=0.08)

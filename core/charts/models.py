@@ -14,7 +14,7 @@ from . import theme
 from .cohort import patients
 from .theme import Trace, axis, with_unit
 
-Points = tuple[Array, Array, pd.Categorical]
+type Points = tuple[Array, Array, pd.Categorical]
 
 
 def _axis(variable: Variable, **more: object) -> dict:

@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-Trace = dict[str, Any]
+type Trace = dict[str, Any]
 
 BLUE = "#1f83c4"
 ORANGE = "#e08a00"
@@ -183,7 +183,8 @@ def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, index: int = 0) -> Tr
 
 def whiskers(estimate: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> dict[str, Any]:
     """For a trace's `error_x` or `error_y`."""
-    return {"array": np.subtract(upper, estimate), "arrayminus": np.subtract(estimate, lower)}
+    middle = np.asarray(estimate, float)
+    return {"array": np.asarray(upper) - middle, "arrayminus": middle - np.asarray(lower)}
 
 
 def heat(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Trace:

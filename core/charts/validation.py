@@ -63,6 +63,6 @@ def resampled(estimates: Array, from_all: float, measure: str) -> Figure:
     tally, edges = np.histogram(estimates, 15)
     traces = [
         theme.bars((edges[1:] + edges[:-1]) / 2, tally),
-        theme.line([from_all, from_all], [0, tally.max()], "The whole cohort's answer", 1),
+        theme.line([from_all, from_all], [0, int(tally.max())], "The whole cohort's answer", 1),
     ]
     return theme.figure(traces, measure, "Resampled cohorts", height=260)

@@ -61,7 +61,7 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
     runpy.run_module("streamlit", run_name="__main__")
 
 
-def _read(file: str, given: dict[str, Any], *other_inputs: str) -> "Cohort":
+def _read(file: str, given: dict[str, Any], *other_inputs: str) -> Cohort:
     from ..cohort.reader import read_cohort
 
     inputs = {Path(path).resolve() for path in (file, *other_inputs)}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .question import Question
 
-Kind = Literal["number", "category", "date", "ID", "free text", "empty"]
+type Kind = Literal["number", "category", "date", "ID", "free text", "empty"]
 MOST_LEVELS = 100
 
 
@@ -45,7 +45,7 @@ class Column:
         signs = signs.replace({"≤": "<=", "≥": ">=", "+": ">="})
         return signs if signs.notna().any() else None
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         """A row of -1 is a gap."""
 
         def taken(series: pd.Series) -> pd.Series:

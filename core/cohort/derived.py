@@ -16,7 +16,7 @@ from .names import find_column, fold, label, match_column, natural_order, quoted
 from .numbers import as_numbers
 from .units import conversions, factor
 
-Columns = Mapping[str, Column]
+type Columns = Mapping[str, Column]
 TWO_PARTS = r"^\s*(\d+(?:[.,]\d+)?)\s*/\s*(\d+(?:[.,]\d+)?)\s*[^\d/]*$"
 
 

@@ -113,7 +113,7 @@ def _odd_numbers(read: AsRead, name: str) -> Question | None:
     return None
 
 
-def _suspects(read: AsRead, name: str) -> Iterator[tuple["_OddNumbers", list[float], Array]]:
+def _suspects(read: AsRead, name: str) -> Iterator[tuple[_OddNumbers, list[float], Array]]:
     """Each kind of odd number that a column has, those numbers, and the values that are left."""
     column = read.columns[name]
     if column.kind != "number":

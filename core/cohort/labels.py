@@ -17,7 +17,7 @@ class Labels:
     """A column, one of its values, and that value's words."""
 
     @classmethod
-    def of(cls, given: Any, names: Iterable[str]) -> "Labels":
+    def of(cls, given: Any, names: Iterable[str]) -> Labels:
         """From a column to its words, to a mapping of its values' words, or to a pair of both."""
         if isinstance(given, Labels):
             return given
@@ -35,7 +35,7 @@ class Labels:
                     columns.append((name, _tidy(part)))
         return cls(tuple(columns), tuple(values))
 
-    def over(self, others: "Labels") -> "Labels":
+    def over(self, others: Labels) -> Labels:
         """These, and the others' wherever these are silent. Empty words remove a label."""
         columns = dict([*others.columns, *self.columns])
         values = {(name, value): words for name, value, words in (*others.values, *self.values)}

@@ -86,7 +86,7 @@ class Readings:
     """Such as ">60" or "80+", whose value is the limit."""
 
     @classmethod
-    def of(cls, cells: pa.Array) -> "Readings":
+    def of(cls, cells: pa.Array) -> Readings:
         parts = pc.extract_regex(cells, _CELL)
         limit, sign, currency, digits, power, or_more, unit = (
             pc.fill_null(part, "") for part in parts.flatten()

@@ -34,7 +34,7 @@ def codes(values: Array) -> list[float]:
         # From the inside out: a suspect near the ordinary values becomes one of them.
         accepted = ordinary
         for suspect in reversed(suspects):
-            if len(accepted) > 1 and is_far(suspect, counts[distinct == suspect][0], accepted):
+            if len(accepted) > 1 and is_far(suspect, int(counts[distinct == suspect][0]), accepted):
                 found.append(suspect)
             else:
                 accepted = np.sort([*accepted, suspect])
@@ -154,7 +154,7 @@ def _is_far_above(code: float, rows: int, others: Array) -> bool:
     # Many rows of 999 need only stand clear of the steps between the other values.
     is_a_heap = code in _NINES and rows >= 3 and gap > max(2 * np.diff(others).max(), code / 10)
     is_off_a_scale = code == 9 and rows >= 2 and gap >= 4 and (np.diff(others) == 1).all()
-    return is_a_heap or is_off_a_scale or gap > _least_gap(code, span=others[-1] - others[0])
+    return bool(is_a_heap or is_off_a_scale or gap > _least_gap(code, span=others[-1] - others[0]))
 
 
 def _is_far_below(code: float, rows: int, others: Array) -> bool:

@@ -8,7 +8,7 @@ from ..errors import DataError
 from .name_hints import names_an_id
 from .names import label, match_column, quoted
 
-Values = str | float | Iterable[str | float]
+type Values = str | float | Iterable[str | float]
 ByColumn = Values | Mapping[str, Values] | None
 """Values for every column, or a mapping from a column's name ("*" for all) to its values."""
 

@@ -75,7 +75,7 @@ class Cohort:
 
     # Its rows
 
-    def take(self, rows: np.ndarray | slice) -> "Cohort":
+    def take(self, rows: np.ndarray | slice) -> Cohort:
         positions = np.arange(len(self.frame)) if self.positions is None else self.positions
         return replace(self, frame=self.frame.iloc[rows], positions=positions[rows])
 

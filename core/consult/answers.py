@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..intervals import Interval, Range
 from ..outcomes.outcome import About
 from ..posterior.fit import Fit
-from ..posterior.joint_model import Answer, JointModel
+from ..posterior.joint_model import JointModel
 from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
 from ..sentences.answers import Answers, ByThen
@@ -106,7 +106,7 @@ def _fitted_with_control(prediction: Prediction) -> tuple[Array, Array]:
     return prediction.fitted_value, prediction.fitted_control
 
 
-def _by_then(sweep: "_Sweep", horizon: float, control: float | None) -> ByThen:
+def _by_then(sweep: _Sweep, horizon: float, control: float | None) -> ByThen:
     fit = sweep.fit
     times = np.full(sweep.shape[0], horizon) if sweep.times is None else sweep.times
     gained = None
@@ -152,7 +152,7 @@ class _Sweep:
         self.cells = self._at(self.x, np.nan_to_num(tried, nan=-1))
         self.tried = np.nan_to_num(tried, nan=0)
 
-    def ask(
+    def ask[Answer](
         self,
         joint: JointModel,
         question: Callable[[Prediction], Answer],
@@ -167,7 +167,7 @@ class _Sweep:
             joint = joint.asking(self.fit.horizon, about)
         return self._ask(joint, question, self.x, control)
 
-    def _ask(
+    def _ask[Answer](
         self,
         joint: JointModel,
         question: Callable[[Prediction], Answer],

@@ -12,7 +12,7 @@ from ..cohort.ihh import DEMONSTRATION_NAME, EXAMPLE_PATIENT
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 
-Value = float | str | None
+type Value = float | str | None
 MOST_PINS = 3
 
 
@@ -31,7 +31,7 @@ class Consultation:
     """Treatments that are kept on screen, to compare."""
 
     @classmethod
-    def of(cls, fit: Fit, entered: Mapping[str, Any] | None = None) -> "Consultation":
+    def of(cls, fit: Fit, entered: Mapping[str, Any] | None = None) -> Consultation:
         """Keep what is valid for this model, and take the rest from its typical patient."""
         if not entered:
             entered = {"values": EXAMPLE_PATIENT if fit.source.name == DEMONSTRATION_NAME else {}}

@@ -19,7 +19,7 @@ from .model import Model
 from .peak import Peak
 from .scales import Evidence
 
-Sites = dict[str, Any]
+type Sites = dict[str, Any]
 
 
 class Whitened(NamedTuple):
@@ -41,7 +41,7 @@ class Whitened(NamedTuple):
     """H and b."""
 
     @classmethod
-    def near(cls, model: Model, peak: Peak, caution: float) -> "Whitened":
+    def near(cls, model: Model, peak: Peak, caution: float) -> Whitened:
         """q is mixed with the prior, by `caution` for a block of one coefficient and less for more.
 
         Where a column separates the outcomes, its slope can be far larger than the quadratic says.
@@ -94,7 +94,7 @@ class NonCentred(NamedTuple):
     peak_position: Array
 
     @classmethod
-    def near(cls, model: Model, peak: Peak, caution: float) -> "NonCentred":
+    def near(cls, model: Model, peak: Peak, caution: float) -> NonCentred:
         median_scores = np.zeros(len(model.learned_blocks))
         return cls(np.concatenate([median_scores, peak.expansion.theta / model.median_scales]))
 

@@ -32,7 +32,7 @@ class Expansion:
     spread_coupling: Array | None = None
     """What was taken out of the information, if the spread was set apart."""
 
-    def moved(self, step: Array) -> "Expansion":
+    def moved(self, step: Array) -> Expansion:
         """The same quadratic about θ + step, with no pass over the rows."""
         change = self.information @ step
         return replace(
@@ -58,7 +58,7 @@ class Likelihood:
     def patients(self) -> float:
         return float(self.rows.weights.sum())
 
-    def take(self, rows: Indices | slice) -> "Likelihood":
+    def take(self, rows: Indices | slice) -> Likelihood:
         return replace(self, rows=self.rows.take(rows))
 
     def expand(self, theta: Array) -> Expansion:

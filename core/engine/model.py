@@ -31,7 +31,7 @@ class Rows(NamedTuple):
     y: Array
     weights: Array
 
-    def take(self, rows: Indices | slice) -> "Rows":
+    def take(self, rows: Indices | slice) -> Rows:
         return Rows(self.x[:, rows], self.y[:, rows], self.weights[rows])
 
 

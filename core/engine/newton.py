@@ -58,7 +58,7 @@ class Climb(NamedTuple):
     status: Status = Status.OUT_OF_STEPS
 
     @classmethod
-    def begin(cls, likelihood: Likelihood, theta: Array) -> "Climb":
+    def begin(cls, likelihood: Likelihood, theta: Array) -> Climb:
         expansion = likelihood.expand(theta)
         return cls(expansion, np.zeros_like(theta), log_likelihoods=(expansion.value,))
 

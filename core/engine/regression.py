@@ -61,7 +61,7 @@ class Regression:
         terms = zip(self.model.formula.terms, self.presence, strict=True)
         return sorted({index for term, chance in terms if chance > 0.5 for index in term.inputs})
 
-    def restated(self, change: Restatement) -> "Regression":
+    def restated(self, change: Restatement) -> Regression:
         return replace(self, model=replace(self.model, outcome=change(self.outcome)))
 
     def eta(self, x: Array) -> Array:

@@ -50,7 +50,7 @@ class Evidence:
     log_marginal_likelihoods: Array
 
     @classmethod
-    def about(cls, block: Block, posterior: Gaussian) -> "Evidence":
+    def about(cls, block: Block, posterior: Gaussian) -> Evidence:
         """Divide the block's prior out of its posterior."""
         indices = block.indices
         precision = posterior.prior_precision[indices[0]]

@@ -55,7 +55,7 @@ class Analysis:
     """Stands for the sample, wherever a result is remembered."""
 
     @classmethod
-    def of(cls, study: Study) -> "Analysis":
+    def of(cls, study: Study) -> Analysis:
         return cls(study, study.sample())
 
     @property
@@ -64,7 +64,7 @@ class Analysis:
         is_joint = self.sample.roles.optional and self.study.uses_measurements
         return JOINT if is_joint else self.study.settings.model
 
-    def choosing(self, key: str, settings: Settings) -> "Analysis":
+    def choosing(self, key: str, settings: Settings) -> Analysis:
         """With another model as the study's own, and nothing computed again."""
         study = replace(
             self.study,

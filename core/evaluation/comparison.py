@@ -41,7 +41,7 @@ class Comparison:
     def attach(self, fitted: Fit, key: str) -> Fit:
         return replace(fitted, validation=self.scores.get(key, ()))
 
-    def adding(self, results: dict[str, HeldOut]) -> "Comparison":
+    def adding(self, results: dict[str, HeldOut]) -> Comparison:
         return replace(self, held_out=self.held_out | results)
 
     @property

@@ -25,21 +25,21 @@ class Predicted(NamedTuple):
     ranges: Range | None
 
     @classmethod
-    def by(cls, joint: JointModel, x: Array) -> "Predicted":
+    def by(cls, joint: JointModel, x: Array) -> Predicted:
         found = joint.answer(lambda said: cls(said.estimate.interval, said.range()), x)
         return found.map(lambda values: values[:, :, 0])
 
     @classmethod
-    def blank(cls, sample: Sample) -> "Predicted":
+    def blank(cls, sample: Sample) -> Predicted:
         """NaN for every row."""
         value, lower, upper, low, high = np.full((5, *sample.observed.shape), np.nan)
         ranges = Range(low, high) if sample.outcome.has_range else None
         return cls(Interval(value, lower, upper), ranges)
 
-    def map(self, function: Callable[[Array], Array]) -> "Predicted":
+    def map(self, function: Callable[[Array], Array]) -> Predicted:
         return jax.tree.map(function, self)
 
-    def put(self, rows: np.ndarray, part: "Predicted") -> None:
+    def put(self, rows: np.ndarray, part: Predicted) -> None:
         for target, values in zip(jax.tree.leaves(self), jax.tree.leaves(part), strict=True):
             target[:, rows] = values
 
@@ -60,7 +60,7 @@ class HeldOut:
         return ~np.isnan(self.predicted.estimate.value.sum(axis=0))
 
 
-Learner = Callable[[Sample, Settings], Callable[[Array], Predicted]]
+type Learner = Callable[[Sample, Settings], Callable[[Array], Predicted]]
 """From the training rows to the function that predicts from `x`."""
 
 

@@ -35,7 +35,7 @@ class Curves:
         by: str | None = None,
         competing: bool = False,
         sampling: Array | None = None,
-    ) -> "Curves":
+    ) -> Curves:
         """Of the outcome's event; or, if `competing`, of all those that compete with it."""
         clock = outcome.clock
         assert clock

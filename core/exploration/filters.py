@@ -8,7 +8,7 @@ from ..arrays import Indices, round_step
 from ..cohort.table import Cohort
 from .values import labelled, numbers
 
-Filter = tuple[float, float] | list[str]
+type Filter = tuple[float, float] | list[str]
 """A range of a number, or the labels of a category to keep."""
 
 
@@ -33,8 +33,8 @@ def filtered(cohort: Cohort, filters: Mapping[str, Filter], among: Indices | Non
 def round_range(cohort: Cohort, name: str) -> tuple[float, float, float]:
     """Round ends that hold every value, and a step between them."""
     values = numbers(cohort, name)
-    lowest = np.fmin.reduce(values, initial=np.inf)
-    highest = np.fmax.reduce(values, initial=-np.inf)
+    lowest = float(np.fmin.reduce(values, initial=np.inf))
+    highest = float(np.fmax.reduce(values, initial=-np.inf))
     if lowest > highest:
         return 0.0, 1.0, 1.0
     step = round_step((highest - lowest) / 50 or 1)

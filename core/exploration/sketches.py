@@ -41,4 +41,4 @@ def sketch(cohort: Cohort, name: str) -> Sketch:
         caption = f"{low} to {high} {cohort.units.get(name, '')}".strip()
     if cohort.in_doubt(name) is not None:
         caption += "; some in doubt"
-    return Sketch((counts / max(counts.max(), 1)).round(3).tolist(), caption, gaps)
+    return Sketch((counts / max(int(counts.max()), 1)).round(3).tolist(), caption, gaps)

@@ -46,7 +46,7 @@ _AS: dict[type[Outcome], str] = {
     Beta: "a score between bounds (Beta)",
     OrderedBeta: "a score between bounds (ordered Beta)",
 }
-FindPilot = Callable[[], Pilot]
+type FindPilot = Callable[[], Pilot]
 
 
 class Choice(NamedTuple):
@@ -155,7 +155,8 @@ def _is_evenly_spaced(levels: tuple[str, ...]) -> bool:
 def _may_be_counts(values: Array) -> bool:
     """A blood pressure is whole too, but never comes near 0; and a cost runs to thousands."""
     low, median = np.quantile(values[:20_000], [0.01, 0.5])
-    return values.min() >= 0 and low <= max(median / 4, 1) and median <= 200 and are_whole(values)
+    comes_near_zero = bool(values.min() >= 0 and low <= max(median / 4, 1) and median <= 200)
+    return comes_near_zero and are_whole(values)
 
 
 def family_for_harm(cohort: Cohort, name: str, categorical: bool) -> str | None:

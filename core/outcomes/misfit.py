@@ -29,9 +29,7 @@ class Pilot(NamedTuple):
     treatment: int | None
 
     @classmethod
-    def of(
-        cls, variables: Sequence[Variable], x: Array, y: Array, treatment: int | None
-    ) -> "Pilot":
+    def of(cls, variables: Sequence[Variable], x: Array, y: Array, treatment: int | None) -> Pilot:
         """Of many rows, a sample that has the lowest outcome and the highest."""
         rows = np.flatnonzero(~np.isnan(y + x.sum(axis=0)))
         if len(rows) > _MOST_ROWS:

@@ -279,7 +279,7 @@ class Ordinal(ChanceOutcome):
         below = np.pad(np.sort(below, axis=0), [(1, 1), (0, 0)], constant_values=(0, 1))
         places = whole_range(
             cdf=lambda place: np.take_along_axis(below, place[None].astype(int) + 1, 0)[0],
-            quantile=lambda levels: (below[1:-1] < levels).sum(axis=0),
+            quantile=lambda levels: (below[1:-1] < levels).sum(axis=0, dtype=float),
             level=level,
         )
         return Range(self.values[places.low.astype(int)], self.values[places.high.astype(int)])

@@ -36,7 +36,7 @@ from .scoring.judged import Judged
 from .summaries import Summary
 
 FEWEST_EVENTS = 5
-About = Literal["event", "competing", "time lost"]
+type About = Literal["event", "competing", "time lost"]
 
 
 @dataclass(frozen=True)
@@ -404,14 +404,14 @@ class Outcome(ABC):
         """How its estimates are put into words. `focus` is the class that is spoken of."""
 
 
-Restatement = Callable[[Outcome], Outcome]
+type Restatement = Callable[[Outcome], Outcome]
 """From an outcome to the same one with something else asked of it."""
 
 
 def checked_times(at: float | Array) -> Array:
     try:
         times = np.array(at, float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         times = np.array([np.nan])
     if not (np.isfinite(times) & (times > 0)).all():
         raise DataError(f"The time is {at}. Give a number above 0, in the unit of the cohort's.")

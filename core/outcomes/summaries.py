@@ -10,7 +10,7 @@ from ..arrays import Array, Indices
 from ..intervals import Z, wilson
 from .aalen_johansen import RiskSets
 
-Figure = tuple[float, float, float]
+type Figure = tuple[float, float, float]
 """A value and the ends of its 95% interval."""
 
 

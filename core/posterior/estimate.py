@@ -33,12 +33,12 @@ class Estimate:
         ends = self.linked.interval().map(self.outcome.unlink)
         return _holding(self.value, ends.lower, ends.upper)
 
-    def minus(self, other: "Estimate") -> Interval:
+    def minus(self, other: Estimate) -> Interval:
         """A benefit is the estimate under treatment minus that under the control."""
         lower, upper = self.linked.limits_of_difference(other.linked, self.outcome.unlink)
         return _holding(self.value - other.value, lower, upper)
 
-    def over(self, other: "Estimate") -> Interval:
+    def over(self, other: Estimate) -> Interval:
         """The exponential of the linked difference: for chances, the odds ratio."""
         difference = self.linked.minus(other.linked).interval()
         return difference.map(lambda log_ratio: np.exp(log_ratio.clip(-50, 50)))

@@ -23,11 +23,11 @@ from ..study.roles import Roles
 from ..study.settings import Settings
 from . import records
 from .coefficients import coefficient_table, effect_checks
-from .joint_model import Answer, JointModel
+from .joint_model import JointModel
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
 
-Grade = str | float | None
+type Grade = str | float | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Fit:
     support: Support
     source: Provenance
     notes: tuple[str, ...]
-    harm: "Fit | None" = None
+    harm: Fit | None = None
     """The side effect's own model."""
     rivals: dict[str, Regression] = field(default_factory=dict)
     """Regressions of the outcome in other shapes, to show where the shape matters."""
@@ -66,7 +66,7 @@ class Fit:
 
     # For new patients
 
-    def at(self, time: float | None) -> "Fit":
+    def at(self, time: float | None) -> Fit:
         """The same model with this horizon, or for this exposure. None changes nothing."""
         if time is None:
             return self
@@ -77,7 +77,7 @@ class Fit:
             return fit
         return replace(fit, roles=replace(self.roles, horizon=float(time)), validation=())
 
-    def asked(self, at: float | None, at_least: Grade, at_most: Grade) -> "Fit":
+    def asked(self, at: float | None, at_least: Grade, at_most: Grade) -> Fit:
         """By a time; and for grades or a count, estimating the chance on one side of a value."""
         if at_least is not None and at_most is not None:
             raise DataError("Give at_least or at_most, and not both.")
@@ -86,10 +86,10 @@ class Fit:
             return self.at(at)
         return self.at(at).restated(lambda outcome: outcome.at_cut(value, at_most is not None))
 
-    def tabulated(self) -> "Fit":
+    def tabulated(self) -> Fit:
         return self.restated(lambda outcome: outcome.tabulated())
 
-    def restated(self, change: Restatement) -> "Fit":
+    def restated(self, change: Restatement) -> Fit:
         rivals = {name: rival.restated(change) for name, rival in self.rivals.items()}
         return replace(self, joint=self.joint.restated(change), rivals=rivals)
 
@@ -129,7 +129,7 @@ class Fit:
         fit = self.at(at)
         return fit._about("time lost")._difference(new_patients, scale=-(fit.horizon or 0))
 
-    def _about(self, about: About) -> "Fit":
+    def _about(self, about: About) -> Fit:
         return replace(self, joint=self.joint.asking(self.horizon or 0, about))
 
     def _difference(self, new_patients: NewPatients, scale: float) -> pd.DataFrame:
@@ -329,7 +329,7 @@ class Fit:
         untreated[self.joint.treatment] = self.control
         return untreated
 
-    def answer(
+    def answer[Answer](
         self,
         question: Callable[[Prediction], Answer],
         patients: Patients,
@@ -395,7 +395,7 @@ class Fit:
         return model_file.encode(self._to_record())
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Fit":
+    def from_bytes(cls, content: bytes) -> Fit:
         record = model_file.decode(content)
         try:
             return cls._from_record(record)
@@ -417,7 +417,7 @@ class Fit:
         )
 
     @classmethod
-    def _from_record(cls, record: schema.Model) -> "Fit":
+    def _from_record(cls, record: schema.Model) -> Fit:
         return cls(
             roles=records.copy(record.roles, Roles),
             settings=records.copy(record.settings, Settings),

@@ -27,7 +27,7 @@ from .fit import Fit, Provenance
 from .joint_model import JointModel
 from .measurements import Measurement, gap_weights, regress_measurement
 
-MaybeColumn = str | Literal[False] | None
+type MaybeColumn = str | Literal[False] | None
 """A column; or False, to say that none has the role however it looks."""
 _MOST_RIVAL_ROWS = 100_000
 """Rivals give no one's number, and on this many rows any disagreement is already plain."""

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, joined
 from ..engine.model import Model
 
 
@@ -13,8 +13,9 @@ class Grid(Protocol):
     def eta(self, theta: Array) -> Array:
         """By part of η, patient, treatment and particle."""
 
-    def gradient(self, theta: Array, slopes: Array) -> Array:
-        """Of Σ slopes · η over its parts and the particles: by patient, treatment and parameter."""
+    def errors(self, theta: Array, slopes: Array, root: Array) -> Array:
+        """For each class, the gradient in θ of Σ slopes · η over its parts and the particles, times
+        the root. By class, patient, treatment and the root's column."""
 
 
 def make_grid(model: Model, particles: Array, treatment: int | None, tried: Array | None) -> Grid:
@@ -40,13 +41,24 @@ class _EveryCombination:
     def eta(self, theta: Array) -> Array:
         return self.model.eta(theta, self.design).reshape(-1, *self.shape)
 
-    def gradient(self, theta: Array, slopes: Array) -> Array:
+    def errors(self, theta: Array, slopes: Array, root: Array) -> Array:
         _, jacobians = self.model.linearised(theta, self.design)
+        if self.shape[-1] > 1 or slopes.shape[1] == 1:
+            gradients = (self._gradient(jacobians, of_class) for of_class in slopes.swapaxes(0, 1))
+            return joined([np.tensordot(one, root, axes=1)[None] for one in gradients], axis=0)
+        # All classes are functions of the same few parts, whose errors are found just once.
+        of_parts = np.empty((self.design.shape[1], len(jacobians), root.shape[1]))
+        for part, (jacobian, span) in enumerate(zip(jacobians, self.model.spans, strict=True)):
+            of_parts[:, part] = jacobian.T @ root[span]
+        errors = np.ascontiguousarray(slopes.reshape(*slopes.shape[:2], -1).T) @ of_parts
+        return np.moveaxis(errors.reshape(*self.shape[:2], *errors.shape[1:]), 2, 0)
+
+    def _gradient(self, jacobians: list[Array], slopes: Array) -> Array:
         parts = [
             np.einsum("cptm,ptm->cpt", jacobian.reshape(len(jacobian), *self.shape), part_slopes)
             for jacobian, part_slopes in zip(jacobians, slopes, strict=True)
         ]
-        return np.moveaxis(np.concatenate(parts) if len(parts) > 1 else parts[0], 0, -1)
+        return np.moveaxis(joined(parts, axis=0), 0, -1)
 
 
 class _Factored:
@@ -88,7 +100,11 @@ class _Factored:
         parts += [np.broadcast_to(theta[span], parts[0].shape) for span in self.model.shared_spans]
         return np.stack(parts)
 
-    def gradient(self, theta: Array, slopes: Array) -> Array:
+    def errors(self, theta: Array, slopes: Array, root: Array) -> Array:
+        gradients = map(self._gradient, slopes.swapaxes(0, 1))
+        return joined([np.tensordot(one, root, axes=1)[None] for one in gradients], axis=0)
+
+    def _gradient(self, slopes: Array) -> Array:
         parts = [
             of_treatment * (part_slopes @ of_others.swapaxes(1, 2))
             for part_slopes, (of_treatment, of_others) in zip(slopes, self._factors, strict=False)

@@ -6,7 +6,6 @@ predictor, and then for each measurement, with NaN where that is unknown.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import jax
 import numpy as np
@@ -19,9 +18,6 @@ from .grids import make_grid
 from .measurements import Measurement
 from .particles import fill_in, most_particles
 from .prediction import Prediction
-
-Answer = TypeVar("Answer")
-"""Arrays by class, patient and treatment: one, or several in a named tuple such as `Interval`."""
 
 _MOST_CELLS = 4096
 _MOST_PARTICLES = 500_000
@@ -43,13 +39,13 @@ class JointModel:
     def converged(self) -> bool:
         return all(regression.converged for regression in self.regressions)
 
-    def asking(self, at: float | Array, about: About = "event") -> "JointModel":
+    def asking(self, at: float | Array, about: About = "event") -> JointModel:
         return self.restated(lambda outcome: outcome.asking(at, about))
 
-    def restated(self, change: Restatement) -> "JointModel":
+    def restated(self, change: Restatement) -> JointModel:
         return replace(self, regression=self.regression.restated(change))
 
-    def answer(
+    def answer[Answer](
         self,
         question: Callable[[Prediction], Answer],
         x: Array,
@@ -58,6 +54,7 @@ class JointModel:
     ) -> Answer:
         """Put a question to the prediction for any number of patients, a batch at a time.
 
+        An answer is arrays by class, patient and treatment: one, or several in a named tuple.
         `treatments` has a row of values to try for each patient; without it, each has their own.
         With `control`, the question may also use `Prediction.control`.
         """

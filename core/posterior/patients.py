@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from ..errors import DataError
 from ..sentences.reasons import unreadable_reason
 from ..study.study import column_names
 
-NewPatients: TypeAlias = Cohort | pd.DataFrame | Mapping[str, Any]
+type NewPatients = Cohort | pd.DataFrame | Mapping[str, Any]
 """A table, or a mapping from each column to one patient's value or to a list of values."""
 _MISREAD = ("decimal", "units", "unit column", "dates")
 """The kinds of doubt that could leave a wrong number looking like a right one."""

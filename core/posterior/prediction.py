@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, joined
 from ..engine.regression import Regression
 from ..intervals import RANGE_LEVEL, Range
 from ..outcomes.compiled import LinkedMeans
@@ -90,15 +90,15 @@ class Prediction:
 
     def _by_delta_method(self) -> DeltaMethod:
         """Each error is the estimate's gradient in some model's θ, times that model's root."""
-        root = self._regression.root
+        regression = self._regression
         slopes_in_eta = self._means.slopes * self._average.slopes_in_means
-        errors, contrast_errors = [], []
-        for index, measurement_errors in enumerate(self._measurement_errors()):
-            gradient = self._grid.gradient(self._regression.theta, slopes_in_eta[:, index])
-            outcome_errors = np.tensordot(gradient, root, axes=1)
-            contrast_errors.append(np.tensordot(gradient, self._regression.contrast_root, axes=1))
-            errors.append(_joined([outcome_errors, *measurement_errors], axis=-1)[None])
-        return DeltaMethod(self._average.value, _joined(errors, axis=0), np.stack(contrast_errors))
+        roots = joined([regression.root, regression.contrast_root], axis=1)
+        both = self._grid.errors(regression.theta, slopes_in_eta, roots)
+        errors, contrast_errors = np.split(both, [regression.root.shape[1]], axis=-1)
+        if self._particles.scores:
+            others = np.stack([joined(parts, axis=-1) for parts in self._measurement_errors()])
+            errors = np.concatenate([errors, others], axis=-1)
+        return DeltaMethod(self._average.value, errors, contrast_errors)
 
     def _from_draws(self, thetas: Array) -> Draws:
         """Only the outcome's θ was sampled, so the measurements' errors are drawn as Normals."""
@@ -136,8 +136,3 @@ class Prediction:
 
     def _over_particles(self, values: Array) -> Array:
         return (values * self._weights).sum(axis=-1)
-
-
-def _joined(arrays: list[Array], axis: int) -> Array:
-    """With no copy where there is only one."""
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=axis)

@@ -5,7 +5,7 @@ does not.
 """
 
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any
 
 from ..applicability.empty_cells import EmptyCells
 from ..applicability.follow_up import FollowUp
@@ -28,8 +28,6 @@ from ..terms.terms import Curve, Interaction, Intercept, Network, Slope
 from .joint_model import JointModel
 from .measurements import Measurement
 
-T = TypeVar("T")
-
 _FORMULA_RECORDS: dict[type, type] = {
     Contrasts: schema.Contrasts,
     Line: schema.Line,
@@ -51,7 +49,7 @@ _STATUS_NAMES = {
 _STATUSES = {name: status for status, name in _STATUS_NAMES.items()}
 
 
-def copy(source: Any, kind: type[T], **converted: Any) -> T:
+def copy[T](source: Any, kind: type[T], **converted: Any) -> T:
     """A `kind` with the `converted` fields, and each other one as `source` has it by that name."""
     names = [name for name in signature(kind).parameters if hasattr(source, name)]
     return kind(**{name: getattr(source, name) for name in names} | converted)

@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, joined
 from ..intervals import TAILS, Interval, Z
 
-Transform = Callable[[Array], Array]
+type Transform = Callable[[Array], Array]
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -102,7 +102,7 @@ class DeltaMethod(Uncertain):
         return differences.min(axis=-1), differences.max(axis=-1)
 
     def _all_errors(self) -> Array:
-        return np.concatenate([self.errors, self.contrast_errors], axis=-1)
+        return joined([self.errors, self.contrast_errors], axis=-1)
 
 
 class Draws(Uncertain):
@@ -137,7 +137,7 @@ class Draws(Uncertain):
 
 
 def _dot(first: Array, second: Array) -> Array:
-    return np.einsum("...e,...e->...", first, second)
+    return np.vecdot(first, second)
 
 
 def _padded(errors: Array, width: int) -> Array:

@@ -214,6 +214,6 @@ class Model(Struct):
     support: Support
     source: Source
     notes: tuple[str, ...]
-    harm: "Model | None"
+    harm: Model | None
     rivals: dict[str, Regression]
     validation: tuple[Score, ...]

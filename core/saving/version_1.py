@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _WIDTHS_IN_SPAN = {"normal": 4}
 """Its width is a standard deviation. Any other family's is its whole span."""

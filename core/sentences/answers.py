@@ -67,7 +67,7 @@ class Said:
     codes: Indices
 
     @classmethod
-    def stacked(cls, parts: list["Said"]) -> "Said":
+    def stacked(cls, parts: list[Said]) -> Said:
         starts = np.cumsum([0, *(len(part.texts) for part in parts)])
         codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
         return cls([text for part in parts for text in part.texts], np.vstack(codes))

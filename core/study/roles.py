@@ -14,7 +14,7 @@ from ..cohort.options import by_column
 from ..errors import DataError
 from ..outcomes.outcome import Request
 
-Design = Literal["observational", "randomised", "case-control"]
+type Design = Literal["observational", "randomised", "case-control"]
 DESIGNS: dict[Design, str] = {
     "observational": "By choice (observational)",
     "randomised": "At random (randomised trial)",
@@ -82,7 +82,7 @@ class Roles:
     """The keywords that were given as False: no column has that role, however it looks."""
 
     @classmethod
-    def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> "Roles":
+    def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> Roles:
         ruled_out = frozenset(key for key in _MAY_BE_RULED_OUT if keywords.get(key) is False)
         stated = {key: value for key, value in keywords.items() if key not in ruled_out}
         if stated.pop("entry", None) is not None:
@@ -105,7 +105,7 @@ class Roles:
         """Every column that has a role."""
         return [name for name in (*self.modelled, *self.about_rows.values()) if name]
 
-    def as_shown(self) -> "Roles":
+    def as_shown(self) -> Roles:
         """For roles that the user has seen: no column gets one later by its name."""
         absent = {role for role in ("treatment", "patient_id") if getattr(self, role) is None}
         design = self.design if self.treatment or self.design == "case-control" else "observational"
@@ -142,7 +142,7 @@ class Roles:
             exposure=self.exposure,
         )
 
-    def resolved(self, columns: list[str]) -> "Roles":
+    def resolved(self, columns: list[str]) -> Roles:
         """With each column spelled as the data spell it, and those that a role implies added."""
 
         def one(name: str | None) -> str | None:

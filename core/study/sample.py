@@ -81,7 +81,7 @@ class Sample:
         name = self.roles.treatment
         return None if name is None else self.roles.predictors.index(name)
 
-    def take(self, rows: Indices | slice) -> "Sample":
+    def take(self, rows: Indices | slice) -> Sample:
         return replace(
             self,
             x=self.x[:, rows],
@@ -91,7 +91,7 @@ class Sample:
             sampling=None if self.sampling is None else self.sampling[rows],
         )
 
-    def without_measurements(self) -> "Sample":
+    def without_measurements(self) -> Sample:
         count = len(self.roles.predictors)
         baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
         roles = replace(self.roles, optional=(), baseline=baseline)

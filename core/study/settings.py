@@ -39,18 +39,18 @@ class Settings:
                 "For a straight line, give model='linear' (--model linear).",
             )
 
-    def for_model(self, model: str) -> "Settings":
+    def for_model(self, model: str) -> Settings:
         """Without the sizes that this model ignores, so that equal fits have equal settings."""
         degree = self.degree if model == "polynomial" else Settings.degree
         hidden = self.hidden if model == "neural" else Settings.hidden
         return replace(self, model=model, degree=degree, hidden=hidden)
 
     @property
-    def for_comparison(self) -> "Settings":
+    def for_comparison(self) -> Settings:
         """With no model chosen, so that every choice among the same candidates gives the same."""
         return replace(self.for_refits, model="linear" if self.method == "mle" else "auto")
 
     @property
-    def for_refits(self) -> "Settings":
+    def for_refits(self) -> Settings:
         """NUTS in every fold would take minutes, so Laplace stands in for it there."""
         return replace(self, method="laplace") if self.method == "nuts" else self

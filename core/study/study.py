@@ -27,15 +27,15 @@ class Source:
     token: str = field(default_factory=new_token)
 
     @classmethod
-    def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> "Source":
+    def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> Source:
         cohort = read_file(content, name, Options(**options))
         return cls(replace(cohort, fictional=fictional), content)
 
-    def answering(self, answer: Mapping[str, Any]) -> "Source":
+    def answering(self, answer: Mapping[str, Any]) -> Source:
         """Read again, with these keywords of `read_cohort` added to the others."""
         return self.reread(answered(self.cohort.options, answer))
 
-    def reread(self, options: Mapping[str, Any]) -> "Source":
+    def reread(self, options: Mapping[str, Any]) -> Source:
         return Source.read(self.content, self.cohort.name, self.cohort.fictional, **options)
 
 
@@ -56,7 +56,7 @@ class Description:
         return msgspec.json.encode(self, order="deterministic")
 
     @classmethod
-    def from_json(cls, content: bytes) -> "Description":
+    def from_json(cls, content: bytes) -> Description:
         return msgspec.json.decode(content, type=cls)
 
 
@@ -78,7 +78,7 @@ class Study:
         outcome: str,
         predictors: Sequence[str],
         keywords: Mapping[str, Any],
-    ) -> "Study":
+    ) -> Study:
         """Sort the keywords of `core.fit` into roles and settings."""
         of_settings = {setting.name for setting in fields(Settings)}
         settings = Settings(**{k: v for k, v in keywords.items() if k in of_settings})
@@ -91,7 +91,7 @@ class Study:
         return cls(Source(cohort), roles, settings)
 
     @classmethod
-    def restore(cls, description: Description, content: bytes) -> "Study":
+    def restore(cls, description: Description, content: bytes) -> Study:
         """The study that is described, on a file's bytes."""
         return cls(
             source=Source.read(
@@ -119,10 +119,10 @@ class Study:
     def cohort(self) -> Cohort:
         return self.source.cohort
 
-    def having_answered(self, question: str) -> "Study":
+    def having_answered(self, question: str) -> Study:
         return replace(self, answered=self.answered | {question})
 
-    def revised(self, source: Source, roles: Roles) -> "Study":
+    def revised(self, source: Source, roles: Roles) -> Study:
         """The chosen model stays as long as the outcome and the measurements do."""
         if (roles.outcome, roles.optional) == (self.roles.outcome, self.roles.optional):
             return replace(self, source=source, roles=roles)

@@ -29,16 +29,16 @@ class ScalePrior:
     presence: float = 1.0
     undersmoothing: float = 1.0
     """Smoothing flattens sharp features, so intervals take τ to be this many times larger."""
-    for_intervals: "ScalePrior | None" = None
+    for_intervals: ScalePrior | None = None
     """Intervals weigh the scales by this instead, to allow for a large term that the data hide."""
-    for_contrasts: "ScalePrior | None" = None
+    for_contrasts: ScalePrior | None = None
     """A difference, such as a benefit, is at least as uncertain as it would be under this."""
 
     @property
     def is_learned(self) -> bool:
         return self.spread > 0
 
-    def one_among(self, rivals: int) -> "ScalePrior":
+    def one_among(self, rivals: int) -> ScalePrior:
         """The more terms there are to choose from, the less likely each is."""
         for_intervals = self.for_intervals and self.for_intervals.one_among(rivals)
         return replace(self, presence=self.presence / rivals, for_intervals=for_intervals)

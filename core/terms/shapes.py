@@ -23,7 +23,7 @@ from .priors import (
 from .splines import Spline
 from .terms import Curve, Interaction, Intercept, LinearTerm, Network, Slope
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 MOST_INTERACTING_LEVELS = 6
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array
 from .priors import FLAT, ScalePrior
 
-Expansions = Sequence[Array]
+type Expansions = Sequence[Array]
 """For each predictor, the functions of its basis at each patient."""
 
 

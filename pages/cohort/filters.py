@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -16,8 +16,6 @@ from core.study.proposal import usable_columns
 from core.study.roles import Roles
 
 from ..shared.widgets import kept, pick_column, say, view
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Shown:
     def pick(self, label: str, names: Sequence[Any], first: str | None) -> Any:
         return pick_column(label, self.cohort, names, first, self.token)
 
-    def view(self, about: Hashable, compute: Callable[[], T]) -> T:
+    def view[T](self, about: Hashable, compute: Callable[[], T]) -> T:
         return view((self.token, self.filters, about), compute)
 
 

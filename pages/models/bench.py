@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import streamlit as st
 
@@ -15,8 +14,6 @@ from core.study.settings import Settings
 
 from ..shared.visit import ModelInUse, current_visit
 from ..shared.widgets import pick, pick_column, view, working
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Bench:
             current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)
         st.rerun()
 
-    def view(self, about: Hashable, compute: Callable[[], T]) -> T:
+    def view[T](self, about: Hashable, compute: Callable[[], T]) -> T:
         return view((self.token, self.comparison.settings, about), compute)
 
     def has_view(self, about: Hashable) -> bool:

@@ -14,7 +14,7 @@ from ..shared.visit import Draft
 from ..shared.widgets import pick, say, view
 from . import actions
 
-Recipe = tuple[str, tuple[str, ...]]
+type Recipe = tuple[str, tuple[str, ...]]
 """A name for the new column, and how `read_cohort` is to derive it."""
 _A_FIXED_DAY = "A fixed day"
 _NOTHING = "Nothing"

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ..shared.visit import Draft
 
-Change = Callable[[Any], dict[str, Any]]
+type Change = Callable[[Any], dict[str, Any]]
 """From a box's value to the fields of `Roles` that it sets."""
 _WIDTH = 290
 

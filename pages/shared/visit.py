@@ -37,7 +37,7 @@ class ModelInUse:
         self.fit.check_converged()
 
     @classmethod
-    def of(cls, study: Study, progress: Progress = silent) -> "ModelInUse":
+    def of(cls, study: Study, progress: Progress = silent) -> ModelInUse:
         analysis = Analysis.of(study)
         return cls(analysis.chosen_fit(progress), analysis)
 
@@ -127,7 +127,7 @@ class Visit:
     to_score: ListToScore | None = None
     entered: dict[str, Any] | None = None
     """The patient on the Patient page, once a control has moved."""
-    previous: "Visit | None" = None
+    previous: Visit | None = None
     """As it was before the last change of study."""
     refusal: str = ""
     uploader: str = field(default_factory=new_token)

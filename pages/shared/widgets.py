@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -17,8 +17,7 @@ from core.progress import Progress
 
 from .visit import current_visit
 
-T = TypeVar("T")
-Tone = Literal["plain", "note", "lead", "warning", "error"]
+type Tone = Literal["plain", "note", "lead", "warning", "error"]
 _CHART = {"displayModeBar": False, "showSendToCloud": False}
 
 
@@ -76,7 +75,7 @@ def kept(name: str, *about: Hashable) -> dict[str, Any]:
     return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
 
 
-def pick(
+def pick[T](
     label: str,
     options: Sequence[T],
     first: object = None,
@@ -98,7 +97,7 @@ def pick(
     return options[shown.index(chosen)]
 
 
-def pick_column(
+def pick_column[T](
     label: str, cohort: Cohort, names: Sequence[T], first: object, *about: Hashable
 ) -> T:
     """By their labels. Streamlit keeps a widget's functions, so they must not hold the cohort."""
@@ -146,7 +145,7 @@ def working(doing: str) -> Iterator[Progress]:
         place.empty()
 
 
-def view(key: Hashable, compute: Callable[[], T]) -> T:
+def view[T](key: Hashable, compute: Callable[[], T]) -> T:
     """Something derived for this visitor, computed once."""
 
     def work() -> T:

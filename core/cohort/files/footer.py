@@ -38,7 +38,7 @@ def find_footer(body: Grid, filled_per_row: np.ndarray) -> list[int]:
 
     # An empty row or a total sets all the rows after it apart from the table.
     breaks = [
-        index
+        int(index)
         for previous, index in pairwise(last_rows[-_LONGEST_FOOTER - 1 :])
         if body.numbers[index] - body.numbers[previous] > 1
     ]

@@ -19,7 +19,7 @@ class Grid:
     @classmethod
     def of(
         cls, rows: Sequence[Sequence[str]], numbers: Sequence[int] | np.ndarray, width: int
-    ) -> "Grid":
+    ) -> Grid:
         """Rows of any length, trimmed, and cut or padded to `width`."""
         columns = []
         for index in range(width):
@@ -41,19 +41,19 @@ class Grid:
         columns = [column[first : last + 1].take(within) for column in self.columns]
         return Grid(columns, self.numbers[indices]).rows()
 
-    def keep(self, wanted: np.ndarray) -> "Grid":
+    def keep(self, wanted: np.ndarray) -> Grid:
         if wanted.all():
             return self
         return Grid([column.filter(wanted) for column in self.columns], self.numbers[wanted])
 
-    def followed_by(self, other: "Grid") -> "Grid":
+    def followed_by(self, other: Grid) -> Grid:
         columns = [
             pa.chunked_array(upper.chunks + lower.chunks, pa.string())
             for upper, lower in zip(self.columns, other.columns, strict=True)
         ]
         return Grid(columns, np.concatenate([self.numbers, other.numbers]))
 
-    def sorted_by_number(self) -> "Grid":
+    def sorted_by_number(self) -> Grid:
         order = np.argsort(self.numbers, kind="stable")
         return Grid([column.take(order) for column in self.columns], self.numbers[order])
 

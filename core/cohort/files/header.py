@@ -9,7 +9,7 @@ from ..dates import is_date
 from ..numbers import header_unit, looks_numeric
 from ..question import Answer, Question
 
-Rows = Sequence[Sequence[str]]
+type Rows = Sequence[Sequence[str]]
 _TOP_ROWS = 15
 _QUALTRICS_CODES = '{"ImportId"'
 

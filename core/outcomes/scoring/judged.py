@@ -56,7 +56,7 @@ class Judged(ABC):
             sampling=None if self.sampling is None else self.sampling[rows],
         )
 
-    def one_class(self, index: int) -> "Judged":
+    def one_class(self, index: int) -> Judged:
         """One class against the rest."""
         return replace(self, predicted=self.predicted[[index]], observed=self.observed[[index]])
 
@@ -111,7 +111,7 @@ class Judged(ABC):
         return {name: round(value, 12) for name, value in figures.items()}
 
     @property
-    def as_plain(self) -> "Judged":
+    def as_plain(self) -> Judged:
         """In the form whose `observed` can be regressed on its `predicted`, under its `weights`."""
         return self
 
@@ -132,6 +132,6 @@ class Judged(ABC):
         """A distance between two predictions, in words."""
 
     @property
-    def events(self) -> list["Judged"]:
+    def events(self) -> list[Judged]:
         """Each event that could be acted on at a threshold, against the rest."""
         return []

@@ -28,7 +28,7 @@ class Coding(NamedTuple):
     censored: tuple[str, ...]
 
     @classmethod
-    def of(cls, cohort: Cohort, request: Request) -> "Coding":
+    def of(cls, cohort: Cohort, request: Request) -> Coding:
         name = request.column
         levels = cohort.levels(name, MOST_CLASSES)
         event = None if request.event is None else _level(name, levels, request.event)

@@ -7,7 +7,7 @@ from ...cohort.table import Cohort
 from ..roles import Roles
 from . import columns, exposure, follow_up, patients, rows
 
-Rule = Callable[[Cohort, Roles], Iterator[Question]]
+type Rule = Callable[[Cohort, Roles], Iterator[Question]]
 
 ABOUT_ROWS: list[Rule] = [
     rows.events_out_of_a_total,
