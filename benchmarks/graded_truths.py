@@ -44,6 +44,12 @@ def _with_zeros(risk: Array, drug: Array, rng: np.random.Generator) -> Array:
     return has_any * rng.lognormal(7 + 0.4 * risk - 0.2 * drug, 0.9).round()
 
 
+def _days_free(risk: Array, drug: Array, rng: np.random.Generator) -> Array:
+    """Those who die have 0, far from all the others."""
+    survives = rng.random(len(risk)) < expit(0.9 - 0.5 * risk + 0.7 * drug)
+    return survives * rng.normal(21 - risk, 3).round().clip(1, 28)
+
+
 def _normal(risk: Array, drug: Array, rng: np.random.Generator) -> Array:
     return rng.normal(240 + 8 * risk - 5 * drug, 12).round()
 
@@ -56,6 +62,7 @@ TRUTHS: dict[str, Truth] = {
     "log-Normal costs": _log_normal,
     "Gamma costs": _gamma,
     "costs with zeros": _with_zeros,
+    "days free of a ventilator": _days_free,
     "Normal": _normal,
     "unequal spreads": _normal,
 }

@@ -84,9 +84,10 @@ def against_truth(truth: str, rows: int, count: int, first_seed: int = SEED) -> 
     means = with_drug.mean(axis=1)
     trials = []
     for seed in first_seed * rows + np.arange(count):
+        tables = (graded_trial(truth, rows, seed, works) for works in (True, False))
         fit, useless = (
-            core.fit(graded_trial(truth, rows, seed, works), predictors=_SIX[:3], **ROLES)
-            for works in (True, False)
+            core.fit(core.read_cohort(table, keep=[0]), predictors=_SIX[:3], **ROLES)
+            for table in tables
         )
         new = patients(truth, 500, seed + count)
         ranges = fit.outcome_range(new)

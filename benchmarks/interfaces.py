@@ -121,7 +121,7 @@ def open_page(visitor: Visitor, title: str) -> float:
 
 def upload(visitor: Visitor, path: Path, needs_set_up: bool) -> float:
     """Less the time that the user takes to answer."""
-    fitted = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:has-text('of 100')"
+    fitted = f":has(.said:has-text('Cohort: {path.name}')) .panel strong:not(:empty)"
     if not needs_set_up:
         return _until(visitor, partial(visitor.send, path), fitted)
     to_set_up = _until(visitor, partial(visitor.send, path), "[aria-label='Role of Dose']")

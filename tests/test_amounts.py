@@ -140,8 +140,25 @@ def test_unequal_watching_is_asked_about_and_allowed_for():
     none = fit.predict(patient, at_most=0).estimate[1]
     assert f"{100 * none:.0f} of 100 have none in that time" in page
     assert core.score(fit, patient).counted[1] == "a month"
-    level = core.validate_externally(fit, watched(seed=1)).calibrations[0].intercept
-    assert abs(level.value) < 2
+    assert "of them" not in core.handout(fit, patient, at_most=0)
+    yearly = core.Fit.from_bytes(fit.at(12).to_bytes())
+    assert yearly.predict(patient).estimate[1] == pytest.approx(
+        12 * fit.predict(patient).estimate[1]
+    )
+    assert "their average was" in page and "their average was" not in core.handout(yearly, patient)
+
+
+def test_another_cohorts_exposure_may_be_in_another_unit():
+    def cohort(seed):
+        return watched(seed=seed).rename(columns={"Months observed": "Time"})
+
+    fit = core.fit(cohort(0), **ROLES, exposure="Time", time_unit="months")
+    in_days = cohort(1).assign(Time=lambda table: table.Time * 365.25 / 12)
+    with pytest.raises(core.DataError, match="time_unit='days'"):
+        core.validate_externally(fit, in_days)
+    found = core.validate_externally(fit, in_days, time_unit="days")
+    same = core.validate_externally(fit, cohort(1))
+    assert [s.value for s in found.scores] == pytest.approx([s.value for s in same.scores])
 
 
 def test_a_rare_event_is_told_over_a_usual_time():
@@ -149,7 +166,7 @@ def test_a_rare_event_is_told_over_a_usual_time():
     fit = core.fit(data.assign(Days=30.4 * data.Days), **ROLES, exposure="Days")
     daily = fit.predict(PATIENTS[1:2]).estimate[1]
     assert daily == pytest.approx(0.1, abs=0.02)
-    assert f"About {180 * daily:.1f} in 180 days" in core.handout(fit, PATIENTS[1:2])
+    assert f"About {180 * daily:.1f} in 180 days" in core.handout(fit, PATIENTS[1:2], target=5)
 
 
 @given(st.floats(0.05, 60), st.floats(0.2, 50), st.floats(0.3, 0.95))
@@ -186,6 +203,30 @@ def test_one_wild_value_moves_nothing(truth, rows, factor):
     assert ((after.estimate - before.estimate).abs() < 0.2 * (before.upper - before.lower)).all()
     widths = [model.outcome_range(PATIENTS).eval("high - low").sum() for model in (clean, fit)]
     assert widths[1] == pytest.approx(widths[0], rel=0.1)
+
+
+def test_a_rare_costly_complication_is_in_the_mean_of_its_own_arm_only():
+    data = graded_trial("Normal", 600, 0)
+    data.loc[data.index[data.Drug == 0][:9], "Outcome"] += np.linspace(4000, 9000, 9)
+    cohort = core.read_cohort(data, keep=data.Outcome.nlargest(9).tolist())
+    fit = core.Fit.from_bytes(core.fit(cohort, **ROLES).to_bytes())
+    means = fit.predict(data).estimate.groupby(data.Drug).mean()
+    np.testing.assert_allclose(means, data.Outcome.groupby(data.Drug).mean(), rtol=0.05)
+    assert (fit.outcome_range(PATIENTS.assign(Drug=0)).high < 300).all()
+
+
+def test_another_cohorts_higher_costs_are_not_cut_down_to_the_models():
+    fit = core.fit(graded_trial("log-Normal costs", 300, 0), **ROLES)
+    dearer = graded_trial("log-Normal costs", 300, 1).assign(Outcome=lambda d: 5 * d.Outcome)
+    predicted = fit.predict(dearer).query("support != 'outside'")
+    bias = next(s for s in core.validate_externally(fit, dearer).scores if s.name == "bias")
+    assert bias.value == pytest.approx((predicted.estimate - dearer.Outcome).mean())
+
+
+@pytest.mark.parametrize("truth", ["0 to 6", "counts"])
+def test_a_case_control_study_gets_no_chance_of_a_grade_or_of_none(truth):
+    fit = core.fit(graded_trial(truth, 300, 0), **ROLES, design="case-control")
+    assert fit.family in ("amount", "normal")
 
 
 def test_a_small_group_far_from_the_rest_is_no_slip():

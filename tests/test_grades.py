@@ -112,7 +112,13 @@ def test_an_order_is_found_in_the_words(order):
 
 @pytest.mark.parametrize(
     "labels",
-    [["Home", "Hospice", "Dead"], ["None", "Nausea", "Headache"], ["Ward 1", "Ward 2", "Ward 3"]],
+    [
+        ["Home", "Hospice", "Dead"],
+        ["None", "Nausea", "Headache"],
+        ["Ward 1", "Ward 2", "Ward 3"],
+        ["1 Home", "2 Died", "9 Unknown"],
+        ["10 days", "2 weeks", "3 months"],
+    ],
 )
 def test_no_order_is_made_up(labels):
     assert evident_order(labels) is None
@@ -122,6 +128,9 @@ def test_which_way_is_better_is_taken_only_from_plain_words():
     assert higher_is_better("x", ["PD", "SD", "CR"]) and not higher_is_better(
         "x", ["CR", "SD", "PD"]
     )
+    assert higher_is_better("Pain", ["Severe", "Mild", "None"]) is True
+    assert higher_is_better("Pain", ["Mild", "Severe", "None"]) is None
+    assert higher_is_better("Days without pain", "012") is None
     assert higher_is_better("mRS at 90 days", "012") is False
     assert [higher_is_better(name, "012") for name in ("Pain reduction", "Score")] == [None, None]
 

@@ -36,6 +36,8 @@ def assert_round_trip(fit, patients):
     pd.testing.assert_frame_equal(
         core.score(again, patients), core.score(fit, patients), atol=1e-9, rtol=0
     )
+    patient = patients.dropna()[:1]
+    assert core.handout(again, patient) == core.handout(fit, patient)
     assert (again.n, again.log_likelihood, again.roles) == (fit.n, fit.log_likelihood, fit.roles)
 
 

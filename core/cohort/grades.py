@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from .name_hints import evident_good
 from .names import fold, natural_order, words
@@ -31,6 +32,8 @@ _LEAST_TO_MOST = (
     "strongly disagree < disagree < neutral < agree < strongly agree",
     "0 < i < ii < iii < iv < v < vi",
 )
+_OFF_A_SCALE = set("unknown other missing applicable hours days weeks months years".split())
+_TURNING = set("change reduction free control decrease drop no not without".split())
 _FEWER_IS_BETTER = set("mrs rankin ecog nyha ctcae pain severity toxicity disability".split())
 _MORE_IS_BETTER = set("gos gose gcs barthel improvement relief satisfaction".split())
 
@@ -38,7 +41,8 @@ _MORE_IS_BETTER = set("gos gose gcs barthel improvement relief satisfaction".spl
 def evident_order(levels: Sequence[str]) -> tuple[str, ...] | None:
     """Lowest first: by the numbers that they start with, or else by a scale of words."""
     numbers = [re.match(r"[<>≤≥= ]*-?\d+(\.\d+)?", text) for text in _distinguishing(levels)]
-    if all(numbers) and len({found[0] for found in numbers if found}) == len(levels):
+    is_numbered = all(numbers) and len({found[0] for found in numbers if found}) == len(levels)
+    if is_numbered and not _OFF_A_SCALE & set(words(" ".join(_distinguishing(levels)))):
         return tuple(natural_order(levels))
     for scale in (*_WORST_TO_BEST, *_LEAST_TO_MOST):
         if ranks := _ranks(levels, scale):
@@ -50,12 +54,20 @@ def higher_is_better(name: str, order: Sequence[str]) -> bool | None:
     """If the labels or the column's name say so."""
     for scale in _WORST_TO_BEST:
         if ranks := _ranks(order, scale):
-            return ranks[-1] > ranks[0]
+            rises = {after > before for before, after in pairwise(ranks)}
+            return rises.pop() if len(rises) == 1 else None
+    by_name = _more_is_better(name)
+    usual = evident_order(order)
+    if by_name is None or usual is None or list(order) not in (list(usual), list(usual)[::-1]):
+        return None
+    return by_name == (order[0] == usual[0])
+
+
+def _more_is_better(name: str) -> bool | None:
     parts = {*words(name), *words(name.casefold())}
-    if bool(parts & _FEWER_IS_BETTER) != bool(parts & _MORE_IS_BETTER):
-        is_a_change = bool(parts & {"change", "reduction", "free", "control", "decrease", "drop"})
-        return None if is_a_change else bool(parts & _MORE_IS_BETTER)
-    return evident_good(name, None)
+    if bool(parts & _FEWER_IS_BETTER) == bool(parts & _MORE_IS_BETTER):
+        return evident_good(name, None)
+    return None if parts & _TURNING else bool(parts & _MORE_IS_BETTER)
 
 
 def _ranks(levels: Sequence[str], scale: str) -> list[int] | None:

@@ -98,22 +98,23 @@ def _is_coded_otherwise(fit: Fit, patients: Cohort, roles: Roles) -> bool:
 
 def _unit_of_time(fit: Fit, patients: Cohort, roles: Roles) -> Iterator[Question]:
     """Times that cannot be converted are taken to be in the model's unit, if about as long."""
-    clock = fit.outcome.clock
-    name = roles.time
-    if not (clock and name and fit.support.follow_up) or patients.kinds[name] != "number":
+    name = roles.time or roles.exposure
+    own = fit.support.follow_up.longest if fit.support.follow_up else fit.outcome.longest_exposure
+    if not (own and name) or patients.kinds[name] != "number":
         return
-    if clock.column.unit and _stated_unit(patients, roles):
+    unit = fit.outcome.columns[1].unit
+    if unit and _stated_unit(patients, roles):
         return
     longest = pd.Series(patients.column(name).numbers).quantile(0.95)
-    if 1 / _UNLIKE < longest / fit.support.follow_up.longest < _UNLIKE:
+    if 1 / _UNLIKE < longest / own < _UNLIKE:
         return
-    if clock.column.unit:
+    if unit:
         yield unit_question(patients, name)
     else:
         text = (
-            f"'{name}' goes up to about {longest:,.4g}, and the model's follow-up to "
-            f"{fit.support.follow_up.longest:,.4g} in a unit that it was never told. Convert "
-            f"'{name}' to that unit, or fit the model again with its unit."
+            f"'{name}' goes up to about {longest:,.4g}, and the model's times to {own:,.4g} in a "
+            f"unit that it was never told. Convert '{name}' to that unit, or fit the model again "
+            "with its unit."
         )
         yield Question("time_unit", name, text, ())
 
@@ -134,7 +135,7 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
         stated["out_of"] = False  # Only an event can be counted out of a total.
     if (clock := fit.outcome.clock) and "time" not in keywords:
         stated["time"] = _find_outcome(clock.column, patients)
-    if fit.roles.exposure:
+    if fit.roles.exposure and "exposure" not in keywords:
         stated["exposure"] = _find_outcome(fit.outcome.columns[1], patients)
     stated |= {"outcome": _find_outcome(fit.outcome.variable, patients), **keywords}
     return Roles.from_keywords(stated | {"predictors": list(filter(None, inputs))}, columns)
@@ -151,6 +152,8 @@ def validate_externally(
     allowed = {"outcome", *fit.roles.about_rows, "time", "entry"}
     if fit.outcome.clock:
         allowed |= {"time_unit", "event", "censored"}
+    if fit.roles.exposure:
+        allowed |= {"time_unit", "exposure"}
     if unknown := sorted(keywords.keys() - allowed):
         raise DataError(
             f"{quoted(unknown)} cannot be given here, since the model has settled that.",
@@ -232,7 +235,10 @@ def _read_outcome(fit: Fit, patients: Cohort, roles: Roles) -> Array:
     columns = fit.outcome.columns
     clock = fit.outcome.clock
     if clock is None or not roles.time:
-        y = [_read_column(fit.outcome, c, patients, _find_outcome(c, patients)) for c in columns]
+        stated = [roles.outcome, *filter(None, [roles.exposure])]
+        names = [*stated, *(_find_outcome(column, patients) for column in columns[len(stated) :])]
+        pairs = zip(columns, names, strict=True)
+        y = [_read_column(fit.outcome, column, patients, name) for column, name in pairs]
         if roles.exposure:
             y[1] = np.where(y[1] > 0, y[1] * _conversion(patients, roles, columns[1]), np.nan)
         return np.stack(y)
@@ -277,7 +283,7 @@ def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
 
 
 def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:
-    if fit.outcome.clock:  # The model keeps no observed curve. Observed over expected says it.
+    if not fit.outcome.is_as_observed:
         return
     groups = fit.support.groups
     means = np.average(groups.outcomes, axis=1, weights=groups.counts)

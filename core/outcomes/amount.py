@@ -32,12 +32,14 @@ from .bounded import check_bounds
 from .compiled import LinkedMeans, Weighted
 from .cumulative import End, LogChance, derivatives_between, polynomials
 from .links import LOG
-from .outcome import OF_THE_SPREAD, Request
+from .outcome import OF_THE_SPREAD, Drift, Request
 from .ranges import Predictive
 from .ruler import Ruler
 from .scaling import Scaling
 from .score import ScoreOutcome
 
+_F, _G, _LOG_SPREAD, _SKEW, _LOG_TAIL, _FIRST_BEND = range(6)
+"""The rows of η."""
 _SLIP = 1e-3
 """The chance of one. Its place on the ruler is then Cauchy's."""
 _NARROWEST = 4e-3
@@ -61,10 +63,12 @@ class Amount(ScoreOutcome):
     has_intercept = False
     has_linked_effects = False
     resists_strays = True
-    drift = OF_THE_SPREAD
+    described_as = "an amount of any shape"
 
     ruler: Ruler = field(default_factory=Ruler, repr=False)
     stated_bounds: tuple[float, float] | None = None
+    is_plain: bool = False
+    """Whether it is just a Normal with a spread for each treatment, fitted for its means alone."""
 
     # Its columns
 
@@ -90,6 +94,31 @@ class Amount(ScoreOutcome):
         """Normal errors on the ruler: only a prior can share a skew between h and the errors."""
         return replace(self, ruler=replace(self.ruler, knots=()))
 
+    def for_means(self, y: Array) -> Self:
+        span = self.scaling.width
+        scaling = Scaling(self.ruler.low - 10 * span, span)
+        return replace(self, ruler=self.ruler.plain(y[0]), scaling=scaling, is_plain=True)
+
+    def misses_means(self, y: Array, eta: Array, groups: Array) -> bool:
+        """A wrong shape biases the mean, so each group's is held against the patients' own.
+
+        They may differ by a standard error of the latter, as the data or the model have that.
+        """
+        if self.ruler.is_two_part(y[0]):
+            return True
+        values = self._amounts(eta, self._error_at(eta, _NODES)[:, None])[0].clip(*self._limits)
+        means = _WEIGHTS @ values
+        groups = groups * ~self.ruler.are_wild(y[0])
+        errors = self.observed(y)[0] - means
+        variances = groups**2 @ np.column_stack([errors**2, _WEIGHTS @ (values - means) ** 2])
+        return bool((np.abs(groups @ errors) > np.sqrt(variances.max(axis=1))).any())
+
+    def remarks(self, y: Array) -> list[str]:
+        count = int(self.ruler.are_wild(y[0]).sum())
+        which = "The highest and the lowest values" if count > 1 else "One value"
+        words = f"{which} of '{self.variable.title}', far beyond the rest, had no weight."
+        return [words] if count else []
+
     def to_model(self, y: Array) -> Array:
         """The two ends that a value stands for, its chance as a slip, and the log of its width."""
         ruler = self.ruler
@@ -98,6 +127,8 @@ class Amount(ScoreOutcome):
         lower = np.minimum(ruler.to_ruler(y[0] - reach), middle - _NARROWEST)
         upper = np.maximum(ruler.to_ruler(y[0] + reach), middle + _NARROWEST)
         as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
+        if self.is_plain:
+            as_slip = np.full_like(as_slip, 1e-250)
         widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], 2 * reach)
         is_below = (ruler.has_floor & (y[0] == ruler.low)) | (upper < ruler.fences[0])
         is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
@@ -118,12 +149,22 @@ class Amount(ScoreOutcome):
 
     @property
     def learned(self) -> dict[str, Array]:
-        return self.ruler.tables
+        return self.ruler.tables | {"plain": np.array(float(self.is_plain))}
 
     def restored(self, learned: Mapping[str, Array]) -> Self:
-        return replace(self, ruler=Ruler.from_tables(dict(learned)))
+        tables = dict(learned)
+        is_plain = bool(tables.pop("plain"))
+        return replace(self, ruler=Ruler.from_tables(tables), is_plain=is_plain)
 
     # Its distribution
+
+    @property
+    def drift(self) -> Drift:  # type: ignore[override]
+        """A few large values would make any predictor seem to change a Normal's spread."""
+        priors = OF_THE_SPREAD.priors
+        return OF_THE_SPREAD._replace(
+            priors=replace(priors, usual=None) if self.is_plain else priors
+        )
 
     @property
     def drifts(self) -> int:
@@ -150,10 +191,11 @@ class Amount(ScoreOutcome):
         return LogChance(log_chance, eta.shape[1])
 
     def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
-        (lower_score, lower), (upper_score, upper) = (self._end(eta, end) for end in y[:2])
+        *ends, as_slip, log_width = y
+        (lower_score, lower), (upper_score, upper) = (self._end(eta, end) for end in ends)
         chances = _between(lower_score, upper_score, ndtr)
-        found = derivatives_between(lower, upper, chances, chances + y[2], weights, varying=2)
-        return found._replace(log_likelihood=found.log_likelihood - float(y[3] @ weights))
+        found = derivatives_between(lower, upper, chances, chances + as_slip, weights, varying=2)
+        return found._replace(log_likelihood=found.log_likelihood - float(log_width @ weights))
 
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
         values = self._amounts(eta, self._error_at(eta, rng.standard_normal(eta.shape[1:])))[0]
@@ -178,7 +220,7 @@ class Amount(ScoreOutcome):
         return scores, End(density, -scores, _through_bounds(eta, slopes))
 
     def _errors(self, eta: Any, places: Any) -> Any:
-        return (self._h_slopes(eta) @ self._lengths(places) - eta[0]) / self._spread(eta)
+        return (self._h_slopes(eta) @ self._lengths(places) - eta[_F]) / self._spread(eta)
 
     def _normal_score(self, eta: Any, errors: Any) -> Any:
         arrays = eta.__array_namespace__()
@@ -191,18 +233,18 @@ class Amount(ScoreOutcome):
 
     def _spread(self, eta: Any) -> Any:
         """It starts wide, so that no group of patients is taken for slips before f has seen it."""
-        log_spread = _bounded(eta[1], _MOST_DRIFT) + eta[2] + self.ruler.log_spread + 0.5
+        log_spread = _bounded(eta[_G], _MOST_DRIFT) + eta[_LOG_SPREAD] + self.ruler.log_spread + 0.5
         return self._skew_and_tail(eta)[1] * eta.__array_namespace__().exp(log_spread.clip(-12, 9))
 
     def _skew_and_tail(self, eta: Any) -> tuple[Any, Any]:
         if not self.ruler.knots:
             return 0.0, 1.0
-        log_tail = _bounded(eta[4, 0], _MOST_TAIL)
-        return _bounded(eta[3, 0], _MOST_SKEW), eta.__array_namespace__().exp(log_tail)
+        log_tail = _bounded(eta[_LOG_TAIL, 0], _MOST_TAIL)
+        return _bounded(eta[_SKEW, 0], _MOST_SKEW), eta.__array_namespace__().exp(log_tail)
 
     def _h_slopes(self, eta: Any) -> Any:
         """In each of its pieces. Their geometric mean is 1."""
-        return eta.__array_namespace__().exp((eta[5:, 0] @ self._bends).clip(-20, 20))
+        return eta.__array_namespace__().exp((eta[_FIRST_BEND:, 0] @ self._bends).clip(-20, 20))
 
     def _lengths(self, places: Any) -> Any:
         """How much of the way from 0 to each place lies in each of h's pieces."""
@@ -218,7 +260,7 @@ class Amount(ScoreOutcome):
 
     def _amounts(self, eta: Array, errors: Array) -> tuple[Array, Array, Array]:
         """For these errors: the amount, its slope in h, and its place on the ruler."""
-        heights = eta[0] + self._spread(eta) * errors
+        heights = eta[_F] + self._spread(eta) * errors
         h_slopes = self._h_slopes(eta)
         knots = np.array(self.ruler.knots)
         at_knots = h_slopes @ self._lengths(knots)
@@ -306,8 +348,11 @@ class Amount(ScoreOutcome):
     # How it is scored and said
 
     def observed(self, y: Array) -> Array:
-        """A wild value counts as the furthest of the others."""
-        return y[:1].clip(self.ruler.low, self.ruler.high)
+        """A value that is wild among these counts as the furthest of the others."""
+        if not self.ruler.are_wild(y[0]).any():
+            return y[:1]
+        ruler = Ruler.learn(y[0, ~np.isnan(y[0])], None)
+        return y[:1].clip(ruler.low, ruler.high)
 
     def voice(self, framing: Framing, focus: int) -> Voice:
         is_whole = self.ruler.step >= 1 and float(self.ruler.step).is_integer()
@@ -343,7 +388,7 @@ def _bounded(values: Any, bound: float) -> Any:
 def _through_bounds(eta: Array, slopes: list[Array]) -> Array:
     """From slopes in the bounded parts to those in η."""
     stacked = np.stack(slopes)
-    for part, bound in {1: _MOST_DRIFT, 3: _MOST_SKEW, 4: _MOST_TAIL}.items():
+    for part, bound in {_G: _MOST_DRIFT, _SKEW: _MOST_SKEW, _LOG_TAIL: _MOST_TAIL}.items():
         if part < len(eta):
             stacked[part] *= 1 - np.tanh(eta[part] / bound) ** 2
     return stacked

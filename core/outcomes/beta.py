@@ -19,6 +19,7 @@ class Beta(BoundedOutcome):
 
     family = "beta"
     label = "Beta"
+    described_as = "a score between bounds (Beta)"
     shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
     spread_exponent = 1.0
 

@@ -31,6 +31,7 @@ def _to_logits(linear_predictors: int) -> Array:
 class Categorical(ChanceOutcome):
     family = "categorical"
     label = "Several classes (categorical)"
+    described_as = "classes with no order"
 
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:

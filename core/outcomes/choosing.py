@@ -37,15 +37,6 @@ _MOST_NUMBERED_CLASSES = 5
 _MOST_STEPS = 12
 """Of a scale that is taken as grades unasked, as the Glasgow Coma Scale's 3 to 15 are."""
 _FEWEST_TO_TELL = 10
-_AS: dict[type[Outcome], str] = {
-    Categorical: "classes with no order",
-    Ordinal: "ordered grades",
-    NegativeBinomial: "a count",
-    Amount: "an amount of any shape",
-    Normal: "a Normal measurement",
-    Beta: "a score between bounds (Beta)",
-    OrderedBeta: "a score between bounds (ordered Beta)",
-}
 type FindPilot = Callable[[], Pilot]
 
 
@@ -56,7 +47,7 @@ class Choice(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"is modelled as {_AS[self.kind]}, since {self.reason}"
+        return f"is modelled as {self.kind.described_as}, since {self.reason}"
 
 
 def outcome_columns(request: Request) -> tuple[str, ...]:
@@ -75,9 +66,8 @@ def choose(cohort: Cohort, request: Request, find_pilot: FindPilot | None = None
             return Choice(Bernoulli)
         if question := coding_question(cohort, request):
             raise question.error()
-        levels = cohort.levels(name, MOST_CLASSES)
-        if request.categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
-            return _for_classes(levels, request)
+        if request.categorical or holds_classes(cohort, name):
+            return _for_classes(cohort.levels(name, MOST_CLASSES), request)
     values = Variable(name).encode(cohort.frame[name])
     values = values[~np.isnan(values)]
     bounds = request.bounds or usual_bounds(cohort.units.get(name, ""))
@@ -113,6 +103,11 @@ def _stated_kind(request: Request) -> type[Outcome] | None:
     return kind
 
 
+def holds_classes(cohort: Cohort, name: str) -> bool:
+    """Labels, or so few whole numbers that they may be codes."""
+    return cohort.kinds[name] == "category" or _are_class_numbers(cohort.levels(name, MOST_CLASSES))
+
+
 def _for_classes(levels: tuple[str, ...], request: Request) -> Choice:
     if len(levels) <= 2:
         return Choice(Bernoulli)
@@ -129,12 +124,13 @@ def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) 
         return Choice(Amount, "there are too few patients to tell its shape")
     levels = cohort.levels(request.column, _MOST_STEPS + 1)
     if Ruler.learn(pilot.y, None).are_wild(pilot.y).any() and not _is_evenly_spaced(levels):
-        return Choice(Amount, "a value lies far beyond the rest, and so is given no weight")
+        return Choice(Amount, "a value lies far beyond the rest")
     has_few = len(values) >= (2 if _is_evenly_spaced(levels) else 8) * len(levels) > 0
     says_count = values.max() > 10 or names_a_count(cohort.title(request.column))
-    if _may_be_counts(values) and (says_count or not has_few) and fits_as_a_count(pilot):
+    may_be_counts = not request.case_control and _may_be_counts(values)
+    if may_be_counts and (says_count or not has_few) and fits_as_a_count(pilot):
         return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")
-    if has_few and len(levels) > 2:
+    if has_few and len(levels) > 2 and not request.unordered:
         return Choice(
             Ordinal, f"it takes only {len(levels)} values, from {levels[0]} to {levels[-1]}"
         )
@@ -162,7 +158,7 @@ def _may_be_counts(values: Array) -> bool:
 def family_for_harm(cohort: Cohort, name: str, categorical: bool) -> str | None:
     """A side effect is told by class or as an average, and never at a cut."""
     levels = cohort.levels(name, _MOST_STEPS + 1)
-    if categorical or cohort.kinds[name] == "category" or _are_class_numbers(levels):
+    if categorical or holds_classes(cohort, name):
         return Categorical.family if len(levels) > 2 else None
     return Amount.family if levels else None
 

@@ -47,16 +47,19 @@ class NegativeBinomial(ScoreOutcome):
 
     family = "negative-binomial"
     label = "Counts (negative binomial)"
+    described_as = "a count"
     keywords = ("time_unit",)
     wanted_question = "A higher count is"
     shared_priors: ClassVar[tuple[float, ...]] = (3.0,)
     information = 3
     drift = OF_THE_SPREAD
     has_none = True
+    suits_case_control = False
 
-    period: float = 1.0
-    """The exposure that its answers are for."""
-    period_was_asked: bool = False
+    usual_period: float = 1.0
+    """The exposure that a patient is told of. A program is given rates for one unit."""
+    asked_period: float | None = None
+    longest: float = 1.0
     cut: float | None = None
     downward: bool = True
     """With a `cut`, it estimates the chance of at most that count; or else of more."""
@@ -77,8 +80,9 @@ class NegativeBinomial(ScoreOutcome):
             unit = request.time_unit or evident_time_unit(name, cohort.units.get(name)) or ""
             is_rare = y[0].sum() < y[1].sum() / 2
             period = max(usual_horizon(float(np.median(y[1])), unit), 1.0) if is_rare else 1.0
+            longest = float(f"{np.quantile(y[1], 0.95):.1g}")
             columns = outcome.variable, replace(outcome.exposure, unit=unit)
-            outcome = replace(outcome, columns=columns, period=period)
+            outcome = replace(outcome, columns=columns, usual_period=period, longest=longest)
         return outcome
 
     def check_possible(self, y: Array) -> None:
@@ -116,10 +120,11 @@ class NegativeBinomial(ScoreOutcome):
 
     @property
     def learned(self) -> dict[str, Array]:
-        return {"period": np.array(self.period)}
+        return {"times": np.array([self.usual_period, self.asked_period or 0, self.longest])}
 
     def restored(self, learned: Mapping[str, Array]) -> Self:
-        return replace(self, period=float(learned["period"]))
+        usual, asked, longest = learned["times"].tolist()
+        return replace(self, usual_period=usual, asked_period=asked or None, longest=longest)
 
     def _exposures(self, y: Array) -> Array:
         return y[1] if self.exposure else np.ones_like(y[0])
@@ -189,6 +194,14 @@ class NegativeBinomial(ScoreOutcome):
         return 2
 
     @property
+    def period(self) -> float:
+        return self.asked_period or self.usual_period
+
+    @property
+    def longest_exposure(self) -> float | None:
+        return self.longest if self.exposure else None
+
+    @property
     def per(self) -> str:
         return per_period(self.exposure, self.period) if self.exposure else ""
 
@@ -198,10 +211,10 @@ class NegativeBinomial(ScoreOutcome):
                 f"'{self.name}' was modelled with no exposure, so it has no answer for a time.",
                 "Name the column of time with exposure= when fitting.",
             )
-        return replace(self, period=float(checked_times(at)[0]), period_was_asked=True)
+        return replace(self, asked_period=float(checked_times(at)[0]))
 
     def tabulated(self) -> Self:
-        return self if self.period_was_asked else replace(self, period=1.0)
+        return replace(self, asked_period=self.asked_period or 1.0)
 
     def at_cut(self, value: str | float, downward: bool) -> Self:
         count = pd.to_numeric(value, errors="coerce")
@@ -267,6 +280,10 @@ class NegativeBinomial(ScoreOutcome):
 
     def observed(self, y: Array) -> Array:
         return y[:1] * self.period / self._exposures(y)
+
+    @property
+    def is_as_observed(self) -> bool:
+        return self.cut is None and self.period == self.usual_period
 
     def summaries(self, y: Array) -> list[Summary]:
         title = f"Average {self.variable.title} {self.per}".strip()

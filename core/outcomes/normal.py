@@ -21,6 +21,7 @@ class Normal(ScoreOutcome):
 
     family = "normal"
     label = "Normal"
+    described_as = "a Normal measurement"
     link = IDENTITY
     shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
     spread_exponent = -2.0

@@ -24,6 +24,7 @@ class OrderedBeta(BoundedOutcome):
 
     family = "ordered-beta"
     label = "Ordered Beta"
+    described_as = "a score between bounds (ordered Beta)"
     holds_bounds = True
     shared_priors: ClassVar[tuple[float, ...]] = (10.0, 4.0, 1.0)
     spread_exponent = 1.0

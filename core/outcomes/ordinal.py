@@ -26,7 +26,8 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
-from ..sentences.grades import AverageGradeVoice, GradeVoice, cut_words
+from ..sentences.grades import GradeVoice, cut_words
+from ..sentences.means import MeanVoice
 from ..sentences.voice import Voice
 from ..terms.priors import GAPS, OVER_CUTS, ScalePrior
 from .bounded import check_inside
@@ -51,6 +52,7 @@ class Ordinal(ChanceOutcome):
 
     family = "ordinal"
     label = "Ordered grades (ordinal)"
+    described_as = "ordered grades"
     keywords = ("order",)
     wanted_question = "A higher grade is"
     has_intercept = False
@@ -84,12 +86,12 @@ class Ordinal(ChanceOutcome):
         return replace(self, cohort_cuts=logit(counts.cumsum()[:-1] / counts.sum()).round(6))
 
     def encode_later(self, column: Variable, cells: pd.Series) -> Array:
-        """A number that the cohort never had counts as the nearest that it did."""
+        """A number that the cohort never had counts as the nearest that it did, if next to it."""
         if self.values is None:
             return column.encode(cells)
         numbers = Variable(column.name).encode(cells)
         nearest = np.searchsorted((self.values[1:] + self.values[:-1]) / 2, numbers)
-        is_near = np.abs(self.values[nearest] - numbers) <= np.ptp(self.values) / 3
+        is_near = np.abs(self.values[nearest] - numbers) <= np.diff(self.values).max()
         return np.where(is_near, nearest, column.encode(cells))
 
     def decode(self, column: Variable, values: Array) -> np.ndarray:
@@ -107,7 +109,8 @@ class Ordinal(ChanceOutcome):
 
     @property
     def evident_good(self) -> bool | None:
-        return higher_is_better(self.variable.title, self.variable.spoken_levels)
+        spoken = higher_is_better(self.variable.title, self.variable.spoken_levels)
+        return higher_is_better(self.variable.title, self.grades) if spoken is None else spoken
 
     @property
     def learned(self) -> dict[str, Array]:
@@ -329,6 +332,10 @@ class Ordinal(ChanceOutcome):
         is_below = y[0] <= np.arange(len(self.grades) - 1)[:, None]
         return (is_below == self.downward).astype(float)
 
+    @property
+    def is_as_observed(self) -> bool:
+        return not self.by_grade
+
     def summaries(self, y: Array) -> list[Summary]:
         title = self.variable.title
         shares = np.where(np.isnan(y), np.nan, self.observed(y))
@@ -350,7 +357,7 @@ class Ordinal(ChanceOutcome):
 
     def voice(self, framing: Framing, focus: int) -> Voice:
         if self.by_grade and self.values is not None:
-            return AverageGradeVoice(self.variable, framing, span=float(np.ptp(self.values)))
+            return MeanVoice(self.variable, framing, span=float(np.ptp(self.values)))
         return GradeVoice(
             self.variable,
             framing,

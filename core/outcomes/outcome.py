@@ -54,6 +54,7 @@ class Request:
     none_censored: bool = False
     order: tuple[str, ...] = ()
     unordered: bool = False
+    case_control: bool = False
     good: bool | None = None
     exposure: str | None = None
 
@@ -77,6 +78,8 @@ class Outcome(ABC):
     family: ClassVar[str]
     """Its name in `family=` and in a saved model."""
     label: ClassVar[str]
+    described_as: ClassVar[str] = ""
+    """To follow "modelled as", where it may be chosen unasked."""
     link: ClassVar[Link]
     keywords: ClassVar[tuple[str, ...]] = ()
     """Those of `core.fit` that set-up has a box for."""
@@ -257,6 +260,18 @@ class Outcome(ABC):
         """Whether a measurement with these values and this f(x) had better be modelled by rank."""
         return False
 
+    def misses_means(self, y: Array, eta: Array, groups: Array) -> bool:
+        """Whether the fit is off in these groups, each a row of weights, and needs `for_means`."""
+        return False
+
+    def for_means(self, y: Array) -> Self:
+        """In a form whose mean is right whatever the shape of the errors."""
+        return self
+
+    def remarks(self, y: Array) -> list[str]:
+        """On anything in these rows that it sets aside."""
+        return []
+
     def runs_away(self, last_move: float) -> bool:
         """Whether, if Newton's last step moved some η this far, the likelihood has no maximum."""
         return False
@@ -292,6 +307,11 @@ class Outcome(ABC):
     def per(self) -> str:
         """The time that a count is for, such as "a month"."""
         return ""
+
+    @property
+    def longest_exposure(self) -> float | None:
+        """For a count over a time, which is its second column: about the cohort's longest."""
+        return None
 
     @property
     def clock(self) -> Clock | None:
@@ -388,6 +408,11 @@ class Outcome(ABC):
     def observed(self, y: Array) -> Array:
         """What happened, in the form of what is estimated."""
         return y[:1]
+
+    @property
+    def is_as_observed(self) -> bool:
+        """Whether it is asked for just what was `observed` when it was fitted."""
+        return True
 
     @abstractmethod
     def summaries(self, y: Array) -> list[Summary]:

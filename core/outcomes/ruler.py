@@ -10,12 +10,10 @@ from ..applicability.groups import FEWEST_IN_GROUP
 from ..arrays import Array, round_step, thinned
 
 _MOST_ROWS = 20_000
-_MOST_WILD = 3
-"""More are a group of patients."""
 _WILD_GAP = 3.0
 _FENCE_GAP = 0.7
 """These two are in multiples of the gap that is due between the last two values of a tail."""
-_TAIL = 15
+_TAIL = 18
 _LONGEST = 1e4
 
 
@@ -75,7 +73,25 @@ class Ruler:
     @classmethod
     def from_tables(cls, tables: dict[str, Array]) -> Self:
         fields: dict[str, Any] = {name: values.tolist() for name, values in tables.items()}
+        fields |= {name: bool(fields[name]) for name in ("is_log", "has_floor", "has_ceiling")}
         return replace(cls(**fields), knots=tuple(fields["knots"]), fences=tuple(fields["fences"]))
+
+    def plain(self, values: Array) -> Self:
+        """The amounts as they are, standardised, with nothing taken to lie beyond anything."""
+        tame = values[~self.are_wild(values)]
+        width = float(f"{tame.std() or 1:.2g}")
+        centre = _rounded(float(tame.mean()), width)
+        return type(self)(centre=centre, width=width, low=self.low, high=self.high, step=self.step)
+
+    def is_two_part(self, values: Array) -> bool:
+        """Whether many lie on a floor or a ceiling that the others keep well away from."""
+        inner = values[(values > self.low) & (values < self.high)]
+        if len(inner) < 10:
+            return False
+        low, middle, high = np.quantile(inner[thinned(len(inner), _MOST_ROWS)], [0.05, 0.5, 0.95])
+        on_floor = np.mean(values == self.low) > 0.02 and low - self.low > (middle - low) / 2
+        on_ceiling = np.mean(values == self.high) > 0.02 and self.high - high > (high - middle) / 2
+        return bool((self.has_floor and on_floor) or (self.has_ceiling and on_ceiling))
 
     def are_wild(self, values: Array) -> np.ndarray:
         return (values < self.low) | (values > self.high)
@@ -99,9 +115,8 @@ class Ruler:
         if bounds is not None:
             return replace(self, low=bounds[0], high=bounds[1], has_floor=True, has_ceiling=True)
         low, high = float(values.min()), float(values.max())
-        fewest = min(FEWEST_IN_GROUP, max(len(values) / 20, 2))
-        has_floor = low == 0 or bool((values == low).sum() >= fewest)
-        has_ceiling = bool((values == high).sum() >= fewest)
+        has_floor = low == 0 or bool((values == low).sum() >= FEWEST_IN_GROUP)
+        has_ceiling = bool((values == high).sum() >= FEWEST_IN_GROUP)
         step = round_step(((high - low) or 1) / 30)
         if not has_floor and step > self.step:
             low = float(f"{np.floor(low / step + 1e-9) * step:.12g}")
@@ -110,19 +125,19 @@ class Ruler:
         return replace(self, low=low, high=high, has_floor=has_floor, has_ceiling=has_ceiling)
 
 
-def _tail(ordered: Array) -> tuple[int, float]:
-    """How many of the highest places are wild, and a fence just beyond the last but one other.
+def _tail(ordered: Array) -> tuple[bool, float]:
+    """Whether the highest place is wild, and a fence just beyond the last but one of the others.
 
     In an exponential tail, the i-th gap from the end is on average the last one over i (Rényi).
+    Only a lone value is wild: two that lie far out together may be a kind of patient.
     """
-    top = ordered[::-1][: min(_MOST_WILD + _TAIL, len(ordered) // 2) + 1]
+    top = ordered[::-1][: min(_TAIL, len(ordered) // 2) + 1]
     gaps = -np.diff(top)
     if len(gaps) < 6:
-        return 0, _LONGEST
-    due = max(float((gaps * np.arange(1, len(gaps) + 1))[_MOST_WILD:].mean()), 0.5)
-    most = min(_MOST_WILD, 1 + len(ordered) // 50)
-    wild = int(np.flatnonzero(np.append(True, gaps[:most] > _WILD_GAP * due))[-1])
-    return wild, round(float(top[wild + 1]) + _FENCE_GAP * due, 1)
+        return False, _LONGEST
+    due = max(float((gaps * np.arange(1, len(gaps) + 1))[3:].mean()), 0.5)
+    is_wild = bool(gaps[0] > _WILD_GAP * due)
+    return is_wild, round(float(top[1 + is_wild]) + _FENCE_GAP * due, 1)
 
 
 def _step(ordered: Array) -> float:

@@ -13,7 +13,7 @@ from ..arrays import Array, thinned
 from ..cohort.names import quoted
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
-from ..engine.regression import regress
+from ..engine.regression import Regression, regress
 from ..errors import DataError
 from ..outcomes.choosing import measurement_outcome
 from ..outcomes.outcome import FEWEST_EVENTS
@@ -29,6 +29,8 @@ from .measurements import Measurement, gap_weights, regress_measurement
 
 type MaybeColumn = str | Literal[False] | None
 """A column; or False, to say that none has the role however it looks."""
+_MOST_CHECKED_ROWS = 20_000
+_MOST_ARMS = 4
 _MOST_RIVAL_ROWS = 100_000
 """Rivals give no one's number, and on this many rows any disagreement is already plain."""
 
@@ -135,6 +137,8 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
 def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     """Add a straight and a flexible regression of the outcome."""
     problem = _outcome_problem(sample.take(thinned(sample.size, _MOST_RIVAL_ROWS)))
+    if fitted.joint.scatter:
+        problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
     rivals = {shape: regress(problem, Settings(shape)) for shape in ("linear", "spline")}
     return replace(
         fitted, rivals={name: rival for name, rival in rivals.items() if rival.converged}
@@ -149,8 +153,29 @@ def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = sil
         _fit_measurement(sample, row, for_measurements)
         for row in range(len(sample.roles.predictors), len(sample.variables))
     )
-    regression = regress(_outcome_problem(sample), settings, progress)
-    return JointModel(regression, measurements, sample.treatment)
+    problem = _outcome_problem(sample)
+    regression = regress(problem, settings, progress)
+    if not _misses_means(regression, problem):
+        return JointModel(regression, measurements, sample.treatment)
+    for_means = replace(problem, outcome=problem.outcome.for_means(problem.y))
+    plain = regress(for_means, settings, progress)
+    return JointModel(plain, measurements, sample.treatment, scatter=regression)
+
+
+def _misses_means(regression: Regression, problem: Problem) -> bool:
+    """Among all patients, in an arm, or in the trend with a dose."""
+    if not (regression.outcome.resists_strays and regression.status.converged):
+        return False
+    rows = thinned(len(problem.weights), _MOST_CHECKED_ROWS)
+    x, weights = problem.x[:, rows], problem.weights[rows]
+    groups = [np.ones(len(weights))]
+    if problem.treatment is not None:
+        given = x[problem.treatment]
+        arms = np.unique(given)
+        groups += [given == arm for arm in arms] if len(arms) <= _MOST_ARMS else []
+        groups.append(given - np.average(given, weights=weights))
+    y = problem.y[:, rows]
+    return regression.outcome.misses_means(y, regression.eta(x), np.array(groups) * weights)
 
 
 def _fit_measurement(sample: Sample, row: int, settings: Settings) -> Measurement:
@@ -206,7 +231,12 @@ def _complete_up_to(sample: Sample, row: int) -> tuple[Sample, Array]:
 
 def _notes(sample: Sample, settings: Settings, support: Support, joint: JointModel) -> list[str]:
     """What was simplified."""
-    notes = []
+    notes = joint.regression.outcome.remarks(sample.y)
+    if joint.scatter:
+        notes.append(
+            f"No smooth shape gave the averages of '{sample.outcome.variable.title}' well, so they "
+            "come from a plain regression. The ranges come from the smooth one."
+        )
     wants_curves = settings.model != "linear"
     for variable, studied in zip(sample.variables, support.ranges, strict=True):
         count = len(variable.levels) or len(studied.values)

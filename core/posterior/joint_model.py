@@ -6,6 +6,7 @@ predictor, and then for each measurement, with NaN where that is unknown.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import jax
 import numpy as np
@@ -30,6 +31,8 @@ class JointModel:
     """Of the outcome, on every row of `x`."""
     measurements: tuple[Measurement, ...] = ()
     treatment: int | None = None
+    scatter: Regression | None = None
+    """For ranges and draws, where the outcome's own regression is good for its means alone."""
 
     @property
     def regressions(self) -> list[Regression]:
@@ -78,7 +81,11 @@ class JointModel:
         """For a few patients who all lack the same measurements."""
         particles = fill_in(self.measurements, x)
         grid = make_grid(self.regression.model, particles.values, self.treatment, tried)
-        return Prediction(self.regression, particles, grid, has_control)
+        for_ranges = None
+        if self.scatter:
+            scatter = replace(self, regression=self.scatter, scatter=None)
+            for_ranges = partial(scatter.predict, x, tried, has_control)
+        return Prediction(self.regression, particles, grid, has_control, for_ranges)
 
     def simulate(self, x: Array, seed: int) -> Array:
         """`x` with its unknown measurements drawn, and then the rows of drawn outcomes."""
@@ -91,7 +98,7 @@ class JointModel:
         for measurement in self.measurements:
             drawn = draw(measurement.regression, x[list(measurement.inputs)])[0]
             x[measurement.row] = np.where(np.isnan(x[measurement.row]), drawn, x[measurement.row])
-        return np.vstack([x, draw(self.regression, x)])
+        return np.vstack([x, draw(self.scatter or self.regression, x)])
 
     def _batches(self, x: Array, treatments: int) -> list[Indices]:
         """Patients who lack the same measurements go together."""

@@ -5,6 +5,7 @@ outcome is averaged over those. Its uncertainty has two sources: the outcome's o
 the parameters of the measurements' models, which decide where the particles lie.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -25,8 +26,14 @@ class Prediction:
     """Each part is computed when first asked for. A control is the grid's first treatment."""
 
     def __init__(
-        self, regression: Regression, particles: Particles, grid: Grid, has_control: bool
+        self,
+        regression: Regression,
+        particles: Particles,
+        grid: Grid,
+        has_control: bool,
+        for_ranges: Callable[[], Prediction] | None = None,
     ) -> None:
+        self._for_ranges = for_ranges
         self._regression = regression
         self._outcome = regression.outcome
         self._particles = particles
@@ -62,6 +69,8 @@ class Prediction:
 
     def range(self, level: float = RANGE_LEVEL) -> Range | None:
         """Where that share of such patients' outcomes fall. None for an outcome with no range."""
+        if self._for_ranges:
+            return self._for_ranges().range(level)
         if not self._outcome.has_range:
             return None
         means = self._means.values

@@ -60,7 +60,10 @@ def from_joint_model(joint: JointModel) -> schema.JointModel:
         copy(measurement, schema.Measurement, regression=from_regression(measurement.regression))
         for measurement in joint.measurements
     )
-    return schema.JointModel(from_regression(joint.regression), measurements, joint.treatment)
+    scatter = from_regression(joint.scatter) if joint.scatter else None
+    return schema.JointModel(
+        from_regression(joint.regression), measurements, joint.treatment, scatter
+    )
 
 
 def to_joint_model(record: schema.JointModel) -> JointModel:
@@ -68,7 +71,8 @@ def to_joint_model(record: schema.JointModel) -> JointModel:
         copy(measurement, Measurement, regression=to_regression(measurement.regression))
         for measurement in record.measurements
     )
-    return JointModel(to_regression(record.regression), measurements, record.treatment)
+    scatter = to_regression(record.scatter) if record.scatter else None
+    return JointModel(to_regression(record.regression), measurements, record.treatment, scatter)
 
 
 def from_regression(regression: Regression) -> schema.Regression:

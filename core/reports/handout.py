@@ -29,8 +29,9 @@ def handout(
     """The page as HTML. `target` is a chance from 0 to 1, or a score, to find a dose for."""
     fit = fit.asked(at, at_least, at_most)
     focus = fit.outcome.at_every_cut()[1]
-    if focus is None and target is not None and fit.outcome.tabulated().has_mean:
-        fit = fit.tabulated()  # The target is then a mean, as `lowest_dose` has it.
+    is_graded = focus is None and fit.voice().grade_scale
+    if is_graded and target is not None and fit.outcome.tabulated().has_mean:
+        fit = fit.tabulated()  # The target is then a mean grade, as `lowest_dose` has it.
     fit = fit.restated(lambda outcome: outcome.at_every_cut()[0])
     read = fit.read(patient)
     if len(read.index) != 1 or not read.usable[0]:

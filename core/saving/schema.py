@@ -153,6 +153,7 @@ class JointModel(Struct):
     regression: Regression
     measurements: tuple[Measurement, ...]
     treatment: int | None
+    scatter: Regression | None = None
 
 
 class StudiedRange(Struct):

@@ -8,7 +8,6 @@ from ..arrays import Array
 from ..cohort.variable import Variable
 from .answers import Answers, Said, say
 from .chances import ChanceVoice
-from .means import MeanVoice
 from .voice import GradeScale
 
 
@@ -99,8 +98,3 @@ class GradeVoice(ChanceVoice):
 
     def _words(self, cut: int) -> str:
         return cut_words(self.variable, cut, self.downward, self.framing.good)
-
-
-class AverageGradeVoice(MeanVoice):
-    def how_similar_patients_fared(self, mean: float) -> None:
-        """The cohort keeps their share at each cut, and no average."""

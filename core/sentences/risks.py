@@ -42,9 +42,6 @@ class RiskVoice(ChanceVoice):
     def target_words(self, target: float) -> str:
         return f"{super().target_words(target)} by then"
 
-    def how_similar_patients_fared(self, mean: float) -> None:
-        """They were followed for unequal times, and are too few for a curve of their own."""
-
     @property
     def design_caveats(self) -> list[str]:
         caveats = [

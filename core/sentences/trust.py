@@ -39,7 +39,7 @@ def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:
 def _similar_patients(voice: Voice, answers: Answers) -> Said:
     def sentence(count: float, mean: float) -> str:
         opening = f"The cohort has about {count:,.0f} similar patients"
-        fared = voice.how_similar_patients_fared(mean)
+        fared = None if np.isnan(mean) else voice.how_similar_patients_fared(mean)
         return f"{opening}; {fared}." if fared else f"{opening}."
 
     counts = np.where(answers.similar < 100, answers.similar, answers.similar.round(-1))

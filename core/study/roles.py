@@ -138,6 +138,7 @@ class Roles:
             none_censored="censored" in self.ruled_out,
             order=self.order,
             unordered="order" in self.ruled_out or self.design == "case-control",
+            case_control=self.design == "case-control",
             good=self.good,
             exposure=self.exposure,
         )

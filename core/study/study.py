@@ -12,7 +12,7 @@ from ..cohort.options import Options, answered
 from ..cohort.reader import as_cohort, read_file
 from ..cohort.table import Cohort
 from ..memo import new_token
-from ..outcomes.choosing import outcome_columns, takes_an_order
+from ..outcomes.choosing import holds_classes, outcome_columns, takes_an_order
 from .roles import Roles
 from .sample import Sample, prepare
 from .settings import Settings
@@ -84,10 +84,14 @@ class Study:
         settings = Settings(**{k: v for k, v in keywords.items() if k in of_settings})
         stated = {k: v for k, v in keywords.items() if k not in of_settings}
         stated |= {"outcome": outcome, "predictors": predictors}
-        roles = _with_usual_order(Roles.from_keywords(stated, column_names(data)), data, settings)
+        roles = _with_order_of(data, Roles.from_keywords(stated, column_names(data)))
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
         cohort = as_cohort(data, wanted)
+        # Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
+        is_unstated = not (roles.family or roles.order)
+        if settings.method == "mle" and is_unstated and holds_classes(cohort, roles.outcome):
+            roles = replace(roles, ruled_out=roles.ruled_out | {"order"})
         return cls(Source(cohort), roles, settings)
 
     @classmethod
@@ -139,18 +143,14 @@ def column_names(data: Cohort | pd.DataFrame) -> list[str]:
     return list(as_cohort(data).kinds)
 
 
-def _with_usual_order(roles: Roles, data: Cohort | pd.DataFrame, settings: Settings) -> Roles:
-    """An ordered pandas column has its own.
-
-    Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
-    """
-    if roles.order or "order" in roles.ruled_out or roles.time or roles.event is not None:
+def _with_order_of(data: Cohort | pd.DataFrame, roles: Roles) -> Roles:
+    """An ordered pandas column has its own."""
+    request = roles.outcome_request
+    is_settled = request.order or request.unordered or request.categorical or request.time
+    if is_settled or request.event is not None or not isinstance(data, pd.DataFrame):
         return roles
-    if settings.method == "mle" and roles.family is None:
-        return replace(roles, ruled_out=roles.ruled_out | {"order"})
-    if isinstance(data, pd.DataFrame) and roles.outcome not in roles.categorical:
-        column = data.iloc[:, column_names(data).index(roles.outcome)]
-        if getattr(column.dtype, "ordered", False) and column.nunique() > 2:
-            order = tuple(map(label, column.cat.categories))
-            return replace(roles, order=order) if takes_an_order(roles.family) else roles
+    column = data.iloc[:, column_names(data).index(roles.outcome)]
+    is_ordered = getattr(column.dtype, "ordered", False) and column.nunique() > 2
+    if is_ordered and takes_an_order(roles.family):
+        return replace(roles, order=tuple(map(label, column.cat.categories)))
     return roles

@@ -135,7 +135,7 @@ AMOUNT_CURVE = ScalePrior(0.15, 0.9, presence=0.4)
 
 @dataclass(frozen=True)
 class DriftPriors:
-    usual: ScalePrior
+    usual: ScalePrior | None
     of_treatment: ScalePrior
     in_a_line: bool = False
     """Whether the linear shape has them too, since they leave its effects as they are."""

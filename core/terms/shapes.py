@@ -135,15 +135,12 @@ class Shape:
 def drifting_slopes(
     bases: Sequence[Basis], priors: DriftPriors, treatment: int | None = None
 ) -> tuple[Slope, ...]:
-    return tuple(
-        Slope(
-            predictor,
-            basis.straight,
-            prior=priors.of_treatment if predictor == treatment else priors.usual,
-        )
-        for predictor, basis in enumerate(bases)
-        if 0 < basis.straight < MOST_INTERACTING_LEVELS
-    )
+    slopes = []
+    for predictor, basis in enumerate(bases):
+        prior = priors.of_treatment if predictor == treatment else priors.usual
+        if prior and 0 < basis.straight < MOST_INTERACTING_LEVELS:
+            slopes.append(Slope(predictor, basis.straight, prior=prior))
+    return tuple(slopes)
 
 
 def _orders(basis: Basis) -> list[int]:

@@ -290,6 +290,11 @@ class TimeToEvent(Outcome):
         weights = censoring_weights(y[1], y[0], horizon, np.ones(y.shape[1]))
         return (weights * ((y[0] == 1) & (y[1] <= horizon)))[None]
 
+    @property
+    def is_as_observed(self) -> bool:
+        """A group of similar patients is too small for a curve of its own."""
+        return False
+
     def summaries(self, y: Array) -> list[Summary]:
         by = self.clock.by(self.horizon)
         name = self.variable.spoken(self.event)
