@@ -326,3 +326,28 @@ def test_no_number_leaves_the_outcomes_possible_values(data, kind, rows, seed):
     assert predicted.eval("lower <= estimate <= upper").all() and (ranges.low <= ranges.high).all()
     chances = predicted.filter(like="[")
     assert ((chances >= 0) & (chances <= 1)).all(axis=None)
+
+
+def test_a_score_is_no_count():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(size=300), "y": rng.negative_binomial(2, 0.2, 300)})
+    assert core.fit(data, "y", ["x"]).family == "negative-binomial"
+    assert core.fit(data.rename(columns={"y": "PHQ-9"}), "PHQ-9", ["x"]).family == "amount"
+
+
+def test_a_mistyped_count_is_asked_about():
+    data = watched().assign(Outcome=lambda table: table.Outcome // 20)
+    data.loc[3, "Outcome"] = 100
+    with pytest.raises(core.DataError, match=r"holds '?100"):
+        core.fit(data, **ROLES, exposure="Months observed")
+    assert (
+        core.fit(core.read_cohort(data, keep=[100]), **ROLES, exposure="Months observed").n == 800
+    )
+
+
+def test_a_range_moves_smoothly_as_zeros_grow_common():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    data = pd.DataFrame({"x": x, "y": np.maximum(rng.normal(3 + 2 * x, 2), 0)})
+    ends = core.fit(data, "y", ["x"]).outcome_range({"x": np.linspace(-1, 2, 300)})
+    assert ends.low.iloc[0] == 0 < ends.low.iloc[-1] and ends.high.pct_change().max() < 0.05

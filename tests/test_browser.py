@@ -259,7 +259,7 @@ def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
     page.get_by_label("Female").check()
     visitor.settle()
     patient = {"Sex": "Female", "Arm": "Clot removal"} | values(visitor, "Age")
-    box = page.get_by_role("slider", name="to speak of").bounding_box()
+    box = page.get_by_role("slider", name="which grades").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.mouse.down()
     for cut in (1, 4, 3):

@@ -18,6 +18,7 @@ from core import cli
 from core.cohort.grades import evident_order, higher_is_better
 from core.consult.consultation import Consultation
 from core.consult.slices import take_every_cut
+from core.reports import tables
 
 from .conftest import LINE, REFERENCE, needs_reference, spoken
 from .test_pages import field, fit, go, opened, text, upload
@@ -165,7 +166,9 @@ def test_the_headline_and_the_bars_agree_at_every_cut(rankin):
         without = rankin.predict(patient | {"Drug": 0}, at_most=cut).estimate[0]
         assert taken.said["figure"].at(cut, 0).startswith(spoken(chance))
         assert (
-            taken.said["headline"].at(cut, 0).endswith(f"{cut} or better" if cut else "Outcome 0")
+            taken.said["headline"]
+            .at(cut, 0)
+            .endswith(f"{cut} or better" if cut else "Outcome of 0")
         )
         assert taken.numbers[f"treated {cut}"][0, 0] == round(100 * chance)
         assert taken.numbers[f"control {cut}"][0, 0] == round(100 * without)
@@ -178,8 +181,8 @@ def test_the_handout_speaks_of_the_cut_that_is_asked_for(rankin):
         html.unescape(core.handout(rankin, patient, **cut))
         for cut in ({"at_most": 3}, {"at_least": 4})
     ]
-    assert "have Outcome 3 or better" in pages[0] and "have Outcome 4 or worse" in pages[1]
-    assert "a gain" in pages[0] and "a gain" in pages[1] and "each Outcome" in pages[0]
+    assert "have Outcome of 3 or better" in pages[0] and "Outcome of 4 or worse" in pages[1]
+    assert "a gain" in pages[0] and "a gain" in pages[1] and "each grade" in pages[0]
     shares = [int(re.search(r"(\d+)% of them", page)[1]) for page in pages]
     assert sum(shares) == 100 and shares[0] > 50
 
@@ -233,3 +236,38 @@ def test_the_example_speaks_of_better_grades():
     cohort = core.read_cohort(ROOT / "data" / "example-stroke.csv")
     found = core.fit(cohort, "Rankin outcome", ["Age", "Arm"])
     assert "or better" in core.handout(found, {"Age": 60, "Arm": "Clot removal"})
+
+
+def test_a_9_beyond_a_scale_is_asked_about():
+    coded = TRIAL.assign(Outcome=TRIAL.Outcome.mask(TRIAL.index < 4, 9))
+    with pytest.raises(core.DataError, match="a code for unknown"):
+        core.fit(coded, **ROLES)
+
+
+def test_an_unseen_grade_is_on_its_own_side_of_each_cut():
+    found = core.fit(TRIAL[TRIAL.Outcome != 5], **ROLES, good=False)
+    later = TRIAL[found.predict(TRIAL).support != "outside"]
+    shares = core.validate_externally(found, later).differences.set_index("Characteristic")
+    assert shares["These patients"]["Outcome: 4 or lower"] == pytest.approx(
+        (later.Outcome <= 4).mean()
+    )
+
+
+def test_similar_patients_share_the_category_and_effects_are_against_the_control():
+    data = TRIAL.assign(Drug=np.where(TRIAL.Drug == 1, "Aspirin", "Placebo"))
+    data["Band"] = np.where(data.Age > 70, "Old", "Young")
+    found = core.fit(data, "Outcome", ["Band", "Drug"], treatment="Drug")
+    count = len(data.query("Band == 'Old' and Drug == 'Aspirin'"))
+    assert f"about {count} similar" in core.handout(found, {"Band": "Old", "Drug": "Aspirin"})
+    assert "Drug: Aspirin against Placebo" in tables.coefficients(found).Term.tolist()
+
+
+def test_a_list_is_scored_on_the_page_at_the_cut_that_is_chosen():
+    content = WORDS.to_csv(index=False).encode()
+    app = go(fit(upload(opened(), "a.csv", content)), "share")
+    app.file_uploader[-1].upload("list.csv", content).run()
+    box = field(app.selectbox, "Give")
+    scored = box.set_value(box.options[0]).run().dataframe[0].value
+    model = app.session_state.visit.fit
+    assert scored.chance_of[0] == "at least Marked"
+    np.testing.assert_allclose(scored.estimate[:5], model.predict(WORDS[:5])["estimate[Marked]"])

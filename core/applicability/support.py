@@ -88,7 +88,7 @@ class Support:
 
         probes = points[:, thinned(points.shape[1], 400)]
         width = sum(studied.width for studied in ranges[:predictors])
-        predictor_radii = _radii(centres[:width], probes[:width])
+        predictor_radii = _radii(centres[:width], counts, probes[:width])
         follow_up = None
         if times is not None:
             treatments = None if treatment is None else x[treatment]
@@ -102,7 +102,9 @@ class Support:
             empty_cells=find_empty_cells(ranges, x, weights),
             groups=Groups(centres, counts, groups.outcomes),
             predictor_radii=predictor_radii,
-            measured_radii=_radii(centres, probes) if width < len(points) else predictor_radii,
+            measured_radii=_radii(centres, counts, probes)
+            if width < len(points)
+            else predictor_radii,
         )
 
     def assess(self, x: Array, at: float | Array | None = None) -> Assessment:
@@ -194,15 +196,19 @@ def _squared_distances(centres: Array, points: Array) -> np.ndarray:
     return left.T.astype(np.float32) @ right.astype(np.float32)
 
 
-def _radii(centres: Array, points: Array) -> Radii:
+def _radii(centres: Array, counts: Array, points: Array) -> Radii:
     """Distances grow with the number of variables, so both are set by the cohort's own patients.
 
     Nine in ten of them have a second group within `near`, and nearly all a first within `far`.
+    Patients who have plenty just like them, as where all predictors are categories, need no second.
     """
     distances = np.sqrt(np.maximum(_squared_distances(centres, points), 0))
     nearest = distances.min(axis=0)
+    has_twins = counts @ (distances < 0.05) >= 2 * FEWEST_SIMILAR
     distances[distances.argmin(axis=0), np.arange(len(nearest))] = np.inf
     second_nearest = distances.min(axis=0) if len(distances) > 1 else nearest
-    near = max(0.5, np.sort(second_nearest)[int(0.9 * len(nearest))])
-    far = max(1.0, 1.25 * near, 1.3 * np.sort(nearest)[int(0.99 * len(nearest))])
+    ninth = int(0.9 * len(nearest))
+    near = max(0.5, np.sort(np.where(has_twins, 0, second_nearest))[ninth])
+    reach = 1.25 * np.sort(second_nearest)[ninth]
+    far = max(1.0, reach, 1.3 * np.sort(nearest)[int(0.99 * len(nearest))])
     return Radii(round(float(near), 2), round(float(far), 2))

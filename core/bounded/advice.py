@@ -13,8 +13,10 @@ from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
 from ..evaluation.verdict import difference
+from ..outcomes.amount import Amount
 from ..outcomes.choosing import families_for_bounded
 from ..outcomes.normal import Normal
+from ..outcomes.ordinal import Ordinal
 from ..outcomes.outcome import Outcome
 from ..outcomes.scoring.judged import Judged
 from ..progress import Progress, silent
@@ -28,6 +30,8 @@ type Transformation = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 """From the training scores: what to regress, and the way back before any clipping."""
 
 
+_MOST_STEPS = 13
+"""On a scale this short, whole grades are worth having unless they predict clearly worse."""
 _WORTHWHILE = 0.02
 """A smaller share of the squared error is not worth a warning."""
 
@@ -67,7 +71,13 @@ def compare_bounded(
 
     Other keywords are those of `core.fit` that say what a row is, such as `patient_id`.
     """
-    roles = {"bounds": bounds, "categorical": categorical, **about_rows}
+    roles = {
+        "bounds": bounds,
+        "family": Amount.family,
+        "treatment": False,
+        "categorical": categorical,
+        **about_rows,
+    }
     study = Study.from_keywords(data, outcome, predictors, roles | {"model": model, "seed": seed})
     sample = study.sample()
     folds = assign_folds(sample, seed=seed)
@@ -101,7 +111,9 @@ def compare_bounded(
     if not likelihoods:
         raise DataError(f"No model could be validated. {notes[-1]}")
     table = pd.DataFrame.from_dict(rows, "index").drop(columns="r_squared").rename_axis("method")
-    recommended, sentence = _recommend(table, judged, likelihoods)
+    is_a_scale = sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
+    favoured = Ordinal.label if is_a_scale and Ordinal.label in likelihoods else None
+    recommended, sentence = _recommend(table, judged, likelihoods, favoured)
     return Advice(table, recommended, families[recommended].family, sentence, tuple(notes))
 
 
@@ -149,14 +161,15 @@ def _learn_transformed(
 
 
 def _recommend(
-    table: pd.DataFrame, judged: dict[str, Judged], likelihoods: list[str]
+    table: pd.DataFrame, judged: dict[str, Judged], likelihoods: list[str], favoured: str | None
 ) -> tuple[str, str]:
     """The best model that the dashboard can use, and a word on any trick that is clearly closer."""
     best = table.rmse.idxmin()
     chosen = table.rmse[likelihoods].idxmin()
-    gap = difference(judged[best], judged[chosen])
+    if favoured and not _is_clearly_closer(judged[chosen], judged[favoured]):
+        chosen = favoured
     error = f"{table.rmse[chosen]:.3g}"
-    if gap.upper >= 0 or -gap.value < _WORTHWHILE * judged[chosen].loss:
+    if not _is_clearly_closer(judged[best], judged[chosen]):
         rank = "the smallest" if chosen == best else "about as small as any"
         return chosen, (
             f"Use “{chosen}”: its typical error, {error}, is {rank}, it needs no ε, and it never "
@@ -167,3 +180,8 @@ def _recommend(
         f"typical error of {error}. {best} comes closer, at {table.rmse[best]:.3g}, but needs its "
         "predictions pulled back inside wherever they stray."
     )
+
+
+def _is_clearly_closer(first: Judged, second: Judged) -> bool:
+    gap = difference(first, second)
+    return gap.upper < 0 and -gap.value >= _WORTHWHILE * second.loss

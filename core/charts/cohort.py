@@ -52,7 +52,7 @@ def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> li
     traces = []
     for code, (name, style) in enumerate(zip(names, _styles(len(names)), strict=True)):
         rows = groups.codes == code
-        traces.append(theme.dots(x[rows], y[rows], name, style, **marker))
+        traces.append(theme.dots(x[rows], y[rows], name, style, **marker) | {"legendrank": code})
     return sorted(traces, key=lambda trace: -len(trace["x"]))
 
 
@@ -82,7 +82,13 @@ def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int)
     sizes = 5 + 33 * np.sqrt(table.patients / table.patients.max()).to_numpy()
     is_percentage = scale == 100
     captions = [
-        _caption(centre, low, high, count=count, number_format=".0f" if is_percentage else ".3g")
+        _caption(
+            centre,
+            low,
+            high,
+            count=count,
+            number_format=",.0f" if is_percentage or centre >= 100 else ".3g",
+        )
         for centre, low, high, count in zip(mean, lower, upper, table.patients, strict=True)
     ]
     (x, y), (x_axis, y_axis) = _cells(table, columns)

@@ -27,6 +27,8 @@ _LEAST_TO_MOST = (
     "< some/somewhat < moderate/moderately < moderately severe < marked/quite a bit "
     "< severe/a lot/major < very severe/extreme/extremely/very much < life threatening/critical "
     "< dead/death/fatal",
+    "no symptoms < no significant disability < slight disability < moderate disability "
+    "< moderately severe disability < severe disability < dead/death",
     "never < rarely/seldom < sometimes/occasionally < often/frequently < very often < always",
     "none < very low < low < medium/moderate/intermediate/normal < high < very high",
     "strongly disagree < disagree < neutral < agree < strongly agree",

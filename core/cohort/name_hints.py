@@ -24,9 +24,14 @@ _DOSE_WORDS = {"dose", "dosage", "dosis"}
 _EXPOSURES = set(
     "pack packs packyears cigarettes cigs smoking alcohol drinks cost duration".split()
 )
-_COUNTED = set(
-    "count counts number num n episodes seizures falls visits admissions readmissions attacks "
-    "exacerbations events relapses infections lesions".split()
+_BAD_TO_COUNT = set(
+    "seizures falls admissions readmissions attacks exacerbations relapses infections "
+    "lesions".split()
+)
+_COUNTED = _BAD_TO_COUNT | set("count counts number num n episodes visits events".split())
+_SCORES = set(
+    "score scale index points questionnaire bdi phq gad hads hamd hdrs madrs nihss mmse moca "
+    "edss updrs pasi sofa apache vas nrs".split()
 )
 _ARM_WORDS = {"treatment", "treat", "trt", "rx", "arm", "drug", "therapy", "intervention"}
 _CDISC_ARMS = ("TRT01P", "TRT01A", "TRTP", "TRTA")
@@ -123,6 +128,16 @@ def names_an_exposure(column: str) -> bool:
 
 def names_a_count(column: str) -> bool:
     return bool(set(words(column)) & _COUNTED)
+
+
+def names_a_score(column: str) -> bool:
+    """Which has a top, as a count has not."""
+    return bool({*words(column), *words(column.casefold())} & _SCORES)
+
+
+def counts_something_bad(column: str) -> bool:
+    parts = set(words(column))
+    return bool(parts & _BAD_TO_COUNT) and not parts & _NEGATIONS
 
 
 def names_an_id(column: str) -> bool:

@@ -153,6 +153,15 @@ class Cohort:
     def _levels(self) -> dict[str, tuple[str, ...]]:
         return {}
 
+    def in_order(self, name: str, levels: tuple[str, ...]) -> Cohort:
+        """With a column of labels in this order, if those are just its labels."""
+        if self.kinds[name] != "category" or sorted(levels) != sorted(
+            self.levels(name, MOST_LEVELS)
+        ):
+            return self
+        column = self.frame[name].cat.rename_categories(label).cat.reorder_categories(levels)
+        return replace(self, frame=self.frame.assign(**{name: column}))
+
     def describe(self, name: str) -> str:
         """A column's type in plain words."""
         kind = self.kinds[name]

@@ -54,7 +54,8 @@ def _bootstrap(sample: Sample, rng: np.random.Generator) -> Sample:
 
 def spread_sentence(estimates: Array, tried: int) -> str:
     low, high = np.quantile(estimates, [0.05, 0.95])
-    sentence = f"Nine in ten resampled cohorts give between {low:.3g} and {high:.3g}."
+    digits = ",.0f" if abs(high) >= 100 else ".3g"
+    sentence = f"Nine in ten resampled cohorts give between {low:{digits}} and {high:{digits}}."
     failed = tried - len(estimates)
     return f"{sentence} {failed} refits failed." if failed else sentence
 

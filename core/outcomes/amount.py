@@ -304,7 +304,7 @@ class Amount(ScoreOutcome):
         return super().unlink(linked).clip(self.ruler.low, self.ruler.high)
 
     def range(self, predictive: Predictive, level: float) -> Range:
-        """A tail that a floor or a ceiling swallows is left to the other end."""
+        """What a floor or a ceiling takes of one tail is left to the other."""
         eta = predictive.eta
         doubt = predictive.variance[0] / np.maximum(predictive.slope**2, 1e-12)
         widening = np.sqrt(
@@ -312,15 +312,17 @@ class Amount(ScoreOutcome):
         )
         median = self._error_at(eta, np.zeros(1))
 
-        def quantile(share: float) -> Array:
-            errors = median + widening * (self._error_at(eta, ndtri(np.array(share))) - median)
+        def beyond(limit: float, side: int) -> Array:
+            errors = self._errors(eta, self.ruler.to_ruler(np.array([limit])))
+            return np.minimum(ndtr(-side * self._normal_score(eta, errors)), 0.499 * (1 - level))
+
+        def quantile(shares: Array) -> Array:
+            errors = median + widening * (self._error_at(eta, ndtri(shares)) - median)
             return self._amounts(eta, errors)[0]
 
-        low, high = quantile(0.5 - level / 2), quantile(0.5 + level / 2)
-        on_floor = self.ruler.has_floor & (low <= self.ruler.low)
-        on_ceiling = self.ruler.has_ceiling & (high >= self.ruler.high)
-        low = np.where(on_ceiling & ~on_floor, quantile(1 - level), low)
-        high = np.where(on_floor & ~on_ceiling, quantile(level), high)
+        shift = self.ruler.has_floor * beyond(self.ruler.low, -1)
+        shift -= self.ruler.has_ceiling * beyond(self.ruler.high, +1)
+        low, high = quantile(0.5 - level / 2 - shift), quantile(0.5 + level / 2 - shift)
         ends = self._recorded(low, np.ceil), self._recorded(high, np.floor)
         return Range(np.minimum(*ends), np.maximum(*ends))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..cohort.column import are_whole
 from ..cohort.grades import evident_order
-from ..cohort.name_hints import evident_event, names_a_count
+from ..cohort.name_hints import evident_event, names_a_count, names_a_score
 from ..cohort.names import label, quoted
 from ..cohort.question import Answer, Question, means_missing
 from ..cohort.table import Cohort
@@ -21,11 +21,11 @@ from .bounded import BoundedOutcome, usual_bounds
 from .categorical import Categorical
 from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
-from .misfit import Pilot, fits_as_a_count, misfit_of_normal
+from .misfit import Pilot, fits_as_a_count, misfit_of_normal, skewness
 from .negative_binomial import NegativeBinomial
 from .normal import Normal
 from .ordered_beta import OrderedBeta
-from .ordinal import MOST_GRADES, Ordinal
+from .ordinal import MOST_GRADES, Ordinal, order_question
 from .outcome import FEWEST_EVENTS, Outcome, Request
 from .ruler import Ruler
 from .survival.status import status_question
@@ -126,9 +126,10 @@ def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) 
     if Ruler.learn(pilot.y, None).are_wild(pilot.y).any() and not _is_evenly_spaced(levels):
         return Choice(Amount, "a value lies far beyond the rest")
     has_few = len(values) >= (2 if _is_evenly_spaced(levels) else 8) * len(levels) > 0
-    says_count = values.max() > 10 or names_a_count(cohort.title(request.column))
+    title = cohort.title(request.column)
+    tails_off = values.max() > 10 and skewness(values[:20_000]) > 1 and not names_a_score(title)
     may_be_counts = not request.case_control and _may_be_counts(values)
-    if may_be_counts and (says_count or not has_few) and fits_as_a_count(pilot):
+    if may_be_counts and (names_a_count(title) or tails_off) and fits_as_a_count(pilot):
         return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")
     if has_few and len(levels) > 2 and not request.unordered:
         return Choice(
@@ -214,6 +215,8 @@ def coding_question(cohort: Cohort, request: Request) -> Question | None:
     levels = cohort.levels(name, MOST_CLASSES)
     if len(levels) == 2 and request.family in (None, Bernoulli.family):
         return None if evident_event(levels) else event_question(name, levels)
+    if request.family == Ordinal.family:
+        return order_question(cohort, name)
     if request.family is not None:
         needs_one = request.family == Bernoulli.family and len(levels) > 2
         return event_question(name, levels) if needs_one else None

@@ -118,10 +118,13 @@ def _piles_up(y: Array, end: float) -> bool:
     return bool(counts[0] >= max(4, 0.01 * len(y)) and counts[0] > counts[1:3].sum())
 
 
+def skewness(values: Array) -> float:
+    centred = values - values.mean()
+    return float(np.mean(centred**3) / (centred.std() or 1) ** 3)
+
+
 def _is_skewed(residuals: Array, least: float) -> bool:
-    centred = residuals - residuals.mean()
-    skewness = np.mean(centred**3) / centred.std() ** 3
-    return bool(abs(skewness) > max(least, 3 * np.sqrt(6 / len(residuals))))
+    return bool(abs(skewness(residuals)) > max(least, 3 * np.sqrt(6 / len(residuals))))
 
 
 def _has_outliers(residuals: Array) -> bool:

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import betainc, digamma, gammaln, logit
 
 from ..arrays import Array, Indices
-from ..cohort.name_hints import evident_time_unit
+from ..cohort.name_hints import counts_something_bad, evident_time_unit
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -23,7 +23,7 @@ from ..intervals import Range
 from ..sentences.chances import ChanceVoice
 from ..sentences.counts import CountVoice, per_period
 from ..sentences.framing import Framing
-from ..sentences.times import usual_horizon
+from ..sentences.times import Clock, usual_horizon
 from ..sentences.voice import Voice
 from .beta import log_gamma
 from .compiled import LinkedMeans, Weighted
@@ -119,6 +119,10 @@ class NegativeBinomial(ScoreOutcome):
         return self.columns[1] if len(self.columns) > 1 else None
 
     @property
+    def evident_good(self) -> bool | None:
+        return False if counts_something_bad(self.variable.title) else super().evident_good
+
+    @property
     def learned(self) -> dict[str, Array]:
         return {"times": np.array([self.usual_period, self.asked_period or 0, self.longest])}
 
@@ -196,6 +200,10 @@ class NegativeBinomial(ScoreOutcome):
     @property
     def period(self) -> float:
         return self.asked_period or self.usual_period
+
+    @property
+    def period_clock(self) -> Clock | None:
+        return Clock(self.exposure, self.period) if self.exposure else None
 
     @property
     def longest_exposure(self) -> float | None:

@@ -21,6 +21,7 @@ from scipy.special import expit, logit
 from ..arrays import Array, Indices
 from ..cohort.grades import evident_order, higher_is_better
 from ..cohort.names import label, quoted
+from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -86,13 +87,14 @@ class Ordinal(ChanceOutcome):
         return replace(self, cohort_cuts=logit(counts.cumsum()[:-1] / counts.sum()).round(6))
 
     def encode_later(self, column: Variable, cells: pd.Series) -> Array:
-        """A number that the cohort never had counts as the nearest that it did, if next to it."""
+        """A number that the cohort never had goes on its own side of each cut, as spoken."""
         if self.values is None:
             return column.encode(cells)
         numbers = Variable(column.name).encode(cells)
-        nearest = np.searchsorted((self.values[1:] + self.values[:-1]) / 2, numbers)
-        is_near = np.abs(self.values[nearest] - numbers) <= np.diff(self.values).max()
-        return np.where(is_near, nearest, column.encode(cells))
+        places = np.searchsorted(self.values, numbers, "left" if self.downward else "right")
+        places = (places - (not self.downward)).clip(0, len(self.values) - 1)
+        is_near = np.abs(self.values[places] - numbers) <= np.diff(self.values).max()
+        return np.where(is_near, places, column.encode(cells))
 
     def decode(self, column: Variable, values: Array) -> np.ndarray:
         return column.decode(values) if self.values is None else self.values[values.astype(int)]
@@ -369,6 +371,14 @@ class Ordinal(ChanceOutcome):
         )
 
 
+def order_question(cohort: Cohort, name: str) -> Question | None:
+    levels = cohort.levels(name, MOST_GRADES)
+    if len(levels) < 3 or cohort.kinds[name] == "number" or evident_order(levels):
+        return None
+    text = f"'{name}' holds {quoted(levels)}, whose order is not evident. Set it, lowest first."
+    return Question("order", name, text, (Answer("That is the order", roles={"order": levels}),))
+
+
 def read_order(cohort: Cohort, request: Request) -> tuple[str, ...]:
     """The grades that occur, lowest first."""
     name = request.column
@@ -383,13 +393,9 @@ def read_order(cohort: Cohort, request: Request) -> tuple[str, ...]:
             f"Give family='{'bernoulli' if levels else 'amount'}', or none.",
         )
     if not request.order:
-        order = levels if cohort.kinds[name] == "number" else evident_order(levels)
-        if order is None:
-            raise DataError(
-                f"'{name}' holds {quoted(levels)}, whose order is not evident.",
-                "List them, lowest first, as order= (--order).",
-            )
-        return order
+        if question := order_question(cohort, name):
+            raise question.error()
+        return levels if cohort.kinds[name] == "number" else evident_order(levels) or levels
     variable = cohort.variable(name, levels)
     codes = [int(code) for code in map(variable.code, request.order) if not np.isnan(code)]
     if wrong := [level for code, level in enumerate(levels) if codes.count(code) != 1]:

@@ -309,6 +309,11 @@ class Outcome(ABC):
         return ""
 
     @property
+    def period_clock(self) -> Clock | None:
+        """The same, with its unit."""
+        return None
+
+    @property
     def longest_exposure(self) -> float | None:
         """For a count over a time, which is its second column: about the cohort's longest."""
         return None

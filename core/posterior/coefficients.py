@@ -1,6 +1,6 @@
 """A model's effects in the user's units, as a table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ def coefficient_table(
     variables: Sequence[Variable],
     ranges: Sequence[StudiedRange],
     in_words: bool = False,
+    control: Mapping[int, int] | None = None,
 ) -> pd.DataFrame:
     """A row for each effect on the link's scale; its ratio, and its `change` in the mean, if any.
 
@@ -30,7 +31,9 @@ def coefficient_table(
     each is set against the first. Rows are named for a program, or `in_words` for a reader.
     """
     outcome = regression.outcome
-    changes = list(changes_in(regression, variables, ranges))
+    changes = list(changes_in(regression, variables, ranges, control or {}))
+    if not (in_words and outcome.has_mean):
+        regression = regression.restated(lambda outcome: outcome.tabulated())
     typical = np.array([studied.typical for studied in ranges])
     names = []
     effects = []
@@ -46,21 +49,24 @@ def coefficient_table(
     table = pd.DataFrame(effects, pd.Index(names, name="term"))
     if ratio:
         table[_with_ends(ratio)] = np.exp(table[_ENDS].clip(-700, 700))
-    if ratio and outcome.tabulated().has_mean:
+    if ratio and regression.outcome.has_mean:
         on_the_mean = pd.DataFrame(effects_on_the_mean(regression, changes, typical))
         table[_with_ends("change")] = on_the_mean[_ENDS].to_numpy()
     return table
 
 
 def effect_checks(
-    regression: Regression, variables: Sequence[Variable], ranges: Sequence[StudiedRange]
+    regression: Regression,
+    variables: Sequence[Variable],
+    ranges: Sequence[StudiedRange],
+    control: Mapping[int, int] | None = None,
 ) -> list[str]:
     """For each row of the table, whether its effect drifts. Nothing if the outcome cannot."""
     typical = np.array([studied.typical for studied in ranges])
     return [
         _drift_words(regression, change, typical, row)
         for row in range(len(regression.drift_p_values))
-        for change in changes_in(regression, variables, ranges)
+        for change in changes_in(regression, variables, ranges, control or {})
     ]
 
 

@@ -1,6 +1,6 @@
 """The effect of a change in one predictor."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +73,7 @@ def effects_on_the_mean(
     regression: Regression, changes: Sequence[Change], typical: Array
 ) -> list[Effect]:
     """In the outcome's own units. An intercept's is its patient's mean."""
-    joint = JointModel(regression.restated(lambda outcome: outcome.tabulated()))
+    joint = JointModel(regression)
     pairs = np.stack([change.patients(typical) for change in changes], axis=-1)
     after, before = (joint.predict(pairs[:, side]).estimate for side in (0, 1))
     differences, means = after.minus(before), after.interval
@@ -86,15 +86,22 @@ def effects_on_the_mean(
 
 
 def changes_in(
-    regression: Regression, variables: Sequence[Variable], ranges: Sequence[StudiedRange]
+    regression: Regression,
+    variables: Sequence[Variable],
+    ranges: Sequence[StudiedRange],
+    control: Mapping[int, int],
 ) -> Iterator[Change]:
+    """Each category is set against its first, unless `control` has another for that predictor."""
     is_straight = regression.model.formula.is_straight
     if is_straight and regression.outcome.has_intercept:
         yield Change("(Intercept)", "(Intercept)")
     for index, (variable, studied) in enumerate(zip(variables, ranges, strict=True)):
-        for code, level in enumerate(variable.levels[1:], start=1):
-            name = f"{variable.name}: {level} against {variable.levels[0]}"
-            yield Change(name, _against(variable, level, variable.levels[0]), index, after=code)
+        base = control.get(index, 0)
+        for code, level in enumerate(variable.levels):
+            if code != base:
+                other = variable.levels[base]
+                name = f"{variable.name}: {level} against {other}"
+                yield Change(name, _against(variable, level, other), index, base, code)
         if variable.levels:
             continue
         low, high = studied.quartiles

@@ -72,6 +72,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
         swept=swept.title,
         focus=state.focus,
+        measure=fit.at(state.time(fit)).voice(state.focus).measure,
         about=describe(fit, state),
         course=_course(fit, state),
     )

@@ -11,7 +11,7 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
 from ..intervals import Score
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
-from ..posterior.coefficients import coefficient_table
+from ..posterior.coefficients import coefficient_table, effect_checks
 from ..posterior.fit import Fit
 from ..sentences.framing import amount
 from ..study.settings import METHODS
@@ -55,15 +55,15 @@ def model_name(fit: Fit) -> str:
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:
-    table = coefficient_table(
-        fit.joint.regression, fit.variables, fit.support.ranges, in_words=True
-    )
+    about = fit.joint.regression, fit.variables, fit.support.ranges
+    control = {} if fit.joint.treatment is None else {fit.joint.treatment: int(fit.control)}
+    table = coefficient_table(*about, in_words=True, control=control)
     outcome = fit.outcome
 
     def spelled(name: str, ends: str) -> list[str]:
         return [interval(*row) for row in table[[name, f"{ends}lower", f"{ends}upper"]].to_numpy()]
 
-    in_units = f"Change in {outcome.variable.title} {outcome.tabulated().per}".strip()
+    in_units = f"Change in {outcome.variable.title} {outcome.per}".strip()
     ratio = outcome.link.ratio_name
     columns = {"Term": list(table.index)}
     if ratio not in table:
@@ -74,8 +74,8 @@ def coefficients(fit: Fit) -> pd.DataFrame:
         columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
     if ratio and ratio in table:
         columns[_heading(ratio)] = spelled(ratio, f"{ratio}_")
-    if outcome.drift and len(checks := fit.effect_checks):
-        columns[outcome.drift.question] = checks.tolist()
+    if outcome.drift and (checks := effect_checks(*about, control)):
+        columns[outcome.drift.question] = checks
     return pd.DataFrame(columns)
 
 

@@ -19,7 +19,7 @@ def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) 
         "against": f"Against {voice.framing.control}" if voice.framing.treatment else "",
         "curve": f"{measure}, with its 95% interval",
         "course": f"{voice.measure_by('over time')}, with 95% intervals",
-        "shift": f"Of 100 patients like this, how many have each {voice.variable.title}",
+        "shift": f"{voice.variable.title}: how many of 100 patients like this have each grade",
         "map": f"{by_mapped} Blank: no such patients were studied.",
         "along": f"{measure}, by {mapped.title}" if mapped else "",
         "goal": f"Find the lowest dose for a target{target_unit}",

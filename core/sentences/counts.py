@@ -48,6 +48,7 @@ class CountVoice(MeanVoice):
 
     def _range(self, low: float, high: float) -> str:
         counts = f"{low:,.0f} to {high:,.0f}" if low < high else f"{low:,.0f}"
+        counts = counts if high else "none"
         span = f"{counts} {self.per}".strip()
         return f"At least {100 * RANGE_LEVEL:.0f} of 100 such patients have {span}."
 

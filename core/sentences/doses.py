@@ -25,6 +25,8 @@ def dose_sentence(voice: Voice, dose: Variable, choice: DoseChoice, target: floa
     goal = voice.target_words(target)
     if voice.good is False:
         goal += " or less"
+    elif voice.good is None:
+        goal += " or more"
     if choice.dose is None or choice.earliest is None:
         sentence = f"No dose in the studied range reaches {goal}."
         if choice.earliest is not None:

@@ -39,10 +39,11 @@ class GradeVoice(ChanceVoice):
     values: Array | None
 
     def phrase(self, before: float = np.nan, index: int | None = None) -> str:
-        return f"have {self.variable.title} {self._words(self.cut if index is None else index)}"
+        words = self._words(self.cut if index is None else index)
+        return f"have {self.variable.title}{' of' if words[0].isdigit() else ''} {words}"
 
     def measure_by(self, when: str) -> str:
-        return f"Of 100, how many have this {self.variable.title} or {self._beyond}"
+        return f"Of 100, how many have the chosen grade or {self._beyond}"
 
     @property
     def good(self) -> bool | None:

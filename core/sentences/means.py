@@ -30,8 +30,12 @@ class MeanVoice(Voice):
 
     @property
     def measure(self) -> str:
-        unit = f" ({self.variable.unit})" if self.variable.unit else ""
-        return f"Expected {self.variable.title}{unit}"
+        title, unit = self.variable.title, self.variable.unit
+        return (
+            f"Expected {title}"
+            if not unit or f"({unit})" in title
+            else f"Expected {title} ({unit})"
+        )
 
     @property
     def disagreement(self) -> float:
@@ -97,7 +101,7 @@ class MeanVoice(Voice):
         )
 
     def _benefit(self, mean: float, control: float, clear: bool) -> str:
-        without = f"With {self.framing.control}, it is {self.figure(control)}."
+        without = f"With {self.framing.control}, the average is {self.figure(control)}."
         change = mean - control
         words = f"{self.figure(abs(change))} {'higher' if change > 0 else 'lower'}"
         return f"{without} {self.difference(change, words, clear)}"

@@ -128,6 +128,7 @@ def _required(cohort: Cohort, roles: Roles) -> list[str]:
 def _select(cohort: Cohort, roles: Roles) -> Sample:
     choice = chosen_family(cohort, roles)
     outcome = choice.kind.read(cohort, roles.outcome_request)
+    cohort = cohort.in_order(outcome.name, outcome.tabulated().classes)
     roles = _with_measurements_in_order(cohort, roles)
 
     variables = [variable_for(cohort, name, roles) for name in roles.inputs]

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.cohort.grades import evident_order
 from core.cohort.name_hints import evident_control, evident_good, evident_time_unit
 from core.errors import DataError
 from core.outcomes import choosing
@@ -73,7 +72,7 @@ def _outcome(form: Form) -> None:
 
 def _evident_good(form: Form, kind: type[Outcome], event: str | None) -> bool | None:
     roles = form.draft.roles
-    if "order" not in kind.keywords:
+    if kind.takes_phrase:
         return evident_good(roles.outcome, event)
     try:
         return kind.read(
@@ -87,7 +86,6 @@ def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | Non
     if len(families) < 2:
         return
     roles = form.draft.roles
-    levels = form.draft.source.cohort.levels(roles.outcome, MOST_GRADES)
     named = {family.family: family for family in families}
     choices: dict[str | None, str] = {None: "Whatever suits it"}
     if kind and roles.family is None:
@@ -101,7 +99,7 @@ def _family(form: Form, families: list[type[Outcome]], kind: type[Outcome] | Non
             "family": name,
             "event": roles.event if "event" in takes else None,
             "bounds": roles.bounds if keeps_bounds else None,
-            "order": (evident_order(levels) or levels) if "order" in takes else (),
+            "order": (),
             "ruled_out": roles.ruled_out - {"order"},
         }
 

@@ -20,7 +20,7 @@ from ..shared.widgets import bullets, chart, download, kept, pick, rows, say, ta
 
 _MOST_ROWS = 500
 _KEY = (
-    "estimate: the chance, from 0 to 1, or the expected score; lower and upper: its 95% interval. "
+    "lower and upper: its 95% interval. "
     "benefit: the estimate less the same patient's under compared_with, so below 0 means less of "
     "the outcome, whether that is good or bad; it is 0 for a patient who is listed with that very "
     "treatment. support: ok, "
@@ -48,7 +48,7 @@ def show(visit: Visit) -> None:
     if _ask(to_score, list_questions(source.cohort, fit.variables)):
         return
     at = _ask_time(visit.model)
-    _scored_list(visit.model, source, at)
+    _scored_list(visit.model, source, at, _ask_cut(visit.model))
     if has_outcomes(fit, source.cohort):
         _external_validation(visit.model, to_score, at)
 
@@ -69,12 +69,33 @@ def _ask(to_score: ListToScore, asked: list[Question]) -> bool:
     return bool(asked)
 
 
+def _ask_cut(model: ModelInUse) -> dict[str, str]:
+    """As keywords of `score`. None at all gives every grade."""
+    fit = model.fit
+    scale = fit.voice().grade_scale
+    if scale is None:
+        return {}
+    choices = {
+        f"The chance of {words}": cut for words, cut in zip(scale.words, scale.cuts, strict=True)
+    }
+    usual = list(choices)[scale.cuts.index(fit.outcome.usual_class)]
+    chosen = pick("Give", [*choices, "The chance of every grade"], usual, model.token, width=290)
+    if chosen not in choices:
+        return {}
+    cut = choices[chosen]
+    is_downward = scale.cuts[0] == 0
+    return {"at_most": fit.classes[cut]} if is_downward else {"at_least": fit.classes[cut + 1]}
+
+
 def _ask_time(model: ModelInUse) -> float | None:
-    clock = model.fit.outcome.clock
+    outcome = model.fit.outcome
+    clock, label = outcome.clock, "Chances by this time"
+    if outcome.period_clock:
+        clock, label = outcome.period_clock, "Counts over this long"
     if clock is None:
         return None
     shown = st.number_input(
-        f"Chances by this time ({clock.unit or 'in the unit of follow-up'})",
+        f"{label} ({clock.unit or 'in the unit of the cohort'})",
         value=clock.shown(clock.horizon),
         step=1.0,
         format="%g",
@@ -86,15 +107,22 @@ def _ask_time(model: ModelInUse) -> float | None:
     return clock.time(shown)
 
 
-def _scored_list(model: ModelInUse, source: Source, at: float | None) -> None:
+def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[str, str]) -> None:
     cohort = source.cohort
-    scored = view(("scored", model.token, source.token, at), lambda: score(model.fit, cohort, at))
+    scored = view(
+        ("scored", model.token, source.token, at, repr(cut)),
+        lambda: score(model.fit, cohort, at, **cut),
+    )
     say(f"{cohort.name}. {summary(scored)}", "lead")
     bullets(cohort.skipped, "note")
     given = len(cohort.kinds)
     results_first = [0, *range(given, scored.shape[1]), *range(1, given)]
     rows(scored.iloc[:_MOST_ROWS, results_first], "The scored list")
-    say(_KEY, "note")
+    asked = model.fit.asked(at, cut.get("at_least"), cut.get("at_most")).tabulated().outcome
+    meaning = f"the expected {asked.variable.title} {asked.per}".strip()
+    meaning = meaning if asked.has_mean else "the chance, from 0 to 1"
+    by_class = " Those with brackets are for the chance of that value." if asked.classes else ""
+    say(f"estimate: {meaning}; {_KEY}{by_class}", "note")
     with st.container(horizontal=True):
         if len(scored) <= MOST_WORKBOOK_ROWS:
             download("Scored list as a workbook", lambda: to_workbook(scored), "scored.xlsx")

@@ -64,7 +64,9 @@ class JudgedMeans(Judged):
     def _r_squared(self) -> Score:
         """1 less a ratio of two means, with its interval by the delta method."""
         squares = (self.observed[0] - self.average(self.observed[0])) ** 2
-        variance = max(self.average(squares), 1e-300)
+        variance = self.average(squares)
+        if np.ptp(self.observed[0]) == 0 or not variance:
+            return Score("r_squared", np.nan, np.nan, np.nan)
         squared_errors = (self.predicted - self.observed)[0] ** 2
         unexplained = self.average(squared_errors) / variance
         influence = (squared_errors - unexplained * squares) / variance

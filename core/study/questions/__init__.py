@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...cohort.question import Question
 from ...cohort.table import Cohort
 from ..roles import Roles
-from . import columns, exposure, follow_up, patients, rows
+from . import columns, exposure, follow_up, outcome_values, patients, rows
 
 type Rule = Callable[[Cohort, Roles], Iterator[Question]]
 
@@ -26,6 +26,7 @@ RULES: list[Rule] = [
     *ABOUT_ROWS,
     columns.doubted_values,
     columns.coding_of_the_outcome,
+    outcome_values.odd_highest_value,
     columns.stacked_parameters,
     follow_up.unequal_follow_up,
     *ABOUT_TIMES,

@@ -7,12 +7,12 @@ from ...cohort.name_hints import evident_control, evident_treatment, names_a_dos
 from ...cohort.names import label, match_column, quoted
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
-from ...outcomes.choosing import choose, coding_question
-from ...outcomes.ordinal import MOST_GRADES
+from ...outcomes.choosing import coding_question
 from ..follow_up import event_dates
 from ..proposal import likely_outcomes
 from ..roles import DESIGNS, Roles
 from .follow_up import unequal_follow_up
+from .outcome_values import is_set_aside
 
 _MOST_BUTTONS = 8
 _STACKED = ("AVAL", "AVALC", "CHG", "PCHG", "CNSR")
@@ -40,13 +40,10 @@ def doubted_values(cohort: Cohort, roles: Roles, strictly: bool = False) -> Iter
 
 
 def _is_ignored(cohort: Cohort, roles: Roles, doubt: Question) -> bool:
-    """One stray among amounts is. Among a few grades, it would change the kind of model."""
-    name = roles.outcome
-    if (doubt.kind, doubt.column) != ("stray", name) or cohort.levels(name, MOST_GRADES // 2):
+    if (doubt.kind, doubt.column) != ("stray", roles.outcome):
         return False
-    rows = cohort.in_doubt(name)
-    is_alone = rows is not None and rows.sum() == 1
-    return is_alone and choose(cohort, roles.outcome_request).kind.resists_strays
+    rows = cohort.in_doubt(roles.outcome)
+    return rows is not None and rows.sum() == 1 and is_set_aside(cohort, roles)
 
 
 def _role_explains(roles: Roles, doubt: Question) -> bool:

@@ -72,7 +72,7 @@ class Panel {
       this.changed(settled);
     };
     if (data.scale) {
-      part("known").prepend(cutControl(`${data.outcome} to speak of`, data.scale, state.focus, changeFocus));
+      part("known").prepend(cutControl(`${data.outcome}: which grades?`, data.scale, state.focus, changeFocus));
       part("shift-key").replaceChildren();
     } else if (data.classes.length) {
       const focus = { label: `${data.outcome} to speak of`, unit: "", choices: data.classes, values: data.classes.map((_, i) => i) };
