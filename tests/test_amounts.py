@@ -159,6 +159,9 @@ def test_another_cohorts_exposure_may_be_in_another_unit():
     found = core.validate_externally(fit, in_days, time_unit="days")
     same = core.validate_externally(fit, cohort(1))
     assert [s.value for s in found.scores] == pytest.approx([s.value for s in same.scores])
+    predicted = fit.predict(cohort(1)).query("support != 'outside'")
+    errors = predicted.estimate * cohort(1).Time - cohort(1).Outcome
+    assert {s.name: s.value for s in same.scores}["bias"] == pytest.approx(errors.mean())
 
 
 def test_a_rare_event_is_told_over_a_usual_time():
@@ -227,6 +230,22 @@ def test_another_cohorts_higher_costs_are_not_cut_down_to_the_models():
 def test_a_case_control_study_gets_no_chance_of_a_grade_or_of_none(truth):
     fit = core.fit(graded_trial(truth, 300, 0), **ROLES, design="case-control")
     assert fit.family in ("amount", "normal")
+
+
+def test_the_unit_of_an_amount_changes_nothing():
+    data = graded_trial("unequal spreads", 300, 0)
+    usual = core.fit(data, **ROLES).predict(PATIENTS).estimate
+    large = core.fit(data.assign(Outcome=1e6 * data.Outcome), **ROLES).predict(PATIENTS).estimate
+    np.testing.assert_allclose(large, 1e6 * usual, rtol=1e-4)
+
+
+def test_a_few_uneven_heaps_keep_their_mean():
+    data = graded_trial("Gamma costs", 1500, 0)
+    tariffs = np.array([100, 331, 702.5, 1499, 2203, 4101, 9007])
+    data["Outcome"] = tariffs[np.abs(data.Outcome.to_numpy()[:, None] - tariffs).argmin(axis=1)]
+    fit = core.fit(data, **ROLES, family="amount")
+    assert fit.converged
+    assert fit.predict(data).estimate.mean() == pytest.approx(data.Outcome.mean(), rel=0.03)
 
 
 def test_a_small_group_far_from_the_rest_is_no_slip():

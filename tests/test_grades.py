@@ -172,6 +172,8 @@ def test_the_headline_and_the_bars_agree_at_every_cut(rankin):
         )
         assert taken.numbers[f"treated {cut}"][0, 0] == round(100 * chance)
         assert taken.numbers[f"control {cut}"][0, 0] == round(100 * without)
+    mean = rankin.predict(patient).estimate[0]
+    assert f"average Outcome is {mean:.1f}, against" in taken.said["classes"].at(2, 0)
     assert taken.said["benefit"].at(2, 0).endswith("more because of this treatment, a gain.")
 
 
