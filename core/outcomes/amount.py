@@ -123,13 +123,12 @@ class Amount(ScoreOutcome):
         """The two ends that a value stands for, its chance as a slip, and the log of its width."""
         ruler = self.ruler
         middle = ruler.to_ruler(y[0])
-        reach = np.maximum(ruler.step / 2, _reach_of_heaps(y[0]))
-        lower = np.minimum(ruler.to_ruler(y[0] - reach), middle - _NARROWEST)
-        upper = np.maximum(ruler.to_ruler(y[0] + reach), middle + _NARROWEST)
+        lower = np.minimum(ruler.to_ruler(y[0] - ruler.step / 2), middle - _NARROWEST)
+        upper = np.maximum(ruler.to_ruler(y[0] + ruler.step / 2), middle + _NARROWEST)
         as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
         if self.is_plain:
             as_slip = np.full_like(as_slip, 1e-250)
-        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], 2 * reach)
+        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], ruler.step)
         is_below = (ruler.has_floor & (y[0] == ruler.low)) | (upper < ruler.fences[0])
         is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
         is_censored = is_below | is_above
@@ -359,22 +358,6 @@ class Amount(ScoreOutcome):
     def voice(self, framing: Framing, focus: int) -> Voice:
         is_whole = self.ruler.step >= 1 and float(self.ruler.step).is_integer()
         return MeanVoice(self.variable, framing, span=self.span, is_whole=is_whole)
-
-
-def _reach_of_heaps(values: Array) -> Array:
-    """A value that many patients share stands for all that lie nearer to it than to another heap.
-
-    Otherwise the likelihood could be made as high as one likes, by a spike on each.
-    """
-    distinct, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-    is_a_heap = counts >= max(3, len(values) / 100)
-    is_a_heap[[0, -1]] = False  # Those are a floor and a ceiling.
-    if is_a_heap.sum() < 2:
-        return np.zeros_like(values)
-    gaps = np.diff(distinct[is_a_heap])
-    reaches = np.zeros_like(distinct)
-    reaches[is_a_heap] = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)) / 2
-    return np.minimum(reaches, np.subtract(*np.quantile(values, [0.9, 0.1])) / 8)[place]
 
 
 def _between(lower: Any, upper: Any, normal_cdf: Any) -> Any:
