@@ -23,14 +23,17 @@ def odd_highest_value(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     is_otherwise = roles.time or roles.out_of or roles.bounds or roles.order or roles.event
     if not name or is_otherwise or cohort.kinds[name] != "number" or cohort.doubts([name]):
         return
+    if cohort.levels(name, 2):
+        return
     values = cohort.column(name).numbers
     top = np.nanmax(values)
     others = values[values < top]
-    if len(others) < 10 or top in as_numbers(cohort.as_read.kept[name] or ["nan"]):
+    kept = cohort.as_read.kept[name]
+    if len(others) < 10 or (kept and top in as_numbers(kept)):
         return
     is_a_code = top == _USUAL_FOR_UNKNOWN and _is_a_whole_scale(others)
-    is_a_slip = (values == top).sum() == 1 and 0 < 4 * others.max() < top - 10 < np.inf
-    if not (is_a_code or (is_a_slip and others.min() >= 0 and not cohort.levels(name, 2))):
+    is_a_slip = (values == top).sum() == 1 and 0 < 4 * others.max() < top - 10
+    if not (is_a_code or (is_a_slip and others.min() >= 0)):
         return
     cells = [label(float(top))]
     yield Question(
