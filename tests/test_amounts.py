@@ -15,7 +15,9 @@ from scipy import stats
 import core
 from benchmarks.graded_truths import TRUTHS, graded_trial
 from benchmarks.grades import against_truth
+from core.evaluation.simulation import real_and_simulated
 from core.outcomes.ranges import whole_range
+from core.posterior.fitting import fit_sample
 from core.study.study import Study
 from core.terms.shapes import SHAPES
 
@@ -162,6 +164,13 @@ def test_another_cohorts_exposure_may_be_in_another_unit():
     predicted = fit.predict(cohort(1)).query("support != 'outside'")
     errors = predicted.estimate * cohort(1).Time - cohort(1).Outcome
     assert {s.name: s.value for s in same.scores}["bias"] == pytest.approx(errors.mean())
+
+
+def test_simulated_counts_are_for_the_same_times_as_the_real_ones():
+    study = Study.from_keywords(watched(), "Outcome", ["Marker"], {"exposure": "Months observed"})
+    sample = study.sample()
+    real, drawn = real_and_simulated(fit_sample(sample, study.settings), sample).values()
+    assert drawn.frame.Outcome.mean() == pytest.approx(real.frame.Outcome.mean(), rel=0.15)
 
 
 def test_a_rare_event_is_told_over_a_usual_time():

@@ -25,7 +25,7 @@ def real_and_simulated(fit: Fit, sample: Sample) -> dict[str, Cohort]:
     inputs = len(fit.variables)
     variables = (*fit.variables, fit.outcome.variable)
     real = np.vstack([sample.x[:inputs], sample.y[0]])
-    drawn = fit.joint.simulate(sample.x_without_measurements[:inputs], fit.settings.seed)
+    drawn = fit.joint.simulate(sample.x_without_measurements[:inputs], fit.settings.seed, sample.y)
     drawn = drawn[: len(variables)]
     return {
         "Real": _cohort("Real", variables, real, sample.cohort.labels),

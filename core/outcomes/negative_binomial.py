@@ -179,6 +179,9 @@ class NegativeBinomial(ScoreOutcome):
         counts = rng.poisson(np.minimum(means, 1e15)).astype(float)
         return np.stack([counts, np.full_like(counts, self.period)])[: len(self.columns)]
 
+    def as_watched(self, eta: Array, y: Array) -> Array:
+        return np.vstack([eta[0] + np.log(self._exposures(y) / self.period), eta[1:]])
+
     def runs_away(self, last_move: float) -> bool:
         """Where a group has only zeros, each step lowers its log rate by 1 for ever."""
         return last_move >= 0.5

@@ -231,6 +231,10 @@ class Outcome(ABC):
         """A row for the first column and for any other that is drawn, in the user's units."""
         return self.scaling.to_user(self.quantile(eta, rng.random(len(eta.T))))[None]
 
+    def as_watched(self, eta: Array, y: Array) -> Array:
+        """η for drawing outcomes that can be set beside these rows' own."""
+        return eta
+
     def nearest_possible(self, y: Array) -> Array:
         """For a new patient's measurement, which may lie where the distribution has no density."""
         return y

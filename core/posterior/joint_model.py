@@ -87,18 +87,23 @@ class JointModel:
             for_ranges = partial(scatter.predict, x, tried, has_control)
         return Prediction(self.regression, particles, grid, has_control, for_ranges)
 
-    def simulate(self, x: Array, seed: int) -> Array:
-        """`x` with its unknown measurements drawn, and then the rows of drawn outcomes."""
-        rng = independent_rng(seed)
+    def simulate(self, x: Array, seed: int, beside: Array | None = None) -> Array:
+        """`x` with its unknown measurements drawn, and then the rows of drawn outcomes.
 
-        def draw(regression: Regression, inputs: Array) -> Array:
-            return regression.outcome.simulate(regression.eta(inputs), rng)
+        `beside` is the real `y`, if each count is to be for that patient's own time.
+        """
+        rng = independent_rng(seed)
 
         x = x.copy()
         for measurement in self.measurements:
-            drawn = draw(measurement.regression, x[list(measurement.inputs)])[0]
+            eta = measurement.regression.eta(x[list(measurement.inputs)])
+            drawn = measurement.regression.outcome.simulate(eta, rng)[0]
             x[measurement.row] = np.where(np.isnan(x[measurement.row]), drawn, x[measurement.row])
-        return np.vstack([x, draw(self.scatter or self.regression, x)])
+        regression = self.scatter or self.regression
+        eta = regression.eta(x)
+        if beside is not None:
+            eta = regression.outcome.as_watched(eta, beside)
+        return np.vstack([x, regression.outcome.simulate(eta, rng)])
 
     def _batches(self, x: Array, treatments: int) -> list[Indices]:
         """Patients who lack the same measurements go together."""
