@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .name_hints import evident_good
-from .names import fold, natural_order, words
+from .names import fold, natural_order, words, words_and_acronyms
 
 _WORST_TO_BEST = (
     "dead/death/died < very poor/very bad < poor/bad < fair/moderate/average < good < very good "
@@ -66,7 +66,7 @@ def higher_is_better(name: str, order: Sequence[str]) -> bool | None:
 
 
 def _more_is_better(name: str) -> bool | None:
-    parts = {*words(name), *words(name.casefold())}
+    parts = words_and_acronyms(name)
     if bool(parts & _FEWER_IS_BETTER) == bool(parts & _MORE_IS_BETTER):
         return evident_good(name, None)
     return None if parts & _TURNING else bool(parts & _MORE_IS_BETTER)

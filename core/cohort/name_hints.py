@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .names import fold, words
+from .names import fold, words, words_and_acronyms
 
 _YES = set(
     "yes y true t x ✓ present positive pos checked ja j oui o si sí sì sim kyllä tak ano áno igen "
@@ -132,7 +132,7 @@ def names_a_count(column: str) -> bool:
 
 def names_a_score(column: str) -> bool:
     """Which has a top, as a count has not."""
-    return bool({*words(column), *words(column.casefold())} & _SCORES)
+    return bool(words_and_acronyms(column) & _SCORES)
 
 
 def counts_something_bad(column: str) -> bool:

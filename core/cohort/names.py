@@ -38,6 +38,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def words_and_acronyms(name: str) -> set[str]:
+    """With `mRS` kept whole too, which `words` splits at its capital."""
+    return {*words(name), *words(name.casefold())}
+
+
 def natural_order(labels: Iterable[str]) -> list[str]:
     """Sorted as a person would: -1, 2, 10; under 20, 20-50, >50; then a2, a10, B."""
 

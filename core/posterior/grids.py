@@ -1,6 +1,7 @@
 """The outcome's η at every patient, treatment and particle, and the way back from it to θ."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -32,6 +33,11 @@ def make_grid(model: Model, particles: Array, treatment: int | None, tried: Arra
     return _EveryCombination(model, x)
 
 
+def _errors_by_class(gradient: Callable[[Array], Array], slopes: Array, root: Array) -> Array:
+    gradients = map(gradient, slopes.swapaxes(0, 1))
+    return joined([np.tensordot(one, root, axes=1)[None] for one in gradients], axis=0)
+
+
 class _EveryCombination:
     def __init__(self, model: Model, x: Array) -> None:
         self.model = model
@@ -44,8 +50,7 @@ class _EveryCombination:
     def errors(self, theta: Array, slopes: Array, root: Array) -> Array:
         _, jacobians = self.model.linearised(theta, self.design)
         if self.shape[-1] > 1 or slopes.shape[1] == 1:
-            gradients = (self._gradient(jacobians, of_class) for of_class in slopes.swapaxes(0, 1))
-            return joined([np.tensordot(one, root, axes=1)[None] for one in gradients], axis=0)
+            return _errors_by_class(partial(self._gradient, jacobians), slopes, root)
         # All classes are functions of the same few parts, whose errors are found just once.
         of_parts = np.empty((self.design.shape[1], len(jacobians), root.shape[1]))
         for part, (jacobian, span) in enumerate(zip(jacobians, self.model.spans, strict=True)):
@@ -101,8 +106,7 @@ class _Factored:
         return np.stack(parts)
 
     def errors(self, theta: Array, slopes: Array, root: Array) -> Array:
-        gradients = map(self._gradient, slopes.swapaxes(0, 1))
-        return joined([np.tensordot(one, root, axes=1)[None] for one in gradients], axis=0)
+        return _errors_by_class(self._gradient, slopes, root)
 
     def _gradient(self, slopes: Array) -> Array:
         parts = [
