@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from .arrays import Array
 
@@ -64,3 +64,8 @@ def wilson(events: Array, counts: Array) -> tuple[Array, Array]:
     variance = events * (counts - events) / np.maximum(counts, 1e-9)
     half_width = Z / (counts + Z**2) * np.sqrt(variance + Z**2 / 4)
     return np.maximum(middle - half_width, 0), np.minimum(middle + half_width, 1)
+
+
+def student_factor(freedom: float) -> float:
+    """How much wider a 95% interval is if its standard error has so many degrees of freedom."""
+    return float(stdtrit(freedom, TAILS[1]) / Z)

@@ -182,12 +182,7 @@ def test_simulation_does_not_echo_a_cohort_drawn_from_the_same_seed(joint, demon
 def test_gaps_in_a_measurement_lose_no_row(demonstration):
     frame = demonstration.frame.assign(Glow=lambda d: d.Glow.mask(d.index % 2 == 0))
     fit = core.fit(frame, **JOINT)
-    assert fit.n == 2000 and [part.rows for part in fit.joint.regressions] == [
-        2000,
-        2000,
-        1000,
-        1000,
-    ]
+    assert fit.n == fit.joint.regression.rows == 2000
 
 
 def test_adjusting_for_severity_puts_the_sign_right():

@@ -280,4 +280,4 @@ def test_overlapping_inputs_are_found_whatever_the_order_of_a_categorys_levels(o
     group = rng.integers(0, 3, 500)
     x = np.stack([np.take(order, group), group + rng.normal(0, 0.3, 500), rng.normal(size=500)])
     variables = [Variable("Group", levels=("a", "b", "c")), Variable("Lab"), Variable("Noise")]
-    assert layout._collinear(variables, x) == [0, 1]
+    assert layout._collinear(variables, x, site=None) == [0, 1]

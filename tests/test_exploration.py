@@ -8,6 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 import core
 from core.exploration import rates, tables
 from core.exploration.filters import filtered, round_range
+from core.exploration.gaps import missing_values
 from core.outcomes.choosing import read_outcome
 from core.outcomes.outcome import Request
 from core.study.study import Study
@@ -55,7 +56,7 @@ def test_table_one_and_its_hidden_counts():
         "21.5 "
     )
     assert hidden.All["Site: C"] == hidden.All["Site: B"] == "hidden"
-    assert tables.missing_values(cohort, "y").to_numpy().tolist() == [["Age", 4, 10, 10, 10]]
+    assert missing_values(cohort, "y").to_numpy().tolist() == [["Age", 4, 10, 10, 10]]
 
 
 def visits(**keywords):

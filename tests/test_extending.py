@@ -157,4 +157,4 @@ def test_a_study_is_described_in_json_and_restored_from_it():
     study = Study.from_keywords(source.cohort, "Control-After", ["Age", "Dose"], keywords)
     study = study.having_answered("design")
     restored = Study.restore(Description.from_json(study.description.to_json()), content)
-    assert restored.description == study.description and restored.sample().size == 117
+    assert restored.description == study.description and np.isnan(restored.sample().x).sum() == 3

@@ -273,3 +273,11 @@ def test_a_list_is_scored_on_the_page_at_the_cut_that_is_chosen():
     model = app.session_state.visit.fit
     assert scored.chance_of[0] == "at least Marked"
     np.testing.assert_allclose(scored.estimate[:5], model.predict(WORDS[:5])["estimate[Marked]"])
+
+
+def test_no_model_gives_a_grade_that_its_fold_lacks_half_a_patient():
+    grades = np.r_[np.arange(99) % 3, 3]
+    data = pd.DataFrame({"y": grades, "x": np.random.default_rng(0).normal(size=100)})
+    table = core.compare(data, "y", ["x"], family="ordinal", models=["linear"]).table
+    expected = 0.99 * np.log(3 / 0.99) + 0.01 * np.log(90.5 / 0.5)
+    assert table.log_loss["no model"] == pytest.approx(expected, abs=0.01)

@@ -43,7 +43,7 @@ def folds(data):
 def test_every_file_opens_and_fits_by_default(case):
     cohort = core.read_cohort(REFERENCE / case["file"])
     fit = core.fit(cohort, **read(case)[1])
-    assert (len(cohort.frame), fit.n, fit.converged) == (case["rows"], case["complete_rows"], True)
+    assert (len(cohort.frame), fit.n, fit.converged) == (case["rows"], case["rows"], True)
     assert np.isfinite(fit.coefficients.to_numpy()).all()
 
 

@@ -69,7 +69,7 @@ def test_only_a_file_like_the_demonstrations_fits_at_once_and_never_as_randomise
 def test_doubts_are_asked_and_their_answers_used():
     app = press(upload(opened(), "missing-code-999.csv"), "By choice")
     assert "999" in text(app) and field(app.button, "Fit the model").disabled
-    assert visit(fit(app, "Yes, it means")).fit.n == 117
+    assert visit(fit(app, "Yes, it means")).fit.notes[-1].endswith("3 lack 'Age'.")
     assert visit(fit(upload(app, "outcome-1-2.csv"), "2")).fit.roles.event == "2"
 
 

@@ -18,14 +18,16 @@ class Groups(NamedTuple):
     outcomes: Array
 
 
-def form_groups(points: Array, outcomes: Array, weights: Array) -> Groups:
+def form_groups(points: Array, outcomes: Array, weights: Array, sampling: Array) -> Groups:
+    """`weights` count real patients. Sampling weights move only a group's mean outcome."""
     membership = _split(points, weights)
+
+    def means(rows: Array, by: Array) -> Array:
+        sums = np.array([np.bincount(membership, by * row) for row in rows])
+        return sums / np.bincount(membership, by)
+
     counts = np.bincount(membership, weights).astype(float)
-
-    def means(rows: Array) -> Array:
-        return np.array([np.bincount(membership, weights * row) for row in rows]) / counts
-
-    return Groups(means(points), counts, means(outcomes))
+    return Groups(means(points, weights), counts, means(outcomes, weights * sampling))
 
 
 def _split(points: Array, weights: Array) -> Indices:

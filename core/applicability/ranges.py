@@ -1,6 +1,6 @@
 """What a model keeps of one variable: its rounded range, scale and bands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class StudiedRange:
     levels: int = 0
     values: tuple[float, ...] = ()
     """The values of a number that has only a few."""
+    is_site: bool = False
+    """No patient is more or less like another for their site."""
 
     @classmethod
     def of_category(cls, codes: Array, levels: int) -> StudiedRange:
@@ -45,6 +47,12 @@ class StudiedRange:
             means=tuple(shares.tolist()),
             levels=levels,
         )
+
+    @classmethod
+    def of_sites(cls, codes: Array, levels: int) -> StudiedRange:
+        """The typical patient is at the last, which is any other site."""
+        studied = cls.of_category(codes, levels)
+        return replace(studied, typical=levels - 1.0, edges=np.zeros(0), is_site=True)
 
     @classmethod
     def of_number(cls, x: Array, bands: int, is_treatment: bool) -> StudiedRange:
@@ -94,7 +102,7 @@ class StudiedRange:
     @property
     def width(self) -> int:
         """How many `coordinates` it has."""
-        return max(self.levels, 1)
+        return 1 if self.is_site else max(self.levels, 1)
 
     def grid(self, most: int = 200) -> Array:
         """Round values across the range, at most about `most`, with a number's few values."""
@@ -115,6 +123,8 @@ class StudiedRange:
 
     def coordinates(self, x: Array) -> Array:
         """Rows in which straight-line distance means standard deviations. Unknown stays NaN."""
+        if self.is_site:
+            return np.zeros((1, len(x)))
         if len(self.values) > 2:  # Doses of 0, 5, 50 and 200 are each one step apart.
             steps = np.arange(len(self.values))
             return np.interp(x, self.values, steps / steps.std())[None]

@@ -49,7 +49,7 @@ class Radii(NamedTuple):
 class Support:
     ranges: tuple[StudiedRange, ...]
     predictors: int
-    """How many of the variables are always known. The rest are optional measurements."""
+    """How many of the variables are predictors. The rest are optional measurements."""
     treatment: int | None
     empty_cells: tuple[EmptyCells, ...]
     groups: Groups
@@ -57,6 +57,8 @@ class Support:
     """For a patient with no measurement known."""
     measured_radii: Radii
     follow_up: FollowUp | None = None
+    mean_outcomes: tuple[float, ...] = ()
+    """Under sampling weights, where the groups' own do not add up to them."""
 
     @classmethod
     def learn(
@@ -68,9 +70,13 @@ class Support:
         treatment: int | None,
         outcomes: Array,
         weights: Array,
+        sampling: Array | None = None,
         times: Array | None = None,
     ) -> Support:
-        """`outcomes` has a row for each mean that the model gives. `times` are of follow-up."""
+        """`outcomes` has a row for each mean that the model gives. `times` are of follow-up.
+
+        `weights` add up to one for each patient, whatever their sampling weight.
+        """
         ranges = _learn_ranges(variables, x, treatment, weights.sum())
         rows = thinned(x.shape[1], _GROUPED_ROWS)
         points = _coordinates(ranges, x[:, rows])
@@ -82,7 +88,9 @@ class Support:
         emphasis = np.ones((len(points), 1))
         if treatment is not None:
             emphasis[_coordinate_rows(ranges, treatment)] = 3 if ranges[treatment].levels else 1.5
-        groups = form_groups(points * emphasis, outcomes[:, rows], weights[rows])
+        stands_for = np.ones(len(weights)) if sampling is None else sampling
+        groups = form_groups(points * emphasis, outcomes[:, rows], weights[rows], stands_for[rows])
+        means = () if sampling is None else np.average(outcomes, axis=1, weights=weights * sampling)
         centres = (groups.centres / emphasis).round(1)
         counts = np.rint(groups.counts * weights.sum() / groups.counts.sum())
 
@@ -96,6 +104,7 @@ class Support:
             follow_up = FollowUp.learn(times, weights, treatments, are_arms)
         return cls(
             follow_up=follow_up,
+            mean_outcomes=tuple(map(float, means)),
             ranges=ranges,
             predictors=predictors,
             treatment=treatment,
@@ -108,7 +117,7 @@ class Support:
         )
 
     def assess(self, x: Array, at: float | Array | None = None) -> Assessment:
-        """`x` has every predictor, and NaN for unknown measurements. `at` is the time asked."""
+        """`x` has NaN for what is unknown. `at` is the time asked."""
         starts = range(0, max(x.shape[1], 1), _BLOCK_ROWS)
         blocks = each(lambda start: self._neighbours(x[:, start : start + _BLOCK_ROWS]), starts)
         remote, similar, outcome_sums = (np.hstack(parts) for parts in zip(*blocks, strict=True))
@@ -171,7 +180,9 @@ def _learn_ranges(
     ranges = []
     for index, (variable, row) in enumerate(zip(variables, x, strict=True)):
         known = row[~np.isnan(row)]
-        if variable.levels:
+        if variable.is_site:
+            ranges.append(StudiedRange.of_sites(known, len(variable.levels)))
+        elif variable.levels:
             ranges.append(StudiedRange.of_category(known, len(variable.levels)))
         else:
             ranges.append(StudiedRange.of_number(known, bands, is_treatment=index == treatment))

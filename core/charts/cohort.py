@@ -8,6 +8,7 @@ from plotly.graph_objects import Figure
 
 from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
+from ..exploration.gaps import Patterns
 from ..exploration.rates import MOST_GROUPS, bands
 from ..exploration.tables import outcome_groups
 from ..exploration.values import is_grouping, labelled, numbers
@@ -23,6 +24,19 @@ def counts(sizes: dict[str, int]) -> Figure:
     bars |= {"orientation": "h", "text": [f"{size:,}" for size in sizes.values()]}
     y_axis = axis(labels=sizes, autorange="reversed")
     return theme.figure([bars], "Patients", y_axis, height=70 + 32 * len(sizes))
+
+
+def gap_patterns(patterns: Patterns) -> Figure:
+    """A line for each combination of gaps, with a mark for each column."""
+    traces = []
+    for name, is_missing, style in (("Recorded", False, 0), ("Missing", True, 1)):
+        lines, columns = np.nonzero(patterns.is_missing == is_missing)
+        traces.append(theme.dots(columns, lines, name, style, size=14) | {"hoverinfo": "skip"})
+    names = [f"{rows:,} row{'s' * (rows > 1)}" for rows in patterns.rows]
+    x_axis = axis(labels=patterns.titles, side="top", range=[-0.5, len(patterns.titles) - 0.5])
+    y_axis = axis(labels=names, range=[len(names) - 0.5, -0.5])
+    margin = {"l": 72, "r": 16, "t": 30, "b": 40}
+    return theme.figure(traces, x_axis, y_axis, height=130 + 28 * len(names), margin=margin)
 
 
 def scatter(
@@ -165,8 +179,9 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
         x_axis = _axis(cohort, name)
     traces = []
     for style, (label, rows) in zip(_styles(len(groups)), groups, strict=True):
-        tally = np.bincount(codes[rows & (codes >= 0)], minlength=len(positions))
-        trace = theme.bars(positions, 100 * tally / max(int(tally.sum()), 1), label, style)
+        known = rows & (codes >= 0)
+        tally = np.bincount(codes[known], cohort.weights[known], len(positions))
+        trace = theme.bars(positions, 100 * tally / (tally.sum() or 1), label, style)
         traces.append(trace | {"opacity": 1 if counted else 0.6})
     mode = "group" if counted else "overlay"
     return theme.figure(traces, x_axis, "% of the group", height=280, barmode=mode, bargap=0.08)

@@ -104,7 +104,7 @@ def joint_model(fit: Fit) -> Figure:
     traces += [_arrow(source, outcome) for source in fit.joint.regression.informative_inputs]
     predictors = len(fit.roles.predictors)
     roles = {
-        "Always known": list(range(predictors)),
+        "Predictor": list(range(predictors)),
         "Optional": list(range(predictors, outcome)),
         "Outcome": [outcome],
     }

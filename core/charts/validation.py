@@ -1,6 +1,7 @@
 """Charts of held-out predictions. They hold aggregates only, so the report can carry them."""
 
 import numpy as np
+import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..arrays import Array
@@ -12,6 +13,8 @@ from ..outcomes.scoring.judged import Judged
 from . import models, theme
 from .theme import axis
 
+MOST_SITES = 25
+
 
 def ranking(comparison: Comparison) -> Figure:
     """Each model's paired difference from the recommended one."""
@@ -19,6 +22,12 @@ def ranking(comparison: Comparison) -> Figure:
     rows = rows.drop(NO_MODEL).rename(model_label)
     loss = comparison.judged[NO_MODEL].loss_name
     return models.forest(rows, f"Extra {loss} (further left is better)", 0)
+
+
+def sites(results: pd.DataFrame, judged: Judged) -> Figure:
+    """What happened less what was predicted, at the largest sites."""
+    gaps = judged.scale * results[["gap", "gap_lower", "gap_upper"]].iloc[:MOST_SITES]
+    return models.forest(gaps, f"Observed less predicted{judged.scale_words}", 0)
 
 
 def roc(events: dict[str, Judged]) -> Figure:

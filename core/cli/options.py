@@ -12,6 +12,10 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
     return [name.strip() for row in csv.reader(given, skipinitialspace=True) for name in row]
 
 
+def _folds(context: click.Context, parameter: click.Parameter, given: str | None) -> Any:
+    return given if given in (None, "site") else click.INT(given, parameter, context)
+
+
 def _group(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
         for add_option in reversed(options):
@@ -38,7 +42,7 @@ _MAY_BE_RULED_OUT = {
     "exposure": "the time that a count covers",
     "entry": "a late start of follow-up",
 }
-_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored", "order")
+_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored", "order", "id-within")
 
 reading = _group(
     option("--missing", **_VALUES, help="A value that means 'not recorded'. May be repeated."),
@@ -59,7 +63,7 @@ reading = _group(
 
 modelling = _group(
     option("--outcome", **_COLUMN, required=True, help="What to predict."),
-    option("--predictors", **_COLUMNS, required=True, help="What is always known."),
+    option("--predictors", **_COLUMNS, required=True, help="What is known before treatment."),
     option("--model", metavar="NAME", help="auto (default), linear, polynomial, spline, neural."),
     option("--method", metavar="NAME", help="laplace (default), mle or nuts."),
     option("--family", metavar="NAME", help="The outcome's distribution. Inferred by default."),
@@ -82,6 +86,9 @@ modelling = _group(
     option("--baseline", **_COLUMN, help="The outcome as it was before treatment."),
     option("--harm", **_COLUMN, help="A side effect."),
     option("--patient-id", **_COLUMN, help="Names the patient, who may have several rows."),
+    option("--id-within", **_COLUMNS, help="What tells apart the patients who share an ID."),
+    option("--no-id-within", is_flag=True, help="Rows with one ID are always one patient's."),
+    option("--site", **_COLUMN, help="The centre where the patient was treated."),
     option("--counts", **_COLUMN, help="The number of patients that a row stands for."),
     option("--out-of", **_COLUMN, help="The total that the outcome is counted out of."),
     option("--weights", **_COLUMN, help="Sampling weights."),
@@ -97,7 +104,12 @@ modelling = _group(
     option("--degree", type=int, help="Of the polynomial. 4 by default."),
     option("--hidden", type=int, help="Units in the network. 8 by default."),
     option("--seed", type=int, help="The same input and seed give the same result."),
-    option("--folds", type=int, help="Of cross-validation. 10 by default, fewer on large files."),
+    option(
+        "--folds",
+        callback=_folds,
+        metavar="N",
+        help="Of cross-validation: 10 at most by default; or site.",
+    ),
 )
 
 

@@ -21,6 +21,7 @@ from .files.layout import Table
 from .files.statistical import read_statistical, statistical_format
 from .files.text import read_text
 from .files.workbook import SIGNATURES, read_workbook
+from .identity import restarting_site
 from .labels import Labels
 from .name_hints import evident_id, names_an_id
 from .names import fold, match_column
@@ -179,15 +180,16 @@ def _assemble(
     columns = reshaping.columns
     values = {name: column.values.array for name, column in columns.items()}
     notes = (note for column in columns.values() for note in (column.gaps, *column.notes))
+    frame = pd.DataFrame(values, None if index is None else index[reshaping.positions], copy=False)
+    patient_id = evident_id(columns)
     return Cohort(
-        frame=pd.DataFrame(
-            values, None if index is None else index[reshaping.positions], copy=False
-        ),
+        frame=frame,
         name="data frame",
         kinds={name: column.kind for name, column in columns.items()},
         units={name: column.unit for name, column in columns.items() if column.unit},
         as_read=AsRead(columns, reshaping.row_numbers, options),
-        patient_id=evident_id(columns),
+        patient_id=patient_id,
+        id_within=restarting_site(frame, patient_id, site=None),
         remarks=(*reshaping.notes, *dict.fromkeys(filter(None, notes))),
         skipped=reshaping.notes,
     )

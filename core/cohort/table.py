@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Indices
+from ..arrays import Array, Indices
+from ..errors import DataError
 from .column import MOST_LEVELS, Column, Kind
 from .doubts import AsRead
 from .files.header import Header
+from .identity import number_patients
 from .labels import Labels
 from .name_hints import evident_event
-from .names import fold, label, natural_order, quoted
+from .names import label, natural_order, quoted
 from .question import Question
 from .variable import Variable
 
@@ -40,6 +42,10 @@ class Cohort:
     positions: Indices | None = None
     """Of its rows among those that were read, unless they are just those."""
     patient_id: str | None = None
+    id_within: tuple[str, ...] = ()
+    """Columns that tell apart the patients who share an ID, as a site does."""
+    weighted_by: str | None = None
+    """The column of sampling weights."""
     labels: Labels = field(default_factory=Labels)
     settled: frozenset[str] = frozenset()
     """The columns that a study uses. Any doubt about them has been answered, or does not apply."""
@@ -95,6 +101,22 @@ class Cohort:
         return texts
 
     @cached_property
+    def sampling(self) -> Array | None:
+        """Each row's sampling weight; NaN for none, or for one of 0, which stands for no one."""
+        name = self.weighted_by
+        if name is None:
+            return None
+        if self.kinds[name] != "number" or (self.column(name).numbers < 0).any():
+            raise DataError(f"'{name}' cannot weight the rows: it must hold numbers, none below 0.")
+        weights = self.column(name).numbers
+        return np.where(weights > 0, weights, np.nan)
+
+    @property
+    def weights(self) -> Array:
+        """What each row counts for in a share or an average."""
+        return np.ones(len(self.frame)) if self.sampling is None else np.nan_to_num(self.sampling)
+
+    @cached_property
     def patients(self) -> int:
         numbers = self.patient_numbers()
         return len(self.frame) if numbers is None else int(numbers.max()) + 1
@@ -103,11 +125,8 @@ class Cohort:
         """Each row's patient, or None if none has two rows. A row with no ID is its own patient."""
         if self.patient_id is None or self._ids_tell_nothing:
             return None
-        codes, ids = pd.factorize(self.frame[self.patient_id].iloc[rows])
-        blanks = [i for i, text in enumerate(ids[:10_000]) if fold(text) in ("unknown", "?", "-")]
-        unnamed = (codes < 0) | np.isin(codes, blanks)
-        codes[unnamed] = codes.max(initial=0) + 1 + np.arange(unnamed.sum())
-        codes = pd.factorize(codes)[0]
+        columns = self.frame[[self.patient_id, *self.id_within]]
+        codes = number_patients(columns.iloc[rows], self.patient_id, self.id_within)
         return None if codes.max(initial=-1) + 1 == len(codes) else codes
 
     @cached_property

@@ -22,6 +22,8 @@ class Variable:
     label: str = ""
     value_labels: tuple[tuple[str, str], ...] = ()
     """Plain words for the column and for some of its values, where it has been given any."""
+    is_site: bool = False
+    """Its last level then stands for any other value, or none."""
 
     @property
     def title(self) -> str:
@@ -48,7 +50,10 @@ class Variable:
         if self.levels:
             positions, distinct = pd.factorize(column)
             codes = [self.code(value) for value in distinct.tolist()]
-            return np.array([*codes, np.nan])[positions]  # An empty cell's position is -1.
+            table = np.array([*codes, np.nan])  # An empty cell's position is -1.
+            if self.is_site:
+                table[np.isnan(table)] = len(self.levels) - 1
+            return table[positions]
         if not pd.api.types.is_numeric_dtype(column.dtype):
             column = pd.to_numeric(column.astype(object), errors="coerce")
         values = column.to_numpy(dtype=float, na_value=np.nan)

@@ -17,6 +17,7 @@ from ..posterior.joint_model import JointModel
 from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
 from ..sentences.answers import Answers, ByThen
+from .consultation import may_be_unknown
 
 
 class Figures(NamedTuple):
@@ -152,8 +153,9 @@ class _Sweep:
         tried = variable.encode(pd.Series(values))
         self.shape = self.x.shape[1], len(tried)
         # A side effect's model may never have seen one of the arms, which then counts as outside.
-        self.cells = self._at(self.x, np.nan_to_num(tried, nan=-1))
-        self.tried = np.nan_to_num(tried, nan=0)
+        is_unseen = np.isnan(tried) & (not may_be_unknown(fit, self.row) or pd.notna(values))
+        self.cells = self._at(self.x, np.where(is_unseen, -1, tried))
+        self.tried = np.where(is_unseen, 0, tried)
 
     def ask[Answer](
         self,

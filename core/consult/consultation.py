@@ -14,12 +14,13 @@ from ..posterior.fit import Fit
 
 type Value = float | str | None
 MOST_PINS = 3
+_NOT_ENTERED = object()
 
 
 @dataclass(frozen=True)
 class Consultation:
     values: dict[str, Value]
-    """For each variable; None for a measurement that is not known.
+    """For each variable; None for one that is not known.
 
     For a time to an event, the column of follow-up has the horizon, as its clock shows it.
     """
@@ -37,8 +38,9 @@ class Consultation:
             entered = {"values": EXAMPLE_PATIENT if fit.source.name == DEMONSTRATION_NAME else {}}
         values = {}
         for index, variable in enumerate(fit.variables):
-            given = entered.get("values", {}).get(variable.name)
-            values[variable.name] = given if _suits(variable, given) else _opening_value(fit, index)
+            given = entered.get("values", {}).get(variable.name, _NOT_ENTERED)
+            is_valid = may_be_unknown(fit, index) if given is None else _suits(variable, given)
+            values[variable.name] = given if is_valid else _opening_value(fit, index)
         if clock := fit.outcome.clock:
             given = entered.get("values", {}).get(clock.column.name)
             is_a_time = _is_number(given) and given > 0
@@ -66,12 +68,18 @@ def swept_predictor(fit: Fit) -> int:
     """The predictor along the curve: the treatment, or else the first number."""
     if fit.joint.treatment is not None:
         return fit.joint.treatment
-    return next(iter(sliding_predictors(fit)), 0)
+    return next(iter(sliding_predictors(fit)), fit.roles.predictors.index(fit.roles.plotted[0]))
+
+
+def may_be_unknown(fit: Fit, index: int) -> bool:
+    return any(measurement.row == index for measurement in fit.joint.measurements)
 
 
 def sliding_predictors(fit: Fit) -> list[int]:
+    """Those that are always known come first."""
     ranges = fit.support.ranges[: len(fit.roles.predictors)]
-    return [index for index, studied in enumerate(ranges) if slides(studied)]
+    sliding = (index for index, studied in enumerate(ranges) if slides(studied))
+    return sorted(sliding, key=lambda index: may_be_unknown(fit, index))
 
 
 def slides(studied: StudiedRange) -> bool:

@@ -10,11 +10,12 @@ from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
 from ..sentences.times import Clock
-from ..sentences.trust import few_patients
+from ..sentences.trust import about_sites, few_patients
 from .consultation import (
     MOST_PINS,
     Consultation,
     Value,
+    may_be_unknown,
     slides,
     sliding_predictors,
     swept_predictor,
@@ -50,13 +51,14 @@ def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
             "title": variable.title,
             "unit": variable.unit,
             "optional": is_optional,
+            "unknowable": may_be_unknown(fit, index),
             "baseline": variable.name == fit.roles.baseline,
         }
         if slides(studied):
             pins = state.pins if index == swept_predictor(fit) else ()
             described.append(control | _slider(studied, steps, state.values[variable.name], pins))
         else:
-            described.append(control | _choices(variable, studied, is_optional))
+            described.append(control | _choices(variable, studied, may_be_unknown(fit, index)))
     if (clock := fit.outcome.clock) and (follow_up := fit.support.follow_up):
         described.append(_horizon(clock, follow_up.longest, state.values[clock.column.name]))
     return described
@@ -84,7 +86,11 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "tops": COURSE_TOPS,
         "pins": MOST_PINS,
         "marks": _MARKS,
-        "caveats": [*few_patients(fit.source.patients), *voice.caveats],
+        "caveats": [
+            *few_patients(fit.source.patients),
+            *about_sites(fit.roles.site),
+            *voice.caveats,
+        ],
     }
 
 
@@ -112,7 +118,7 @@ def _slider_steps(fit: Fit, state: Consultation) -> int:
         for variable, studied in zip(fit.variables, ranges, strict=True)
     )
     cells = _MOST_CELLS / cost**1.3
-    if fit.treatment is None and fit.roles.optional:
+    if fit.treatment is None and (fit.roles.optional or None in state.values.values()):
         cells /= 30  # The measurements must then be filled in anew for every cell.
     return max(int(np.sqrt(cells / max(sliders - 1, 1))), 12)
 
@@ -139,6 +145,7 @@ def _horizon(clock: Clock, limit: float, current: Value) -> dict[str, Any]:
         "title": clock.title,
         "unit": "",
         "optional": False,
+        "unknowable": False,
         "baseline": False,
         "low": grid[0],
         "high": grid[-1],
@@ -148,7 +155,7 @@ def _horizon(clock: Clock, limit: float, current: Value) -> dict[str, Any]:
     }
 
 
-def _choices(variable: Variable, studied: StudiedRange, is_optional: bool) -> dict[str, Any]:
-    values: list[Value] = [None] if is_optional else []
+def _choices(variable: Variable, studied: StudiedRange, is_unknowable: bool) -> dict[str, Any]:
+    values: list[Value] = [None] if is_unknowable else []
     values += variable.levels or studied.values
     return {"choices": [choice(variable, value) for value in values], "values": values}

@@ -56,7 +56,7 @@ def _with_drifts_held_at_zero(likelihood: Likelihood, peak: Peak) -> tuple[Model
     added = np.full(model.size - fitted.size, fitted.coefficient_count)
     theta = np.insert(peak.expansion.theta, added, 0)
     precision = np.insert(peak.prior_precision, added, _HELD)
-    expansion = replace(likelihood, model=model).expand(theta)
+    expansion = likelihood.for_model(model).expand(theta)
     covariance = inverse(expansion.information + np.diag(precision))
     mean = theta + covariance @ (expansion.score - precision * theta)
     return model, Gaussian(mean, covariance, precision)

@@ -11,10 +11,14 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..outcomes.outcome import Outcome
 from ..study.settings import Settings
+from ..terms.formula import Formula
 from ..terms.shapes import MOST_INTERACTING_LEVELS, SHAPES, Linear, Pair, Shape
+from .gaps.mixture import Imputations
 from .likelihood import Likelihood
 from .model import Model, Rows
 from .peak import find_peak
+from .sites import Sites, with_site_effects
+from .visits import Visits
 
 MOST_PARAMETERS = 2500
 _MOST_PAIRS = 6
@@ -37,6 +41,12 @@ class Problem:
     treatment: int | None = None
     redundant: bool = False
     """Whether variables that overlap may be expected to add nothing, as in a joint model."""
+    imputations: Imputations | None = None
+    """If there are gaps, which `x` has filled in with one of these."""
+    visits: Visits | None = None
+    sites: Sites | None = None
+    shape: type[Shape] | None = None
+    """In place of the one that the settings name."""
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -49,8 +59,9 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     outcome = problem.outcome if penalised else problem.outcome.without_priors(problem.y)
     patients = problem.weights.sum()
     rows = Rows(problem.x, outcome.to_model(problem.y), problem.weights)
-    kind = SHAPES[settings.model] if allows_curves(outcome, patients) else Linear
+    kind = (problem.shape or SHAPES[settings.model]) if allows_curves(outcome, patients) else Linear
     layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))
+    site = problem.sites and problem.sites.row
     shape = kind(
         levels=[len(variable.levels) for variable in problem.variables],
         evidence=patients * outcome.information,
@@ -59,15 +70,19 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
-        redundant=_collinear(problem.variables, layout_rows.x) if problem.redundant else (),
+        redundant=_collinear(problem.variables, layout_rows.x, site) if problem.redundant else (),
         drift_priors=outcome.drift and outcome.drift.priors,
         sceptical_priors=outcome.sceptical_priors,
+        site=site,
     )
     pairs = _interacting_pairs(outcome, shape, layout_rows)
-    return Likelihood(_model(outcome, shape, layout_rows, pairs), rows, shape.penalised)
+    formula = shape.formula(layout_rows.x, pairs)
+    if problem.sites:
+        formula = with_site_effects(formula, rows, problem.sites, problem.treatment, penalised)
+    return Likelihood(_model(outcome, formula), rows, shape.penalised)
 
 
-def _collinear(variables: Sequence[Variable], x: Array) -> list[int]:
+def _collinear(variables: Sequence[Variable], x: Array, site: int | None) -> list[int]:
     """The variables that the others explain half of, by their variance inflation factors.
 
     A category's is the largest for any contrast of its levels, whatever their order.
@@ -76,6 +91,8 @@ def _collinear(variables: Sequence[Variable], x: Array) -> list[int]:
         row == np.arange(1, len(variable.levels))[:, None] if variable.levels else row[None]
         for variable, row in zip(variables, x, strict=True)
     ]
+    if site is not None:
+        blocks[site] = blocks[site][:0]
     if len(blocks) < 2:
         return []
     columns = np.vstack(blocks).astype(float)
@@ -93,8 +110,8 @@ def _collinear(variables: Sequence[Variable], x: Array) -> list[int]:
     return found
 
 
-def _model(outcome: Outcome, shape: Shape, rows: Rows, pairs: Sequence[Pair] = ()) -> Model:
-    model = Model(outcome, shape.formula(rows.x, pairs))
+def _model(outcome: Outcome, formula: Formula) -> Model:
+    model = Model(outcome, formula)
     if model.size > MOST_PARAMETERS:
         raise DataError(
             f"This model would have {model.size:,} parameters, and the limit is "
@@ -108,10 +125,12 @@ def _interacting_pairs(outcome: Outcome, shape: Shape, rows: Rows) -> list[Pair]
     if not shape.interacts:
         return []
     usable = [i for i, levels in enumerate(shape.levels) if levels <= MOST_INTERACTING_LEVELS]
+    usable = [index for index in usable if index != shape.site]
     pairs = list(combinations(usable, 2))
     if len(pairs) <= _MOST_PAIRS:
         return pairs
-    line = _model(outcome, Linear(levels=shape.levels, evidence=shape.evidence), rows)
+    straight = Linear(levels=shape.levels, evidence=shape.evidence, site=shape.site)
+    line = _model(outcome, straight.formula(rows.x))
     statistics = _product_score_tests(line, rows)
     slopes = line.formula.slope_spans
     strengths = {

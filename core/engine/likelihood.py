@@ -7,14 +7,16 @@ Gauss and Newton's approximation for a network.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..outcomes.compiled import BLOCK_ROWS
+from ..outcomes.compiled import BLOCK_ROWS, Weighted
 from ..parallel import each
 from .model import Model, Rows
+from .sampled import Sampled
 from .spread import set_apart
 
 _MOST_KEPT = 80_000_000
@@ -42,6 +44,28 @@ class Expansion:
             score=self.score - change,
         )
 
+    def plus(self, other: Expansion, times: float = 1.0) -> Expansion:
+        """With a multiple of another about the same θ added."""
+        return Expansion(
+            theta=self.theta,
+            value=self.value + times * other.value,
+            score=self.score + times * other.score,
+            information=self.information + times * other.information,
+        )
+
+    @classmethod
+    def flat(cls, theta: Array) -> Expansion:
+        return cls(theta, 0.0, np.zeros(len(theta)), np.zeros((len(theta), len(theta))))
+
+
+class ChunkDerivatives(NamedTuple):
+    log_likelihood: float
+    density: Weighted
+    jacobians: list[Array]
+    """J, for each row of η, to go with the gradient."""
+    curving: list[Array]
+    """The same, to go with the curvature. They differ only for rows with gaps."""
+
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
@@ -58,20 +82,47 @@ class Likelihood:
     def patients(self) -> float:
         return float(self.rows.weights.sum())
 
-    def take(self, rows: Indices | slice) -> Likelihood:
+    def take(self, rows: Indices | slice) -> Self:
         return replace(self, rows=self.rows.take(rows))
 
+    def for_model(self, model: Model) -> Likelihood:
+        """The same rows under a model with more parameters."""
+        return replace(self, model=model)
+
     def expand(self, theta: Array) -> Expansion:
+        """As the climb takes it: under a prior, with any spread set apart."""
+        total = self.total(theta)
+        if not self.penalised:
+            return total
+        information, coupling = set_apart(self.model, total.information, total.score)
+        return replace(total, information=information, spread_coupling=coupling)
+
+    def total(self, theta: Array) -> Expansion:
         # The shares do not depend on the machine, so neither does the order of the sums.
         count = min(len(self._starts), 4) if self.row_count > 4 * BLOCK_ROWS else 1
         shares = [self._starts[first::count] for first in range(count)]
-        parts = each(lambda starts: self._sum_over(starts, theta), shares)
-        score = np.sum([part.score for part in parts], axis=0)
-        information = np.sum([part.information for part in parts], axis=0)
-        coupling = None
-        if self.penalised:
-            information, coupling = set_apart(self.model, information, score)
-        return Expansion(theta, sum(part.value for part in parts), score, information, coupling)
+        return reduce(Expansion.plus, each(lambda starts: self._sum_over(starts, theta), shares))
+
+    def for_each_patient(self, expansion: Expansion) -> float:
+        """The log-likelihood there, with each patient counted once."""
+        return expansion.value
+
+    def log_densities(self, theta: Array) -> Array:
+        found = (self._derivatives(theta, chunk, design) for chunk, design in self.designs())
+        return np.concatenate([one.density.log_density for one in found])
+
+    def row_scores(self, theta: Array) -> Array:
+        """Each row's part of the score, by parameter and row."""
+        scores = np.empty((self.model.size, self.row_count))
+        for chunk, design in self.designs():
+            found = self._derivatives(theta, chunk, design)
+            parts = zip(self.model.spans, found.jacobians, found.density.gradient, strict=True)
+            for span, jacobian, gradient in parts:
+                np.multiply(jacobian, gradient, out=scores[span, chunk])
+        return scores
+
+    def sampled(self) -> Sampled:
+        return Sampled(self.model.formula.design(self.rows.x), self.rows.y, self.rows.weights)
 
     def designs(self, starts: range | None = None) -> Iterator[tuple[slice, Array]]:
         """The rows a chunk at a time, with their design matrix."""
@@ -90,29 +141,25 @@ class Likelihood:
 
     def _sum_over(self, starts: range, theta: Array) -> Expansion:
         model = self.model
-        spans = model.varying_spans
-        varying = len(spans)
-        shared = slice(model.coefficient_count, None)
         value = 0.0
         score = np.zeros(model.size)
         information = np.zeros((model.size, model.size))
         with np.errstate(all="ignore"):
             for chunk, design in self.designs(starts):
-                eta, jacobians = model.linearised(theta, design)
-                _, y, weights = self.rows.take(chunk)
-                density = model.outcome.weighted_derivatives(eta, y, weights)
-                value += density.log_likelihood
-                for i, jacobian in enumerate(jacobians[:varying]):
-                    score[spans[i]] += jacobian @ density.gradient[i]
-                    information[shared, spans[i]] += density.curvature[i, varying:] @ jacobian.T
-                    for j, curvature in enumerate(density.curvature[i, : i + 1]):
-                        if j == i or curvature.any():
-                            part = _weighted_product(jacobian, curvature, jacobians[j])
-                            information[spans[i], spans[j]] += part
-                score[shared] += density.gradient[varying:].sum(axis=1)
-                information[shared, shared] += density.shared_curvature
+                found = self._derivatives(theta, chunk, design)
+                value += found.log_likelihood
+                parts = zip(model.spans, found.jacobians, found.density.gradient, strict=True)
+                for span, jacobian, gradient in parts:
+                    score[span] += jacobian @ gradient
+                _add_information(information, model, found.curving, found.density)
         information = np.where(np.tri(model.size, dtype=bool), information, information.T)
         return Expansion(theta, value, score, information)
+
+    def _derivatives(self, theta: Array, chunk: slice, design: Array) -> ChunkDerivatives:
+        eta, jacobians = self.model.linearised(theta, design)
+        _, y, weights = self.rows.take(chunk)
+        density = self.model.outcome.weighted_derivatives(eta, y, weights)
+        return ChunkDerivatives(float(density.log_density @ weights), density, jacobians, jacobians)
 
     @cached_property
     def _starts(self) -> range:
@@ -130,6 +177,22 @@ class Likelihood:
     @cached_property
     def _kept(self) -> dict[int, Array]:
         return {}
+
+
+def _add_information(
+    information: Array, model: Model, jacobians: list[Array], density: Weighted
+) -> None:
+    """JᵀWJ, to its lower triangle."""
+    spans = model.varying_spans
+    shared = slice(model.coefficient_count, None)
+    for i, jacobian in enumerate(jacobians[: len(spans)]):
+        information[shared, spans[i]] += density.curvature[i, len(spans) :] @ jacobian.T
+        for j, curvature in enumerate(density.curvature[i, : i + 1]):
+            if j == i or curvature.any():
+                information[spans[i], spans[j]] += _weighted_product(
+                    jacobian, curvature, jacobians[j]
+                )
+    information[shared, shared] += density.shared_curvature
 
 
 def _weighted_product(left: Array, weights: Array, right: Array) -> Array:

@@ -175,12 +175,17 @@ class Model:
 
     def generate(self, design: Any, y: Any = None, weights: Any = 1.0, site: str = "y") -> Any:
         """The NumPyro model. It returns the outcome's distribution for each patient."""
+        return self.observe(self.sample_theta(), design, y, weights, site)
+
+    def sample_theta(self) -> Any:
         scale_scores = None
         if self.learned_blocks:
             standard = dist.Normal(jnp.zeros(len(self.learned_blocks)), 1.0, validate_args=False)
             scale_scores = numpyro.sample("scale_scores", standard.to_event(1))
         scales = self.scales(scale_scores)
-        theta = numpyro.sample("theta", dist.Normal(0.0, scales, validate_args=False).to_event(1))
+        return numpyro.sample("theta", dist.Normal(0.0, scales, validate_args=False).to_event(1))
+
+    def observe(self, theta: Any, design: Any, y: Any, weights: Any, site: str = "y") -> Any:
         eta = self.eta(theta, design)
         if y is None:
             distribution = self.outcome.distribution(eta)

@@ -83,9 +83,10 @@ class _Chains:
 
     def __init__(self, likelihood: Likelihood, peak: Peak) -> None:
         self.model = likelihood.model
-        self.design = self.model.formula.design(likelihood.rows.x)
+        sampled = likelihood.sampled()
+        self.design = sampled.design
         self._peak = peak
-        self._rows = jax.device_put((self.design, likelihood.rows.y, likelihood.rows.weights))
+        self._rows = jax.device_put(sampled)
         self._coordinates = coordinates_near(self.model, peak, _ATTEMPTS[0].caution)
         self._states: list[Any] = []
         # Under `jit` the energy is traced once, however often the kernel calls it.
@@ -137,12 +138,12 @@ class _Chains:
 
     @property
     def _data(self) -> tuple[Any, ...]:
-        return self._coordinates, *self._rows
+        return self._coordinates, self._rows
 
     def _energy(self, data: Any, position: jax.Array) -> jax.Array:
-        coordinates, design, y, weights = data
+        coordinates, rows = data
         sites, log_jacobian = coordinates.to_sites(self.model, position)
-        log_posterior, _ = log_density(self.model.generate, (design, y, weights), {}, sites)
+        log_posterior, _ = log_density(rows.generate, (self.model,), {}, sites)
         return -(log_posterior + log_jacobian)
 
     def _first_state(self, position: jax.Array, seed: jax.Array, data: Any) -> Any:

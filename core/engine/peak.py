@@ -49,22 +49,27 @@ class Peak:
         return float(self.freedom.sum())
 
 
-def find_peak(likelihood: Likelihood, seed: int = 0) -> Peak:
-    """Many rows start from the peak for some of them, and all rows finish."""
+def find_peak(likelihood: Likelihood, seed: int = 0, start: Peak | None = None) -> Peak:
+    """With no `start`, many rows start from the peak for some of them, and all rows finish."""
     model = likelihood.model
     theta = model.start(seed)
     if likelihood.penalised:
         precision = model.median_scales**-2.0
     else:
         precision = np.full(model.size, 0.0 if model.formula.is_linear else _NETWORK_RIDGE)
-    if likelihood.row_count > 3 * _PILOT_ROWS:
+    if start is None and likelihood.row_count > 3 * _PILOT_ROWS:
         rows = thinned(likelihood.row_count, max(_PILOT_ROWS, likelihood.row_count // 16))
         pilot = find_peak(likelihood.take(rows), seed)
         if pilot.status.converged and np.abs(pilot.climb.newton_step).max() < 0.1:
             theta = pilot.expansion.theta
             precision = pilot.prior_precision
+    elif start is not None:
+        theta = start.expansion.theta
+        precision = start.prior_precision
     with np.errstate(all="ignore"):
         climb = Climb.begin(likelihood, theta)
+        if start is not None:  # It is near the peak, so the scales need not wait.
+            climb = climb._replace(decrement=0.0)
         if likelihood.penalised:
             climb, precision = _climb_and_learn(likelihood, climb, precision)
         else:

@@ -12,12 +12,15 @@ from ..study.settings import Settings
 from . import maximum_likelihood, nuts, spread
 from .algebra import square_root
 from .drift import drift_p_values
+from .gaps.mixture import WithGaps
 from .layout import Problem, lay_out
 from .likelihood import Likelihood
-from .model import Model
+from .model import Model, Rows
 from .newton import Status
 from .peak import Peak, find_peak
 from .scales import Evidence, contrast_root, integrate_scales
+from .sites import NewSites, Sites
+from .visits import Clustered, allow_for_visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,24 @@ class Regression:
     def restated(self, change: Restatement) -> Regression:
         return replace(self, model=replace(self.model, outcome=change(self.outcome)))
 
+    def widened(self, columns: Array) -> Regression:
+        """With more columns of the root."""
+        root = np.hstack([self.root, columns])
+        return replace(self, root=root, sampling=self._sampling_with(columns))
+
+    def corrected(self, change: Array) -> Regression:
+        """With a change to the covariance. Draws take only the part of it that widens them."""
+        root = square_root(self.root @ self.root.T + change)
+        sampling = self.sampling and self._sampling_with(square_root(change))
+        return replace(self, root=root, sampling=sampling)
+
+    def _sampling_with(self, columns: Array) -> nuts.Sampling | None:
+        if self.sampling is None:
+            return None
+        draws = self.sampling.draws
+        noise = np.random.default_rng(len(columns)).normal(size=(len(draws), columns.shape[1]))
+        return replace(self.sampling, draws=draws + noise @ columns.T)
+
     def eta(self, x: Array) -> Array:
         return self.model.eta(self.theta, self.model.formula.design(x))
 
@@ -76,18 +97,35 @@ class Regression:
 
 def regress(problem: Problem, settings: Settings, progress: Progress = silent) -> Regression:
     with serial_blas():
-        likelihood = lay_out(problem, settings)
-        if settings.method == "mle":
-            maximum_likelihood.check_identified(likelihood, problem.variables)
-            peak = find_peak(likelihood, settings.seed)
-            maximum_likelihood.check_finite(likelihood, peak, problem.variables)
-            return _at_peak(likelihood, peak)
-        peak = find_peak(likelihood, settings.seed)
-        regression = _laplace(likelihood, peak)
+        likelihood, peak, correction = _climbed(problem, settings)
+        is_mle = settings.method == "mle"
+        regression = _at_peak(likelihood, peak) if is_mle else _laplace(likelihood, peak)
         if settings.method == "nuts" and regression.converged:
             sampling = nuts.sample(likelihood, peak, settings.seed, progress)
-            return replace(regression, sampling=sampling)
+            regression = replace(regression, sampling=sampling)
+        if correction is not None:
+            regression = regression.corrected(correction)
+        if problem.sites:
+            regression = _with_new_sites(regression, likelihood.rows, problem.sites)
         return regression
+
+
+def _climbed(problem: Problem, settings: Settings) -> Clustered:
+    """First as if the rows were complete and each patient had one. Each stage starts the next."""
+    likelihood = lay_out(problem, settings)
+    if settings.method == "mle":
+        maximum_likelihood.check_identified(likelihood, problem.variables)
+    peak = find_peak(likelihood, settings.seed)
+    if settings.method == "mle":
+        maximum_likelihood.check_finite(likelihood, peak, problem.variables)
+    if problem.imputations and peak.status.converged:
+        likelihood = WithGaps(
+            likelihood.model, likelihood.rows, likelihood.penalised, problem.imputations
+        )
+        peak = find_peak(likelihood, start=peak)
+    if problem.visits and peak.status.converged:
+        return allow_for_visits(likelihood, peak, problem.visits, problem.treatment)
+    return Clustered(likelihood, peak)
 
 
 def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
@@ -106,7 +144,7 @@ def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
         presence=(1.0,) * len(model.formula.terms),
         range_factor=spread.bessel_factor(model, patients, residual_freedom),
         rows=likelihood.row_count,
-        log_likelihood=peak.expansion.value - change_of_units,
+        log_likelihood=likelihood.for_each_patient(peak.expansion) - change_of_units,
         degrees_of_freedom=peak.degrees_of_freedom,
         losses=tuple(-value / patients for value in peak.climb.log_likelihoods),
         status=peak.status,
@@ -149,3 +187,26 @@ def _leaves_the_valley(likelihood: Likelihood, peak: Peak, mean: Array) -> bool:
     if not likelihood.model.outcome.drifts or np.abs(step).max() < 0.1:
         return False
     return not likelihood.expand(mean).value > peak.expansion.moved(step).value - 2
+
+
+def _with_new_sites(regression: Regression, rows: Rows, sites: Sites) -> Regression:
+    model = regression.model
+    new = NewSites.added_to(model.formula, rows, sites)
+    places = np.array([span.start + model.formula.width for span in model.coefficient_spans])
+    columns = np.zeros((model.size + len(places), len(places)))
+    shrunken_by = regression.root if regression.bayesian else regression.root[:, :0]
+    for index, place in enumerate(places):
+        span = slice(place - len(new.departures), place)
+        columns[place + index, index] = new.deviation(regression.theta[span], shrunken_by[span])
+    terms = len(model.formula.linear_terms)
+    sampling = regression.sampling
+    longer = replace(
+        regression,
+        model=replace(model, formula=new.formula),
+        theta=np.insert(regression.theta, places, 0),
+        root=np.insert(regression.root, places, 0, axis=0),
+        contrast_root=np.insert(regression.contrast_root, places, 0, axis=0),
+        sampling=sampling and replace(sampling, draws=np.insert(sampling.draws, places, 0, axis=1)),
+        presence=(*regression.presence[:terms], 1.0, *regression.presence[terms:]),
+    )
+    return longer.widened(columns)

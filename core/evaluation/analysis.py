@@ -26,7 +26,7 @@ from .candidates import (
     model_label,
 )
 from .comparison import Comparison
-from .folds import HeldOut, assign_folds, cross_validate, learn_average
+from .folds import Folds, HeldOut, assign_folds, cross_validate, learn_average
 
 
 def compare(
@@ -35,7 +35,7 @@ def compare(
     predictors: Sequence[str],
     *,
     models: Sequence[str] | None = None,
-    folds: int | None = None,
+    folds: Folds = None,
     progress: Progress = silent,
     **keywords: Any,
 ) -> Comparison:
@@ -90,7 +90,7 @@ class Analysis:
         self,
         settings: Settings,
         models: Sequence[str] | None = None,
-        folds: int | None = None,
+        folds: Folds = None,
         progress: Progress = silent,
         so_far: Callable[[Comparison], object] = id,
     ) -> Comparison:
@@ -101,7 +101,9 @@ class Analysis:
             assigned, no_model = self.memo.get(
                 ("folds", folds, settings.seed), lambda: self._folds(settings, folds)
             )
-            comparison = Comparison(self.sample, settings, assigned, {NO_MODEL: no_model})
+            comparison = Comparison(
+                self.sample, settings, assigned, {NO_MODEL: no_model}, is_by_site=folds == "site"
+            )
             for index, key in enumerate(keys):
                 refits = candidate_settings(settings, key).for_refits
                 step = part(progress, index, len(keys), model_label(key))
@@ -114,7 +116,7 @@ class Analysis:
 
         return self.memo.get(("comparison", settings, keys, folds), compute)
 
-    def _folds(self, settings: Settings, count: int | None) -> tuple[Indices, HeldOut]:
+    def _folds(self, settings: Settings, count: Folds) -> tuple[Indices, HeldOut]:
         """Each row's fold, and how the plain average does on them."""
         folds = assign_folds(self.sample, count, settings.seed)
         sample = self.sample.without_measurements()

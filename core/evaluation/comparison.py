@@ -18,6 +18,7 @@ from ..study.sample import Sample
 from ..study.settings import Settings
 from .candidates import JOINT_KNOWN, NO_MODEL, candidate_sample, candidate_settings, model_label
 from .folds import HeldOut
+from .sites import site_results
 from .verdict import Verdict, decide, difference
 
 
@@ -27,6 +28,8 @@ class Comparison:
     settings: Settings
     folds: Indices
     held_out: dict[str, HeldOut]
+    is_by_site: bool = False
+    """Whether each patient was predicted by a model that had not seen their site."""
 
     def __repr__(self) -> str:
         return f"<Comparison. {self.verdict}>"
@@ -37,6 +40,16 @@ class Comparison:
         sample = candidate_sample(self.sample, key)
         fitted = fit_sample(sample, candidate_settings(self.settings, key), progress)
         return self.attach(with_rivals(fitted, sample), key)
+
+    def by_site(self, model: str | None = None, focus: int | None = None) -> pd.DataFrame:
+        """For each site with ten rows or more: what happened beside what was predicted."""
+        key = model or self.recommended
+        if self.sample.site is None or key not in self.judged:
+            raise DataError(f"Results by site need a site, and scores for the model '{key}'.")
+        names = self.sample.variables[self.sample.site].spoken_levels
+        sites = self.sample.x[self.sample.site, self.rows]
+        focus = self.sample.outcome.usual_class if focus is None else focus
+        return site_results(self.judged[key].one_class(focus), sites, names[:-1])
 
     def attach(self, fitted: Fit, key: str) -> Fit:
         return replace(fitted, validation=self.scores.get(key, ()))

@@ -31,7 +31,6 @@ from ..study.questions import ABOUT_ROWS, ABOUT_TIMES, check_settled, open_quest
 from ..study.questions.columns import doubted_values
 from ..study.questions.follow_up import unit_question
 from ..study.roles import Roles
-from ..study.sample import sampling_weights
 from .calibration import Calibration, calibrate
 from .folds import Predicted
 
@@ -131,6 +130,8 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
     stated: dict[str, Any] = {
         role: match_column(name, columns) for role, name in fit.roles.about_rows.items() if name
     }
+    if fit.roles.site:
+        stated["site"] = match_column(fit.roles.site, columns)
     if fit.outcome.event is None:
         stated["out_of"] = False  # Only an event can be counted out of a total.
     if (clock := fit.outcome.clock) and "time" not in keywords:
@@ -149,7 +150,7 @@ def validate_externally(
     The keywords are those of `core.fit` that say what a row is, such as `counts`; and `time`,
     `time_unit`, `event` and `censored`, where those differ from the model's.
     """
-    allowed = {"outcome", *fit.roles.about_rows, "time", "entry"}
+    allowed = {"outcome", *fit.roles.about_rows, "id_within", "time", "entry"}
     if fit.outcome.clock:
         allowed |= {"time_unit", "event", "censored"}
     if fit.roles.exposure:
@@ -167,7 +168,7 @@ def validate_externally(
     for question in _unit_of_time(fit, patients, roles):
         raise question.error()
     patients = arranged(patients, roles)
-    sampling = sampling_weights(patients, roles.weights)
+    sampling = patients.sampling
     y = _read_outcome(fit, patients, roles)
     read = fit.read(patients)
     is_usable = ~np.isnan(y).any(axis=0) & (fit.verdicts(read) != OUTSIDE)
@@ -269,7 +270,7 @@ def _read_column(outcome: Outcome, column: Variable, patients: Cohort, name: str
 def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
     for variable, studied, row in zip(fit.variables, fit.support.ranges, x, strict=True):
         known = row[~np.isnan(row)]
-        if not len(known):
+        if not len(known) or variable.is_site:
             continue
         if variable.levels:
             for code, level in enumerate(variable.levels):
@@ -286,7 +287,7 @@ def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Differ
     if not fit.outcome.is_as_observed:
         return
     groups = fit.support.groups
-    means = np.average(groups.outcomes, axis=1, weights=groups.counts)
+    means = fit.support.mean_outcomes or np.average(groups.outcomes, axis=1, weights=groups.counts)
     for summary, then in zip(fit.outcome.summaries(y), means, strict=False):
         yield _Difference(
             f"{fit.outcome.variable.title}: {summary.name}",

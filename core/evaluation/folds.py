@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jax
 import numpy as np
@@ -16,6 +16,10 @@ from ..posterior.joint_model import JointModel
 from ..progress import Progress, silent
 from ..study.sample import Sample
 from ..study.settings import Settings
+
+type Folds = int | Literal["site"] | None
+"""How many; or one for each site; or as many as usual."""
+MOST_SITE_FOLDS = 30
 
 
 class Predicted(NamedTuple):
@@ -64,18 +68,30 @@ type Learner = Callable[[Sample, Settings], Callable[[Array], Predicted]]
 """From the training rows to the function that predicts from `x`."""
 
 
-def assign_folds(sample: Sample, count: int | None = None, seed: int = 0) -> Indices:
+def assign_folds(sample: Sample, count: Folds = None, seed: int = 0) -> Indices:
     """Each row's fold. Patients are dealt out whole, in order of outcome, so folds are alike."""
+    if count == "site":
+        return _by_site(sample)
     outcomes = np.bincount(sample.patient_numbers, sample.weights * sample.y[0])
     patients = len(outcomes)
     if count is None:
         count = min(patients, _usual_folds(sample.size))
-    if not 2 <= count <= patients:
-        raise DataError(f"folds is {count}. Give a number from 2 to {patients:,}.")
+    if isinstance(count, str) or not 2 <= count <= patients:
+        raise DataError(f"folds is {count}. Give a number from 2 to {patients:,}, or 'site'.")
     order = np.lexsort([np.random.default_rng(seed).uniform(size=patients), outcomes])
     folds = np.empty(patients, np.intp)
     folds[order] = np.arange(patients) % count
     return folds[sample.patient_numbers]
+
+
+def _by_site(sample: Sample) -> Indices:
+    """A fold for each site. Very many are dealt out whole, in order of size."""
+    if sample.site is None:
+        raise DataError("Leaving out a site at a time needs a site.", "Name its column with site=.")
+    _, sites, sizes = np.unique(sample.x[sample.site], return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise DataError("There is only one site, so none can be left out.")
+    return (np.argsort(np.argsort(-sizes, kind="stable")) % MOST_SITE_FOLDS)[sites]
 
 
 def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
@@ -116,7 +132,7 @@ def cross_validate(
 def learn_average(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
     """No model: every patient gets the training rows' average, and their range."""
     observed = training.observed
-    mean = np.average(observed, axis=1, weights=training.weights)[:, None]
+    mean = training.outcome.plain_average(training.y, training.weights)[:, None]
     ranges = None
     if training.outcome.has_range:
         levels = [0.5 - RANGE_LEVEL / 2, 0.5 + RANGE_LEVEL / 2]

@@ -34,11 +34,11 @@ class Curves:
         outcome: Outcome,
         by: str | None = None,
         competing: bool = False,
-        sampling: Array | None = None,
     ) -> Curves:
         """Of the outcome's event; or, if `competing`, of all those that compete with it."""
         clock = outcome.clock
         assert clock
+        sampling = cohort.sampling
         statuses, times = outcome.encode(cohort.frame)
         if competing:
             statuses = np.select([statuses == 1, statuses > 1], [2, 1], statuses)

@@ -13,7 +13,6 @@ from ..outcomes.choosing import read_outcome
 from ..study.arranging import arranged
 from ..study.questions import check_settled
 from ..study.roles import Roles
-from ..study.sample import sampling_weights
 from .curves import Curves
 
 
@@ -36,7 +35,6 @@ def incidence(
         cohort,
         read_outcome(cohort, roles.outcome_request),
         by=None if by is None else find_column(by, cohort.kinds),
-        sampling=sampling_weights(cohort, roles.weights),
     )
     tables = []
     for name, sets in curves.groups.items():

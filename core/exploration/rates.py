@@ -46,13 +46,18 @@ def by_band(cohort: Cohort, summary: Summary, columns: list[str]) -> pd.DataFram
     index = pd.Series(summary.values).groupby(keys, observed=False).size().index
     codes = np.array([key.codes for key in keys], np.intp)
     cells = np.ravel_multi_index(codes, [max(len(key.categories), 1) for key in keys], mode="clip")
-    is_known = (codes >= 0).all(axis=0) & ~np.isnan(summary.values)
+    is_known = (codes >= 0).all(axis=0) & ~np.isnan(summary.values) & (cohort.weights > 0)
     patient_numbers = cohort.patient_numbers()
+    all_weights = cohort.weights
     lines = []
     for cell in range(len(index)):
         rows = np.flatnonzero(is_known & (cells == cell))
         patients = len(rows if patient_numbers is None else np.unique(patient_numbers[rows]))
-        figure = summary.of(rows, np.ones(len(rows)), patients) if patients else (np.nan,) * 3
+        figure = (np.nan,) * 3
+        if patients:
+            weights = all_weights[rows]
+            worth = patients * weights.mean() ** 2 / (weights**2).mean()  # Kish's.
+            figure = summary.of(rows, weights, worth)
         lines.append((len(rows), patients, *figure))
     return pd.DataFrame(lines, index, ["rows", "patients", "mean", "lower", "upper"])
 

@@ -1,6 +1,7 @@
-"""Table 1, and missing values."""
+"""Table 1."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,17 +26,20 @@ def outcome_groups(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]
 def table_one(
     cohort: Cohort, columns: Sequence[str], outcome: str | None, fewest: int = 0
 ) -> pd.DataFrame:
-    """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden."""
+    """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden.
+
+    Sampling weights move the percentages and the quartiles. Counts are always of real rows.
+    """
     groups = outcome_groups(cohort, outcome)
     masks = list(groups.values())
-    sizes = np.array([rows.sum() for rows in masks])
     patients = cohort.patient_numbers()
     counted = "Patients" if patients is None else "Rows"
-    lines = _count_lines([counted], counts=sizes[None], totals=sizes[:1], fewest=fewest)
+    sizes, weighted = _tallies(cohort, np.zeros(len(cohort.frame), np.intp), 1, masks)
+    lines = _count_lines([counted], sizes, weighted / (weighted[0, 0] or 1), fewest)
     if patients is not None:
         counts = np.array([[len(np.unique(patients[rows])) for rows in masks]])
         lines += _count_lines(
-            ["Patients with such a row"], counts=counts, totals=counts[0, :1], fewest=fewest
+            ["Patients with such a row"], counts, counts / (counts[0, 0] or 1), fewest
         )
     for name in columns:
         lines += _column_lines(cohort, name, masks, fewest)
@@ -51,17 +55,21 @@ def _column_lines(
     if _is_counted(cohort, name, fewest):
         values = labelled(cohort, name)
         names = [f"{title}: {level}" for level in values.categories]
-        known = values.codes >= 0
-        counts = np.column_stack(
-            [np.bincount(values.codes[rows & known], minlength=len(names)) for rows in masks]
-        )
-        lines = _count_lines(names, counts=counts, totals=counts.sum(axis=0), fewest=fewest)
+        counts, weighted = _tallies(cohort, values.codes, len(names), masks)
+        lines = _count_lines(names, counts, _shares(weighted), fewest)
     else:
         measured = numbers(cohort, name)
         known = ~np.isnan(measured)
         unit = cohort.units.get(name, "")
         at_limits = {} if beyond is None else _mostly_limits(measured, beyond)
-        spreads = [_quartiles(measured[rows & known], at_limits, 2 * fewest) for rows in masks]
+        known &= cohort.weights > 0
+        weights = cohort.sampling
+        spreads = [
+            _quartiles(
+                measured[these], None if weights is None else weights[these], at_limits, 2 * fewest
+            )
+            for these in (rows & known for rows in masks)
+        ]
         lines = [
             [f"{title}{f' in {unit}' if unit not in title else ''}, median (quartiles)", *spreads]
         ]
@@ -72,12 +80,27 @@ def _column_lines(
         asides["in doubt, and left out above"] = doubted
     is_blank = any(doubt.kind == "blank" for doubt in cohort.doubts([name]))
     asides["blank" if is_blank else "missing"] = cohort.frame[name].isna().to_numpy()
-    sizes = np.array([rows.sum() for rows in masks])
     for aside, which in asides.items():
         if which.any():
-            counts = np.array([[(rows & which).sum() for rows in masks]])
-            lines += _count_lines([f"{title}: {aside}"], counts=counts, totals=sizes, fewest=fewest)
+            counts, weighted = _tallies(cohort, which.astype(np.intp), 2, masks)
+            lines += _count_lines([f"{title}: {aside}"], counts[1:], _shares(weighted)[1:], fewest)
     return lines
+
+
+def _tallies(
+    cohort: Cohort, codes: np.ndarray, count: int, masks: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and their weight, by code and mask. A code below 0 is left out."""
+    weights = cohort.weights
+    chosen = [rows & (codes >= 0) for rows in masks]
+    return (
+        np.column_stack([np.bincount(codes[rows], minlength=count) for rows in chosen]),
+        np.column_stack([np.bincount(codes[rows], weights[rows], count) for rows in chosen]),
+    )
+
+
+def _shares(weighted: np.ndarray) -> np.ndarray:
+    return weighted / np.maximum(weighted.sum(axis=0), 1e-300)
 
 
 def _mostly_limits(measured: np.ndarray, beyond: pd.Series) -> dict[float, str]:
@@ -101,11 +124,10 @@ def _is_counted(cohort: Cohort, name: str, fewest: int) -> bool:
 
 
 def _count_lines(
-    names: list[str], *, counts: np.ndarray, totals: np.ndarray, fewest: int
+    names: list[str], counts: np.ndarray, shares: np.ndarray, fewest: int
 ) -> list[list[str]]:
     """`counts` has a row for each name, and a column for everyone and then for each group."""
     hidden = _hidden_counts(counts, fewest)
-    shares = counts / np.maximum(totals, 1)
     lines = []
     for row, name in enumerate(names):
         cells = [
@@ -128,24 +150,16 @@ def _hidden_counts(counts: np.ndarray, fewest: int) -> np.ndarray:
     return np.outer(hidden_rows, hidden_columns)
 
 
-def _quartiles(values: np.ndarray, at_limits: dict[float, str], fewest: int) -> str:
+def _quartiles(
+    values: np.ndarray, weights: np.ndarray | None, at_limits: dict[float, str], fewest: int
+) -> str:
     if len(values) < max(fewest, 1):
         return "too few"
+    weighting: dict[str, Any] = (
+        {} if weights is None else {"weights": weights, "method": "inverted_cdf"}
+    )
     median, lower, upper = (
         at_limits.get(value) or (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}")
-        for value in np.quantile(values, [0.5, 0.25, 0.75])
+        for value in np.quantile(values, [0.5, 0.25, 0.75], **weighting)
     )
     return f"{median} ({lower} to {upper})"
-
-
-def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:
-    """For each column with gaps: how many, and their percentage overall and by outcome."""
-    groups = outcome_groups(cohort, outcome)
-    lines = []
-    for name in cohort.kinds:
-        gaps = cohort.frame[name].isna().to_numpy()
-        if gaps.any():
-            percentages = [round(100 * gaps[rows].mean(), 1) for rows in groups.values()]
-            lines.append([cohort.title(name), int(gaps.sum()), *percentages])
-    table = pd.DataFrame(lines, columns=["Column", "Missing", *(f"% of {name}" for name in groups)])
-    return table.sort_values("Missing", ascending=False, kind="stable")

@@ -194,7 +194,10 @@ class Amount(ScoreOutcome):
         (lower_score, lower), (upper_score, upper) = (self._end(eta, end) for end in ends)
         chances = _between(lower_score, upper_score, ndtr)
         found = derivatives_between(lower, upper, chances, chances + as_slip, weights, varying=2)
-        return found._replace(log_likelihood=found.log_likelihood - float(log_width @ weights))
+        return found._replace(log_density=found.log_density - log_width)
+
+    def expected_curvature(self, eta: Array, observed: Array) -> Array:
+        return self._spread(eta) ** -2.0
 
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
         values = self._amounts(eta, self._error_at(eta, rng.standard_normal(eta.shape[1:])))[0]

@@ -28,6 +28,7 @@ class Bernoulli(ChanceOutcome):
     keywords = ("event",)
     wanted_question = "The event is"
     takes_phrase = True
+    has_expected_curvature = True
 
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:

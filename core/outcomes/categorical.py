@@ -32,6 +32,7 @@ class Categorical(ChanceOutcome):
     family = "categorical"
     label = "Several classes (categorical)"
     described_as = "classes with no order"
+    has_expected_curvature = True
 
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:
@@ -59,6 +60,9 @@ class Categorical(ChanceOutcome):
     def quantile(self, eta: Array, levels: Array) -> Array:
         cumulative = softmax(_to_logits(len(eta)) @ eta, axis=0).cumsum(axis=0)
         return (cumulative[:-1] < levels).sum(axis=0).astype(float)
+
+    def clues(self, y: Array) -> Array:
+        return self.observed(y)[1:]
 
     def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
         """Each class's posterior mean is found on its own, so they are scaled to add up to one."""

@@ -14,6 +14,7 @@ from ..sentences.odds import OddsVoice
 from ..sentences.voice import Voice
 from .links import LOGIT
 from .outcome import FEWEST_EVENTS, Outcome, Request, classes_have_no_scale, constant_outcome
+from .scaling import Scaling
 from .scoring.chances import JudgedChances
 from .scoring.judged import Judged
 from .summaries import Share, Summary
@@ -57,7 +58,7 @@ class ChanceOutcome(Outcome):
             )
 
     def to_model(self, y: Array) -> Array:
-        return y
+        return y if self.scaling == Scaling() else super().to_model(y)
 
     @property
     def possible_values(self) -> int:
@@ -74,6 +75,12 @@ class ChanceOutcome(Outcome):
     def point_estimate(self, median: Array, find_mean: Callable[[], Array]) -> Array:
         """A chance is its posterior mean: the rate to expect among such patients."""
         return np.minimum(find_mean(), 1)
+
+    def plain_average(self, y: Array, weights: Array) -> Array:
+        """A class that no row has is given half a patient, since a chance of 0 has no log."""
+        counts = np.bincount(y[0].astype(np.intp), weights, self.possible_values)
+        every_class = np.arange(self.possible_values, dtype=float)[None]
+        return super().plain_average(every_class, np.where(counts > 0, counts, 0.5))
 
     def summaries(self, y: Array) -> list[Summary]:
         shares = np.where(np.isnan(y), np.nan, self.observed(y))

@@ -1,6 +1,7 @@
 """Which kind of outcome suits a column, where the user has not named one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ from .ordered_beta import OrderedBeta
 from .ordinal import MOST_GRADES, Ordinal, order_question
 from .outcome import FEWEST_EVENTS, Outcome, Request
 from .ruler import Ruler
+from .scaling import Scaling
 from .survival.status import status_question
 from .survival.time_to_event import TimeToEvent
 
@@ -165,11 +167,12 @@ def family_for_harm(cohort: Cohort, name: str, categorical: bool) -> str | None:
 
 
 def measurement_outcome(variable: Variable, values: Array) -> Outcome:
-    """For an optional measurement. `values` are those that are known."""
-    if len(values) and values.min() == values.max():
-        raise DataError(f"The optional measurement '{variable.name}' is constant. Leave it out.")
+    """For a column that a new patient may lack."""
     if variable.levels:
         return (Bernoulli if len(variable.levels) == 2 else Categorical)((variable,))
+    low, high = values.min(), values.max()
+    if np.isin(values, (low, high)).all():
+        return Bernoulli((replace(variable, levels=("0", "1")),), Scaling(low, high - low or 1.0))
     bounds = usual_bounds("")
     return (_for_bounded(values, bounds) if _are_within(values, bounds) else Normal)((variable,))
 

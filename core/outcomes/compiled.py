@@ -30,9 +30,9 @@ class Derivatives(NamedTuple):
 
 
 class Weighted(NamedTuple):
-    """The same times each row's weight, and summed over the rows as far as the engine allows."""
+    """The derivatives times each row's weight, and summed as far as the engine allows."""
 
-    log_likelihood: float
+    log_density: Array
     gradient: Array
     curvature: Array
     """By a part of η that differs between patients, any part, and row."""

@@ -57,7 +57,7 @@ def derivatives_between(
         sized = slopes * sizes
         curvature += sized[:varying, None] * slopes
         shared += sized[varying:] @ slopes[varying:].T
-    return Weighted(float(np.log(totals) @ weights), gradient * weights, curvature, shared)
+    return Weighted(np.log(totals), gradient * weights, curvature, shared)
 
 
 def polynomials(places: int) -> Array:

@@ -54,6 +54,7 @@ class NegativeBinomial(ScoreOutcome):
     information = 3
     drift = OF_THE_SPREAD
     has_none = True
+    has_expected_curvature = True
     suits_case_control = False
 
     usual_period: float = 1.0
@@ -170,8 +171,8 @@ class NegativeBinomial(ScoreOutcome):
         curvature[1, 1:] /= 1 + dispersion / (1 + means)
         # Counts that vary less than Poisson's send log α down for ever, and this keeps its pace.
         shared = curvature[1, 1].sum() + max(-gradient[2].sum(), 0)
-        log_likelihood = float(_log_chance(means, dispersion, gammaln, counts) @ weights)
-        return Weighted(log_likelihood, gradient, curvature, np.array([[shared]]))
+        log_density = _log_chance(means, dispersion, gammaln, counts)
+        return Weighted(log_density, gradient, curvature, np.array([[shared]]))
 
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
         dispersion = _dispersion(eta)
@@ -181,6 +182,9 @@ class NegativeBinomial(ScoreOutcome):
 
     def as_watched(self, eta: Array, y: Array) -> Array:
         return np.vstack([eta[0] + np.log(self._exposures(y) / self.period), eta[1:]])
+
+    def clues(self, y: Array) -> Array:
+        return np.vstack([self.observed(y), y[1:]])
 
     def runs_away(self, last_move: float) -> bool:
         """Where a group has only zeros, each step lowers its log rate by 1 for ever."""

@@ -25,6 +25,7 @@ class Normal(ScoreOutcome):
     link = IDENTITY
     shared_priors: ClassVar[tuple[float, ...]] = (10.0,)
     spread_exponent = -2.0
+    has_expected_curvature = True
 
     is_positive: bool = False
     """Whether it is, so that a patient far from the cohort's is still given nothing below 0."""

@@ -93,6 +93,8 @@ class Outcome(ABC):
     """If the first shared parameter s is a spread: k, where the information on f grows as eᵏˢ."""
     curves_downward: ClassVar[bool] = False
     """Whether its curvature is never negative, even in f and that spread together."""
+    has_expected_curvature: ClassVar[bool] = False
+    """Whether a row's curvature in f is the same whatever its outcome."""
     drift: ClassVar[Drift | None] = None
     sceptical_priors: ClassVar[Priors | None] = None
     """For `auto`, if its effects are of another size than log-odds are."""
@@ -247,11 +249,15 @@ class Outcome(ABC):
         density = self.derivatives(eta, y)
         varying = self.linear_predictors * (1 + self.drifts)
         return compiled.Weighted(
-            log_likelihood=float(density.log_density @ weights),
+            log_density=density.log_density,
             gradient=density.gradient * weights,
             curvature=density.curvature[:varying] * weights,
             shared_curvature=density.curvature[varying:, varying:] @ weights,
         )
+
+    def expected_curvature(self, eta: Array, observed: Array) -> Array:
+        """Roughly, and up to a factor: each row's curvature in f, whatever its outcome was."""
+        return observed if self.has_expected_curvature else np.ones_like(observed)
 
     def linked_means(self, eta: Array) -> compiled.LinkedMeans:
         return compiled.linked_means(self.linked_mean, eta)
@@ -259,6 +265,10 @@ class Outcome(ABC):
     def linked_values(self, eta: Array) -> Array:
         """The same without their slopes, where that is quicker."""
         return self.linked_means(eta).values
+
+    def clues(self, y: Array) -> Array:
+        """What the outcome can tell of a gap in a predictor: a few rows of numbers."""
+        return y[:1]
 
     def misfits(self, values: Array, find_fitted: Callable[[], Array]) -> bool:
         """Whether a measurement with these values and this f(x) had better be modelled by rank."""
@@ -417,6 +427,10 @@ class Outcome(ABC):
     def observed(self, y: Array) -> Array:
         """What happened, in the form of what is estimated."""
         return y[:1]
+
+    def plain_average(self, y: Array, weights: Array) -> Array:
+        """What is predicted for everyone with no model."""
+        return np.average(self.observed(y), axis=1, weights=weights)
 
     @property
     def is_as_observed(self) -> bool:

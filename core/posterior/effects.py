@@ -96,6 +96,8 @@ def changes_in(
     if is_straight and regression.outcome.has_intercept:
         yield Change("(Intercept)", "(Intercept)")
     for index, (variable, studied) in enumerate(zip(variables, ranges, strict=True)):
+        if variable.is_site:
+            continue
         base = control.get(index, 0)
         for code, level in enumerate(variable.levels):
             if code != base:

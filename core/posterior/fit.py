@@ -309,7 +309,17 @@ class Fit:
     # Patients as arrays
 
     def read(self, new_patients: NewPatients) -> Patients:
-        return read_patients(new_patients, self.variables, len(self.roles.predictors))
+        return read_patients(new_patients, self.variables, self.required)
+
+    @property
+    def required(self) -> list[Variable]:
+        """The predictors that a patient cannot be answered without."""
+        unknowable = {measurement.row for measurement in self.joint.measurements}
+        return [
+            variable
+            for row, variable in enumerate(self.variables)
+            if row not in unknowable and not variable.is_site
+        ]
 
     def reads(self, column: str) -> bool:
         """Whether a column of new patients is one of the model's, however it is spelled."""

@@ -9,23 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ..applicability.support import Support
-from ..arrays import Array, thinned
-from ..cohort.names import quoted
+from ..arrays import row_weights, thinned
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
-from ..errors import DataError
-from ..outcomes.choosing import measurement_outcome
-from ..outcomes.outcome import FEWEST_EVENTS
 from ..progress import Progress, silent
-from ..study.imbalance import imbalanced_inputs
+from ..study.gaps import lacking
 from ..study.roles import Design
 from ..study.sample import Sample, prepare_harm
 from ..study.settings import Settings
 from ..study.study import Study
 from .fit import Fit, Provenance
 from .joint_model import JointModel
-from .measurements import Measurement, gap_weights, regress_measurement
+from .problems import fit_measurements, outcome_problem
 
 type MaybeColumn = str | Literal[False] | None
 """A column; or False, to say that none has the role however it looks."""
@@ -52,6 +48,8 @@ def fit(
     baseline: str | None = None,
     harm: str | None = None,
     patient_id: MaybeColumn = None,
+    id_within: Sequence[str] | Literal[False] = (),
+    site: str | None = None,
     counts: MaybeColumn = None,
     out_of: MaybeColumn = None,
     weights: MaybeColumn = None,
@@ -85,6 +83,8 @@ def fit(
         "baseline": baseline,
         "harm": harm,
         "patient_id": patient_id,
+        "id_within": id_within,
+        "site": site,
         "counts": counts,
         "out_of": out_of,
         "weights": weights,
@@ -108,6 +108,8 @@ def fit(
 
 
 def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) -> Fit:
+    if settings.method == "mle":
+        sample = sample.complete()
     joint = fit_joint_model(sample, settings, progress)
     support = Support.learn(
         sample.variables,
@@ -115,7 +117,8 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         predictors=len(sample.roles.predictors),
         treatment=sample.treatment,
         outcomes=sample.observed,
-        weights=sample.weights,
+        weights=row_weights(sample.patients, None, sample.size),
+        sampling=sample.sampling,
         times=sample.times,
     )
     harm = None
@@ -136,7 +139,8 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
 
 def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     """Add a straight and a flexible regression of the outcome."""
-    problem = _outcome_problem(sample.take(thinned(sample.size, _MOST_RIVAL_ROWS)))
+    sample = sample.take(thinned(sample.size, _MOST_RIVAL_ROWS))
+    problem = outcome_problem(sample, fitted.settings.seed)
     if fitted.joint.scatter:
         problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
     rivals = {shape: regress(problem, Settings(shape)) for shape in ("linear", "spline")}
@@ -147,13 +151,10 @@ def with_rivals(fitted: Fit, sample: Sample) -> Fit:
 
 def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = silent) -> JointModel:
     """Everything that is learned from the rows, and so everything that a fold must repeat."""
-    # The measurements take whatever shape the data support, unless priors are ruled out.
-    for_measurements = settings if settings.method == "mle" else Settings(seed=settings.seed)
-    measurements = tuple(
-        _fit_measurement(sample, row, for_measurements)
-        for row in range(len(sample.roles.predictors), len(sample.variables))
-    )
-    problem = _outcome_problem(sample)
+    if settings.method == "mle":
+        sample = sample.complete()
+    problem = outcome_problem(sample, settings.seed)
+    measurements = tuple(fit_measurements(sample, problem.x, settings))
     regression = regress(problem, settings, progress)
     if not _misses_means(regression, problem):
         return JointModel(regression, measurements, sample.treatment)
@@ -176,57 +177,6 @@ def _misses_means(regression: Regression, problem: Problem) -> bool:
         groups.append(given - np.average(given, weights=weights))
     y = problem.y[:, rows]
     return regression.outcome.misses_means(y, regression.eta(x), np.array(groups) * weights)
-
-
-def _fit_measurement(sample: Sample, row: int, settings: Settings) -> Measurement:
-    """It was taken before treatment, so it is modelled on every earlier row but the treatment."""
-    values = sample.x[row]
-    outcome = measurement_outcome(sample.variables[row], values[~np.isnan(values)])
-    inputs = [index for index in range(row) if index != sample.treatment]
-    complete, weights = _complete_up_to(sample, row)
-    y = complete.x[[row]]
-    problem = Problem(
-        outcome=outcome.scaled_for(y),
-        variables=[sample.variables[index] for index in inputs],
-        x=complete.x[inputs],
-        y=y,
-        weights=weights,
-        redundant=True,
-    )
-    return Measurement(row, tuple(inputs), regress_measurement(problem, settings))
-
-
-def _outcome_problem(sample: Sample) -> Problem:
-    weights = sample.weights
-    if sample.roles.optional:
-        sample, weights = _complete_up_to(sample, len(sample.variables) - 1)
-        sample.outcome.check_enough(sample.y, sample.patients)
-    protected = [] if sample.treatment is None else [sample.treatment, *imbalanced_inputs(sample)]
-    return Problem(
-        outcome=sample.outcome.scaled_for(sample.y),
-        variables=sample.variables,
-        x=sample.x,
-        y=sample.y,
-        weights=weights,
-        protected=protected,
-        treatment=sample.treatment,
-        redundant=bool(sample.roles.optional),
-    )
-
-
-def _complete_up_to(sample: Sample, row: int) -> tuple[Sample, Array]:
-    """The rows that have this measurement and all before it, and their weights."""
-    is_complete = ~np.isnan(sample.x[: row + 1].sum(axis=0))
-    if is_complete.sum() < 2 * FEWEST_EVENTS:
-        names = sample.roles.inputs[len(sample.roles.predictors) : row + 1]
-        raise DataError(
-            f"Only {is_complete.sum()} rows have {quoted(names)}, too few to learn from. "
-            "Leave out the optional measurement with the most gaps."
-        )
-    if is_complete.all():
-        return sample, sample.weights
-    complete = sample.take(np.flatnonzero(is_complete))
-    return complete, complete.weights * gap_weights(sample, is_complete)
 
 
 def _notes(sample: Sample, settings: Settings, support: Support, joint: JointModel) -> list[str]:
@@ -253,10 +203,11 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     slopes = sum(max(len(variable.levels) - 1, 1) for variable in sample.variables)
     if patients < 5 * slopes:
         notes.append("There are few patients for so many predictors, so the priors weigh heavily.")
-    if joint.regression.rows < sample.size:
+    gaps = np.isnan(sample.x)
+    if gaps.any():
         notes.append(
-            f"{joint.regression.rows:,} rows have every optional measurement, "
-            "and the outcome's model is learned from those."
+            f"{gaps.any(axis=0).sum():,} of {sample.size:,} rows have gaps, and are used with what "
+            f"they have: {lacking(gaps, sample.roles.inputs)}."
         )
     return notes
 

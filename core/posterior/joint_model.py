@@ -10,6 +10,7 @@ from functools import partial
 
 import jax
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array, Indices, independent_rng
 from ..engine.regression import Regression
@@ -108,7 +109,9 @@ class JointModel:
     def _batches(self, x: Array, treatments: int) -> list[Indices]:
         """Patients who lack the same measurements go together."""
         unknown = np.isnan(x[[measurement.row for measurement in self.measurements]])
-        patterns = 2.0 ** np.arange(len(unknown)) @ unknown
+        patterns = np.zeros(x.shape[1], np.intp)
+        for row in unknown:
+            patterns = pd.factorize(2 * patterns + row)[0]
         batches = []
         for pattern in np.unique(patterns) if self.measurements else [0]:
             patients = np.flatnonzero(patterns == pattern)

@@ -68,7 +68,8 @@ def fill_in(measurements: Sequence[Measurement], x: Array) -> Particles:
     scores = []
     for measurement in measurements:
         is_unknown = np.isnan(x[measurement.row, 0])
-        if is_unknown or cloud.count > 1:  # One particle cannot be weighed against another.
+        # A known one can tell the particles apart only if it rests on something unknown.
+        if is_unknown or np.isnan(x[list(measurement.inputs), 0]).any():
             scores.append(cloud.add(measurement, is_unknown))
     weights = softmax(cloud.log_weights, axis=1) if scores else np.ones_like(cloud.log_weights)
     return Particles(cloud.values, weights, scores)
@@ -103,7 +104,7 @@ class _Cloud:
         if is_drawn:
             eta = self._draw(measurement, eta)
         elif is_unknown:
-            eta = self._list(measurement.row, levels, eta)
+            eta = self._list(measurement, levels, eta)
 
         y = outcome.nearest_possible(outcome.to_model(self.values[measurement.row].reshape(1, -1)))
         density = outcome.derivatives(eta, y)
@@ -115,9 +116,10 @@ class _Cloud:
             root=regression.root,
         )
 
-    def _list(self, row: int, levels: int, eta: Array) -> Array:
+    def _list(self, measurement: Measurement, levels: int, eta: Array) -> Array:
         eta = self._copy(levels, eta)
-        self.values[row] = np.arange(self.count) % levels
+        scaling = measurement.regression.outcome.scaling
+        self.values[measurement.row] = scaling.to_user(np.arange(self.count, dtype=float) % levels)
         self.combinations_listed *= levels
         return eta
 

@@ -1,6 +1,6 @@
 """New patients, as a model reads them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,13 +41,13 @@ class Patients:
         return usable
 
 
-def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: int) -> Patients:
-    """The first `predictors` of the variables are required."""
+def read_patients(
+    new: NewPatients, variables: Sequence[Variable], required: Collection[Variable]
+) -> Patients:
     table = as_table(new)
     columns = column_names(table)
     names = [find_variable(variable, columns) for variable in variables]
-    if None in names[:predictors]:
-        absent = absent_predictors(table, variables[:predictors])
+    if absent := absent_predictors(table, required):
         raise DataError(
             f"The model needs {quoted(absent)}, which these patients lack. Add the column."
         )
@@ -56,11 +56,12 @@ def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: i
     problems: dict[int, str] = {}
     for row, (variable, name) in enumerate(zip(variables, names, strict=True)):
         if name is None:
+            x[row] = variable.encode(pd.Series([None]))
             continue
         x[row] = _encode(variable, cohort, name)
         cells = cohort.frame[name]
         unreadable = np.isnan(x[row])
-        if row >= predictors:
+        if variable not in required:
             unreadable &= cells.notna().to_numpy()
         if unreadable.any():
             reasons = (unreadable_reason(variable, cell) for cell in cells[unreadable].tolist())
@@ -68,7 +69,7 @@ def read_patients(new: NewPatients, variables: Sequence[Variable], predictors: i
     return Patients(cohort.frame.index, x, problems)
 
 
-def absent_predictors(table: Cohort | pd.DataFrame, predictors: Sequence[Variable]) -> list[str]:
+def absent_predictors(table: Cohort | pd.DataFrame, predictors: Collection[Variable]) -> list[str]:
     columns = column_names(table)
     return [variable.name for variable in predictors if not find_variable(variable, columns)]
 
@@ -116,6 +117,8 @@ def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
         raise question.error()
     cells = cohort.frame[name]
     values = variable.encode(cells)
+    if variable.is_site:
+        return values
     if not variable.levels and cohort.kinds[name] == "category":
         return _at_limits(cells)
     written = cohort.column(name).written if variable.levels else None

@@ -21,21 +21,23 @@ from ..outcomes.families import family_named
 from ..outcomes.outcome import Outcome
 from ..outcomes.scaling import NormalScores, Scaling
 from ..saving import schema
-from ..terms.bases import Contrasts, Line, Powers
+from ..terms.bases import Contrasts, Line, Powers, SiteBasis
 from ..terms.formula import Formula
 from ..terms.splines import Spline
-from ..terms.terms import Curve, Interaction, Intercept, Network, Slope
+from ..terms.terms import Curve, GroupEffect, Interaction, Intercept, Network, Slope
 from .joint_model import JointModel
 from .measurements import Measurement
 
 _FORMULA_RECORDS: dict[type, type] = {
     Contrasts: schema.Contrasts,
+    SiteBasis: schema.SiteBasis,
     Line: schema.Line,
     Powers: schema.Powers,
     Spline: schema.Spline,
     Intercept: schema.Intercept,
     Slope: schema.Slope,
     Curve: schema.Curve,
+    GroupEffect: schema.GroupEffect,
     Interaction: schema.Interaction,
     Network: schema.Network,
 }

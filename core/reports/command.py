@@ -8,7 +8,7 @@ from ..cohort.keywords import as_options
 from ..study.study import Description
 
 
-def report_command(study: Description, folds: int) -> str:
+def report_command(study: Description, folds: int | str) -> str:
     file = DEMONSTRATION_FILE.name if study.file == DEMONSTRATION_NAME else study.file
     if study.fictional:
         file = f"data/{file}"

@@ -58,9 +58,11 @@ def handout_for(fit: Fit, state: Consultation) -> str:
     inputs = []
     for control, variable in zip(described, fit.variables, strict=False):
         value = state.values[variable.name]
-        if value is not None:
+        lead = voice.question(variable) or f"{variable.title}:"
+        if value is None and not control["optional"]:
+            inputs.append((lead, "not known"))
+        elif value is not None:
             choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
-            lead = voice.question(variable) or f"{variable.title}:"
             inputs.append((lead, choices.get(value) or amount(variable, value)))
     current = state.values[swept.name]
     return render(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from ..applicability.groups import FEWEST_IN_GROUP
-from ..arrays import Array
 from ..charts import curves as curve_charts
 from ..charts import models as model_charts
 from ..charts import validation as charts
@@ -20,6 +20,9 @@ from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
 from ..evaluation.candidates import candidates, model_label
 from ..evaluation.comparison import Comparison
+from ..evaluation.folds import Folds
+from ..evaluation.missing_outcomes import missing_outcomes
+from ..evaluation.sites import sites_sentence
 from ..evaluation.stability import sample_size
 from ..evaluation.subgroups import by_subgroup
 from ..evaluation.surfaces import surface
@@ -43,7 +46,7 @@ def report(
     outcome: str,
     predictors: Sequence[str],
     *,
-    folds: int | None = None,
+    folds: Folds = None,
     progress: Progress = silent,
     **keywords: Any,
 ) -> str:
@@ -69,7 +72,9 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
     subgroups = {
         sample.cohort.title(name): by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
         for name in fit.roles.predictors
+        if name != fit.roles.site
     }
+    described = [name for name in fit.roles.modelled[1:] if name != fit.roles.site]
     in_full = replace(analysis.study.description, roles=fit.roles, settings=fit.settings)
     return render(
         "report.html",
@@ -77,10 +82,12 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         is_ihh=fit.source.name == DEMONSTRATION_NAME,
         cohort=sample.cohort,
         roles=tables.roles(fit),
-        table_one=table_one(
-            fitted_rows, fit.roles.modelled[1:], fit.roles.outcome, FEWEST_IN_GROUP
-        ),
-        over_time=_over_time(fit, fitted_rows, sample.sampling),
+        table_one=table_one(fitted_rows, described, fit.roles.outcome, FEWEST_IN_GROUP),
+        over_time=_over_time(fit, fitted_rows),
+        has_gaps=fit.settings.method != "mle" and np.isnan(sample.x[: len(fit.variables)]).any(),
+        missing=missing_outcomes(fit, sample, focus),
+        folds=tables.folds_sentence(comparison),
+        sites=_sites(analysis, comparison, focus, progress),
         model=model_label(key),
         recommended=key == comparison.recommended,
         method=METHODS[fit.settings.method],
@@ -96,20 +103,20 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         focus=f"“{classes[focus]}”" if classes else "",
         size=sample_size(fit, comparison, key, focus),
         caveats=fit.voice(focus).caveats,
-        command=report_command(in_full, comparison.fold_count),
+        command=report_command(in_full, "site" if comparison.is_by_site else comparison.fold_count),
         plotly=get_plotlyjs(),
     )
 
 
-def _over_time(fit: Fit, rows: Cohort, sampling: Array | None) -> dict[str, Any] | None:
+def _over_time(fit: Fit, rows: Cohort) -> dict[str, Any] | None:
     clock = fit.outcome.clock
     if clock is None:
         return None
     by = fit.roles.treatment
-    curves = Curves.of(rows, fit.outcome, by, sampling=sampling)
+    curves = Curves.of(rows, fit.outcome, by)
     if by and min(sets.events.sum() for sets in curves.groups.values()) < FEWEST_IN_GROUP:
         by = None
-        curves = Curves.of(rows, fit.outcome, sampling=sampling)
+        curves = Curves.of(rows, fit.outcome)
     return {
         "sentence": curves.sentence,
         "method": curves.method,
@@ -119,11 +126,36 @@ def _over_time(fit: Fit, rows: Cohort, sampling: Array | None) -> dict[str, Any]
     }
 
 
+def _sites(
+    analysis: Analysis, comparison: Comparison, focus: int, progress: Progress
+) -> dict[str, Any] | None:
+    """Only of sites with so many events, and so many without, that no patient stands out."""
+    sample, key = analysis.sample, analysis.chosen
+    if sample.site is None or np.ptp(sample.x[sample.site]) == 0:
+        return None
+    left_out = analysis.compare(comparison.settings, [key], "site", progress)
+    if key not in left_out.judged:
+        return None
+    results = left_out.by_site(key, focus)
+    judged = left_out.judged[key]
+    shown = results
+    if judged.events and len(results):
+        rarer = np.minimum(results.observed, 1 - results.observed) * results.rows
+        shown = results[rarer > FEWEST_IN_GROUP - 0.5]
+    return {
+        "sentences": [tables.folds_sentence(left_out), sites_sentence(results)],
+        "scores": pd.DataFrame([tables.scores(left_out.scores[key])]),
+        "chart": _drawn(charts.sites(shown, judged), _FULL_WIDTH) if len(shown) else "",
+        "note": tables.SITES_NOTE,
+    }
+
+
 def _effects(fit: Fit, focus: int) -> list[str]:
     voice = fit.voice(focus)
     if voice.relative:
         return []
-    curves = [surface(fit, [name], focus) for name in fit.roles.predictors[:_MOST_EFFECT_CHARTS]]
+    names = [name for name in fit.roles.predictors if name != fit.roles.site]
+    curves = [surface(fit, [name], focus) for name in names[:_MOST_EFFECT_CHARTS]]
     return [
         _drawn(model_charts.effect({"": curve}, voice.measure, voice.scale)) for curve in curves
     ]

@@ -10,7 +10,7 @@ from ..cohort.table import Cohort
 from ..consult.answers import figures_question
 from ..intervals import Interval
 from ..posterior.fit import Fit, Grade
-from ..posterior.patients import NewPatients, as_table
+from ..posterior.patients import NewPatients, Patients, as_table
 
 
 def score(
@@ -52,6 +52,8 @@ def score(
         added |= _columns(fit, names, figures.benefit, outside | unmatched)
         compared_with = treatment.variable.decode(np.array([treatment.control]))
         added["compared_with"] = np.repeat(compared_with, len(verdicts))
+    if len(fit.required) < len(fit.roles.predictors):
+        added["unknown"] = _unknown(fit, read)
     added["reason"] = reasons
     originals = {name: f"{name} (original)" for name in added}
     return _as_written(fit, as_table(patients)).rename(columns=originals).assign(**added)
@@ -64,6 +66,16 @@ def summary(scored: pd.DataFrame) -> str:
         f"Scored {len(scored) - outside:,} of {len(scored):,} rows, {sparse:,} of them with few "
         f"similar patients. {outside:,} have a reason in place of a number."
     )
+
+
+def _unknown(fit: Fit, patients: Patients) -> np.ndarray:
+    """For each usable patient, the columns that were averaged over."""
+    names = np.full(len(patients.index), "", object)
+    for variable, row in zip(fit.variables, patients.x, strict=True):
+        is_unknown = row == len(variable.levels) - 1 if variable.is_site else np.isnan(row)
+        rows = is_unknown & patients.usable
+        names[rows] += np.where(names[rows] == "", "", ", ").astype(object) + variable.name
+    return names
 
 
 def _columns(

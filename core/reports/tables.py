@@ -4,17 +4,24 @@ import numpy as np
 import pandas as pd
 
 from ..charts.theme import with_unit
+from ..charts.validation import MOST_SITES
 from ..cohort.names import listed
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import JOINT, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
+from ..evaluation.folds import MOST_SITE_FOLDS
 from ..intervals import Score
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
 from ..posterior.coefficients import coefficient_table, effect_checks
 from ..posterior.fit import Fit
 from ..sentences.framing import amount
 from ..study.settings import METHODS
+
+SITES_NOTE = (
+    f"The largest sites, up to {MOST_SITES}, with 95% intervals. To the right of the dotted line, "
+    "the outcome was higher than predicted."
+)
 
 
 def number(value: float) -> str:
@@ -41,6 +48,25 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
             row["Failed folds"] = str(len(held.failures))
         rows.append(row)
     return pd.DataFrame(rows).fillna("–")
+
+
+def folds_sentence(comparison: Comparison) -> str:
+    count = comparison.fold_count
+    if not comparison.is_by_site:
+        return f"{count}-fold stratified cross-validation."
+    how = "one site at a time" if count < MOST_SITE_FOLDS else f"whole sites, in {count} groups"
+    return f"The model was fitted again without {how}, and tested on the patients left out."
+
+
+def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> pd.DataFrame:
+    rows = {"At a site that it knows": usual, "At a site that it has not seen": by_site}
+    return pd.DataFrame(
+        [{"New patients": words} | scores(found.scores[key]) for words, found in rows.items()]
+    )
+
+
+def site_results(results: pd.DataFrame) -> pd.DataFrame:
+    return numeric(results.drop(columns=["gap", "gap_lower", "gap_upper"]).reset_index())
 
 
 def model_name(fit: Fit) -> str:
@@ -89,6 +115,7 @@ def coefficient_notes(fit: Fit) -> list[str]:
         [
             f"{variable.title} {amount(variable, variable.decode(np.array([s.typical]))[0])}"
             for variable, s in zip(fit.variables, fit.support.ranges, strict=True)
+            if not variable.is_site
         ]
     )
     if is_straight:
@@ -146,7 +173,8 @@ def roles(fit: Fit) -> pd.DataFrame:
         "Grades, lowest first": ", ".join(fit.classes) if "order" in fit.outcome.keywords else None,
         "Counted over": given.exposure,
         "Out of": given.out_of,
-        "Predictors": titled(*given.predictors),
+        "Predictors": titled(*given.plotted),
+        "Site": titled(given.site),
         "Treatment": titled(given.treatment),
         "Optional measurements": titled(*given.optional),
         "Baseline": titled(given.baseline),

@@ -37,6 +37,8 @@ class Roles(Struct):
     horizon: float | None = None
     order: tuple[str, ...] = ()
     exposure: str | None = None
+    site: str | None = None
+    id_within: tuple[str, ...] = ()
 
 
 class Settings(Struct):
@@ -54,6 +56,7 @@ class Column(Struct):
     pooled: tuple[str, ...]
     label: str = ""
     value_labels: tuple[tuple[str, str], ...] = ()
+    is_site: bool = False
 
 
 class Outcome(Struct):
@@ -67,6 +70,10 @@ class Outcome(Struct):
 
 
 class Contrasts(Struct, tag="contrasts"):
+    table: np.ndarray
+
+
+class SiteBasis(Struct, tag="sites"):
     table: np.ndarray
 
 
@@ -103,6 +110,12 @@ class Curve(Struct, tag="curve"):
     functions: int
 
 
+class GroupEffect(Struct, tag="group"):
+    predictor: int
+    functions: int
+    first: int
+
+
 class Interaction(Struct, tag="interaction"):
     first: int
     second: int
@@ -123,8 +136,8 @@ class Sampling(Struct):
 
 class Regression(Struct):
     outcome: Outcome
-    bases: tuple[Contrasts | Line | Powers | Spline, ...]
-    terms: tuple[Intercept | Slope | Curve | Interaction, ...]
+    bases: tuple[Contrasts | SiteBasis | Line | Powers | Spline, ...]
+    terms: tuple[Intercept | Slope | Curve | GroupEffect | Interaction, ...]
     network: Network | None
     theta: np.ndarray
     root: np.ndarray
@@ -166,6 +179,7 @@ class StudiedRange(Struct):
     levels: int
     values: tuple[float, ...]
     means: tuple[float, ...]
+    is_site: bool = False
 
 
 class EmptyCells(Struct):
@@ -190,6 +204,7 @@ class Support(Struct):
     predictor_radii: tuple[float, float]
     measured_radii: tuple[float, float]
     follow_up: FollowUp | None = None
+    mean_outcomes: tuple[float, ...] = ()
 
 
 class Source(Struct):

@@ -22,6 +22,11 @@ def few_patients(count: int) -> list[str]:
     return [sentence] if count < _FEW_PATIENTS else []
 
 
+def about_sites(site: str | None) -> list[str]:
+    sentence = "For “Another site”, the number is an average over sites, and so is less sure."
+    return [sentence] if site else []
+
+
 def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:
     said = {
         "withheld": say(withheld, answers.reasons, when=~answers.answered),

@@ -8,6 +8,7 @@ from ..arrays import Array, Indices
 from ..cohort.column import are_whole
 from ..cohort.files import limits
 from ..cohort.files.grid import row_list
+from ..cohort.identity import restarting_site
 from ..cohort.table import Cohort
 from ..errors import DataError
 from .roles import Roles
@@ -15,11 +16,13 @@ from .roles import Roles
 
 def arranged(cohort: Cohort, roles: Roles) -> Cohort:
     cohort = replace(
-        cohort,
-        patient_id=roles.patient_id,
+        identified(cohort, roles),
+        weighted_by=roles.weights,
         labels=roles.labels.over(cohort.labels),
         settled=frozenset(roles.modelled),
-        categorical=frozenset([*roles.categorical, *([roles.outcome] if roles.out_of else [])]),
+        categorical=frozenset(
+            filter(None, [*roles.categorical, roles.site, roles.out_of and roles.outcome])
+        ),
     )
     if roles.counts and roles.out_of:
         raise DataError("A row is counted by one column or out of a total, and not both.")
@@ -28,6 +31,17 @@ def arranged(cohort: Cohort, roles: Roles) -> Cohort:
     if roles.out_of:
         return _events_and_others(cohort, roles, roles.out_of)
     return cohort
+
+
+def identified(cohort: Cohort, roles: Roles) -> Cohort:
+    """With the roles' ID. IDs that start again at each site are told apart, unless ruled out."""
+    within = roles.id_within
+    if not (within or "id_within" in roles.ruled_out):
+        is_as_read = roles.patient_id == cohort.patient_id and (cohort.id_within or not roles.site)
+        within = cohort.id_within
+        if not is_as_read:
+            within = restarting_site(cohort.frame, roles.patient_id, roles.site)
+    return replace(cohort, patient_id=roles.patient_id, id_within=within)
 
 
 def _events_and_others(cohort: Cohort, roles: Roles, out_of: str) -> Cohort:

@@ -21,6 +21,7 @@ ROLE_WORDS = {
     "baseline": "Outcome before treatment",
     "harm": "Side effect",
     "patient_id": "Patient ID",
+    "site": "Site or centre",
     "counts": "Patients in the row",
     "out_of": "Total for the outcome",
     "weights": "Sampling weight",
@@ -33,6 +34,7 @@ _ONE_COLUMN = (
     "baseline",
     "harm",
     "patient_id",
+    "site",
     "counts",
     "out_of",
     "weights",
@@ -58,7 +60,7 @@ def possible_roles(cohort: Cohort, name: str) -> list[str]:
         return list(ROLE_WORDS)
     if kind == "category":
         return [role for role in ROLE_WORDS if role not in _NUMBERS_ONLY]
-    return [UNUSED, "patient_id"] if kind in ("ID", "free text") else [UNUSED]
+    return [UNUSED, "patient_id", "site"] if kind in ("ID", "free text") else [UNUSED]
 
 
 def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
@@ -71,7 +73,7 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
     roles = _without(roles, name)
     if role == "optional" or (role == "baseline" and was_optional):
         roles = replace(roles, optional=(*roles.optional, name))
-    elif role in ("predictor", "treatment", "baseline"):
+    elif role in ("predictor", "treatment", "baseline", "site"):
         roles = replace(roles, predictors=(*roles.predictors, name))
     changes: dict[str, Any] = {role: name} if role in _ONE_COLUMN else {}
     if role == "outcome":
@@ -81,7 +83,7 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
         roles = as_categories(roles, name, False)
     if role in ("counts", "out_of"):
         changes |= {"counts": None, "out_of": None, "bounds": None, "family": None, role: name}
-        changes["patient_id"] = None  # In a table of counts, an ID numbers the rows.
+        changes |= {"patient_id": None, "id_within": ()}  # An ID then only numbers the rows.
     return replace(roles, **changes, ruled_out=roles.ruled_out - {role})
 
 
@@ -119,6 +121,8 @@ def without_outcome(roles: Roles) -> Roles:
 
 def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
     """Less any role of a column that the cohort no longer has, or that it can no longer fill."""
+    if not set(roles.id_within) <= cohort.kinds.keys():
+        roles = replace(roles, id_within=())
     for name in roles.columns:
         if name not in cohort.kinds or role_of(roles, name) not in possible_roles(cohort, name):
             roles = _without(roles, name)
@@ -168,6 +172,9 @@ def _without(roles: Roles, name: str) -> Roles:
         ruled_out -= {"entry", "censored"}
     elif role == "treatment":
         changes["control"] = None
+    elif role == "patient_id":
+        changes["id_within"] = ()
+        ruled_out -= {"id_within"}
     return replace(
         roles,
         **changes,

@@ -24,7 +24,8 @@ def imbalanced_inputs(sample: Sample) -> list[int]:
         index
         for index, variable in enumerate(sample.variables)
         if variable is not treatment
-        and _are_correlated((variable, treatment), x[[index, sample.treatment]])
+        and not variable.is_site
+        and association((variable, treatment), x[[index, sample.treatment]]) >= _CLEAR
     ]
 
 
@@ -46,18 +47,19 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
         if name not in excluded and not cohort.doubts([name]):
             variable = variable_for(cohort, name, sample.roles)
             values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
-            if _are_correlated((variable, treatment), np.stack([values, given])):
+            if association((variable, treatment), np.stack([values, given])) >= _CLEAR:
                 found.append(name)
     return found
 
 
-def _are_correlated(pair: Sequence[Variable], values: Array) -> bool:
+def association(pair: Sequence[Variable], values: Array) -> float:
+    """Their correlation, or the largest of any levels', in standard errors."""
     known = ~np.isnan(values).any(axis=0)
     if not known.any():
-        return False
+        return 0.0
     first = _standardised(pair[0], values[0, known])
     second = _standardised(pair[1], values[1, known])
-    return bool(np.abs(first @ second.T).max() * np.sqrt(known.sum()) >= _CLEAR)
+    return float(np.abs(first @ second.T).max() * np.sqrt(known.sum()))
 
 
 def _standardised(variable: Variable, values: Array) -> Array:

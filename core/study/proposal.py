@@ -1,13 +1,14 @@
 """Roles proposed from names and values, for the user to confirm.
 
 The data cannot show what was measured before treatment, and adjusting for anything that was not
-erases the benefit. So only age, sex, the treatment and a baseline are proposed as predictors.
+erases the benefit. So only age, sex, the treatment, a baseline and the site are proposed.
 """
 
 import re
 
 import pandas as pd
 
+from ..cohort.identity import names_a_sex, names_a_site
 from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_event, evident_no_harm, evident_treatment, names_an_age
 from ..cohort.names import label, match_column
@@ -15,7 +16,7 @@ from ..cohort.table import Cohort
 from ..outcomes.survival.status import Coding
 from . import role_names
 from .follow_up import candidates, event_dates
-from .roles import Roles
+from .roles import MOST_SITES, Roles
 
 IHH_ROLES = Roles(
     "Control-After",
@@ -24,6 +25,7 @@ IHH_ROLES = Roles(
     treatment="Dose",
     baseline="Control-Before",
 )
+_FEWEST_SITES = 5
 _NUMBERED_LABEL = re.compile(r"\d+_([^\W\d].*)")
 
 
@@ -67,18 +69,20 @@ def propose_roles(cohort: Cohort) -> Roles:
         if names_an_age(said) and cohort.kinds[name] == "number" and not role_names.says_later(said)
     ]
     age = by_words.get(min(ages, key=len, default=""))
-    sex = next((name for said, name in by_words.items() if role_names.says_sex(said)), None)
+    sex = next((name for said, name in by_words.items() if names_a_sex(said)), None)
     known = [name for name in (age, sex) if name and has_few_gaps(cohort, name)]
     outcome = _evident_outcome(
         cohort, [n for n in measured if n not in (age, sex, treatment, harm)]
     )
     outcome, time = _with_follow_up(cohort, outcome)
     baseline = evident_baseline(cohort, outcome) if outcome else None
+    site = next((name for name in cohort.kinds if _is_site(cohort, name)), None)
     return Roles(
         outcome,
-        tuple(dict.fromkeys(filter(None, [*known, baseline, treatment]))),
+        tuple(dict.fromkeys(filter(None, [*known, baseline, treatment, site]))),
+        site=site,
         bounds=evident_bounds(cohort, outcome) if outcome else None,
-        categorical=tuple(name for name in measured if _holds_codes(cohort, name)),
+        categorical=tuple(name for name in measured if name != site and _holds_codes(cohort, name)),
         treatment=treatment,
         baseline=baseline,
         harm=harm,
@@ -111,8 +115,8 @@ def has_columns(cohort: Cohort, names: list[str]) -> bool:
 
 
 def has_few_gaps(cohort: Cohort, name: str) -> bool:
-    """A row with a gap in a predictor is left out."""
-    return bool(cohort.frame[name].isna().mean() <= 0.1)
+    """A column that most patients lack is a predictor only on request."""
+    return bool(cohort.frame[name].isna().mean() <= 0.5)
 
 
 def has_an_outcome(cohort: Cohort, besides: list[str], strictly: bool) -> bool:
@@ -182,6 +186,13 @@ def _is_harm(cohort: Cohort, name: str) -> bool:
         return False
     counts = cohort.frame[name].value_counts()
     return bool(evident_no_harm(cohort.levels(name, 5)) and counts.sum() - counts.max() >= 10)
+
+
+def _is_site(cohort: Cohort, name: str) -> bool:
+    """A few sites can as well be an ordinary predictor, and say little of any other."""
+    if not names_a_site(name) or name == cohort.patient_id or cohort.kinds[name] == "date":
+        return False
+    return _FEWEST_SITES <= cohort.frame[name].nunique() <= min(MOST_SITES, len(cohort.frame) / 4)
 
 
 def _holds_codes(cohort: Cohort, name: str) -> bool:

@@ -16,9 +16,8 @@ _LATER = _AFTER | _OUTCOME | set("discharge complication adverse change stay los
 _LATER_VISIT = re.compile(
     r"(?<![a-z])(week|wk|month|day|visit|v) ?0*[1-9]|\d ?(m|mo|months?|w|weeks?)$"
 )
-_SEX = {"sex", "gender", "male", "female"}
 _NOMINAL = set("race ethnicity ethnic site centre center clinic hospital region inst".split())
-_TRAITS = _SEX | _NOMINAL | {"smoke", "smoker", "smoking", "ward"}
+_TRAITS = _NOMINAL | set("sex gender male female smoke smoker smoking ward".split())
 _HARMS = ({"side", "effect"}, {"side", "effects"}, {"adverse"}, {"harm"}, {"toxicity"})
 _BOOKKEEPING = re.compile(
     r"redcap_.*|.*_(complete|timestamp)|event name|repeat (instrument|instance)|complete\?.*"
@@ -101,10 +100,6 @@ def is_baseline_of(name: str, outcome: str) -> bool:
     return says_before(name) and [word for word in words(name) if word not in _BEFORE] == stem
 
 
-def says_sex(name: str) -> bool:
-    return _glued(name) in _SEX
-
-
 def says_trait(name: str) -> bool:
     return bool(_parts(name) & _TRAITS)
 
@@ -159,10 +154,6 @@ def says_share(name: str) -> bool:
     return "%" in name or bool(
         _parts(name) & {"percent", "percentage", "pct", "proportion", "rate"}
     )
-
-
-def says_age_in_years(name: str) -> bool:
-    return "".join(words(name)) in ("age", "ageyears", "ageinyears")
 
 
 def says_follow_up(name: str, status: str = "") -> bool:

@@ -23,6 +23,7 @@ DESIGNS: dict[Design, str] = {
 _MAY_BE_RULED_OUT = (
     "treatment",
     "patient_id",
+    "id_within",
     "counts",
     "out_of",
     "weights",
@@ -32,6 +33,7 @@ _MAY_BE_RULED_OUT = (
     "order",
     "exposure",
 )
+MOST_SITES = 1000
 TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
 
 
@@ -77,6 +79,10 @@ class Roles:
     """The outcome's grades, lowest first."""
     exposure: str | None = None
     """The time over which the outcome was counted."""
+    site: str | None = None
+    """The centre. It is among the predictors, as the treatment is."""
+    id_within: tuple[str, ...] = ()
+    """Columns that tell apart the patients who share an ID."""
     labels: Labels = field(default_factory=Labels)
     ruled_out: frozenset[str] = frozenset()
     """The keywords that were given as False: no column has that role, however it looks."""
@@ -103,7 +109,8 @@ class Roles:
     @property
     def columns(self) -> list[str]:
         """Every column that has a role."""
-        return [name for name in (*self.modelled, *self.about_rows.values()) if name]
+        names = (*self.modelled, *self.about_rows.values(), *self.id_within)
+        return list(dict.fromkeys(filter(None, names)))
 
     def as_shown(self) -> Roles:
         """For roles that the user has seen: no column gets one later by its name."""
@@ -118,6 +125,11 @@ class Roles:
     def inputs(self) -> tuple[str, ...]:
         """The predictors, then the optional measurements."""
         return (*self.predictors, *self.optional)
+
+    @property
+    def plotted(self) -> tuple[str, ...]:
+        """The predictors that a chart can run along: not the site, unless there is no other."""
+        return tuple(name for name in self.predictors if name != self.site) or self.predictors
 
     @property
     def modelled(self) -> list[str]:
@@ -163,6 +175,9 @@ class Roles:
         optional = several(self.optional)
         if treatment is not None and treatment not in predictors:
             predictors.append(treatment)
+        site = one(self.site)
+        if site is not None and site not in predictors:
+            predictors.append(site)
         if baseline is not None and baseline not in predictors + optional:
             optional.append(baseline)
         used = [outcome, *predictors, *optional, *filter(None, [harm, time, exposure])]
@@ -171,7 +186,10 @@ class Roles:
         if not self.has_settled("patient_id") and not (self.counts or self.out_of):
             about_rows["patient_id"] = evident_id(name for name in columns if name not in used)
         if not self.has_settled("treatment"):
-            treatment = evident_treatment(predictors)
+            treatment = evident_treatment(name for name in predictors if name != site)
+        _check_one_role_each(list(filter(None, [site, treatment])))
+        if self.id_within and about_rows["patient_id"] in (None, *several(self.id_within)):
+            raise DataError("id_within needs the patient's ID, in another column.")
         _check_one_role_each([*used, *filter(None, about_rows.values())])
         if self.good not in (None, True, False):
             raise DataError(f"good is '{self.good}'. Give True or False.")
@@ -192,6 +210,8 @@ class Roles:
             treatment=treatment,
             baseline=baseline,
             harm=harm,
+            site=site,
+            id_within=tuple(several(self.id_within)),
             time=time,
             exposure=exposure,
             order=_order(self.order),

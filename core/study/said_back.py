@@ -44,15 +44,15 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
             sentences.append(_DESIGN_WORDS[roles.design])
     else:
         sentences.append("No treatment")
-    if others := [table.title(name) for name in roles.inputs if name != roles.treatment]:
-        sentences.append(f"Known before treatment: {listed(others)}")
+    others = [name for name in roles.inputs if name not in (roles.treatment, roles.site)]
+    if others:
+        sentences.append(f"Known before treatment: {listed(list(map(table.title, others)))}")
+    if roles.site:
+        count = table.frame[roles.site].nunique()
+        sentences.append(f"Sites: {count:,}, in {table.title(roles.site)}")
     if roles.harm:
         sentences.append(f"Side effect: {table.title(roles.harm)}")
-    required = [
-        name for name in (roles.outcome, roles.time, roles.exposure, *roles.predictors) if name
-    ]
-    if incomplete := int(table.frame[required].isna().any(axis=1).sum()):
-        sentences.append(f"{incomplete:,} with a gap in these will be left out")
+    sentences += _gaps(table, roles, others)
     return " ".join(sentence if sentence[-1] in ".?" else f"{sentence}." for sentence in sentences)
 
 
@@ -92,6 +92,19 @@ def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[s
     return sentences
 
 
+def _gaps(table: Cohort, roles: Roles, others: list[str]) -> list[str]:
+    required = list(filter(None, (roles.outcome, roles.time, roles.exposure, roles.treatment)))
+    gaps = table.frame[required].isna()
+    is_left_out = gaps.any(axis=1)
+    sentences = []
+    if is_left_out.any():
+        lacked = listed([table.title(name) for name in required if gaps[name].any()], "or")
+        sentences.append(f"{is_left_out.sum():,} with no {lacked} will be left out")
+    if kept := (table.frame[others].isna().any(axis=1) & ~is_left_out).sum():
+        sentences.append(f"{kept:,} with a gap in what was known before will still be used")
+    return sentences
+
+
 def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:
     rows = len(cohort.frame)
     if table.patients == len(table.frame) == rows:
@@ -99,6 +112,8 @@ def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:
     else:
         counted = "counted " if table.patients > rows else ""
         sentence = f"{table.patients:,} patients, {counted}in {rows:,} rows"
+    if table.id_within:
+        sentence += f", told apart by {listed([table.patient_id or '', *table.id_within])}"
     return f"{sentence}, weighted by {table.title(roles.weights)}" if roles.weights else sentence
 
 

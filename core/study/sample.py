@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Indices, row_weights
+from ..arrays import Array, Indices, independent_rng, row_weights
 from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_no_harm
-from ..cohort.names import find_column, label, quoted
+from ..cohort.names import find_column, label, natural_order, quoted
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -18,14 +18,18 @@ from ..outcomes.misfit import Pilot
 from ..outcomes.outcome import Outcome
 from ..sentences.times import Clock
 from .arranging import arranged
+from .gaps import carried_over, check_known, rows_with, with_constants_filled
 from .horizon import check_events_by, settled_horizon
+from .no_outcome import Arms
 from .questions import check_settled
-from .roles import Roles
+from .roles import MOST_SITES, Roles
+
+ANOTHER_SITE = "Another site"
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The rows with an outcome and every predictor. Optional measurements may be NaN."""
+    """The rows with an outcome and a treatment. A gap in any other row of `x` is NaN."""
 
     cohort: Cohort
     roles: Roles
@@ -43,6 +47,8 @@ class Sample:
     sampling: Array | None
     """Each row's sampling weight, if there are any."""
     notes: tuple[str, ...]
+    unknowable: tuple[int, ...] = ()
+    """The rows of `x` that a new patient may lack: predictors with gaps, then measurements."""
 
     @property
     def size(self) -> int:
@@ -81,6 +87,21 @@ class Sample:
         name = self.roles.treatment
         return None if name is None else self.roles.predictors.index(name)
 
+    @property
+    def site(self) -> int | None:
+        name = self.roles.site
+        return None if name is None else self.roles.predictors.index(name)
+
+    def complete(self) -> Sample:
+        """The rows with no gap, as maximum likelihood takes them."""
+        gaps = np.isnan(self.x)
+        if not gaps.any():
+            return self
+        rows, notes = rows_with(gaps, self.roles.inputs)
+        complete = self.take(rows)
+        complete.outcome.check_enough(complete.y, complete.patients)
+        return replace(complete, notes=(*self.notes, *notes))
+
     def take(self, rows: Indices | slice) -> Sample:
         return replace(
             self,
@@ -95,16 +116,25 @@ class Sample:
         count = len(self.roles.predictors)
         baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
         roles = replace(self.roles, optional=(), baseline=baseline)
-        return replace(self, roles=roles, variables=self.variables[:count], x=self.x[:count])
+        return replace(
+            self,
+            roles=roles,
+            variables=self.variables[:count],
+            x=self.x[:count],
+            unknowable=tuple(row for row in self.unknowable if row < count),
+        )
 
 
-def prepare(cohort: Cohort, roles: Roles) -> Sample:
-    """Check the roles against the data, and refuse with the cause what cannot be fitted."""
+def prepare(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
+    """Check the roles against the data, and refuse with the cause what cannot be fitted.
+
+    Unless it `keeps_gaps`, a row that lacks a predictor is left out.
+    """
     roles = roles.resolved(list(cohort.kinds))
     if not roles.predictors:
         raise DataError("No predictor is named. Choose at least one column to predict from.")
-    for name in (*_required(cohort, roles), *roles.optional):
-        _check_usable(cohort, name)
+    for name in (*_outcome_names(cohort, roles), *roles.inputs, *filter(None, [roles.weights])):
+        _check_usable(cohort, name, is_site=name == roles.site)
     check_settled(cohort, roles)
     if roles.out_of and roles.harm:
         raise DataError("A side effect needs a row for each patient. Leave it out.")
@@ -115,17 +145,14 @@ def prepare(cohort: Cohort, roles: Roles) -> Sample:
             "A time to an event needs patients who were followed from the start, and neither "
             "counted out of a total nor picked by their outcome. Leave out the follow-up time."
         )
-    return _select(arranged(cohort, roles), roles)
+    return _select(arranged(cohort, roles), roles, keeps_gaps)
 
 
-def _required(cohort: Cohort, roles: Roles) -> list[str]:
-    of_outcome = [
-        find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)
-    ]
-    return [*of_outcome, *roles.predictors, *filter(None, [roles.weights])]
+def _outcome_names(cohort: Cohort, roles: Roles) -> list[str]:
+    return [find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)]
 
 
-def _select(cohort: Cohort, roles: Roles) -> Sample:
+def _select(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
     choice = chosen_family(cohort, roles)
     outcome = choice.kind.read(cohort, roles.outcome_request)
     cohort = cohort.in_order(outcome.name, outcome.tabulated().classes)
@@ -134,17 +161,29 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
     variables = [variable_for(cohort, name, roles) for name in roles.inputs]
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     y = outcome.encode(cohort.frame)
-    gaps = np.vstack([np.isnan(y), np.isnan(x[: len(roles.predictors)])])
-    sampling = sampling_weights(cohort, roles.weights)
-    if sampling is not None:
-        gaps = np.vstack([gaps, np.isnan(sampling)])
-    rows, notes = _complete_rows(gaps, _required(cohort, roles))
+    has_outcome = ~np.isnan(y).any(axis=0)
+    if np.isnan(x).any():
+        x = carried_over(x, cohort.patient_numbers())
+    sampling = cohort.sampling
+    required = dict(zip(_outcome_names(cohort, roles), y, strict=True))
+    for name, row in zip(roles.predictors, x, strict=False):
+        if name == roles.treatment or not keeps_gaps:
+            required[name] = row
+    if roles.weights and sampling is not None:
+        required[roles.weights] = sampling
+    rows, notes = rows_with(np.isnan(list(required.values())), list(required))
     if len(rows) < len(cohort.frame):
         x = x[:, rows]
         y = y[:, rows]
+    if np.isnan(x).any():
+        check_known(x, roles.inputs)
+        x = with_constants_filled(x)
     variables = [_present_levels(variable, row) for variable, row in zip(variables, x, strict=True)]
 
     patients = cohort.patient_numbers(rows)
+    if cohort.id_within and cohort.patient_id:
+        within = quoted(cohort.id_within)
+        notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
     if patients is not None:
         count = patients.max() + 1
         notes.append(f"{count:,} patients in {len(rows):,} rows: each patient counts once.")
@@ -154,6 +193,8 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
         notes.append(f"Weighted by '{roles.weights}', they tell as much as {worth:,.0f} patients.")
     treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
     outcome.check_enough(y, patients)
+    if treatment and not has_outcome.all():
+        notes += filter(None, [Arms.of(cohort, has_outcome, treatment).sentence])
     if roles.design == "case-control" and not outcome.suits_case_control:
         raise DataError(
             f"Patients who were picked by their outcome say nothing of “{outcome.label}”. "
@@ -164,7 +205,7 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
             roles.horizon,
             column=outcome.columns[1],
             times=y[1],
-            weights=row_weights(patients, sampling, len(rows)),
+            weights=row_weights(patients, None, len(rows)),
             treatments=x[variables.index(treatment)] if treatment else None,
             are_arms=bool(treatment and treatment.levels),
         )
@@ -188,19 +229,54 @@ def _select(cohort: Cohort, roles: Roles) -> Sample:
         patients=patients,
         sampling=sampling,
         notes=tuple(notes),
+        unknowable=_unknowable(x, len(roles.predictors)),
     )
+
+
+def _unknowable(x: Array, predictors: int) -> tuple[int, ...]:
+    """The predictors with the fewest gaps come first, as the measurements do."""
+    gaps = np.isnan(x[:predictors]).sum(axis=1)
+    with_gaps = (row for row in np.argsort(gaps, kind="stable").tolist() if gaps[row])
+    return (*with_gaps, *range(predictors, len(x)))
 
 
 def chosen_family(cohort: Cohort, roles: Roles) -> Choice:
     """The cohort is `arranged`."""
 
     def find_pilot() -> Pilot:
-        variables = [variable_for(cohort, name, roles) for name in roles.predictors]
+        names = _for_pilot(cohort, roles)
+        variables = [variable_for(cohort, name, roles) for name in names]
         y, *x = (v.encode(cohort.frame[v.name]) for v in (Variable(roles.outcome), *variables))
-        treatment = roles.predictors.index(roles.treatment) if roles.treatment else None
+        if (patients := cohort.patient_numbers()) is not None:
+            is_extreme = np.isin(y, (np.fmin.reduce(y), np.fmax.reduce(y)))
+            is_lone_extreme = is_extreme & (is_extreme.sum() <= 2)
+            y = np.where(_is_sampled_visit(patients) | is_lone_extreme, y, np.nan)
+        treatment = names.index(roles.treatment) if roles.treatment else None
         return Pilot.of(variables, np.reshape(x, (len(x), len(y))), y, treatment)
 
     return choose(cohort, roles.outcome_request, find_pilot)
+
+
+def _is_sampled_visit(patients: Indices) -> np.ndarray:
+    """One row of each patient at random, since the pilot's tests take rows to be independent."""
+    order = independent_rng(0).permutation(len(patients))
+    is_sampled = np.zeros(len(patients), bool)
+    is_sampled[order[np.unique(patients[order], return_index=True)[1]]] = True
+    return is_sampled
+
+
+def _for_pilot(cohort: Cohort, roles: Roles) -> list[str]:
+    """The predictors, but for the site and any that would leave under half of the rows complete."""
+    gaps = {name: cohort.frame[name].isna().to_numpy() for name in roles.predictors}
+    incomplete = np.zeros(len(cohort.frame), bool)
+    left_out = {roles.site}
+    for name in sorted(
+        gaps.keys() - {roles.treatment, roles.site}, key=lambda n: (gaps[n].sum(), n)
+    ):
+        incomplete |= gaps[name]
+        if incomplete.mean() > 0.5:
+            left_out.add(name)
+    return [name for name in roles.predictors if name not in left_out]
 
 
 def prepare_harm(sample: Sample, harm: str) -> Sample:
@@ -216,6 +292,7 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
         treatment=roles.treatment,
         control=roles.control,
         patient_id=roles.patient_id,
+        site=roles.site,
         design=roles.design,
         weights=roles.weights,
     )
@@ -230,6 +307,8 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
 
 def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
     """An optional number with two values is taken as two levels, so that both can be listed."""
+    if name == roles.site:
+        return _sites(cohort, name)
     if cohort.kinds[name] != "category" and name not in roles.categorical:
         return cohort.variable(name, cohort.levels(name, 2) if name in roles.optional else ())
     levels = cohort.levels(name, MOST_LEVELS)
@@ -240,21 +319,22 @@ def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
     return cohort.variable(name, levels)
 
 
-def sampling_weights(cohort: Cohort, name: str | None) -> Array | None:
-    """NaN for a row with none, or with one of 0, which stands for no one."""
-    if name is None:
-        return None
-    if cohort.kinds[name] != "number" or (cohort.column(name).numbers < 0).any():
-        raise DataError(f"'{name}' cannot weight the rows: it must hold numbers, none below 0.")
-    weights = cohort.column(name).numbers
-    return np.where(weights > 0, weights, np.nan)
+def _sites(cohort: Cohort, name: str) -> Variable:
+    values = cohort.frame[name].dropna().unique().tolist()
+    if len(values) > MOST_SITES:
+        raise DataError(
+            f"'{name}' has {len(values):,} different values, and the limit for sites is "
+            f"{MOST_SITES:,}. Group them, or choose another column."
+        )
+    levels = natural_order({label(value) for value in values} - {ANOTHER_SITE})
+    return replace(cohort.variable(name, (*levels, ANOTHER_SITE)), unit="", is_site=True)
 
 
-def _check_usable(cohort: Cohort, name: str) -> None:
+def _check_usable(cohort: Cohort, name: str, is_site: bool = False) -> None:
     kind = cohort.kinds[name]
     if kind == "empty":
         raise DataError(f"'{name}' has no values. Leave it out.")
-    if kind in ("ID", "date", "free text"):
+    if kind in ("ID", "date", "free text") and not is_site:
         article = "an" if kind == "ID" else "a"
         remedy = "Work out an age or a time from it" if kind == "date" else "Group its values"
         raise DataError(
@@ -272,28 +352,13 @@ def _with_measurements_in_order(cohort: Cohort, roles: Roles) -> Roles:
     return replace(roles, optional=tuple(sorted(roles.optional, key=place)))
 
 
-def _complete_rows(gaps: np.ndarray, names: list[str]) -> tuple[Indices, list[str]]:
-    """The rows with no gap in any of these columns, and a note on the others."""
-    total = gaps.shape[1]
-    rows = np.flatnonzero(~gaps.any(axis=0))
-    notes = []
-    if len(rows) < total:
-        counts = zip(names, gaps.sum(axis=1), strict=True)
-        causes = ", ".join(f"{count:,} lack '{name}'" for name, count in counts if count)
-        notes.append(f"Left out {total - len(rows):,} of {total:,} rows: {causes}.")
-    if not len(rows):
-        raise DataError(
-            f"No row has the outcome and every predictor. {' '.join(notes)} Use fewer predictors."
-        )
-    return rows, notes
-
-
 def _present_levels(variable: Variable, codes: Array) -> Variable:
     """Forget levels that only dropped rows had, and renumber `codes` in place."""
     if not variable.levels:
         return variable
     known = ~np.isnan(codes)
     present = np.bincount(codes[known].astype(np.intp), minlength=len(variable.levels)) > 0
+    present[-1] |= variable.is_site
     codes[known] = (np.cumsum(present) - 1)[codes[known].astype(np.intp)]
     return replace(variable, levels=tuple(np.array(variable.levels, object)[present]))
 

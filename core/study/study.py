@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from ..cohort.identity import lasting_traits
 from ..cohort.names import label
 from ..cohort.options import Options, answered
 from ..cohort.reader import as_cohort, read_file
@@ -87,7 +88,7 @@ class Study:
         roles = _with_order_of(data, Roles.from_keywords(stated, column_names(data)))
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
-        cohort = as_cohort(data, wanted)
+        cohort = as_cohort(data, [*wanted, *lasting_traits(column_names(data))])
         # Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
         is_unstated = not (roles.family or roles.order)
         if settings.method == "mle" and is_unstated and holds_classes(cohort, roles.outcome):
@@ -133,7 +134,7 @@ class Study:
         return Study(source, roles, answered=self.answered)
 
     def sample(self) -> Sample:
-        return prepare(self.cohort, self.roles)
+        return prepare(self.cohort, self.roles, keeps_gaps=self.settings.method != "mle")
 
 
 def column_names(data: Cohort | pd.DataFrame) -> list[str]:

@@ -50,6 +50,14 @@ class Contrasts(Basis):
         return self.table[:, x.astype(np.intp)]
 
 
+class SiteBasis(Contrasts):
+    """For sites. They have effects of their own, and no slope, curve or interaction."""
+
+    @property
+    def straight(self) -> int:
+        return 0
+
+
 @dataclass(frozen=True)
 class Line(Basis):
     """A number, standardised. One with two values runs from -1 to 1, as two levels do."""

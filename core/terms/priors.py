@@ -118,6 +118,12 @@ FOR_HAZARDS = Priors(
 Wherever some patients are cured, a treatment's hazard ratio differs a little with their prognosis.
 """
 
+PLAIN = ScalePrior(10.0)
+"""For the model of the outcome that only helps to fill gaps."""
+
+SITES = ScalePrior(0.3, 1.0)
+"""For each site's own effect."""
+
 BASELINE_LINE = ScalePrior(2.0)
 BASELINE_CURVE = ScalePrior(0.3, 1.2, undersmoothing=1.5)
 """For a hazard's course over log time."""

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Array
-from .bases import Basis, Contrasts, Line, Powers
+from .bases import Basis, Contrasts, Line, Powers, SiteBasis
 from .formula import Formula
 from .priors import (
     FLEXIBLE,
@@ -50,6 +50,8 @@ class Shape:
     drift_priors: DriftPriors | None = None
     sceptical_priors: Priors | None = None
     """These two are the outcome's, if it has any."""
+    site: int | None = None
+    """This predictor gets no term here, since a site's effects are alike in every shape."""
 
     @property
     def priors(self) -> Priors:
@@ -74,7 +76,7 @@ class Shape:
 
     def formula(self, x: Array, pairs: Sequence[Pair] = ()) -> Formula:
         """For these patients, with interactions between `pairs` of predictors."""
-        bases = tuple(self._basis(row, levels) for row, levels in zip(x, self.levels, strict=True))
+        bases = tuple(self._basis(row, predictor) for predictor, row in enumerate(x))
         terms: list[LinearTerm] = [Intercept(prior=self.priors.intercept)]
         for predictor, basis in enumerate(bases):
             terms.append(Slope(predictor, basis.straight, prior=self._slope_prior(predictor)))
@@ -96,7 +98,10 @@ class Shape:
             return self.priors.redundant_slope or self.priors.slope
         return self.priors.slope
 
-    def _basis(self, x: Array, levels: int) -> Basis:
+    def _basis(self, x: Array, predictor: int) -> Basis:
+        levels = self.levels[predictor]
+        if predictor == self.site:
+            return SiteBasis(np.zeros((0, levels)))
         if levels:
             return Contrasts.learn(x, levels)
         distinct = len(np.unique(x[:64]))  # Most numbers show at once that they have plenty.
@@ -200,6 +205,17 @@ class Automatic(Splines):
     @property
     def priors(self) -> Priors:
         return self.sceptical_priors or (SPARING if self.redundant else SCEPTICAL)
+
+
+class Lean(Automatic):
+    """For a predictor that may be unknown: broad curves only, since there may be many to fit."""
+
+    @property
+    def interacts(self) -> bool:
+        return False
+
+    def curved_basis(self, x: Array, distinct: int) -> Basis:
+        return Spline.learn(x, knots=7, order=3)
 
 
 class Neural(Shape):

@@ -95,6 +95,18 @@ class Curve(_MainEffect):
 
 
 @dataclass(frozen=True)
+class GroupEffect(_MainEffect):
+    """Some functions of a site's basis, from the `first`."""
+
+    is_straight = True
+
+    first: int
+
+    def write_columns(self, columns: Array, expansions: Expansions) -> None:
+        columns[:] = expansions[self.predictor][self.first : self.first + self.functions]
+
+
+@dataclass(frozen=True)
 class Interaction(LinearTerm):
     first: int
     second: int
@@ -122,7 +134,7 @@ class Network(Term):
 
     units: int
     width: int
-    """The number of design columns."""
+    """How many design columns it reads. Those of sites come later."""
     output_prior: ScalePrior = FLAT
     hidden_prior: ScalePrior = FLAT
 
@@ -137,7 +149,7 @@ class Network(Term):
         """Its value; and its derivatives in v, and those in W."""
         activations = self._activations(coefficients, design)
         unit_slopes = coefficients[: self.units, None] * (1 - activations * activations)
-        in_hidden = unit_slopes[:, None] * (design * self._gains[:, None])
+        in_hidden = unit_slopes[:, None] * (design[: self.width] * self._gains[:, None])
         value = coefficients[: self.units] @ activations
         return value, [activations, in_hidden.reshape(-1, design.shape[1])]
 
@@ -150,4 +162,4 @@ class Network(Term):
 
     def _activations(self, coefficients: Any, design: Any) -> Any:
         hidden = coefficients[self.units :].reshape(self.units, self.width) * self._gains
-        return coefficients.__array_namespace__().tanh(hidden @ design)
+        return coefficients.__array_namespace__().tanh(hidden @ design[: self.width])

@@ -6,7 +6,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from core.charts import cohort as charts
-from core.exploration.tables import missing_values, table_one
+from core.exploration.tables import table_one
 from core.exploration.values import in_words
 from core.reports.spreadsheets import to_csv, to_workbook
 
@@ -45,18 +45,11 @@ def first_table(shown: Shown) -> None:
         ("table 1", *names), lambda: table_one(shown.cohort, names, shown.roles.outcome)
     )
     table(result, "Table 1")
+    if shown.roles.weights:
+        say("Percentages and quartiles are weighted. Counts are of the rows sampled.", "note")
     with st.container(horizontal=True):
         download("Table 1 as a workbook", lambda: to_workbook(result), "table-1.xlsx")
         download("Table 1 as CSV", lambda: to_csv(result), "table-1.csv")
-
-
-def gaps(shown: Shown) -> None:
-    result = shown.view("gaps", lambda: missing_values(shown.cohort, shown.roles.outcome))
-    if result.empty:
-        say("No value is missing.", "lead")
-    else:
-        say("Gaps that are commoner with one outcome can bias a model that leaves those rows out.")
-        table(result, "Missing values")
 
 
 def patients(shown: Shown) -> None:
@@ -75,7 +68,7 @@ def patients(shown: Shown) -> None:
 def _choose(shown: Shown, label: str, most: int) -> list[str]:
     roles = shown.roles
     order = dict.fromkeys([*roles.inputs, *shown.columns])
-    opening = [name for name in order if name != roles.outcome][:most]
+    opening = [name for name in order if name in shown.columns and name != roles.outcome][:most]
     return st.multiselect(
         label, shown.columns, opening, shown.cohort.titles.__getitem__, **kept(label, shown.token)
     )

@@ -80,7 +80,8 @@ def _opening_columns(shown: Shown) -> tuple[str, str]:
     """The first two predictors; failing those, other columns, and then the outcome."""
     outcome = shown.roles.outcome
     others = [name for name in shown.columns if name != outcome]
-    first, second, *_ = [*dict.fromkeys([*shown.roles.predictors, *others]), outcome, outcome]
+    predictors = [name for name in shown.roles.predictors if name != shown.roles.site]
+    first, second, *_ = [*dict.fromkeys([*predictors, *others]), outcome, outcome]
     return first, second
 
 

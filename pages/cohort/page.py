@@ -1,6 +1,6 @@
 """What is in the data?"""
 
-from pages.cohort import describe, explore, filters, over_time, summary
+from pages.cohort import describe, explore, filters, gaps, over_time, summary
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import say, tabs
 
@@ -17,7 +17,7 @@ def show(visit: Visit) -> None:
         "Outcome by group": lambda: explore.by_group(shown),
         "Each column": lambda: describe.columns(shown),
         "Table 1": lambda: describe.first_table(shown),
-        "Missing values": lambda: describe.gaps(shown),
+        "Missing values": lambda: gaps.show(shown, visit.model),
         "Rows": lambda: describe.patients(shown),
     }
     if not shown.outcome.clock:

@@ -1,12 +1,11 @@
 """The study's rows and roles, and its import receipt."""
 
-from dataclasses import replace
-
 from core.cohort.names import quoted
 from core.cohort.table import Cohort
 from core.evaluation.analysis import Analysis
 from core.exploration.leaks import giveaways
 from core.reports import tables
+from core.study.arranging import identified
 
 from ..shared import receipt
 from ..shared.visit import Visit
@@ -17,13 +16,11 @@ def show(visit: Visit, analysis: Analysis) -> None:
     cohort = analysis.sample.cohort
     roles = analysis.sample.roles
     named = (f"{role}: {column}" for role, column in tables.roles(visit.fit).to_numpy())
-    as_read = analysis.memo.get(
-        "as read", lambda: replace(analysis.study.cohort, patient_id=roles.patient_id)
-    )
+    as_read = analysis.memo.get("as read", lambda: identified(analysis.study.cohort, roles))
     say(" ".join([as_read.headline, *cohort.skipped, *analysis.sample.notes]))
     say(" · ".join(named), "note")
     if roles.weights:
-        say("This page shows the rows as they were sampled, without their weights.", "warning")
+        say("Percentages, averages and curves are weighted. Counts and dots are not.", "note")
     if doubted := analysis.memo.get("doubted", lambda: _in_doubt(cohort)):
         say(
             f"Some values of {quoted(doubted)} are in doubt, and are left out of this page's "

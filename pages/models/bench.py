@@ -71,7 +71,7 @@ class Bench:
     def pick_predictors(self) -> list[str]:
         """Two, or the only one."""
         roles = self.sample.roles
-        names = list(roles.predictors)
+        names = list(roles.plotted)
         if len(names) <= 2:
             return names
         across = self.pick_column("Across", names)

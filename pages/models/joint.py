@@ -21,6 +21,6 @@ def show(bench: Bench) -> None:
         chart(charts.joint_model(fit), "The chain of models")
     st.header("A measurement and the outcome, simulated together from the predictors")
     with st.container(horizontal=True):
-        x = bench.pick_column("Predictor", fit.roles.predictors)
+        x = bench.pick_column("Predictor", fit.roles.plotted)
         y = bench.pick_column("Measurement", fit.roles.optional)
     simulated(bench, JOINT, x, y)

@@ -4,7 +4,7 @@ from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import JOINT
 from core.posterior.fit import Fit
 from core.reports import tables
-from pages.models import comparison, fit_views, gallery, joint, sampling, validation
+from pages.models import comparison, fit_views, gallery, joint, sampling, sites, validation
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import bullets, say, table, tabs
 
@@ -24,6 +24,7 @@ def show_candidates(visit: Visit, analysis: Analysis) -> None:
         "One fit": lambda: fit_views.one_fit(bench),
         "For whom": lambda: validation.for_whom(bench),
         "Validation": lambda: validation.checks(bench),
+        "Sites": lambda: sites.show(bench),
         "Enough patients?": lambda: validation.enough(bench, visit),
         "Joint model": lambda: joint.show(bench),
         "Full sampling": lambda: sampling.show(bench, visit),
@@ -31,6 +32,8 @@ def show_candidates(visit: Visit, analysis: Analysis) -> None:
     }
     if JOINT not in bench.keys:
         del sections["Joint model"]
+    if analysis.sample.site is None:
+        del sections["Sites"]
     tabs(sections, "models-tab")
 
 

@@ -81,7 +81,8 @@ def for_whom(bench: Bench) -> None:
             )
             chart(figure, title)
     st.header("Results by subgroup")
-    name = bench.pick_column("Subgroups of", bench.sample.roles.inputs)
+    roles = bench.sample.roles
+    name = bench.pick_column("Subgroups of", [*roles.plotted, *roles.optional])
     groups = bench.view(
         ("subgroups", key, focus, name), lambda: by_subgroup(comparison, key, name, focus)
     )

@@ -16,7 +16,8 @@ def show(visit: Visit) -> None:
             questions.confounders(visit, visit.analysis)
     live_panel.show(visit)
     say(f"Model: {model_name(visit.fit)}. {visit.fit.status}", "note")
-    bullets(visit.fit.notes, "note")
+    missing = visit.model.missing_outcomes
+    bullets([*visit.fit.notes, *(missing.sentences if missing else ())], "note")
 
 
 show(current_visit())

@@ -37,7 +37,7 @@ def list_to_score(visit: Visit, draft: Draft) -> None:
     )
     asked = list_questions(cohort, fit.variables)
     actions.take(draft, questions.ask(asked, draft.token))
-    if absent := absent_predictors(cohort, fit.variables[: len(fit.roles.predictors)]):
+    if absent := absent_predictors(cohort, fit.required):
         say(f"The model needs {quoted(absent)}, which this file lacks.", "error")
     if draft.problem:
         say(draft.problem, "error")

@@ -30,9 +30,16 @@ _KEY = (
 
 def show(visit: Visit) -> None:
     fit = visit.fit
-    needed = ", ".join(map(_named, fit.variables[: len(fit.roles.predictors)]))
+    needed = ", ".join(map(_named, fit.required))
     outcomes = " and ".join(map(_named, fit.outcome.columns))
-    say(f"The list needs {needed}. If it also has {outcomes}, the model is checked against it.")
+    others = ", ".join(
+        _named(variable) for variable in fit.variables if variable not in fit.required
+    )
+    say(
+        (f"The list needs {needed}. " if needed else "")
+        + (f"It may have {others}, with or without gaps. " if others else "")
+        + f"If it also has {outcomes}, the model is checked against it."
+    )
     with st.columns(2)[0]:
         upload = intake.uploader("Upload a list to score", "list")
     if upload:
@@ -122,7 +129,8 @@ def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[
     meaning = f"the expected {asked.variable.title} {asked.per}".strip()
     meaning = meaning if asked.has_mean else "the chance, from 0 to 1"
     by_class = " Those with brackets are for the chance of that value." if asked.classes else ""
-    say(f"estimate: {meaning}; {_KEY}{by_class}", "note")
+    unknown = " unknown: what the answer was averaged over." if "unknown" in scored else ""
+    say(f"estimate: {meaning}; {_KEY}{unknown}{by_class}", "note")
     with st.container(horizontal=True):
         if len(scored) <= MOST_WORKBOOK_ROWS:
             download("Scored list as a workbook", lambda: to_workbook(scored), "scored.xlsx")

@@ -19,6 +19,7 @@ from .visit import ModelInUse, Visit
 from .widgets import component_source
 
 _SOURCE = component_source(Path(__file__).parent / "live")
+_MOST_CHOICES = 30
 
 
 def show(visit: Visit) -> None:
@@ -60,7 +61,7 @@ def _slices(
 ) -> dict[str, Any]:
     """A slice for each control that can move, keyed by all that it depends on."""
     swept = described[swept_predictor(model.fit)]
-    moving = [other for other in described if other is not swept and len(other["values"]) > 1]
+    moving = [other for other in described if other is not swept and _is_tabulated(other)]
     slices = {}
     for control in moving or [{"name": None, "values": [None]}]:
         varying = (control["name"], swept["name"])
@@ -90,13 +91,18 @@ def _slices(
     return slices
 
 
+def _is_tabulated(control: dict[str, Any]) -> bool:
+    """A choice from a long list, as of sites, waits for Python."""
+    return len(control["values"]) > 1 and len(control.get("choices", ())) <= _MOST_CHOICES
+
+
 def _courses(
     model: ModelInUse, state: Consultation, described: list[dict[str, Any]], known: dict[str, Any]
 ) -> dict[str, Any]:
     """The curves over time, for each control that can move them."""
     fit = model.fit
     ignored = fit.roles.treatment if shows_every_arm(fit) else None
-    moving = [other for other in described if other["name"] != ignored and len(other["values"]) > 1]
+    moving = [other for other in described if other["name"] != ignored and _is_tabulated(other)]
     courses = {}
     for control in moving or [{"name": None, "values": [None]}]:
         patient = state.patient(fit).items()

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal
 
 import streamlit as st
@@ -11,6 +11,7 @@ from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
 from core.cohort.question import Answer
 from core.errors import DataError
 from core.evaluation.analysis import Analysis
+from core.evaluation.missing_outcomes import MissingOutcomes, missing_outcomes
 from core.memo import Memo, new_token
 from core.posterior.fit import Fit, load
 from core.progress import Progress, silent
@@ -40,6 +41,12 @@ class ModelInUse:
     def of(cls, study: Study, progress: Progress = silent) -> ModelInUse:
         analysis = Analysis.of(study)
         return cls(analysis.chosen_fit(progress), analysis)
+
+    @cached_property
+    def missing_outcomes(self) -> MissingOutcomes | None:
+        if self.analysis is None:
+            return None
+        return missing_outcomes(self.fit, self.analysis.sample, self.fit.outcome.usual_class)
 
 
 @cache

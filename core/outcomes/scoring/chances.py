@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ...arrays import Array
-from ...intervals import Score, Z
+from ...intervals import Score, Z, wilson
 from . import riley
 from .judged import Judged
 
@@ -56,6 +56,15 @@ class JudgedChances(Judged):
         if np.ptp(self.observed[:, self.weights > 0], axis=1).max() == 0:
             figures["auc"] = np.nan
         return {name: round(value, 4) for name, value in figures.items()}
+
+    def calibration_gap(self) -> Score:
+        """With Wilson's interval for the observed share, which may well be 0 in a small group."""
+        if not self.weights.any():
+            return super().calibration_gap()
+        share, expected = self.average(self.observed[0]), self.average(self.predicted[0])
+        patients = min(float(self.weights.sum()), int(np.count_nonzero(self.weights)))
+        lower, upper = wilson(np.array(share * patients), np.array(patients))
+        return Score("gap", share - expected, float(lower) - expected, float(upper) - expected)
 
     def calibration_intercept(self) -> Score | None:
         """The shift in log-odds that makes the expected count of events the observed one."""

@@ -110,6 +110,12 @@ class Judged(ABC):
         figures |= {score.name: score.value for score in self.scores()}
         return {name: round(value, 12) for name, value in figures.items()}
 
+    def calibration_gap(self) -> Score:
+        """For one class: the observed mean less the predicted one."""
+        if not self.weights.any():
+            return Score("gap", np.nan, np.nan, np.nan)
+        return self.score("gap", (self.observed - self.predicted)[0])
+
     @property
     def as_plain(self) -> Judged:
         """In the form whose `observed` can be regressed on its `predicted`, under its `weights`."""

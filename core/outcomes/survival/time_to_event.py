@@ -179,10 +179,14 @@ class TimeToEvent(Outcome):
             curvature[np.ix_(parts[:own], parts)] = sums
             baseline = self.grid.baseline[:size]
             shared.append((baseline * met[cause].sum(axis=1)) @ baseline.T)
-        return Weighted(float(log_density @ weights), gradient, curvature, block_diag(*shared))
+        return Weighted(log_density, gradient, curvature, block_diag(*shared))
 
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
         return self._course(with_slopes=False).draw(self._by_function(eta), rng)
+
+    def clues(self, y: Array) -> Array:
+        """Each cause, and the time, whose rank stands for the hazard met (White and Royston)."""
+        return np.stack([y[0] == 1, y[0] > 1, y[1]])
 
     def runs_away(self, last_move: float) -> bool:
         """Where a group has no event, each step lowers its log hazard by 1 for ever."""

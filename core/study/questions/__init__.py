@@ -14,6 +14,7 @@ ABOUT_ROWS: list[Rule] = [
     rows.counts_of_patients,
     rows.sampling_weights,
     patients.several_rows_each,
+    patients.two_people_with_one_id,
     patients.repeated_rows,
 ]
 ABOUT_TIMES: list[Rule] = [

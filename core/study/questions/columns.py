@@ -48,6 +48,8 @@ def _is_ignored(cohort: Cohort, roles: Roles, doubt: Question) -> bool:
 
 def _role_explains(roles: Roles, doubt: Question) -> bool:
     is_outcome = doubt.column == roles.outcome
+    if doubt.column == roles.site:
+        return True
     if doubt.column in roles.categorical:
         return doubt.kind not in ("code", "blank")
     if doubt.column in roles.about_rows.values() or (is_outcome and roles.out_of):

@@ -1,7 +1,6 @@
 """Were patients followed for unequal times, and can those be modelled?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ...cohort.names import label, quoted
 from ...cohort.question import Answer, Question, means_missing
 from ...cohort.table import Cohort
 from .. import role_names
+from ..arranging import identified
 from ..follow_up import Candidate, candidates, statuses_of
 from ..roles import TIME_UNITS, Roles
 
@@ -159,6 +159,6 @@ def _start_of(cohort: Cohort, time: str) -> str | None:
 def _has_several_ends(cohort: Cohort, roles: Roles, time: str) -> bool:
     if roles.patient_id is None:
         return False
-    patients = replace(cohort, patient_id=roles.patient_id).patient_numbers()
+    patients = identified(cohort, roles).patient_numbers()
     ends = cohort.frame[list(filter(None, [time, roles.outcome]))]
     return patients is not None and ends.groupby(patients).nunique().max(axis=None) > 1

@@ -9,10 +9,21 @@ import pandas as pd
 
 from ...arrays import Array, Indices, thinned
 from ...cohort.column import are_whole
+from ...cohort.files.grid import row_list
+from ...cohort.identity import (
+    disagreeing,
+    lasting_traits,
+    names_a_sex,
+    names_an_age_in_years,
+    number_patients,
+    restarting_site,
+)
 from ...cohort.name_hints import names_an_age
+from ...cohort.names import quoted
 from ...cohort.question import Answer, Question
 from ...cohort.table import Cohort
 from .. import role_names
+from ..arranging import identified
 from ..roles import Roles
 
 _FEWEST_PATIENTS = 20
@@ -52,6 +63,34 @@ def several_rows_each(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         )
 
 
+def two_people_with_one_id(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    if roles.patient_id is None or roles.id_within or "id_within" in roles.ruled_out:
+        return
+    traits = lasting_traits(list(cohort.kinds))
+    cohort = identified(cohort, roles)
+    patients = cohort.patient_numbers() if traits else None
+    if patients is None:
+        return
+    disagreements = {name: disagreeing(patients, cohort.frame[name]) for name in traits}
+    if names := tuple(name for name in traits if disagreements[name].any()):
+        is_doubtful = np.any(list(disagreements.values()), axis=0)
+        first = row_list(cohort.row_numbers[patients == is_doubtful.argmax()])
+        count = f"{is_doubtful.sum():,} IDs" if is_doubtful.sum() > 1 else "one ID"
+        yield Question(
+            "id_within",
+            roles.patient_id,
+            f"For {count} in '{roles.patient_id}', the rows disagree on {quoted(names, 'or')}, "
+            f"as {first} do. Are those different patients?",
+            (
+                Answer("Yes, they share an ID", roles={"id_within": (*cohort.id_within, *names)}),
+                Answer(
+                    "No, it is a slip in one patient's rows",
+                    roles={"id_within": cohort.id_within or False},
+                ),
+            ),
+        )
+
+
 def repeated_rows(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     """Where there is an ID, a patient counts once however many rows are theirs."""
     if cohort.as_read.options.duplicates or roles.patient_id or roles.counts or roles.out_of:
@@ -81,6 +120,7 @@ class _IdSearch:
 
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
+        self._opening = cohort.frame.iloc[:_SEARCHED_ROWS]
 
     def may_be_the_patient(self, name: str) -> bool:
         cohort = self.cohort
@@ -95,10 +135,15 @@ class _IdSearch:
         distinct = ids.max(initial=-1) + 1
         if distinct < 2 or len(recorded) > _MOST_VISITS * distinct:
             return False
+        may_be_named = role_names.may_name_the_patient(name)
+        if may_be_named and (site := restarting_site(self._opening, name, site=None)):
+            ids = np.where(ids < 0, -1, number_patients(self._opening, name, site))
+            if ids.max() + 1 == len(ids):
+                return False
         in_order = recorded[np.argsort(ids[recorded], kind="stable")]
         if self._cannot_be_one_person(ids, in_order):
             return False
-        if role_names.may_name_the_patient(name):
+        if may_be_named:
             return not cohort.frame[name].dropna().is_unique
         if distinct < _FEWEST_PATIENTS or len(recorded) < 1.2 * distinct:
             return False
@@ -121,10 +166,10 @@ class _IdSearch:
         """Sex and age, each with how far it can move from one visit to the next."""
         traits = []
         for name, kind in self.cohort.kinds.items():
-            if role_names.says_sex(name):
+            if names_a_sex(name):
                 codes = self._codes(name)
                 traits.append((np.where(codes < 0, np.nan, codes), 0.0))
-            elif kind == "number" and role_names.says_age_in_years(name):
+            elif kind == "number" and names_an_age_in_years(name):
                 traits.append((self.cohort.column(name).numbers[:_SEARCHED_ROWS], 10.0))
         return traits
 
@@ -133,13 +178,13 @@ class _IdSearch:
         """The columns likeliest to stay the same on a patient's rows."""
         names = sorted(
             (name for name, kind in self.cohort.kinds.items() if kind != "empty"),
-            key=lambda name: not (role_names.says_sex(name) or names_an_age(name)),
+            key=lambda name: not (names_a_sex(name) or names_an_age(name)),
         )
         return {name: self._codes(name) for name in names[:_MOST_WITNESSES]}
 
     def _codes(self, name: str) -> Indices:
         """Each value's place in order, and -1 for a gap."""
-        values = self.cohort.frame[name].iloc[:_SEARCHED_ROWS]
+        values = self._opening[name]
         return pd.factorize(values, sort=values.dtype != object)[0]
 
 

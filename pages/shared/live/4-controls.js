@@ -5,11 +5,17 @@ const typed = (box) => (box.value === "" || !(Math.abs(box.valueAsNumber) < 1e15
 function sliderControl(control, value, change) {
   const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.title });
   const box = html("input", { type: "number", step: "any", "aria-label": `${control.title}, exact value` });
-  if (control.optional) box.placeholder = "not known";
+  if (control.unknowable) box.placeholder = "not known";
+  const unknown = html("input", { type: "checkbox", "aria-label": `${control.title} is not known` });
+  const offersUnknown = control.unknowable && !control.optional;
+  let lastKnown = value ?? control.typical;
   const show = (newValue) => {
     value = newValue;
-    slider.hidden = value === null;
-    slider.value = value ?? "";
+    lastKnown = value ?? lastKnown;
+    unknown.checked = value === null;
+    // A predictor keeps its slider's place, so that nothing moves under the pointer.
+    slider[offersUnknown ? "disabled" : "hidden"] = value === null;
+    slider.value = lastKnown;
     box.value = value ?? "";
   };
   for (const event of ["input", "change"])
@@ -19,12 +25,17 @@ function sliderControl(control, value, change) {
     });
   box.addEventListener("change", () => {
     const isPossible = typed(box) !== null && !(control.positive && typed(box) <= 0);
-    show(isPossible ? typed(box) : control.optional ? null : value);
+    show(isPossible ? typed(box) : control.unknowable ? null : value);
+    change(value, true);
+  });
+  unknown.addEventListener("change", () => {
+    show(unknown.checked ? null : lastKnown);
     change(value, true);
   });
   show(value);
   const heading = html("div", { class: "row" }, html("span", { class: "name" }, titled(control)), box);
-  return html("div", { class: "control" }, heading, slider);
+  const track = offersUnknown ? html("div", { class: "track" }, slider, html("label", {}, unknown, " Not known")) : slider;
+  return html("div", { class: "control" }, heading, track);
 }
 
 function choiceControl(control, value, change, group) {

@@ -174,6 +174,11 @@ class Panel {
     const { part, data, swept } = this;
     // The curves over time, or the bars of grades, already compare the arms.
     part("first").hidden = Boolean(data.timed || data.scale) && data.treated && Boolean(swept.choices);
+    const isUnknown = (control) => !control.choices && this.state.values[control.name] === null;
+    if (isUnknown(swept)) {
+      part("first").hidden = part("second").hidden = true;
+      return;
+    }
     const mapped = data.controls[data.mapped];
     write(part("curve-title"), data.captions.curve);
     drawCurve(part("curve"), data, {
@@ -183,7 +188,7 @@ class Panel {
       current: cell.column,
       read: (key, column) => cell.number(key, cell.row, column),
     });
-    part("second").hidden = !mapped;
+    part("second").hidden = !mapped || isUnknown(mapped);
     const mapCell = mapped && cells.find((candidate) => candidate.slice.name === mapped.name);
     part("second").style.opacity = mapCell ? 1 : 0.25;
     if (!mapCell) return;

@@ -1,0 +1,1 @@
+"""Rows that lack a predictor. `imputing.py` proposes values, and `mixture.py` sums over them."""

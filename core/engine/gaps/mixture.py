@@ -1,0 +1,134 @@
+"""The likelihood of rows with gaps. Each is a mixture over some ways of filling them:
+
+    p(y | what is known) = Σₘ wₘ p(y | xₘ; θ).
+
+With πₘ each imputation's share of that sum, the score is Σ πₘ scoreₘ. The information is the
+complete rows' less what the gaps hide, the variance of the score under π (Louis 1982). That is
+taken in f alone, at the mean design under π, which keeps it positive and costs one row in place of
+many: a row keeps the share 1 - Var(g) / E(W) of its information.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from ..likelihood import ChunkDerivatives, Expansion, Likelihood
+from ..model import Model, Rows
+from ..sampled import Mixtures, Sampled
+
+_LEAST_KEPT = 0.02
+
+
+class Imputations(NamedTuple):
+    """For the rows that have gaps. Each has as many, a power of two."""
+
+    rows: Indices
+    x: Array
+    """By variable, row and imputation."""
+    log_weights: Array
+    """By row and imputation. A row's weights add up to one."""
+
+    def among(self, rows: Indices, total: int) -> Imputations:
+        """For some of `total` rows, numbered anew."""
+        places = np.full(total, -1)
+        places[self.rows] = np.arange(len(self.rows))
+        places = places[rows]
+        kept = places[places >= 0]
+        return Imputations(np.flatnonzero(places >= 0), self.x[:, kept], self.log_weights[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class WithGaps(Likelihood):
+    """Its `rows` have their gaps filled in one way, which only their layout rests on."""
+
+    imputations: Imputations
+
+    def take(self, rows: Indices | slice) -> Self:
+        imputations = self.imputations.among(np.arange(self.row_count)[rows], self.row_count)
+        return replace(self, rows=self.rows.take(rows), imputations=imputations)
+
+    def total(self, theta: Array) -> Expansion:
+        parts = (part for part in (self._complete, self._incomplete) if part.row_count)
+        return reduce(Expansion.plus, (part.total(theta) for part in parts))
+
+    def row_scores(self, theta: Array) -> Array:
+        scores = np.empty((self.model.size, self.row_count))
+        scores[:, self._complete_rows] = self._complete.row_scores(theta)
+        of_imputations = self._incomplete.row_scores(theta)
+        by_row = of_imputations.reshape(len(scores), *self.imputations.log_weights.shape)
+        scores[:, self.imputations.rows] = by_row.sum(axis=-1)
+        return scores
+
+    def sampled(self) -> Sampled:
+        imputations = self.imputations
+        design, y, *_ = self._incomplete.sampled()
+        mixtures = Mixtures(design, y, imputations.log_weights, self.rows.weights[imputations.rows])
+        if self._complete.row_count:
+            return self._complete.sampled()._replace(mixtures=mixtures)
+        return Sampled(design[:, :1], y[:, :1], np.zeros(1), mixtures)  # A plate cannot be empty.
+
+    @cached_property
+    def _complete_rows(self) -> Indices:
+        return np.delete(np.arange(self.row_count), self.imputations.rows)
+
+    @cached_property
+    def _complete(self) -> Likelihood:
+        return Likelihood(self.model, self.rows.take(self._complete_rows), self.penalised)
+
+    @cached_property
+    def _incomplete(self) -> Likelihood:
+        rows, x, log_weights = self.imputations
+        repeated = np.repeat(rows, log_weights.shape[1])
+        each = Rows(x.reshape(len(x), -1), self.rows.y[:, repeated], self.rows.weights[repeated])
+        return _Mixed(self.model, each, self.penalised, log_weights)
+
+
+@dataclass(frozen=True, eq=False)
+class _Mixed(Likelihood):
+    """Its `rows` are imputations. Those of one real row lie side by side, and in one chunk."""
+
+    log_weights: Array
+
+    def _derivatives(self, theta: Array, chunk: slice, design: Array) -> ChunkDerivatives:
+        count = self.log_weights.shape[1]
+        eta, jacobians = self.model.linearised(theta, design)
+        _, y, weights = self.rows.take(chunk)
+        weights = weights[::count]
+        each = self.model.outcome.weighted_derivatives(eta, y, np.ones(y.shape[1]))
+
+        log_parts = each.log_density.reshape(-1, count)
+        log_parts = log_parts + self.log_weights[chunk.start // count : chunk.stop // count]
+        highest = log_parts.max(axis=1)
+        shares = np.exp(log_parts - highest[:, None])
+        totals = shares.sum(axis=1)
+        shares /= totals[:, None]
+
+        kept = _share_kept(self.model, each.gradient, each.curvature, shares)
+        for_curvature = ((weights * kept)[:, None] * shares).ravel()
+        curved = self.model.outcome.weighted_derivatives(eta, y, for_curvature)
+        density = curved._replace(
+            gradient=each.gradient * (weights[:, None] * shares).ravel(),
+            curvature=_averaged(curved.curvature, np.ones_like(shares)),
+        )
+        distinct = {id(jacobian): jacobian for jacobian in jacobians}
+        means = {key: _averaged(jacobian, shares) for key, jacobian in distinct.items()}
+        curving = [means[id(jacobian)] for jacobian in jacobians]
+        log_likelihood = float((highest + np.log(totals)) @ weights)
+        return ChunkDerivatives(log_likelihood, density, jacobians, curving)
+
+
+def _share_kept(model: Model, gradient: Array, curvature: Array, shares: Array) -> Array:
+    """Of each row's information."""
+    count = model.outcome.linear_predictors
+    gradient = gradient[:count]
+    variances = _averaged(gradient**2, shares) - _averaged(gradient, shares) ** 2
+    complete = _averaged(np.trace(curvature[:count, :count]), shares)
+    return np.maximum(1 - variances.sum(axis=0) / np.maximum(complete, 1e-12), _LEAST_KEPT)
+
+
+def _averaged(values: Array, shares: Array) -> Array:
+    """Over each row's imputations, along the last axis."""
+    return np.einsum("...rm,rm->...r", values.reshape(*values.shape[:-1], *shares.shape), shares)

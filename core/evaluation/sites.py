@@ -1,0 +1,33 @@
+"""How a model's held-out predictions did at each site."""
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..outcomes.scoring.judged import Judged
+
+FEWEST_ROWS = 10
+
+
+def site_results(judged: Judged, sites: Array, names: list[str]) -> pd.DataFrame:
+    """The largest site first. `gap` is the observed mean less the predicted, with its interval."""
+    lines = {}
+    sizes = np.bincount(sites.astype(np.intp), minlength=len(names))[: len(names)]
+    for site in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]:
+        here = judged.take(sites == site)
+        figures = here.subgroup_figures(0)
+        gap = here.calibration_gap()
+        ends = {"gap": gap.value, "gap_lower": gap.lower, "gap_upper": gap.upper}
+        lines[names[site]] = {"rows": sizes[site]} | figures | ends
+    return pd.DataFrame.from_dict(lines, "index").rename_axis("site")
+
+
+def sites_sentence(results: pd.DataFrame) -> str:
+    if results.empty:
+        return f"No site has {FEWEST_ROWS} rows, too few to judge any one."
+    higher, lower = (results.gap_lower > 0).sum(), (results.gap_upper < 0).sum()
+    return (
+        f"Of {len(results):,} sites with {FEWEST_ROWS} rows or more, the outcome was clearly "
+        f"higher than predicted at {higher:,}, and clearly lower at {lower:,}. By chance alone, "
+        "one site in twenty would stand out."
+    )

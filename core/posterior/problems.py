@@ -1,0 +1,114 @@
+"""From a sample to the regressions that a joint model is made of."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, thinned
+from ..engine.gaps.imputing import impute
+from ..engine.layout import Problem
+from ..engine.model import Rows
+from ..engine.sites import Sites
+from ..engine.visits import Visits
+from ..errors import DataError
+from ..outcomes.choosing import measurement_outcome
+from ..study.gaps import are_lasting, check_known
+from ..study.imbalance import association, imbalanced_inputs
+from ..study.sample import Sample
+from ..study.settings import Settings
+from ..terms.shapes import Lean
+from .measurements import Measurement, regress_measurement
+
+_MOST_INPUTS = 8
+_MOST_ROWS = 20_000
+"""These two are for the model of a predictor that may be unknown."""
+
+
+def outcome_problem(sample: Sample, seed: int) -> Problem:
+    """Its `x` has no gaps: each holds the first of its imputations."""
+    outcome = sample.outcome.scaled_for(sample.y)
+    x = sample.x
+    imputations = None
+    if sample.unknowable and np.isnan(x).any():
+        check_known(x, sample.roles.inputs, fewest=2)
+        columns = [row for row in range(len(x)) if row != sample.site]
+        rows = Rows(x, sample.y, sample.weights)
+        imputations = impute(outcome, sample.variables, rows, columns, seed)
+        x = x.copy()
+        x[:, imputations.rows] = imputations.x[:, :, 0]
+    is_randomised = sample.roles.design == "randomised"
+    return Problem(
+        outcome=outcome,
+        variables=sample.variables,
+        x=x,
+        y=sample.y,
+        weights=sample.weights,
+        protected=[]
+        if sample.treatment is None
+        else [sample.treatment, *imbalanced_inputs(sample)],
+        treatment=sample.treatment,
+        redundant=bool(sample.roles.optional),
+        imputations=imputations,
+        visits=_visits(sample, x),
+        sites=None if sample.site is None else Sites(sample.site, confound=not is_randomised),
+    )
+
+
+def _visits(sample: Sample, filled: Array) -> Visits | None:
+    patients = sample.patients
+    if patients is None:
+        return None
+    gaps = np.isnan(sample.x)
+    lasting = np.flatnonzero(gaps.any(axis=1))
+    if len(lasting):
+        lasting = lasting[are_lasting(sample.x[lasting], patients)]
+        firsts = pd.DataFrame(filled[lasting].T).groupby(patients).transform("first").to_numpy().T
+        filled = filled.copy()
+        filled[lasting] = np.where(gaps[lasting], firsts, filled[lasting])
+    comparable = ~np.delete(gaps, lasting, axis=0).any(axis=0)
+    return Visits(patients, comparable, filled)
+
+
+def fit_measurements(sample: Sample, filled: Array, settings: Settings) -> Iterator[Measurement]:
+    """Each came before treatment, so it is modelled on all that is always known but the treatment,
+    and on those before it. Its filled gaps correct its estimates, but make them no surer."""
+    always_known = set(range(len(filled))) - {sample.treatment, sample.site, *sample.unknowable}
+    for place, row in enumerate(sample.unknowable):
+        inputs = sorted([*always_known, *sample.unknowable[:place]])
+        weights = sample.weights * np.average(~np.isnan(sample.x[row]), weights=sample.weights)
+        if row < len(sample.roles.predictors):
+            yield _for_predictor(sample, Rows(filled, filled[[row]], weights), row, inputs)
+            continue
+        if np.ptp(filled[row]) == 0:
+            name = sample.variables[row].name
+            raise DataError(f"The optional measurement '{name}' is constant. Leave it out.")
+        problem = _measurement_problem(sample, Rows(filled, filled[[row]], weights), row, inputs)
+        # It takes whatever shape the data support, unless priors are ruled out.
+        its_settings = settings if settings.method == "mle" else Settings(seed=settings.seed)
+        regression = regress_measurement(replace(problem, redundant=True), its_settings)
+        yield Measurement(row, tuple(inputs), regression)
+
+
+def _for_predictor(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> Measurement:
+    """Every predictor may have gaps, so each is modelled on the few that go most with it."""
+    rows = rows.take(thinned(sample.size, _MOST_ROWS))
+
+    def strength(other: int) -> float:
+        return association((sample.variables[row], sample.variables[other]), rows.x[[row, other]])
+
+    if len(inputs) > _MOST_INPUTS:
+        inputs = sorted(sorted(inputs, key=strength)[-_MOST_INPUTS:])
+    problem = replace(_measurement_problem(sample, rows, row, inputs), shape=Lean)
+    return Measurement(row, tuple(inputs), regress_measurement(problem, Settings()))
+
+
+def _measurement_problem(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> Problem:
+    return Problem(
+        outcome=measurement_outcome(sample.variables[row], rows.y[0]).scaled_for(rows.y),
+        variables=[sample.variables[index] for index in inputs],
+        x=rows.x[inputs],
+        y=rows.y,
+        weights=rows.weights,
+    )

@@ -1,0 +1,65 @@
+"""Which rows are left out for their gaps, and what a patient's other rows say of one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, Indices
+from ..errors import DataError
+from ..outcomes.outcome import FEWEST_EVENTS
+
+_LASTING = 0.95
+"""A column belongs to the patient, and not the visit, if it is the same for this share of them."""
+
+
+def rows_with(gaps: np.ndarray, names: Sequence[str]) -> tuple[Indices, list[str]]:
+    """The rows with no gap in any of these columns, and a note on the others."""
+    total = gaps.shape[1]
+    rows = np.flatnonzero(~gaps.any(axis=0))
+    notes = []
+    if len(rows) < total:
+        notes.append(f"Left out {total - len(rows):,} of {total:,} rows: {lacking(gaps, names)}.")
+    if not len(rows):
+        raise DataError(f"No row has all that is needed. {' '.join(notes)} Use other columns.")
+    return rows, notes
+
+
+def lacking(gaps: np.ndarray, names: Sequence[str]) -> str:
+    counts = zip(names, gaps.sum(axis=1), strict=True)
+    return ", ".join(f"{count:,} lack '{name}'" for name, count in counts if count)
+
+
+def check_known(x: Array, names: Sequence[str], fewest: int = 2 * FEWEST_EVENTS) -> None:
+    """Refuse a column whose gaps there is too little to learn about."""
+    for name, known in zip(names, (~np.isnan(x)).sum(axis=1), strict=True):
+        if known < min(fewest, x.shape[1] / 2):
+            raise DataError(
+                f"Only {known} rows have '{name}', too few to learn from. Leave it out."
+            )
+
+
+def are_lasting(x: Array, patients: Indices) -> np.ndarray:
+    """For each column, whether it stays the same from one of a patient's rows to the next."""
+    by_patient = pd.DataFrame(x.T).groupby(patients)
+    comparable = (by_patient.count() > 1).sum().to_numpy()
+    changing = (by_patient.max() > by_patient.min()).sum().to_numpy()
+    return changing <= (1 - _LASTING) * comparable
+
+
+def with_constants_filled(x: Array) -> Array:
+    """A column that has only one value says nothing, with or without its gaps."""
+    lowest, highest = np.fmin.reduce(x, axis=1), np.fmax.reduce(x, axis=1)
+    return np.where((lowest == highest)[:, None], lowest[:, None], x)
+
+
+def carried_over(x: Array, patients: Indices | None) -> Array:
+    """With each gap in a lasting column filled from that patient's other rows, if any has it."""
+    columns = np.flatnonzero(np.isnan(x).any(axis=1))
+    if patients is None or not len(columns):
+        return x
+    columns = columns[are_lasting(x[columns], patients)]
+    firsts = pd.DataFrame(x[columns].T).groupby(patients).transform("first").to_numpy().T
+    x = x.copy()
+    x[columns] = np.where(np.isnan(x[columns]), firsts, x[columns])
+    return x

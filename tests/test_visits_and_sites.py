@@ -1,0 +1,228 @@
+"""Several rows for a patient, many sites, and rows that stand for several."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import core
+from benchmarks.patchy_truths import PREDICTORS, multicentre, visited
+from core.exploration.rates import by_band
+from core.exploration.tables import table_one
+from core.study.study import Study
+
+from .conftest import CLINIC, LINE, REFERENCE, needs_reference
+
+NORMAL = {"model": "linear", "family": "normal"}
+AT_SITES = {"outcome": "y", "predictors": ["Age"], "treatment": "Drug", "site": "Site"}
+
+
+@needs_reference
+@pytest.mark.parametrize("keywords", [{"model": "linear"}, LINE, NORMAL])
+def test_sleepstudy_allows_for_slopes_that_differ(keywords):
+    cohort = core.read_cohort(REFERENCE / "sleepstudy.csv")
+    slope = core.fit(cohort, "Reaction", ["Days"], patient_id="Subject", **keywords).coefficients
+    assert slope.estimate["Days"] == pytest.approx(10.47, abs=0.25)
+    assert slope.se["Days"] == pytest.approx(1.55, abs=0.15)
+
+
+@needs_reference
+@pytest.mark.parametrize("site", [None, "center"])
+def test_respiratory_has_111_patients_and_the_mixed_models_averages(site):
+    cohort = core.read_cohort(REFERENCE / "respiratory.csv")
+    predictors = ["treat", "sex", "age", "baseline", "center"]
+    fit = core.fit(cohort, "outcome", predictors, treatment="treat", control="P", site=site)
+    averages = [fit.predict(cohort.frame.assign(treat=arm)).estimate.mean() for arm in "PA"]
+    assert cohort.patients == fit.source.patients == 111
+    assert averages == pytest.approx([0.432, 0.679], abs=0.03)
+
+
+@pytest.mark.parametrize("spread", [0.3, 2.5])
+def test_a_dose_that_varies_within_patients_is_as_sure_as_in_a_mixed_model(spread):
+    data = visited(150, seed=0, kind="normal", spread=spread).sample(frac=0.8, random_state=0)
+    data["Marker"] = np.log(data.Marker)
+    ours = core.fit(data, "y", PREDICTORS, **NORMAL).coefficients.loc["Dose"]
+    peer = smf.mixedlm(f"y ~ {'+'.join(PREDICTORS)}", data, groups="Patient ID").fit()
+    assert abs(ours.estimate - peer.params.Dose) < 0.5 * peer.bse.Dose
+    assert 0.85 < ours.se / peer.bse.Dose < 1.2
+
+
+@pytest.mark.parametrize(("kind", "slopes"), [("binary", 0), ("normal", 2)])
+def test_answers_are_averages_over_patients_and_cover(kind, slopes):
+    found = []
+    for seed in range(20):
+        data = visited(100, seed, kind, spread=1.5, slopes=slopes)
+        data["Marker"] = np.log(data.Marker)
+        family = {"family": "normal"} if kind == "normal" else {}
+        fit = core.fit(data, "y", PREDICTORS, model="linear", **family)
+        said, benefit = fit.predict(data), fit.benefit(data)
+        found.append(
+            [
+                (said.estimate - data.p).mean() / data.p.std(),
+                data.p.between(said.lower, said.upper).mean(),
+                (data.p - data.control).between(benefit.lower, benefit.upper).mean(),
+            ]
+        )
+    bias, *coverages = np.mean(found, axis=0)
+    assert abs(bias) < 0.08 and min(coverages) > 0.88
+
+
+def test_a_change_within_patients_is_not_taken_for_a_difference_between_them():
+    """Patients improve by 1 a year, though the old do no better than the young."""
+    rng = np.random.default_rng(0)
+    year, patient = np.tile(np.arange(4), 200), np.repeat(np.arange(200), 4)
+    data = pd.DataFrame({"id": patient, "Age": rng.uniform(30, 80, 200)[patient] + year})
+    data["Dose"] = year + rng.random(800)
+    data["y"] = year + 3 * rng.normal(size=200)[patient] + 0.1 * rng.normal(size=800)
+    assert abs(core.fit(data, "y", ["Age"], **NORMAL).coefficients.estimate["Age"]) < 0.04
+
+
+def test_an_outcome_that_is_copied_to_every_row_makes_no_comparison_within_patients():
+    data = visited(300, seed=0, kind="normal")
+    by_patient = data.groupby("Patient ID")
+    data["y"] = 5 * by_patient.Dose.transform("mean") + by_patient.y.transform("first")
+    ours = core.fit(data, "y", ["Age", "Dose"], **NORMAL).coefficients.loc["Dose"]
+    assert abs(ours.estimate - smf.ols("y ~ Age + Dose", data).fit().params.Dose) < 0.3 * ours.se
+    assert ours.lower > 0
+
+
+def test_what_is_recorded_once_holds_for_all_of_a_patients_rows():
+    data = visited(80, seed=0)
+    once = data.assign(Age=data.Age.where(data.index % 5 == 0))
+    first, second = (core.fit(one, "y", ["Age", "Dose"]).predict(data) for one in (data, once))
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_gaps_and_visits_together():
+    data = visited(200, seed=1, kind="normal", spread=2.5)
+    gappy = data.assign(Pressure=data.Pressure.mask(data["Patient ID"] % 3 == 0))
+    whole, found = (core.fit(one, "y", PREDICTORS, **NORMAL).coefficients for one in (data, gappy))
+    assert found.loc["Dose"].tolist() == pytest.approx(whole.loc["Dose"].tolist(), abs=0.02)
+    assert 1.05 < found.se["Pressure"] / whole.se["Pressure"] < 1.5
+
+
+def two_sites(restarts, **columns):
+    rng = np.random.default_rng(0)
+    patient = np.repeat(np.arange(60), 4)
+    data = pd.DataFrame({"id": patient % 30 if restarts else patient, "y": rng.random(240) < 0.5})
+    site = patient // 30 if restarts else np.arange(240) % 2
+    age, sex = rng.uniform(20, 80, 60).round()[patient], rng.choice(["F", "M"], 60)[patient]
+    return data.assign(Centre=site + 1, Age=age, Sex=sex, **columns)
+
+
+@pytest.mark.parametrize("restarts", [True, False])
+def test_ids_that_start_again_are_told_apart_and_patients_who_move_are_not(restarts):
+    assert core.fit(two_sites(restarts), "y", ["Age"]).source.patients == 60
+
+
+def test_an_id_whose_rows_disagree_on_sex_is_asked_about():
+    data = two_sites(restarts=False)
+    data.loc[5, "Sex"] = {"F": "M", "M": "F"}[data.Sex[5]]
+    with pytest.raises(core.DataError, match=r"one ID.*'Sex', as rows 5, 6, 7 and 8.*id_within"):
+        core.fit(data, "y", ["Age"])
+    assert core.fit(data, "y", ["Age"], id_within=False).source.patients == 60
+    assert core.fit(data, "y", ["Age"], id_within=["Sex"]).source.patients == 61
+
+
+def test_small_sites_borrow_and_a_new_site_is_less_sure():
+    data = multicentre(2000, 60, seed=0)
+    fit = core.fit(data, **AT_SITES, design="randomised")
+    said = fit.predict(data)
+    by_site = data.assign(said=said.estimate).groupby("Site")[["y", "p", "said"]].mean()
+    small = by_site[data.Site.value_counts()[by_site.index] < 15]
+    assert (small.said - small.p).std() < 0.8 * (small.y - small.p).std()
+
+    elsewhere = multicentre(1000, 500, seed=1)
+    new = fit.predict(elsewhere.assign(Site="Far away"))
+    assert new.equals(fit.predict(elsewhere.drop(columns="Site")))
+    assert (new.support != "outside").mean() > 0.98
+    assert 0.88 < elsewhere.p.between(new.lower, new.upper).mean() < 0.995
+    assert (new.upper - new.lower).mean() > 1.5 * (said.upper - said.lower).mean()
+    assert core.score(fit, data[:2].assign(Site=[data.Site[0], "?"])).unknown.tolist() == [
+        "",
+        "Site",
+    ]
+    pd.testing.assert_frame_equal(core.Fit.from_bytes(fit.to_bytes()).predict(data), said)
+
+
+def test_better_sites_that_treat_more_make_no_false_benefit():
+    effects = []
+    for seed in range(15):
+        data = multicentre(1200, 80, seed, effect=0, confounding=2)
+        effects.append(core.fit(data, **AT_SITES, model="linear").coefficients.estimate["Drug"])
+    assert abs(np.mean(effects)) < 0.1
+
+
+def test_a_treatment_that_sites_settled_is_compared_between_them():
+    data = multicentre(4000, 100, seed=0, effect=0)
+    rng = np.random.default_rng(0)
+    data["Drug"] = data.Site.str[1:].astype(int) % 2
+    data["y"] = data.p + data.Drug + rng.normal(0, 0.1, 4000)
+    effect = core.fit(data, **AT_SITES, **NORMAL).coefficients.loc["Drug"]
+    assert effect.lower < 1 < effect.upper and 0.02 < effect.se < 0.05
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [{"model": "neural"}, LINE, {"time": "Years", "horizon": 1}, {"family": "categorical"}],
+)
+def test_sites_suit_every_shape_and_outcome(keywords):
+    data = multicentre(1500, 4, seed=3).drop(columns=["p", "f"])
+    rng = np.random.default_rng(0)
+    if "time" in keywords:
+        data["Years"] = rng.exponential(2, 1500)
+    if "family" in keywords:
+        data["y"] = np.where(rng.random(1500) < 0.2, "c", np.where(data.y, "a", "b"))
+    fit = core.fit(data, **AT_SITES, **keywords)
+    patients = {"Age": 50, "Drug": 1, "Site": [data.Site.mode()[0], "New"]}
+    lower, upper = (fit.predict(patients).filter(like=end).iloc[:, 0] for end in ("lower", "upper"))
+    assert fit.converged and (upper - lower)[1] > (upper - lower)[0]
+
+
+def test_validation_can_leave_out_one_site_at_a_time():
+    data = multicentre(1500, 8, seed=0)
+    usual, by_site = (
+        core.compare(data, **AT_SITES, models=["linear"], folds=folds) for folds in (5, "site")
+    )
+    assert pd.crosstab(by_site.folds, data.Site).astype(bool).sum(axis=1).tolist() == [1] * 8
+    assert by_site.table.log_loss["linear"] > usual.table.log_loss["linear"]
+    results = by_site.by_site()
+    truth = data.groupby("Site").y.mean()[results.index]
+    np.testing.assert_allclose(results.observed, truth, atol=1e-4)
+    np.testing.assert_allclose(results.gap, results.observed - results.predicted, atol=1e-3)
+
+
+def test_counts_give_what_their_rows_give_with_gaps_and_sites():
+    data = multicentre(3000, 6, seed=0)[["Age", "Drug", "Site", "y"]]
+    data["Age"] = data.Age.round(-1).mask(data.index % 7 == 0)
+    table = data.value_counts(dropna=False).rename("Count").reset_index()
+    rows = table.loc[table.index.repeat(table.Count)].drop(columns="Count").reset_index(drop=True)
+    options = AT_SITES | {"models": ["linear"], "folds": 2}
+    counted, written = core.compare(table, **options, counts="Count"), core.compare(rows, **options)
+    pd.testing.assert_frame_equal(counted.table, written.table)
+    pd.testing.assert_frame_equal(counted.fit().predict(table), written.fit().predict(table))
+
+
+def test_sampling_weights_move_figures_and_add_no_patients():
+    cohort = core.read_cohort(CLINIC / "survey-weights.csv")
+    outcome, weights = "Response", "sampling_weight"
+    frame = cohort.frame
+    study = Study.from_keywords(cohort, outcome, ["Age", "Dose"], {"weights": weights})
+    sample = study.sample()
+    share = np.average(sample.y[0], weights=frame[weights])
+    everyone = table_one(sample.cohort, [outcome], None).All.tolist()
+    assert everyone[-1] == f"{int(sample.y.sum())} ({share:.1%})"
+
+    bands = by_band(sample.cohort, sample.outcome.summaries(sample.y)[0], ["Age"])
+    young = frame[frame.Age < 30]
+    assert bands["mean"].iloc[0] == pytest.approx(
+        np.average(young[outcome], weights=young[weights])
+    )
+    assert bands.patients.sum() == 200
+
+    weighted, plain = (
+        core.fit(cohort, outcome, ["Age", "Dose"], weights=name).support
+        for name in (weights, False)
+    )
+    assert weighted.groups.counts.tolist() == plain.groups.counts.tolist()
+    assert weighted.mean_outcomes == pytest.approx([share])
