@@ -19,7 +19,7 @@ from ..study.settings import Settings
 
 type Folds = int | Literal["site"] | None
 """How many; or one for each site; or as many as usual."""
-MOST_SITE_FOLDS = 30
+_MOST_SITE_FOLDS = 30
 
 
 class Predicted(NamedTuple):
@@ -91,7 +91,7 @@ def _by_site(sample: Sample) -> Indices:
     _, sites, sizes = np.unique(sample.x[sample.site], return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         raise DataError("There is only one site, so none can be left out.")
-    return (np.argsort(np.argsort(-sizes, kind="stable")) % MOST_SITE_FOLDS)[sites]
+    return (np.argsort(np.argsort(-sizes, kind="stable")) % _MOST_SITE_FOLDS)[sites]
 
 
 def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:

@@ -38,8 +38,8 @@ class MissingOutcomes:
                 self.spelled, (benefits.iloc[0], benefits.min(), benefits.max())
             )
             sentences.append(
-                f"For {arm}, the average difference is {expected}{self.measure}. Had those "
-                f"patients done somewhat better or worse, it would lie between {low} and {high}."
+                f"For {arm}, the average difference is {expected}{self.measure}. Had those with "
+                f"no outcome done somewhat better or worse, it would lie between {low} and {high}."
             )
         return sentences
 

@@ -10,7 +10,6 @@ from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import JOINT, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
-from ..evaluation.folds import MOST_SITE_FOLDS
 from ..intervals import Score
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
 from ..posterior.coefficients import coefficient_table, effect_checks
@@ -54,7 +53,9 @@ def folds_sentence(comparison: Comparison) -> str:
     count = comparison.fold_count
     if not comparison.is_by_site:
         return f"{count}-fold stratified cross-validation."
-    how = "one site at a time" if count < MOST_SITE_FOLDS else f"whole sites, in {count} groups"
+    sample = comparison.sample
+    is_each = count == len(np.unique(sample.x[sample.site]))
+    how = "one site at a time" if is_each else f"each of {count} groups of whole sites"
     return f"The model was fitted again without {how}, and tested on the patients left out."
 
 
