@@ -379,3 +379,17 @@ def test_a_range_moves_smoothly_as_zeros_grow_common():
     data = pd.DataFrame({"x": x, "y": np.maximum(rng.normal(3 + 2 * x, 2), 0)})
     ends = core.fit(data, "y", ["x"]).outcome_range({"x": np.linspace(-1, 2, 300)})
     assert ends.low.iloc[0] == 0 < ends.low.iloc[-1] and ends.high.pct_change().max() < 0.05
+
+
+def test_a_tiny_noisy_arm_shows_no_more_false_effects_than_welchs_test():
+    ours, welchs = [], []
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        drug = (np.arange(106) < 6).astype(int)
+        data = pd.DataFrame({"Age": rng.uniform(30, 80, 106).round(), "Drug": drug})
+        data["y"] = (50 + rng.normal(size=106) * np.where(drug, 3, 1)).round(2)
+        fit = core.fit(core.read_cohort(data, keep=data.y.tolist()), "y", ["Age"], treatment="Drug")
+        benefit = fit.benefit({"Age": 55, "Drug": 1}).iloc[0]
+        ours.append(not benefit.lower <= 0 <= benefit.upper)
+        welchs.append(stats.ttest_ind(data.y[:6], data.y[6:], equal_var=False).pvalue < 0.05)
+    assert sum(ours) <= sum(welchs) + 1

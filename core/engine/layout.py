@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, thinned
+from ..arrays import Array, Indices, thinned
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..outcomes.outcome import Outcome
@@ -24,6 +25,10 @@ MOST_PARAMETERS = 2500
 _MOST_PAIRS = 6
 _LAYOUT_ROWS = 20_000
 _MOST_INFLATION = 2
+_MOST_DOSES = 6
+_SMALL_ARM = 30
+_MOST_SHARE = 0.35
+"""Arms of about equal size leave their difference's interval right, whatever their spreads."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,18 @@ class Problem:
     sites: Sites | None = None
     shape: type[Shape] | None = None
     """In place of the one that the settings name."""
+
+    @cached_property
+    def small_arms(self) -> list[Indices]:
+        """If the outcome has a spread: the rows of each arm that is too small to show its own."""
+        if self.treatment is None or self.visits or not self.outcome.spread_exponent:
+            return []
+        given = self.x[self.treatment]
+        if not self.variables[self.treatment].levels and len(set(given[:100])) > _MOST_DOSES:
+            return []
+        arms, sizes = np.unique(given, return_counts=True)
+        is_small = (sizes > 2) & (sizes < min(_SMALL_ARM, _MOST_SHARE * len(given)))
+        return [np.flatnonzero(given == arm) for arm in arms[is_small]]
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -75,7 +92,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         sceptical_priors=outcome.sceptical_priors,
         site=site,
     )
-    pairs = _interacting_pairs(outcome, shape, layout_rows)
+    pairs = _interacting_pairs(outcome, shape, layout_rows, _may_interact(problem))
     formula = shape.formula(layout_rows.x, pairs)
     if problem.sites:
         formula = with_site_effects(formula, rows, problem.sites, problem.treatment, penalised)
@@ -120,12 +137,22 @@ def _model(outcome: Outcome, formula: Formula) -> Model:
     return model
 
 
-def _interacting_pairs(outcome: Outcome, shape: Shape, rows: Rows) -> list[Pair]:
+def _may_interact(problem: Problem) -> list[int]:
+    """With only one arm that is not small, the treatment's interactions would fit their scatter."""
+    barred = {problem.sites and problem.sites.row}
+    if problem.small_arms and len(set(problem.x[problem.treatment])) < len(problem.small_arms) + 2:
+        barred.add(problem.treatment)
+    return [
+        index
+        for index, variable in enumerate(problem.variables)
+        if len(variable.levels) <= MOST_INTERACTING_LEVELS and index not in barred
+    ]
+
+
+def _interacting_pairs(outcome: Outcome, shape: Shape, rows: Rows, usable: list[int]) -> list[Pair]:
     """All of a few pairs. Of many, those whose product best explains a linear model's errors."""
     if not shape.interacts:
         return []
-    usable = [i for i, levels in enumerate(shape.levels) if levels <= MOST_INTERACTING_LEVELS]
-    usable = [index for index in usable if index != shape.site]
     pairs = list(combinations(usable, 2))
     if len(pairs) <= _MOST_PAIRS:
         return pairs

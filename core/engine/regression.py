@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, joined
 from ..outcomes.outcome import Outcome, Restatement
 from ..parallel import serial_blas
 from ..progress import Progress, silent
@@ -20,6 +20,7 @@ from .newton import Status
 from .peak import Peak, find_peak
 from .scales import Evidence, contrast_root, integrate_scales
 from .sites import NewSites, Sites
+from .small_arms import small_arm_errors
 from .visits import Clustered, allow_for_visits
 
 
@@ -69,7 +70,7 @@ class Regression:
 
     def widened(self, columns: Array) -> Regression:
         """With more columns of the root."""
-        root = np.hstack([self.root, columns])
+        root = joined([self.root, columns], axis=1)
         return replace(self, root=root, sampling=self._sampling_with(columns))
 
     def corrected(self, change: Array) -> Regression:
@@ -103,6 +104,9 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
         if settings.method == "nuts" and regression.converged:
             sampling = nuts.sample(likelihood, peak, settings.seed, progress)
             regression = replace(regression, sampling=sampling)
+        if regression.bayesian and regression.converged:
+            errors = small_arm_errors(problem, likelihood.model, peak.gaussian)
+            regression = regression.widened(errors)
         if correction is not None:
             regression = regression.corrected(correction)
         if problem.sites:

@@ -167,6 +167,10 @@ def _misses_means(regression: Regression, problem: Problem) -> bool:
     """Among all patients, in an arm, or in the trend with a dose."""
     if not (regression.outcome.resists_strays and regression.status.converged):
         return False
+    # A tail is learned from all patients, and would cut a small arm's own scatter short.
+    ends = problem.y[0].argmin(), problem.y[0].argmax()
+    if any(np.isin(ends, rows).any() for rows in problem.small_arms):
+        return True
     rows = thinned(len(problem.weights), _MOST_CHECKED_ROWS)
     x, weights = problem.x[:, rows], problem.weights[rows]
     groups = [np.ones(len(weights))]
