@@ -2,7 +2,7 @@
 
 import click
 
-from . import accuracy, grades, interfaces, python, survival
+from . import accuracy, grades, interfaces, python, registries, survival
 from .measure import HEADER
 
 _RUNS = (
@@ -27,6 +27,9 @@ _RUNS = (
     grades.grades,
     grades.grade_interfaces,
     grades.grade_truths,
+    registries.registries,
+    registries.registry_interfaces,
+    registries.registry_truths,
 )
 PARTS = {run.__name__: run for run in _RUNS}
 
@@ -34,7 +37,7 @@ PARTS = {run.__name__: run for run in _RUNS}
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(parts: tuple[str, ...]) -> None:
-    """Run these parts, or all. It needs R with mgcv and survival, Chromium, and an idle machine."""
+    """Run these parts, or all. It needs R and its peers, Chromium, and an idle machine."""
     for name in parts or PARTS:
         click.echo(f"\n### {name.replace('_', ' ').capitalize()}\n\n{HEADER}")
         for row in PARTS[name]():
