@@ -121,7 +121,7 @@ def test_an_outcome_may_have_several_columns():
     data.loc[200] = 0.5, np.nan, 3
     comparison = core.compare(data, "Deaths", ["Dose"], family="binomial", method="mle", folds=3)
     fit = core.Fit.from_bytes(comparison.fit("linear").to_bytes())
-    assert fit.n == 200 and "1 lack 'Total'" in fit.notes[0]
+    assert fit.n == 200 and "1 lacks 'Total'" in fit.notes[0]
     np.testing.assert_allclose(
         fit.coefficients[["estimate", "se"]].T, [peer.params, peer.bse], 1e-5
     )

@@ -227,7 +227,7 @@ def test_patients_with_no_outcome_are_counted_by_arm_and_can_move_the_benefit():
     assert found.counted in fit.notes
     assert "300 of 1,000 patients with Arm Drug and 100 of 1,000" in found.counted
     worse_with_drug = 0.3 * (1 / 3 - 0.5) - 0.1 * (expit(np.log(0.25 * 2)) - 0.2)
-    benefits = found.benefits.iloc[:, 0] / 100
+    benefits = pd.concat([found.moderate, found.extreme]).iloc[:, 0] / 100
     assert benefits.iloc[0] == pytest.approx(0.3, abs=0.005)
     assert benefits["did worse with treatment, and better with the control"] == pytest.approx(
         0.3 + worse_with_drug, abs=0.005

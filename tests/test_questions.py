@@ -137,8 +137,8 @@ def test_a_file_is_said_back():
     cohort = core.read_cohort(CLINIC / "dose-999.xlsx", missing=999)
     assert said_back(cohort, propose_roles(cohort), True, True) == (
         "300 patients, one row each. Outcome: Responded, Yes in 154. Treatment: Dose (mg), 0 to "
-        "500 mg. Not randomised. Known before treatment: Age (years). 25 with no Dose (mg) will be "
-        "left out. 2 with a gap in what was known before will still be used."
+        "500 mg. Not randomised. Known before treatment: Age (years). Rows with no Dose (mg) will "
+        "be left out: 25. Rows with other gaps will still be used: 2."
     )
     cohort = core.read_cohort(CLINIC / "events-of-total.csv")
     roles = editing.with_role(cohort, propose_roles(cohort), "Total", "out_of")

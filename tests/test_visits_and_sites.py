@@ -72,7 +72,6 @@ def test_a_change_within_patients_is_not_taken_for_a_difference_between_them():
     rng = np.random.default_rng(0)
     year, patient = np.tile(np.arange(4), 200), np.repeat(np.arange(200), 4)
     data = pd.DataFrame({"id": patient, "Age": rng.uniform(30, 80, 200)[patient] + year})
-    data["Dose"] = year + rng.random(800)
     data["y"] = year + 3 * rng.normal(size=200)[patient] + 0.1 * rng.normal(size=800)
     assert abs(core.fit(data, "y", ["Age"], **NORMAL).coefficients.estimate["Age"]) < 0.04
 
@@ -118,7 +117,7 @@ def test_ids_that_start_again_are_told_apart_and_patients_who_move_are_not(resta
 def test_an_id_whose_rows_disagree_on_sex_is_asked_about():
     data = two_sites(restarts=False)
     data.loc[5, "Sex"] = {"F": "M", "M": "F"}[data.Sex[5]]
-    with pytest.raises(core.DataError, match=r"one ID.*'Sex', as rows 5, 6, 7 and 8.*id_within"):
+    with pytest.raises(core.DataError, match=r"one ID.*'Sex', as rows 5 and 6.*id_within"):
         core.fit(data, "y", ["Age"])
     assert core.fit(data, "y", ["Age"], id_within=False).source.patients == 60
     assert core.fit(data, "y", ["Age"], id_within=["Sex"]).source.patients == 61

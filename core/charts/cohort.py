@@ -180,7 +180,7 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     traces = []
     for style, (label, rows) in zip(_styles(len(groups)), groups, strict=True):
         known = rows & (codes >= 0)
-        tally = np.bincount(codes[known], cohort.weights[known], len(positions))
+        tally = np.bincount(codes[known], cohort.stands_for[known], len(positions))
         trace = theme.bars(positions, 100 * tally / (tally.sum() or 1), label, style)
         traces.append(trace | {"opacity": 1 if counted else 0.6})
     mode = "group" if counted else "overlay"

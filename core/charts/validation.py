@@ -27,7 +27,7 @@ def ranking(comparison: Comparison) -> Figure:
 def sites(results: pd.DataFrame, judged: Judged) -> Figure:
     """What happened less what was predicted, at the largest sites."""
     gaps = judged.scale * results[["gap", "gap_lower", "gap_upper"]].iloc[:MOST_SITES]
-    return models.forest(gaps, f"Observed less predicted{judged.scale_words}", 0)
+    return models.forest(gaps, f"Observed minus predicted{judged.scale_words}", 0)
 
 
 def roc(events: dict[str, Judged]) -> Figure:

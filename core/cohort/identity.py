@@ -60,13 +60,25 @@ def number_patients(frame: pd.DataFrame, patient_id: str, within: Sequence[str] 
 def restarting_site(
     frame: pd.DataFrame, patient_id: str | None, site: str | None
 ) -> tuple[str, ...]:
-    """The column in each of whose values the IDs start again, if there is one."""
+    """The column in each of whose values the IDs evidently start again, if there is one.
+
+    Where nothing shows whether they do, that is taken to be so only of a stated `site`.
+    """
+    verdicts = sites_sharing_ids(frame, patient_id, site)
+    return tuple(name for name, restarts in verdicts.items() if restarts or name == site)[:1]
+
+
+def sites_sharing_ids(
+    frame: pd.DataFrame, patient_id: str | None, site: str | None
+) -> dict[str, bool]:
+    """The columns of sites in which IDs may start again, and whether sex or age shows that."""
     if patient_id is None:
-        return ()
+        return {}
     names = [name for name in frame if name == site or (name != patient_id and names_a_site(name))]
     if not names or frame[patient_id].is_unique:
-        return ()
-    return tuple(name for name in names if _start_again(frame, patient_id, name))[:1]
+        return {}
+    verdicts = {name: _start_again(frame, patient_id, name) for name in names}
+    return {name: bool(verdict) for name, verdict in verdicts.items() if verdict is not False}
 
 
 def disagreeing(patients: Indices, column: pd.Series) -> np.ndarray:
@@ -78,8 +90,11 @@ def disagreeing(patients: Indices, column: pd.Series) -> np.ndarray:
     return np.bincount(patients, is_known & (codes != one_value[patients])) > 0
 
 
-def _start_again(frame: pd.DataFrame, patient_id: str, site: str) -> bool:
-    """Most IDs of the smaller sites are also another site's, and not as one patient who moved."""
+def _start_again(frame: pd.DataFrame, patient_id: str, site: str) -> bool | None:
+    """Most IDs of the smaller sites are also another site's, and not as one patient who moved.
+
+    None if no column can tell those two apart.
+    """
     traits = lasting_traits(list(frame))
     ages = [name for name in frame if names_an_age_in_years(name) and frame[name].dtype == float]
     known = frame[list(dict.fromkeys([patient_id, site, *traits, *ages]))]
@@ -95,4 +110,4 @@ def _start_again(frame: pd.DataFrame, patient_id: str, site: str) -> bool:
         for name in ages
     ]
     shares = [differs.mean() for differs in differences if len(differs)]
-    return not shares or max(shares) > 0.1
+    return bool(max(shares) > 0.1) if shares else None

@@ -112,7 +112,7 @@ class Cohort:
         return np.where(weights > 0, weights, np.nan)
 
     @property
-    def weights(self) -> Array:
+    def stands_for(self) -> Array:
         """What each row counts for in a share or an average."""
         return np.ones(len(self.frame)) if self.sampling is None else np.nan_to_num(self.sampling)
 

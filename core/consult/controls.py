@@ -10,7 +10,7 @@ from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
 from ..sentences.times import Clock
-from ..sentences.trust import about_sites, few_patients
+from ..sentences.trust import about_unknowns, few_patients
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -69,6 +69,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
     voice = fit.voice(state.focus)
     swept = swept_predictor(fit)
     mapped = next((index for index in sliding_predictors(fit) if index != swept), None)
+    has_gaps = any(measurement.is_predictor for measurement in fit.joint.measurements)
     mapped_variable = None if mapped is None else fit.variables[mapped]
     return asdict(voice.picture) | {
         "across": swept,
@@ -88,7 +89,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "marks": _MARKS,
         "caveats": [
             *few_patients(fit.source.patients),
-            *about_sites(fit.roles.site),
+            *about_unknowns(fit.roles.site is not None, has_gaps),
             *voice.caveats,
         ],
     }

@@ -19,7 +19,7 @@ from .likelihood import Likelihood
 from .model import Model, Rows
 from .peak import find_peak
 from .sites import Sites, with_site_effects
-from .visits import Visits
+from .visits.patients import Visits
 
 MOST_PARAMETERS = 2500
 _MOST_PAIRS = 6
@@ -50,6 +50,8 @@ class Problem:
     """If there are gaps, which `x` has filled in with one of these."""
     visits: Visits | None = None
     sites: Sites | None = None
+    is_weighted: bool = False
+    """Whether the weights hold unequal sampling weights."""
     shape: type[Shape] | None = None
     """In place of the one that the settings name."""
 

@@ -44,13 +44,16 @@ class Expansion:
             score=self.score - change,
         )
 
-    def plus(self, other: Expansion, times: float = 1.0) -> Expansion:
-        """With a multiple of another about the same θ added."""
+    def plus(self, other: Expansion) -> Expansion:
+        """With another about the same θ."""
+        information = self.information + other.information
         return Expansion(
-            theta=self.theta,
-            value=self.value + times * other.value,
-            score=self.score + times * other.score,
-            information=self.information + times * other.information,
+            self.theta, self.value + other.value, self.score + other.score, information
+        )
+
+    def times(self, factor: float) -> Expansion:
+        return Expansion(
+            self.theta, factor * self.value, factor * self.score, factor * self.information
         )
 
     @classmethod
@@ -103,13 +106,9 @@ class Likelihood:
         shares = [self._starts[first::count] for first in range(count)]
         return reduce(Expansion.plus, each(lambda starts: self._sum_over(starts, theta), shares))
 
-    def for_each_patient(self, expansion: Expansion) -> float:
+    def plain_value(self, expansion: Expansion) -> float:
         """The log-likelihood there, with each patient counted once."""
         return expansion.value
-
-    def log_densities(self, theta: Array) -> Array:
-        found = (self._derivatives(theta, chunk, design) for chunk, design in self.designs())
-        return np.concatenate([one.density.log_density for one in found])
 
     def row_scores(self, theta: Array) -> Array:
         """Each row's part of the score, by parameter and row."""

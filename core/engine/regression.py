@@ -1,8 +1,10 @@
 """One regression, fitted by maximum likelihood, Laplace's approximation or NUTS."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ..arrays import Array, joined
 from ..outcomes.outcome import Outcome, Restatement
@@ -10,7 +12,7 @@ from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..study.settings import Settings
 from . import maximum_likelihood, nuts, spread
-from .algebra import square_root
+from .algebra import inverse, square_root, without_downward_curvature
 from .drift import drift_p_values
 from .gaps.mixture import WithGaps
 from .layout import Problem, lay_out
@@ -18,10 +20,11 @@ from .likelihood import Likelihood
 from .model import Model, Rows
 from .newton import Status
 from .peak import Peak, find_peak
+from .sandwich import Equations
 from .scales import Evidence, contrast_root, integrate_scales
-from .sites import NewSites, Sites
+from .sites import NamedSites, Sites
 from .small_arms import small_arm_errors
-from .visits import Clustered, allow_for_visits
+from .visits.equations import solve_for_visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +113,18 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
         if correction is not None:
             regression = regression.corrected(correction)
         if problem.sites:
-            regression = _with_new_sites(regression, likelihood.rows, problem.sites)
+            regression = _with_named_sites(regression, likelihood.rows, problem.sites)
         return regression
 
 
-def _climbed(problem: Problem, settings: Settings) -> Clustered:
+class _Climbed(NamedTuple):
+    likelihood: Likelihood
+    peak: Peak
+    correction: Array | None = None
+    """To be added to the covariance of θ."""
+
+
+def _climbed(problem: Problem, settings: Settings) -> _Climbed:
     """First as if the rows were complete and each patient had one. Each stage starts the next."""
     likelihood = lay_out(problem, settings)
     if settings.method == "mle":
@@ -122,14 +132,39 @@ def _climbed(problem: Problem, settings: Settings) -> Clustered:
     peak = find_peak(likelihood, settings.seed)
     if settings.method == "mle":
         maximum_likelihood.check_finite(likelihood, peak, problem.variables)
+    with_gaps = None
     if problem.imputations and peak.status.converged:
-        likelihood = WithGaps(
+        with_gaps = WithGaps(
             likelihood.model, likelihood.rows, likelihood.penalised, problem.imputations
         )
-        peak = find_peak(likelihood, start=peak)
-    if problem.visits and peak.status.converged:
-        return allow_for_visits(likelihood, peak, problem.visits, problem.treatment)
-    return Clustered(likelihood, peak)
+        likelihood, peak = with_gaps, find_peak(with_gaps, start=peak)
+    if not (peak.status.converged and (with_gaps or problem.visits or problem.is_weighted)):
+        return _Climbed(likelihood, peak)
+
+    equations = Equations.of_rows(likelihood, peak)
+    if problem.visits:
+        equations = solve_for_visits(likelihood, peak, problem.visits, problem.treatment)
+    if problem.is_weighted and equations.peak.status.converged:
+        equations = equations.for_sampling_weights()
+    peak = equations.peak
+    if not peak.status.converged:
+        return _Climbed(equations.likelihood, peak)
+    corrections = []
+    if problem.is_weighted or equations.effects_may_differ:
+        corrections.append(equations.correction())
+    if with_gaps:
+        unearned = equations.likelihood.multiple * with_gaps.unearned(peak.expansion.theta)
+        unearned, _ = spread.set_apart(with_gaps.model, unearned, np.zeros(len(unearned)))
+        corrections.append(_with_less_information(peak, unearned))
+    return _Climbed(
+        equations.likelihood, peak, np.sum(corrections, axis=0) if corrections else None
+    )
+
+
+def _with_less_information(peak: Peak, unearned: Array) -> Array:
+    """What the covariance gains."""
+    information = without_downward_curvature(peak.expansion.information - unearned)
+    return inverse(information + np.diag(peak.prior_precision)) - peak.gaussian.covariance
 
 
 def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
@@ -148,7 +183,7 @@ def _at_peak(likelihood: Likelihood, peak: Peak) -> Regression:
         presence=(1.0,) * len(model.formula.terms),
         range_factor=spread.bessel_factor(model, patients, residual_freedom),
         rows=likelihood.row_count,
-        log_likelihood=likelihood.for_each_patient(peak.expansion) - change_of_units,
+        log_likelihood=likelihood.plain_value(peak.expansion) - change_of_units,
         degrees_of_freedom=peak.degrees_of_freedom,
         losses=tuple(-value / patients for value in peak.climb.log_likelihoods),
         status=peak.status,
@@ -193,24 +228,27 @@ def _leaves_the_valley(likelihood: Likelihood, peak: Peak, mean: Array) -> bool:
     return not likelihood.expand(mean).value > peak.expansion.moved(step).value - 2
 
 
-def _with_new_sites(regression: Regression, rows: Rows, sites: Sites) -> Regression:
-    model = regression.model
-    new = NewSites.added_to(model.formula, rows, sites)
-    places = np.array([span.start + model.formula.width for span in model.coefficient_spans])
-    columns = np.zeros((model.size + len(places), len(places)))
+def _with_named_sites(regression: Regression, rows: Rows, sites: Sites) -> Regression:
+    fitted = regression.model
+    named = NamedSites.of(fitted.formula, rows, sites)
+    model = replace(fitted, formula=named.formula)
+    spans = fitted.coefficient_spans
+    conversion = block_diag(*[named.conversion] * len(spans), np.eye(fitted.size - spans[-1].stop))
+    others = np.zeros((model.size, len(spans)))
     shrunken_by = regression.root if regression.bayesian else regression.root[:, :0]
-    for index, place in enumerate(places):
-        span = slice(place - len(new.departures), place)
-        columns[place + index, index] = new.deviation(regression.theta[span], shrunken_by[span])
-    terms = len(model.formula.linear_terms)
+    for index, span in enumerate(spans):
+        place = model.coefficient_spans[index].start + named.formula.width - 1
+        others[place, index] = named.deviation(regression.theta[span], shrunken_by[span])
+    root = conversion @ regression.root
     sampling = regression.sampling
-    longer = replace(
+    presence = regression.presence[: len(named.formula.linear_terms) - 1]
+    converted = replace(
         regression,
-        model=replace(model, formula=new.formula),
-        theta=np.insert(regression.theta, places, 0),
-        root=np.insert(regression.root, places, 0, axis=0),
-        contrast_root=np.insert(regression.contrast_root, places, 0, axis=0),
-        sampling=sampling and replace(sampling, draws=np.insert(sampling.draws, places, 0, axis=1)),
-        presence=(*regression.presence[:terms], 1.0, *regression.presence[terms:]),
+        model=model,
+        theta=conversion @ regression.theta,
+        root=square_root(root @ root.T),
+        contrast_root=conversion @ regression.contrast_root,
+        sampling=sampling and replace(sampling, draws=sampling.draws @ conversion.T),
+        presence=(*presence, *[1.0] * (len(named.formula.terms) - len(presence))),
     )
-    return longer.widened(columns)
+    return converted.widened(others)

@@ -24,7 +24,7 @@ class Mixtures(NamedTuple):
 
 
 class Quadratic(NamedTuple):
-    """The comparisons within patients, as in `visits.py`."""
+    """The comparisons within patients, as in `visits/within.py`."""
 
     centre: Any
     score: Any

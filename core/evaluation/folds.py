@@ -14,6 +14,7 @@ from ..outcomes.scoring.judged import Judged
 from ..posterior.fitting import fit_joint_model
 from ..posterior.joint_model import JointModel
 from ..progress import Progress, silent
+from ..study.gaps import patients_firsts
 from ..study.sample import Sample
 from ..study.settings import Settings
 
@@ -85,10 +86,14 @@ def assign_folds(sample: Sample, count: Folds = None, seed: int = 0) -> Indices:
 
 
 def _by_site(sample: Sample) -> Indices:
-    """A fold for each site. Very many are dealt out whole, in order of size."""
-    if sample.site is None:
+    """A fold for each site. Very many are dealt out whole, in order of size.
+
+    A patient who moved goes, with all their rows, with the site of their first.
+    """
+    if sample.sites is None:
         raise DataError("Leaving out a site at a time needs a site.", "Name its column with site=.")
-    _, sites, sizes = np.unique(sample.x[sample.site], return_inverse=True, return_counts=True)
+    firsts = patients_firsts(sample.sites[None].astype(float), sample.patient_numbers)[0]
+    _, sites, sizes = np.unique(firsts, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         raise DataError("There is only one site, so none can be left out.")
     return (np.argsort(np.argsort(-sizes, kind="stable")) % _MOST_SITE_FOLDS)[sites]

@@ -1,4 +1,4 @@
-"""How far the benefit would move, had the patients with no outcome done better or worse.
+"""How far the benefit would move, had those with no outcome done better or worse.
 
 The model takes them to have done as similar patients did. If they were δ above that, their arm's
 mean is higher by δ times their share of it, and the benefit moves by the difference between arms.
@@ -13,7 +13,7 @@ import pandas as pd
 from ..arrays import Array, thinned
 from ..posterior.fit import Fit
 from ..study.no_outcome import Arms
-from ..study.sample import Sample
+from ..study.sample import Sample, unrecorded
 
 _MOST_ROWS = 1000
 _ODDS = 2
@@ -24,86 +24,110 @@ type Shift = Callable[[Array], Array]
 @dataclass(frozen=True)
 class MissingOutcomes:
     counted: str
-    benefits: pd.DataFrame
-    """The average benefit as it is spoken, by supposition and by arm but the control."""
+    moderate: pd.DataFrame
+    """The average benefit as it is spoken, by supposition and by arm. The first is the model's."""
+    extreme: pd.DataFrame
+    """The same at the very worst and best, which only a chance has."""
     measure: str
-    explanation: str
 
     @property
     def sentences(self) -> list[str]:
-        """For each arm, over the moderate suppositions."""
+        unit = "" if self.extreme.empty else " in 100"
         sentences = []
-        for arm, benefits in self.benefits.iloc[:5].items():
-            expected, low, high = map(
-                self.spelled, (benefits.iloc[0], benefits.min(), benefits.max())
+        for arm, benefits in self.moderate.items():
+            sentence = (
+                f"On average over the cohort, {arm} makes a difference of "
+                f"{self._spelled(benefits.iloc[0])}{unit}. Had those with no outcome had "
+                f"{self._shift}, it would be {self._span(benefits)}"
             )
-            sentences.append(
-                f"For {arm}, the average difference is {expected}{self.measure}. Had those with "
-                f"no outcome done somewhat better or worse, it would lie between {low} and {high}."
-            )
+            if not self.extreme.empty:
+                sentence += f", and at the very extremes {self._span(self.extreme[arm])}"
+            sentences.append(f"{sentence}. The play of chance comes on top of that.")
         return sentences
-
-    def spelled(self, benefit: float) -> str:
-        largest = self.benefits.abs().max(axis=None)
-        decimals = 1 if self.measure else max(2 - int(np.floor(np.log10(largest or 1))), 0)
-        return f"{benefit:+,.{decimals}f}"
 
     @property
     def table(self) -> pd.DataFrame:
-        spelled = self.benefits.map(self.spelled).add_prefix(f"Difference{self.measure}: ")
-        return spelled.rename_axis("If those with no outcome").reset_index()
+        spelled = pd.concat([self.moderate, self.extreme]).map(self._spelled)
+        return (
+            spelled.add_prefix("Difference: ").rename_axis("If those with no outcome").reset_index()
+        )
+
+    @property
+    def explanation(self) -> str:
+        return (
+            f"The differences are in this: {self.measure}. The data cannot show how those with no "
+            f"outcome did, so the table supposes {self._shift}."
+        )
+
+    @property
+    def _shift(self) -> str:
+        if self.extreme.empty:
+            return "half a standard deviation more or less than similar patients"
+        return "twice or half the odds of similar patients"
+
+    def _span(self, benefits: pd.Series) -> str:
+        return f"{self._spelled(benefits.min())} to {self._spelled(benefits.max())}"
+
+    def _spelled(self, benefit: float) -> str:
+        largest = self.moderate.abs().max(axis=None)
+        decimals = max(2 - int(np.floor(np.log10(largest or 1))), 0) if self.extreme.empty else 1
+        return f"{benefit:+,.{decimals}f}"
 
 
 def missing_outcomes(fit: Fit, sample: Sample, focus: int) -> MissingOutcomes | None:
-    """None if there is no benefit to speak of, or everyone has an outcome."""
+    """None if there is no benefit to speak of, or every row has an outcome."""
     voice = fit.voice(focus)
-    cohort = sample.cohort
-    if fit.treatment is None or voice.relative or sample.size == len(cohort.frame):
+    if fit.treatment is None or voice.relative or sample.size == len(sample.cohort.frame):
         return None
-    has_outcome = ~np.isnan(sample.outcome.encode(cohort.frame)).any(axis=0)
-    arms = Arms.of(cohort, has_outcome, fit.treatment.variable)
+    arms = Arms.of(sample.cohort, sample.outcome, fit.treatment.variable)
     if not arms.is_unseen.any() or len(arms.names) < 2:
         return None
+    is_chance = voice.scale == 100
+    means = _shifted_means(fit, sample, arms, focus, _shifts(is_chance, sample.observed[focus]))
+    control = 0 if arms.is_split else int(np.abs(arms.treatments - fit.control).argmin())
+    others = [arm for arm in range(len(arms.names)) if arm != control]
 
-    def expected(among: np.ndarray, treatment: float | None = None) -> tuple[Array, Array]:
+    def benefits(suppositions: dict[str, tuple[str, str]]) -> pd.DataFrame:
+        rows = [
+            means[treated][others] - means[untreated][control]
+            for treated, untreated in suppositions.values()
+        ]
+        names = [f"{arms.names[arm]} against {arms.names[control]}" for arm in others]
+        return voice.scale * pd.DataFrame(rows, list(suppositions), names)
+
+    return MissingOutcomes(
+        counted=unrecorded(sample),
+        moderate=benefits(_moderate(voice.good, is_chance)),
+        extreme=benefits(_EXTREMES if is_chance else {}),
+        measure=voice.measure,
+    )
+
+
+def _shifted_means(
+    fit: Fit, sample: Sample, arms: Arms, focus: int, shifts: dict[str, Shift]
+) -> dict[str, Array]:
+    """For each shift: the cohort's mean under each arm's treatment, had its unseen been shifted."""
+
+    def expected(among: np.ndarray, treatment: float) -> tuple[Array, Array]:
         chosen = np.flatnonzero(among)
         chosen = chosen[thinned(len(chosen), _MOST_ROWS)]
-        x = _inputs(fit, cohort.frame.iloc[arms.rows[chosen]])
-        if treatment is not None:
-            x[fit.joint.treatment] = treatment
+        x = _inputs(fit, sample.cohort.frame.iloc[arms.rows[chosen]])
+        x[fit.joint.treatment] = treatment
         return fit.joint.answer(lambda said: said.fitted_value, x)[focus, :, 0], arms.weights[
             chosen
         ]
 
-    everyone = np.ones(len(arms.rows), bool)
-    under_each = (expected(everyone, given) for given in arms.treatments)
-    means = np.array([np.average(values, weights=weights) for values, weights in under_each])
-    is_chance = voice.scale == 100
-    shifts = _shifts(is_chance, sample.observed[focus])
-    moves = {name: np.zeros(len(means)) for name in shifts}
-    for arm in np.unique(arms.arms[arms.is_unseen]):
+    means = {name: np.zeros(len(arms.names)) for name in shifts}
+    for arm, treatment in enumerate(arms.treatments):
+        values, weights = expected(np.ones(len(arms.rows), bool), treatment)
+        for mean in means.values():
+            mean[arm] = np.average(values, weights=weights)
         members = arms.arms == arm
-        values, weights = expected(members & arms.is_unseen)
-        share = np.average(arms.is_unseen[members], weights=arms.weights[members])
-        for name, shift in shifts.items():
-            moves[name][arm] = share * np.average(shift(values) - values, weights=weights)
-
-    control = int(np.abs(arms.treatments - fit.control).argmin())
-    others = [arm for arm in range(len(means)) if arm != control]
-    benefits = {
-        words: voice.scale
-        * ((means + moves[treated])[others] - (means + moves[untreated])[control])
-        for words, (treated, untreated) in _suppositions(voice.good, is_chance).items()
-    }
-    names = [f"{arms.names[arm]} against {arms.names[control]}" for arm in others]
-    by = "twice or half the odds" if is_chance else "half a standard deviation more or less"
-    return MissingOutcomes(
-        counted=arms.sentence,
-        benefits=pd.DataFrame.from_dict(benefits, "index", columns=names),
-        measure=" in 100" if is_chance else "",
-        explanation=f"{voice.measure}: the difference, on average over the cohort. The data cannot "
-        f"show how those patients did. Each shift is to {by} than similar patients had.",
-    )
+        if share := np.average(arms.is_unseen[members], weights=arms.weights[members]):
+            values, weights = expected(members & arms.is_unseen, treatment)
+            for name, shift in shifts.items():
+                means[name][arm] += share * np.average(shift(values) - values, weights=weights)
+    return means
 
 
 def _inputs(fit: Fit, frame: pd.DataFrame) -> Array:
@@ -130,20 +154,23 @@ def _shifts(is_chance: bool, observed: Array) -> dict[str, Shift]:
     }
 
 
-def _suppositions(good: bool | None, is_chance: bool) -> dict[str, tuple[str, str]]:
-    """In words, with the shift under treatment and that under the control. The moderate first."""
-    up, down = {None: ("higher", "lower"), True: ("better", "worse"), False: ("worse", "better")}[
-        good
-    ]
-    verb = "were" if good is None else "did"
-    suppositions = {
+_EXTREMES = {
+    "all had it with treatment, and none with the control": ("all", "none"),
+    "all had it with the control, and none with treatment": ("none", "all"),
+}
+
+
+def _moderate(good: bool | None, is_chance: bool) -> dict[str, tuple[str, str]]:
+    """In words, with the shift under treatment and that under the control."""
+    verb, up, down = ("did", "better", "worse") if good else ("did", "worse", "better")
+    if good is None:
+        verb, up, down = (
+            ("had it", "more often", "less often") if is_chance else ("were", "higher", "lower")
+        )
+    return {
         "did as similar patients did": ("same", "same"),
         f"{verb} {up} in both groups": ("up", "up"),
         f"{verb} {down} in both groups": ("down", "down"),
         f"{verb} {up} with treatment, and {down} with the control": ("up", "down"),
         f"{verb} {down} with treatment, and {up} with the control": ("down", "up"),
     }
-    if is_chance:
-        suppositions["all had it with treatment, and none with the control"] = "all", "none"
-        suppositions["all had it with the control, and none with treatment"] = "none", "all"
-    return suppositions

@@ -14,9 +14,9 @@ def site_results(judged: Judged, sites: Array, names: list[str]) -> pd.DataFrame
     lines = {}
     sizes = np.bincount(sites.astype(np.intp), minlength=len(names))[: len(names)]
     for site in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]:
-        here = judged.take(sites == site)
-        figures = here.subgroup_figures(0)
-        gap = here.calibration_gap()
+        at_site = judged.take(sites == site)
+        figures = at_site.subgroup_figures(0)
+        gap = at_site.calibration_gap()
         ends = {"gap": gap.value, "gap_lower": gap.lower, "gap_upper": gap.upper}
         lines[names[site]] = {"rows": sizes[site]} | figures | ends
     return pd.DataFrame.from_dict(lines, "index").rename_axis("site")
@@ -25,9 +25,13 @@ def site_results(judged: Judged, sites: Array, names: list[str]) -> pd.DataFrame
 def sites_sentence(results: pd.DataFrame) -> str:
     if results.empty:
         return f"No site has {FEWEST_ROWS} rows, too few to judge any one."
-    higher, lower = (results.gap_lower > 0).sum(), (results.gap_upper < 0).sum()
+
+    def counted(stand_out: pd.Series) -> str:
+        count = int(stand_out.sum())
+        return f"{count:,} site{'s' * (count > 1)}" if count else "no site"
+
     return (
-        f"Of {len(results):,} sites with {FEWEST_ROWS} rows or more, the outcome was clearly "
-        f"higher than predicted at {higher:,}, and clearly lower at {lower:,}. By chance alone, "
-        "one site in twenty would stand out."
+        f"The outcome was clearly higher than predicted at {counted(results.gap_lower > 0)} and "
+        f"clearly lower at {counted(results.gap_upper < 0)}, out of {len(results):,} with "
+        f"{FEWEST_ROWS} rows or more. By chance alone, one in twenty would stand out."
     )

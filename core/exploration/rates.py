@@ -46,9 +46,9 @@ def by_band(cohort: Cohort, summary: Summary, columns: list[str]) -> pd.DataFram
     index = pd.Series(summary.values).groupby(keys, observed=False).size().index
     codes = np.array([key.codes for key in keys], np.intp)
     cells = np.ravel_multi_index(codes, [max(len(key.categories), 1) for key in keys], mode="clip")
-    is_known = (codes >= 0).all(axis=0) & ~np.isnan(summary.values) & (cohort.weights > 0)
+    is_known = (codes >= 0).all(axis=0) & ~np.isnan(summary.values) & (cohort.stands_for > 0)
     patient_numbers = cohort.patient_numbers()
-    all_weights = cohort.weights
+    all_weights = cohort.stands_for
     lines = []
     for cell in range(len(index)):
         rows = np.flatnonzero(is_known & (cells == cell))

@@ -62,7 +62,7 @@ def _column_lines(
         known = ~np.isnan(measured)
         unit = cohort.units.get(name, "")
         at_limits = {} if beyond is None else _mostly_limits(measured, beyond)
-        known &= cohort.weights > 0
+        known &= cohort.stands_for > 0
         weights = cohort.sampling
         spreads = [
             _quartiles(
@@ -91,7 +91,7 @@ def _tallies(
     cohort: Cohort, codes: np.ndarray, count: int, masks: list[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows and their weight, by code and mask. A code below 0 is left out."""
-    weights = cohort.weights
+    weights = cohort.stands_for
     chosen = [rows & (codes >= 0) for rows in masks]
     return (
         np.column_stack([np.bincount(codes[rows], minlength=count) for rows in chosen]),

@@ -11,6 +11,7 @@ from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
 from ..sentences.framing import amount
+from ..terms.terms import GroupEffect
 from .joint_model import JointModel
 
 
@@ -50,6 +51,9 @@ def effect(regression: Regression, change: Change, typical: Array, contrast: Arr
     if change.predictor is None:
         offset, signs = scaling.origin, np.array([1.0, 0.0])
     design = model.formula.design(change.patients(typical))
+    for term, span in zip(model.formula.terms, model.formula.spans, strict=True):
+        if isinstance(term, GroupEffect):
+            design[span] = 0  # The average site.
     weights = scaling.width * contrast
 
     def value(theta: Array) -> float:

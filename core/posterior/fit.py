@@ -309,7 +309,9 @@ class Fit:
     # Patients as arrays
 
     def read(self, new_patients: NewPatients) -> Patients:
-        return read_patients(new_patients, self.variables, self.required)
+        return read_patients(
+            new_patients, self.variables, self.required, len(self.roles.predictors)
+        )
 
     @property
     def required(self) -> list[Variable]:

@@ -16,7 +16,7 @@ from ..engine.regression import Regression, regress
 from ..progress import Progress, silent
 from ..study.gaps import lacking
 from ..study.roles import Design
-from ..study.sample import Sample, prepare_harm
+from ..study.sample import Sample, prepare_harm, unrecorded
 from ..study.settings import Settings
 from ..study.study import Study
 from .fit import Fit, Provenance
@@ -122,9 +122,11 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         times=sample.times,
     )
     harm = None
+    notes = [*sample.notes, *_notes(sample, settings, support, joint)]
     if sample.roles.harm:
-        by_default = replace(settings, model="auto", method="laplace")
-        harm = fit_sample(prepare_harm(sample, sample.roles.harm), by_default)
+        of_harm = prepare_harm(sample, sample.roles.harm)
+        harm = fit_sample(of_harm, replace(settings, model="auto", method="laplace"))
+        notes += filter(None, [unrecorded(of_harm)])
     return Fit(
         roles=sample.roles,
         settings=settings,
@@ -132,7 +134,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         joint=joint,
         support=support,
         source=_provenance(sample),
-        notes=(*sample.notes, *_notes(sample, settings, support, joint)),
+        notes=tuple(notes),
         harm=harm,
     )
 
@@ -210,8 +212,8 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     gaps = np.isnan(sample.x)
     if gaps.any():
         notes.append(
-            f"{gaps.any(axis=0).sum():,} of {sample.size:,} rows have gaps, and are used with what "
-            f"they have: {lacking(gaps, sample.roles.inputs)}."
+            f"Rows with gaps are still used, {gaps.any(axis=0).sum():,} of {sample.size:,}: "
+            f"{lacking(gaps, sample.roles.inputs)}."
         )
     return notes
 

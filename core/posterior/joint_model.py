@@ -18,7 +18,7 @@ from ..outcomes.outcome import About, Restatement
 from ..parallel import each
 from .grids import make_grid
 from .measurements import Measurement
-from .particles import fill_in, most_particles
+from .particles import are_all_drawn, fill_in, most_particles
 from .prediction import Prediction
 
 _MOST_CELLS = 4096
@@ -79,7 +79,7 @@ class JointModel:
     def predict(
         self, x: Array, tried: Array | None = None, has_control: bool = False
     ) -> Prediction:
-        """For a few patients who all lack the same measurements."""
+        """For a few patients of one of the `_batches`."""
         particles = fill_in(self.measurements, x)
         grid = make_grid(self.regression.model, particles.values, self.treatment, tried)
         for_ranges = None
@@ -107,15 +107,17 @@ class JointModel:
         return np.vstack([x, regression.outcome.simulate(eta, rng)])
 
     def _batches(self, x: Array, treatments: int) -> list[Indices]:
-        """Patients who lack the same measurements go together."""
+        """Patients who lack the same measurements go together, and so do those who lack many."""
         unknown = np.isnan(x[[measurement.row for measurement in self.measurements]])
         patterns = np.zeros(x.shape[1], np.intp)
         for row in unknown:
             patterns = pd.factorize(2 * patterns + row)[0]
+        patterns[are_all_drawn(self.measurements, x)] = -1
         batches = []
         for pattern in np.unique(patterns) if self.measurements else [0]:
             patients = np.flatnonzero(patterns == pattern)
             particles = max(treatments, 8) * most_particles(unknown[:, patients[0]])
+            particles *= 1 + len(self.measurements) // 16
             size = min(_MOST_CELLS // treatments, _MOST_PARTICLES // particles)
             size = max(size // self.regression.outcome.cost, 1)
             batches += np.array_split(patients, -(-len(patients) // size))

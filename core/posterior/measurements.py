@@ -22,6 +22,7 @@ class Measurement:
     row: int
     inputs: tuple[int, ...]
     regression: Regression
+    is_predictor: bool = False
 
 
 def regress_measurement(problem: Problem, settings: Settings) -> Regression:

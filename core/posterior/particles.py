@@ -62,14 +62,24 @@ def most_particles(unknown: np.ndarray) -> int:
     return _LATTICE_POINTS * _MOST_LISTED if unknown.any() else 1
 
 
+def are_all_drawn(measurements: Sequence[Measurement], x: Array) -> np.ndarray:
+    """For each patient, whether no category is listed: they lack a predictor, and something more.
+
+    Such patients may each lack other things, and can still be worked out together.
+    """
+    unknown = np.isnan(x[[measurement.row for measurement in measurements]])
+    are_predictors = np.array([measurement.is_predictor for measurement in measurements], bool)
+    return unknown[are_predictors].any(axis=0) & (unknown.sum(axis=0) > 1)
+
+
 def fill_in(measurements: Sequence[Measurement], x: Array) -> Particles:
-    """For patients who all lack the same measurements."""
-    cloud = _Cloud(x, len(measurements))
+    """For patients who all lack the same measurements, or for whom all are drawn."""
+    cloud = _Cloud(x, len(measurements), lists=not are_all_drawn(measurements, x).any())
     scores = []
     for measurement in measurements:
-        is_unknown = np.isnan(x[measurement.row, 0])
+        is_unknown = np.isnan(x[measurement.row])
         # A known one can tell the particles apart only if it rests on something unknown.
-        if is_unknown or np.isnan(x[list(measurement.inputs), 0]).any():
+        if is_unknown.any() or np.isnan(x[list(measurement.inputs)]).any():
             scores.append(cloud.add(measurement, is_unknown))
     weights = softmax(cloud.log_weights, axis=1) if scores else np.ones_like(cloud.log_weights)
     return Particles(cloud.values, weights, scores)
@@ -78,20 +88,24 @@ def fill_in(measurements: Sequence[Measurement], x: Array) -> Particles:
 class _Cloud:
     """The particles so far. A particle's copies always lie next to each other."""
 
-    def __init__(self, x: Array, measurements: int) -> None:
+    def __init__(self, x: Array, measurements: int, lists: bool) -> None:
         self.values = x[:, :, None]
         self.log_weights = np.zeros((x.shape[1], 1))
         self.combinations_listed = 1
-        self.numbers_drawn = 0
+        self.most_listed = _MOST_LISTED if lists else 0
+        self.numbers_drawn = np.zeros(x.shape[1], np.intp)
+        """For each patient."""
         self.lattice = _lattice(measurements)
         self.lattice_points = np.zeros(1, np.intp)
         """Each particle's point of the lattice."""
+        if not lists:
+            self._spread_over_lattice(np.zeros(0))
 
     @property
     def count(self) -> int:
         return self.values.shape[2]
 
-    def add(self, measurement: Measurement, is_unknown: bool) -> _MeasurementScore:
+    def add(self, measurement: Measurement, is_unknown: np.ndarray) -> _MeasurementScore:
         regression = measurement.regression
         model = regression.model
         outcome = regression.outcome
@@ -100,16 +114,18 @@ class _Cloud:
         eta, jacobians = model.linearised(regression.theta, design)
 
         levels = outcome.possible_values
-        is_drawn = is_unknown and not 0 < self.combinations_listed * levels <= _MOST_LISTED
-        if is_drawn:
-            eta = self._draw(measurement, eta)
-        elif is_unknown:
+        is_listed = 0 < self.combinations_listed * levels <= self.most_listed
+        is_drawn = is_unknown & (not is_listed)
+        if is_drawn.any():
+            eta = self._draw(measurement, eta, is_drawn)
+        elif is_unknown.any():
             eta = self._list(measurement, levels, eta)
 
         y = outcome.nearest_possible(outcome.to_model(self.values[measurement.row].reshape(1, -1)))
         density = outcome.derivatives(eta, y)
-        if not is_drawn:
-            self.log_weights += density.log_density.reshape(self.log_weights.shape)
+        self.log_weights[~is_drawn] += density.log_density.reshape(self.log_weights.shape)[
+            ~is_drawn
+        ]
         return _MeasurementScore(
             in_eta=density.gradient.reshape(-1, *self.log_weights.shape),
             jacobians=jacobians,
@@ -123,16 +139,22 @@ class _Cloud:
         self.combinations_listed *= levels
         return eta
 
-    def _draw(self, measurement: Measurement, eta: Array) -> Array:
+    def _draw(self, measurement: Measurement, eta: Array, patients: np.ndarray) -> Array:
         """The first draw makes a copy for each lattice point. Each later one takes a coordinate."""
-        if self.numbers_drawn == 0:
-            eta = self._copy(_LATTICE_POINTS, eta)
-            self.lattice_points = np.arange(self.count) % _LATTICE_POINTS
-        levels = self.lattice[self.numbers_drawn, self.lattice_points]
+        if self.count < _LATTICE_POINTS:
+            eta = self._spread_over_lattice(eta)
+        levels = self.lattice[self.numbers_drawn[patients, None], self.lattice_points]
         outcome = measurement.regression.outcome
-        drawn = outcome.quantile(eta, np.tile(levels, len(self.log_weights)))
-        self.values[measurement.row] = outcome.scaling.to_user(drawn).reshape(-1, self.count)
-        self.numbers_drawn += 1
+        drawn = outcome.quantile(eta[:, np.repeat(patients, self.count)], levels.ravel())
+        self.values[measurement.row, patients] = outcome.scaling.to_user(drawn).reshape(
+            levels.shape
+        )
+        self.numbers_drawn += patients
+        return eta
+
+    def _spread_over_lattice(self, eta: Array) -> Array:
+        eta = self._copy(_LATTICE_POINTS, eta)
+        self.lattice_points = np.arange(self.count) % _LATTICE_POINTS
         return eta
 
     def _copy(self, copies: int, eta: Array) -> Array:

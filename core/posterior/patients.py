@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from ..arrays import Array
 from ..cohort.name_hints import names_an_age
-from ..cohort.names import label, match_column, quoted
+from ..cohort.names import fold, label, match_column, quoted
 from ..cohort.numbers import Readings, without_unit
 from ..cohort.question import Answer, Question
 from ..cohort.reader import as_cohort
@@ -42,8 +43,9 @@ class Patients:
 
 
 def read_patients(
-    new: NewPatients, variables: Sequence[Variable], required: Collection[Variable]
+    new: NewPatients, variables: Sequence[Variable], required: Collection[Variable], predictors: int
 ) -> Patients:
+    """A predictor that may be unknown is still refused if a column looks like a slip for it."""
     table = as_table(new)
     columns = column_names(table)
     names = [find_variable(variable, columns) for variable in variables]
@@ -51,6 +53,13 @@ def read_patients(
         raise DataError(
             f"The model needs {quoted(absent)}, which these patients lack. Add the column."
         )
+    unread = {fold(column): column for column in columns if column not in names}
+    for variable, name in zip(variables[:predictors], names, strict=False):
+        if name is None and (near := get_close_matches(fold(variable.name), unread, 1, 0.85)):
+            raise DataError(
+                f"These patients have '{unread[near[0]]}', and the model's is '{variable.name}'. "
+                f"Rename it; or, if it is not known, add '{variable.name}' and leave it empty."
+            )
     cohort = as_cohort(table, filter(None, names))
     x = np.full((len(variables), len(cohort.frame)), np.nan)
     problems: dict[int, str] = {}

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Array, thinned
+from ..cohort.variable import Variable
 from ..engine.gaps.imputing import impute
 from ..engine.layout import Problem
 from ..engine.model import Rows
 from ..engine.sites import Sites
-from ..engine.visits import Visits
+from ..engine.visits.patients import Visits
 from ..errors import DataError
 from ..outcomes.choosing import measurement_outcome
-from ..study.gaps import are_lasting, check_known
+from ..study.gaps import are_lasting, check_known, patients_firsts
 from ..study.imbalance import association, imbalanced_inputs
 from ..study.sample import Sample
 from ..study.settings import Settings
@@ -29,19 +29,24 @@ _MOST_ROWS = 20_000
 def outcome_problem(sample: Sample, seed: int) -> Problem:
     """Its `x` has no gaps: each holds the first of its imputations."""
     outcome = sample.outcome.scaled_for(sample.y)
-    x = sample.x
+    x, variables, sites = _with_every_site(sample)
     imputations = None
     if sample.unknowable and np.isnan(x).any():
         check_known(x, sample.roles.inputs, fewest=2)
-        columns = [row for row in range(len(x)) if row != sample.site]
-        rows = Rows(x, sample.y, sample.weights)
-        imputations = impute(outcome, sample.variables, rows, columns, seed)
+        imputations = impute(
+            variables,
+            x,
+            clues=outcome.clues(sample.y).astype(float),
+            weights=sample.weights,
+            patients=sample.patient_numbers,
+            site=sample.site,
+            seed=seed,
+        )
         x = x.copy()
         x[:, imputations.rows] = imputations.x[:, :, 0]
-    is_randomised = sample.roles.design == "randomised"
     return Problem(
         outcome=outcome,
-        variables=sample.variables,
+        variables=variables,
         x=x,
         y=sample.y,
         weights=sample.weights,
@@ -52,8 +57,22 @@ def outcome_problem(sample: Sample, seed: int) -> Problem:
         redundant=bool(sample.roles.optional),
         imputations=imputations,
         visits=_visits(sample, x),
-        sites=None if sample.site is None else Sites(sample.site, confound=not is_randomised),
+        sites=sites,
+        is_weighted=sample.sampling is not None and bool(np.ptp(sample.sampling)),
     )
+
+
+def _with_every_site(sample: Sample) -> tuple[Array, list[Variable], Sites | None]:
+    """With those that are too small to name told apart."""
+    variables, site = list(sample.variables), sample.site
+    if site is None or sample.sites is None:
+        return sample.x, variables, None
+    x = sample.x.copy()
+    x[site] = sample.sites
+    levels = variables[site].levels
+    unnamed = ("",) * (sample.sites.max() + 1 - len(levels))
+    variables[site] = replace(variables[site], levels=(*levels, *unnamed))
+    return x, variables, Sites(site, len(levels) - 1, confound=sample.roles.design != "randomised")
 
 
 def _visits(sample: Sample, filled: Array) -> Visits | None:
@@ -64,7 +83,7 @@ def _visits(sample: Sample, filled: Array) -> Visits | None:
     lasting = np.flatnonzero(gaps.any(axis=1))
     if len(lasting):
         lasting = lasting[are_lasting(sample.x[lasting], patients)]
-        firsts = pd.DataFrame(filled[lasting].T).groupby(patients).transform("first").to_numpy().T
+        firsts = patients_firsts(filled[lasting], patients)
         filled = filled.copy()
         filled[lasting] = np.where(gaps[lasting], firsts, filled[lasting])
     comparable = ~np.delete(gaps, lasting, axis=0).any(axis=0)
@@ -101,7 +120,9 @@ def _for_predictor(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> M
     if len(inputs) > _MOST_INPUTS:
         inputs = sorted(sorted(inputs, key=strength)[-_MOST_INPUTS:])
     problem = replace(_measurement_problem(sample, rows, row, inputs), shape=Lean)
-    return Measurement(row, tuple(inputs), regress_measurement(problem, Settings()))
+    return Measurement(
+        row, tuple(inputs), regress_measurement(problem, Settings()), is_predictor=True
+    )
 
 
 def _measurement_problem(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> Problem:

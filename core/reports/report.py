@@ -131,7 +131,7 @@ def _sites(
 ) -> dict[str, Any] | None:
     """Only of sites with so many events, and so many without, that no patient stands out."""
     sample, key = analysis.sample, analysis.chosen
-    if sample.site is None or np.ptp(sample.x[sample.site]) == 0:
+    if sample.sites is None or np.ptp(sample.sites) == 0:
         return None
     left_out = analysis.compare(comparison.settings, [key], "site", progress)
     if key not in left_out.judged:

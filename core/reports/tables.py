@@ -53,10 +53,13 @@ def folds_sentence(comparison: Comparison) -> str:
     count = comparison.fold_count
     if not comparison.is_by_site:
         return f"{count}-fold stratified cross-validation."
-    sample = comparison.sample
-    is_each = count == len(np.unique(sample.x[sample.site]))
-    how = "one site at a time" if is_each else f"each of {count} groups of whole sites"
-    return f"The model was fitted again without {how}, and tested on the patients left out."
+    sites = comparison.sample.sites
+    if sites is not None and count < len(np.unique(sites)):
+        return (
+            f"The sites were dealt into {count} groups. Each group's patients were predicted by a "
+            "model that was fitted without those sites."
+        )
+    return "Each site's patients were predicted by a model that was fitted without that site."
 
 
 def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> pd.DataFrame:
@@ -66,8 +69,17 @@ def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> p
     )
 
 
-def site_results(results: pd.DataFrame) -> pd.DataFrame:
-    return numeric(results.drop(columns=["gap", "gap_lower", "gap_upper"]).reset_index())
+def site_results(results: pd.DataFrame, judged: Judged) -> pd.DataFrame:
+    """On the chart's scale, and with its gap in place of a bias that runs the other way."""
+    scaled = judged.scale * results[["observed", "predicted", "gap", "gap_lower", "gap_upper"]]
+    table = {
+        "Rows": results.rows,
+        f"Observed{judged.scale_words}": scaled.observed.map(number),
+        f"Predicted{judged.scale_words}": scaled.predicted.map(number),
+        "Observed minus predicted": [interval(*row) for row in scaled.iloc[:, 2:].to_numpy()],
+    }
+    others = results.drop(columns=[*scaled, "rows", "bias"], errors="ignore")
+    return pd.concat([pd.DataFrame(table), numeric(others)], axis=1).reset_index(names="Site")
 
 
 def model_name(fit: Fit) -> str:

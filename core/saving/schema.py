@@ -160,6 +160,7 @@ class Measurement(Struct):
     row: int
     inputs: tuple[int, ...]
     regression: Regression
+    is_predictor: bool = False
 
 
 class JointModel(Struct):

@@ -22,9 +22,13 @@ def few_patients(count: int) -> list[str]:
     return [sentence] if count < _FEW_PATIENTS else []
 
 
-def about_sites(site: str | None) -> list[str]:
-    sentence = "For “Another site”, the number is an average over sites, and so is less sure."
-    return [sentence] if site else []
+def about_unknowns(has_site: bool, has_gaps: bool) -> list[str]:
+    sentences = {
+        "For “Another site”, the number is an average over sites, and so is less sure.": has_site,
+        "Where something is marked as not known, the number is an average over what it could be. "
+        "Knowing it may change the answer by more than the interval shows.": has_gaps,
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
 
 
 def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
+from ..cohort.names import quoted
 from ..errors import DataError
 from ..outcomes.outcome import FEWEST_EVENTS
 
@@ -27,7 +28,9 @@ def rows_with(gaps: np.ndarray, names: Sequence[str]) -> tuple[Indices, list[str
 
 def lacking(gaps: np.ndarray, names: Sequence[str]) -> str:
     counts = zip(names, gaps.sum(axis=1), strict=True)
-    return ", ".join(f"{count:,} lack '{name}'" for name, count in counts if count)
+    return ", ".join(
+        f"{count:,} {'lack' if count > 1 else 'lacks'} '{name}'" for name, count in counts if count
+    )
 
 
 def check_known(x: Array, names: Sequence[str], fewest: int = 2 * FEWEST_EVENTS) -> None:
@@ -35,7 +38,7 @@ def check_known(x: Array, names: Sequence[str], fewest: int = 2 * FEWEST_EVENTS)
     for name, known in zip(names, (~np.isnan(x)).sum(axis=1), strict=True):
         if known < min(fewest, x.shape[1] / 2):
             raise DataError(
-                f"Only {known} rows have '{name}', too few to learn from. Leave it out."
+                f"'{name}' is known in only {known} of the rows, too few to learn from."
             )
 
 
@@ -53,13 +56,27 @@ def with_constants_filled(x: Array) -> Array:
     return np.where((lowest == highest)[:, None], lowest[:, None], x)
 
 
-def carried_over(x: Array, patients: Indices | None) -> Array:
-    """With each gap in a lasting column filled from that patient's other rows, if any has it."""
+def patients_firsts(x: Array, patients: Indices) -> Array:
+    """In each row's place, the first value that its patient has."""
+    return pd.DataFrame(x.T).groupby(patients).transform("first").to_numpy().T
+
+
+def carried_over(
+    x: Array, patients: Indices | None, names: Sequence[str], treatment: str | None
+) -> tuple[Array, list[str]]:
+    """With each gap in a lasting column filled from that patient's other rows, and a note.
+
+    A treatment is carried only forward, since an earlier row may be from before it.
+    """
+    if patients is None:
+        return x, []
     columns = np.flatnonzero(np.isnan(x).any(axis=1))
-    if patients is None or not len(columns):
-        return x
-    columns = columns[are_lasting(x[columns], patients)]
-    firsts = pd.DataFrame(x[columns].T).groupby(patients).transform("first").to_numpy().T
-    x = x.copy()
-    x[columns] = np.where(np.isnan(x[columns]), firsts, x[columns])
-    return x
+    filled = x.copy()
+    for column in columns[are_lasting(x[columns], patients)]:
+        known = patients_firsts(x[[column]], patients)[0]
+        if names[column] == treatment:
+            known = pd.Series(x[column]).groupby(patients).ffill().to_numpy()
+        filled[column] = np.where(np.isnan(x[column]), known, x[column])
+    changed = np.compress((np.isnan(x) & ~np.isnan(filled)).any(axis=1), names).tolist()
+    note = f"A gap in {quoted(changed, 'or')} takes the value on that patient's other rows."
+    return filled, [note] if changed else []

@@ -1,4 +1,4 @@
-"""The patients whose outcome was never recorded, by arm."""
+"""The patients, or the visits, whose outcome was never recorded, by arm."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,7 +9,9 @@ from ..arrays import Array, Indices, row_weights
 from ..cohort.names import listed
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..outcomes.outcome import Outcome
 from ..sentences.framing import amount
+from .gaps import carried_over
 
 _MOST_DOSES = 4
 _LEAST_AT_LOWEST = 0.1
@@ -17,7 +19,7 @@ _LEAST_AT_LOWEST = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Arms:
-    """The rows with a treatment, but for any that a patient with some outcome has none on."""
+    """The rows that have a treatment."""
 
     rows: Indices
     """In the cohort."""
@@ -27,44 +29,45 @@ class Arms:
     names: list[str]
     treatments: Array
     """For each arm, its value; or the mean of its doses."""
-    counts: list[tuple[int, int]]
-    """For each arm, its patients with no outcome, and all its patients."""
+    is_split: bool
+    """Whether the arms are many doses, split in two."""
+    outcome: str
+    counted: str
+    """What a row is."""
 
     @classmethod
-    def of(cls, cohort: Cohort, has_outcome: np.ndarray, treatment: Variable) -> Self:
-        given = treatment.encode(cohort.frame[treatment.name])
+    def of(cls, cohort: Cohort, outcome: Outcome, treatment: Variable) -> Self:
         patients = cohort.patient_numbers()
-        patients = np.arange(len(given)) if patients is None else patients
-        is_unseen = (np.bincount(patients, has_outcome) == 0)[patients]
-        sampling = cohort.sampling
-        is_kept = (has_outcome | is_unseen) & ~np.isnan(
-            given + (0 if sampling is None else sampling)
-        )
-        rows = np.flatnonzero(is_kept)
-        given, patients, is_unseen = given[rows], patients[rows], is_unseen[rows]
+        given = treatment.encode(cohort.frame[treatment.name])
+        given = carried_over(given[None], patients, [treatment.name], treatment.name)[0][0]
+        rows = np.flatnonzero(~np.isnan(given) & (cohort.stands_for > 0))
+        given = given[rows]
         arms, names = _arms(treatment, given)
-        members = [arms == arm for arm in range(len(names))]
         return cls(
             rows=rows,
-            weights=row_weights(patients, None if sampling is None else sampling[rows], len(rows)),
-            is_unseen=is_unseen,
+            weights=row_weights(cohort.patient_numbers(rows), cohort.stands_for[rows], len(rows)),
+            is_unseen=np.isnan(outcome.encode(cohort.frame)).any(axis=0)[rows],
             arms=arms,
             names=names,
-            treatments=np.array([given[these].mean() for these in members]),
-            counts=[
-                (len(np.unique(patients[these & is_unseen])), len(np.unique(patients[these])))
-                for these in members
-            ],
+            treatments=np.bincount(arms, given) / np.bincount(arms),
+            is_split=len(names) < len(np.unique(given)),
+            outcome=outcome.variable.title,
+            counted="patients" if patients is None else "visits",
         )
 
     @property
     def sentence(self) -> str:
-        """Empty if everyone has an outcome."""
+        """Empty if every row has an outcome."""
+        counts = zip(np.bincount(self.arms, self.is_unseen), np.bincount(self.arms), strict=True)
         parts = [
-            f"{unseen:,} of {total:,} patients with {name}"
-            for name, (unseen, total) in zip(self.names, self.counts, strict=True)
+            f"{unseen:,.0f} of {total:,} {self.counted} with {name}"
+            for name, (unseen, total) in zip(self.names, counts, strict=True)
         ]
-        return f"No outcome was recorded for {listed(parts)}." if self.is_unseen.any() else ""
+        return (
+            f"'{self.outcome}' was not recorded for {listed(parts)}."
+            if self.is_unseen.any()
+            else ""
+        )
 
 
 def _arms(treatment: Variable, given: Array) -> tuple[Indices, list[str]]:

@@ -16,7 +16,8 @@ from ..cohort.table import Cohort
 from ..outcomes.survival.status import Coding
 from . import role_names
 from .follow_up import candidates, event_dates
-from .roles import MOST_SITES, Roles
+from .roles import Roles
+from .sites import MOST_SITES
 
 IHH_ROLES = Roles(
     "Control-After",

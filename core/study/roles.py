@@ -33,7 +33,6 @@ _MAY_BE_RULED_OUT = (
     "order",
     "exposure",
 )
-MOST_SITES = 1000
 TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
 
 
@@ -175,7 +174,7 @@ class Roles:
         optional = several(self.optional)
         if treatment is not None and treatment not in predictors:
             predictors.append(treatment)
-        site = one(self.site)
+        site = one(self.site or None)
         if site is not None and site not in predictors:
             predictors.append(site)
         if baseline is not None and baseline not in predictors + optional:
@@ -188,6 +187,10 @@ class Roles:
         if not self.has_settled("treatment"):
             treatment = evident_treatment(name for name in predictors if name != site)
         _check_one_role_each(list(filter(None, [site, treatment])))
+        if self.id_within is True:
+            raise DataError(
+                "id_within must name the columns that tell patients apart, or be False."
+            )
         if self.id_within and about_rows["patient_id"] in (None, *several(self.id_within)):
             raise DataError("id_within needs the patient's ID, in another column.")
         _check_one_role_each([*used, *filter(None, about_rows.values())])

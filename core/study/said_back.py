@@ -99,9 +99,9 @@ def _gaps(table: Cohort, roles: Roles, others: list[str]) -> list[str]:
     sentences = []
     if is_left_out.any():
         lacked = listed([table.title(name) for name in required if gaps[name].any()], "or")
-        sentences.append(f"{is_left_out.sum():,} with no {lacked} will be left out")
+        sentences.append(f"Rows with no {lacked} will be left out: {is_left_out.sum():,}")
     if kept := (table.frame[others].isna().any(axis=1) & ~is_left_out).sum():
-        sentences.append(f"{kept:,} with a gap in what was known before will still be used")
+        sentences.append(f"Rows with other gaps will still be used: {kept:,}")
     return sentences
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Array, Indices, independent_rng, row_weights
 from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_no_harm
-from ..cohort.names import find_column, label, natural_order, quoted
+from ..cohort.names import find_column, label, quoted
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -22,9 +22,8 @@ from .gaps import carried_over, check_known, rows_with, with_constants_filled
 from .horizon import check_events_by, settled_horizon
 from .no_outcome import Arms
 from .questions import check_settled
-from .roles import MOST_SITES, Roles
-
-ANOTHER_SITE = "Another site"
+from .roles import Roles
+from .sites import site_variable, with_small_sites_last
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +48,8 @@ class Sample:
     notes: tuple[str, ...]
     unknowable: tuple[int, ...] = ()
     """The rows of `x` that a new patient may lack: predictors with gaps, then measurements."""
+    sites: Indices | None = None
+    """Each row's site. One that is too small to name has a number here beyond those in `x`."""
 
     @property
     def size(self) -> int:
@@ -109,6 +110,7 @@ class Sample:
             y=self.y[:, rows],
             rows=self.rows[rows],
             patients=None if self.patients is None else self.patients[rows],
+            sites=None if self.sites is None else self.sites[rows],
             sampling=None if self.sampling is None else self.sampling[rows],
         )
 
@@ -157,20 +159,38 @@ def _select(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
     outcome = choice.kind.read(cohort, roles.outcome_request)
     cohort = cohort.in_order(outcome.name, outcome.tabulated().classes)
     roles = _with_measurements_in_order(cohort, roles)
+    sample = _with_sites(_usable_rows(cohort, roles, outcome, keeps_gaps))
+    outcome.check_enough(sample.y, sample.patients)
+    if roles.design == "case-control" and not outcome.suits_case_control:
+        raise DataError(
+            f"Patients who were picked by their outcome say nothing of “{outcome.label}”. "
+            "Model it as classes, or as a yes or a no."
+        )
+    treatment = None if sample.treatment is None else sample.variables[sample.treatment]
+    if roles.time:
+        outcome = outcome.asking(_horizon(sample))
+    roles = _with_defaults(roles, outcome, treatment)
+    notes = [f"'{outcome.variable.title}' {choice.words}."] if choice.reason else []
+    notes += [*sample.notes, *_about_rows(sample)]
+    if treatment and treatment.levels and roles.control is None:
+        first_arm = treatment.levels[0]
+        notes.append(f"No arm is evidently the control, so benefits are against '{first_arm}'.")
+    return replace(sample, roles=roles, outcome=outcome, notes=tuple(notes))
 
+
+def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: bool) -> Sample:
     variables = [variable_for(cohort, name, roles) for name in roles.inputs]
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     y = outcome.encode(cohort.frame)
-    has_outcome = ~np.isnan(y).any(axis=0)
+    carried: list[str] = []
     if np.isnan(x).any():
-        x = carried_over(x, cohort.patient_numbers())
-    sampling = cohort.sampling
+        x, carried = carried_over(x, cohort.patient_numbers(), roles.inputs, roles.treatment)
     required = dict(zip(_outcome_names(cohort, roles), y, strict=True))
     for name, row in zip(roles.predictors, x, strict=False):
         if name == roles.treatment or not keeps_gaps:
             required[name] = row
-    if roles.weights and sampling is not None:
-        required[roles.weights] = sampling
+    if roles.weights and cohort.sampling is not None:
+        required[roles.weights] = cohort.sampling
     rows, notes = rows_with(np.isnan(list(required.values())), list(required))
     if len(rows) < len(cohort.frame):
         x = x[:, rows]
@@ -178,59 +198,71 @@ def _select(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
     if np.isnan(x).any():
         check_known(x, roles.inputs)
         x = with_constants_filled(x)
-    variables = [_present_levels(variable, row) for variable, row in zip(variables, x, strict=True)]
-
-    patients = cohort.patient_numbers(rows)
-    if cohort.id_within and cohort.patient_id:
-        within = quoted(cohort.id_within)
-        notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
-    if patients is not None:
-        count = patients.max() + 1
-        notes.append(f"{count:,} patients in {len(rows):,} rows: each patient counts once.")
-    if sampling is not None:
-        sampling = sampling[rows]
-        worth = row_weights(patients, sampling, len(rows)).sum()
-        notes.append(f"Weighted by '{roles.weights}', they tell as much as {worth:,.0f} patients.")
-    treatment = variables[roles.predictors.index(roles.treatment)] if roles.treatment else None
-    outcome.check_enough(y, patients)
-    if treatment and not has_outcome.all():
-        notes += filter(None, [Arms.of(cohort, has_outcome, treatment).sentence])
-    if roles.design == "case-control" and not outcome.suits_case_control:
-        raise DataError(
-            f"Patients who were picked by their outcome say nothing of “{outcome.label}”. "
-            "Model it as classes, or as a yes or a no."
-        )
-    if roles.time:
-        horizon = settled_horizon(
-            roles.horizon,
-            column=outcome.columns[1],
-            times=y[1],
-            weights=row_weights(patients, None, len(rows)),
-            treatments=x[variables.index(treatment)] if treatment else None,
-            are_arms=bool(treatment and treatment.levels),
-        )
-        outcome = outcome.asking(horizon)
-        if roles.horizon:
-            check_events_by(Clock(outcome.columns[1], horizon), y[0] == 1, y[1])
-    if choice.reason:
-        notes.insert(0, f"'{outcome.variable.title}' {choice.words}.")
-    roles = _with_defaults(roles, outcome, treatment)
-    if treatment and treatment.levels and roles.control is None:
-        first_arm = treatment.levels[0]
-        notes.append(f"No arm is evidently the control, so benefits are against '{first_arm}'.")
+    present = (_present_levels(variable, row) for variable, row in zip(variables, x, strict=True))
     return Sample(
         cohort=cohort,
         roles=roles,
-        variables=tuple(variables),
+        variables=tuple(present),
         outcome=outcome,
         x=x,
         y=y,
         rows=rows,
-        patients=patients,
-        sampling=sampling,
-        notes=tuple(notes),
+        patients=cohort.patient_numbers(rows),
+        sampling=None if cohort.sampling is None else cohort.sampling[rows],
+        notes=(*notes, *carried),
         unknowable=_unknowable(x, len(roles.predictors)),
     )
+
+
+def _with_sites(sample: Sample) -> Sample:
+    site = sample.site
+    if site is None:
+        return sample
+    found = with_small_sites_last(sample.variables[site], sample.x[site], sample.patients)
+    x = sample.x.copy()
+    x[site] = np.minimum(found.codes, len(found.variable.levels) - 1)
+    variables = (*sample.variables[:site], found.variable, *sample.variables[site + 1 :])
+    return replace(
+        sample, variables=variables, x=x, sites=found.codes, notes=(*sample.notes, *found.notes)
+    )
+
+
+def _horizon(sample: Sample) -> float:
+    column, treatment = sample.outcome.columns[1], sample.treatment
+    statuses, times = sample.y
+    horizon = settled_horizon(
+        sample.roles.horizon,
+        column=column,
+        times=times,
+        weights=row_weights(sample.patients, None, sample.size),
+        treatments=None if treatment is None else sample.x[treatment],
+        are_arms=treatment is not None and bool(sample.variables[treatment].levels),
+    )
+    if sample.roles.horizon:
+        check_events_by(Clock(column, horizon), statuses == 1, times)
+    return horizon
+
+
+def _about_rows(sample: Sample) -> list[str]:
+    cohort = sample.cohort
+    notes = list(filter(None, [unrecorded(sample)]))
+    if cohort.id_within and cohort.patient_id:
+        within = quoted(cohort.id_within)
+        notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
+    count = sample.patient_count
+    if sample.patients is not None:
+        notes.append(f"{count:,} patients in {sample.size:,} rows: each patient counts once.")
+    if weights := sample.roles.weights:
+        notes.append(f"Weighted by '{weights}'. Intervals rest on the {count:,} patients sampled.")
+    return notes
+
+
+def unrecorded(sample: Sample) -> str:
+    """How many in each arm have no outcome, if any have none."""
+    cohort, name = sample.cohort, sample.roles.treatment
+    if name is None or sample.size == len(cohort.frame):
+        return ""
+    return Arms.of(cohort, sample.outcome, variable_for(cohort, name, sample.roles)).sentence
 
 
 def _unknowable(x: Array, predictors: int) -> tuple[int, ...]:
@@ -308,7 +340,7 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
 def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
     """An optional number with two values is taken as two levels, so that both can be listed."""
     if name == roles.site:
-        return _sites(cohort, name)
+        return site_variable(cohort, name)
     if cohort.kinds[name] != "category" and name not in roles.categorical:
         return cohort.variable(name, cohort.levels(name, 2) if name in roles.optional else ())
     levels = cohort.levels(name, MOST_LEVELS)
@@ -317,17 +349,6 @@ def variable_for(cohort: Cohort, name: str, roles: Roles) -> Variable:
             f"'{name}' has more than {MOST_LEVELS} categories. Group them, or leave it out."
         )
     return cohort.variable(name, levels)
-
-
-def _sites(cohort: Cohort, name: str) -> Variable:
-    values = cohort.frame[name].dropna().unique().tolist()
-    if len(values) > MOST_SITES:
-        raise DataError(
-            f"'{name}' has {len(values):,} different values, and the limit for sites is "
-            f"{MOST_SITES:,}. Group them, or choose another column."
-        )
-    levels = natural_order({label(value) for value in values} - {ANOTHER_SITE})
-    return replace(cohort.variable(name, (*levels, ANOTHER_SITE)), unit="", is_site=True)
 
 
 def _check_usable(cohort: Cohort, name: str, is_site: bool = False) -> None:
@@ -354,11 +375,10 @@ def _with_measurements_in_order(cohort: Cohort, roles: Roles) -> Roles:
 
 def _present_levels(variable: Variable, codes: Array) -> Variable:
     """Forget levels that only dropped rows had, and renumber `codes` in place."""
-    if not variable.levels:
+    if not variable.levels or variable.is_site:
         return variable
     known = ~np.isnan(codes)
     present = np.bincount(codes[known].astype(np.intp), minlength=len(variable.levels)) > 0
-    present[-1] |= variable.is_site
     codes[known] = (np.cumsum(present) - 1)[codes[known].astype(np.intp)]
     return replace(variable, levels=tuple(np.array(variable.levels, object)[present]))
 

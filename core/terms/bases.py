@@ -57,6 +57,10 @@ class SiteBasis(Contrasts):
     def straight(self) -> int:
         return 0
 
+    def __call__(self, x: Array) -> Array:
+        """A site beyond the table is the last, which stands for any other."""
+        return super().__call__(np.minimum(x, self.table.shape[1] - 1))
+
 
 @dataclass(frozen=True)
 class Line(Basis):

@@ -118,9 +118,6 @@ FOR_HAZARDS = Priors(
 Wherever some patients are cured, a treatment's hazard ratio differs a little with their prognosis.
 """
 
-PLAIN = ScalePrior(10.0)
-"""For the model of the outcome that only helps to fill gaps."""
-
 SITES = ScalePrior(0.3, 1.0)
 """For each site's own effect."""
 

@@ -37,8 +37,8 @@ def _patterns(shown: Shown) -> None:
         return
     st.header("Which gaps go together?")
     say(
-        "By default a row with an outcome and a treatment is used, whatever else it lacks. That "
-        "takes a gap to be like the values of patients who are alike in all that was recorded."
+        "By default a row with an outcome and a treatment is used, whatever else it lacks. The "
+        "model assumes that a missing value is like those of otherwise similar patients."
     )
     with st.columns([2, 1])[0]:
         chart(charts.gap_patterns(patterns), "The pattern of gaps")

@@ -15,7 +15,7 @@ def show(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
-    with working("Leaving out one site at a time") as progress:
+    with working("Testing the model at sites that it has not seen") as progress:
         left_out = bench.analysis.compare(bench.comparison.settings, [key], "site", progress)
     for failure in left_out.failures:
         say(failure, "warning")
@@ -32,4 +32,4 @@ def show(bench: Bench) -> None:
     table(tables.seen_and_unseen_sites(bench.comparison, left_out, key), "Scores at new sites")
     bullets(left_out.judged[key].glossary, "note")
     if len(results):
-        table(tables.site_results(results), "Results by site")
+        table(tables.site_results(results, left_out.judged[key]), "Results by site")

@@ -1,6 +1,7 @@
 """One column given the others: how it is coded, regressed on them, and drawn."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, softmax
@@ -15,12 +16,24 @@ _FURTHEST = 8
 """In standard deviations."""
 
 
+class Tilt(NamedTuple):
+    """A factor exp(pull · c - ½ cᵀ precision c) on the chance of a value whose coding is c."""
+
+    pull: Array
+    """By feature and row."""
+    precision: Array
+
+
 class Conditional(ABC):
     """A column's values are held as places among `values`, the distinct ones that are known."""
+
+    coding: Array
+    """By feature and place: how it enters the other columns' regressions."""
 
     def __init__(self, known: Array) -> None:
         self.values, counts = np.unique(known, return_counts=True)
         self.shares = counts / len(known)
+        self.coefficients = np.zeros(0)
 
     @staticmethod
     def of(variable: Variable, column: Array, is_drawn: bool) -> Conditional:
@@ -31,17 +44,12 @@ class Conditional(ABC):
     def places(self, values: Array) -> np.ndarray:
         return np.searchsorted(self.values, values)
 
-    @property
-    @abstractmethod
-    def coding(self) -> Array:
-        """By feature and place: how it enters the other columns' regressions."""
-
     @abstractmethod
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
         """The first of the features is a constant."""
 
     @abstractmethod
-    def draw(self, features: Array, levels: Array) -> np.ndarray:
+    def draw(self, features: Array, levels: Array, tilt: Tilt | None) -> np.ndarray:
         """The places at these quantiles."""
 
 
@@ -60,12 +68,8 @@ class Number(Conditional):
         is_skewed = abs(low + high - 2 * middle) > _MOST_SKEW * (high - low)
         if (is_drawn and is_skewed) or np.abs(self.scores).max() > _FURTHEST:
             self.scores = ndtri(self.ranks)
-        self.coefficients = np.zeros(0)
-        self.deviation = 1.0
-
-    @property
-    def coding(self) -> Array:
-        return self.scores[None]
+        self.coding = self.scores[None]
+        self.variance = 1.0
 
     @property
     def curves(self) -> Array:
@@ -74,16 +78,15 @@ class Number(Conditional):
         return np.cos(np.pi * orders[:, None] * self.ranks)
 
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
-        scores = self.scores[places]
-        weighted = features * weights
-        moments = weighted @ features.T + np.diag(_ridge(len(features)))
-        self.coefficients = solve(moments, weighted @ scores)
-        errors = scores - self.coefficients @ features
-        left = max(weights.sum() - len(features), weights.sum() / 2)
-        self.deviation = float(np.sqrt(errors**2 @ weights / left))
+        coefficients, variance = regression(features, self.coding[:, places], weights)
+        self.coefficients, self.variance = coefficients[0], float(variance[0, 0])
 
-    def draw(self, features: Array, levels: Array) -> np.ndarray:
-        drawn = self.coefficients @ features + self.deviation * ndtri(levels)
+    def draw(self, features: Array, levels: Array, tilt: Tilt | None) -> np.ndarray:
+        mean, variance = self.coefficients @ features, self.variance
+        if tilt:
+            variance = 1 / (1 / self.variance + tilt.precision[0, 0])
+            mean = variance * (mean / self.variance + tilt.pull[0])
+        drawn = mean + np.sqrt(variance) * ndtri(levels)
         return np.searchsorted((self.scores[1:] + self.scores[:-1]) / 2, drawn)
 
 
@@ -92,11 +95,7 @@ class Category(Conditional):
 
     def __init__(self, known: Array) -> None:
         super().__init__(known)
-        self.coefficients = np.zeros((0, 0))
-
-    @property
-    def coding(self) -> Array:
-        return 2 * (np.eye(len(self.values)) - self.shares[:, None])[1:]
+        self.coding = 2 * (np.eye(len(self.values)) - self.shares[:, None])[1:]
 
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
         from scipy.optimize import minimize  # Slow to import, and not needed for the first page.
@@ -124,9 +123,22 @@ class Category(Conditional):
         )
         self.coefficients = found.x.reshape(shape)
 
-    def draw(self, features: Array, levels: Array) -> np.ndarray:
-        chances = softmax(self.coefficients @ features, axis=0)
-        return (chances.cumsum(axis=0)[:-1] < levels).sum(axis=0)
+    def draw(self, features: Array, levels: Array, tilt: Tilt | None) -> np.ndarray:
+        logits = self.coefficients @ features
+        if tilt:
+            squares = (self.coding * (tilt.precision @ self.coding)).sum(axis=0)
+            logits += self.coding.T @ tilt.pull - squares[:, None] / 2
+        return (softmax(logits, axis=0).cumsum(axis=0)[:-1] < levels).sum(axis=0)
+
+
+def regression(features: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
+    """Under a slight ridge: the coefficients by target and feature, and the errors' covariance."""
+    weighted = features * weights
+    moments = weighted @ features.T + np.diag(_ridge(len(features)))
+    coefficients = solve(moments, weighted @ targets.T).T
+    errors = targets - coefficients @ features
+    left = max(weights.sum() - len(features), weights.sum() / 2)
+    return coefficients, (errors * weights) @ errors.T / left + 1e-8 * np.eye(len(targets))
 
 
 def _ridge(count: int) -> Array:

@@ -4,8 +4,11 @@
 
 With πₘ each imputation's share of that sum, the score is Σ πₘ scoreₘ. The information is the
 complete rows' less what the gaps hide, the variance of the score under π (Louis 1982). That is
-taken in f alone, at the mean design under π, which keeps it positive and costs one row in place of
-many: a row keeps the share 1 - Var(g) / E(W) of its information.
+taken in f alone, at the design that is expected before the outcome is seen, which keeps it positive
+and costs one row in place of many: a row keeps the share r = 1 - Var(g) / E(W) of its information.
+
+What a gap is expected to be was itself learned from the rows that have the column, and all gaps
+share that error. With k gaps for each such row, a row is worth only r / (1 + (1 - r) k).
 """
 
 from dataclasses import dataclass, replace
@@ -30,6 +33,10 @@ class Imputations(NamedTuple):
     """By variable, row and imputation."""
     log_weights: Array
     """By row and imputation. A row's weights add up to one."""
+    blind: Array
+    """As `x`, but drawn with no regard to the outcome, and so with equal weights."""
+    odds: Array
+    """For each row, k of the rarest column that it lacks."""
 
     def among(self, rows: Indices, total: int) -> Imputations:
         """For some of `total` rows, numbered anew."""
@@ -37,7 +44,13 @@ class Imputations(NamedTuple):
         places[self.rows] = np.arange(len(self.rows))
         places = places[rows]
         kept = places[places >= 0]
-        return Imputations(np.flatnonzero(places >= 0), self.x[:, kept], self.log_weights[kept])
+        return Imputations(
+            rows=np.flatnonzero(places >= 0),
+            x=self.x[:, kept],
+            log_weights=self.log_weights[kept],
+            blind=self.blind[:, kept],
+            odds=self.odds[kept],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +75,11 @@ class WithGaps(Likelihood):
         scores[:, self.imputations.rows] = by_row.sum(axis=-1)
         return scores
 
+    def unearned(self, theta: Array) -> Array:
+        """The information that the rows would have only if the gaps' distribution were known."""
+        wary = replace(self._incomplete, is_wary=True)
+        return self._incomplete.total(theta).information - wary.total(theta).information
+
     def sampled(self) -> Sampled:
         imputations = self.imputations
         design, y, *_ = self._incomplete.sampled()
@@ -79,45 +97,58 @@ class WithGaps(Likelihood):
         return Likelihood(self.model, self.rows.take(self._complete_rows), self.penalised)
 
     @cached_property
-    def _incomplete(self) -> Likelihood:
-        rows, x, log_weights = self.imputations
-        repeated = np.repeat(rows, log_weights.shape[1])
-        each = Rows(x.reshape(len(x), -1), self.rows.y[:, repeated], self.rows.weights[repeated])
-        return _Mixed(self.model, each, self.penalised, log_weights)
+    def _incomplete(self) -> _Mixed:
+        imputations = self.imputations
+        repeated = np.repeat(imputations.rows, imputations.log_weights.shape[1])
+        x = imputations.x.reshape(len(imputations.x), -1)
+        each = Rows(x, self.rows.y[:, repeated], self.rows.weights[repeated])
+        return _Mixed(self.model, each, self.penalised, imputations, expected_designs={})
 
 
 @dataclass(frozen=True, eq=False)
 class _Mixed(Likelihood):
     """Its `rows` are imputations. Those of one real row lie side by side, and in one chunk."""
 
-    log_weights: Array
+    imputations: Imputations
+    expected_designs: dict[int, Array]
+    """Of the real rows, by the start of their chunk, as far as they have been needed."""
+    is_wary: bool = False
+    """Whether its information allows for the error that gaps share."""
 
     def _derivatives(self, theta: Array, chunk: slice, design: Array) -> ChunkDerivatives:
-        count = self.log_weights.shape[1]
+        count = self.imputations.log_weights.shape[1]
+        real = slice(chunk.start // count, chunk.stop // count)
         eta, jacobians = self.model.linearised(theta, design)
         _, y, weights = self.rows.take(chunk)
         weights = weights[::count]
         each = self.model.outcome.weighted_derivatives(eta, y, np.ones(y.shape[1]))
 
         log_parts = each.log_density.reshape(-1, count)
-        log_parts = log_parts + self.log_weights[chunk.start // count : chunk.stop // count]
+        log_parts = log_parts + self.imputations.log_weights[real]
         highest = log_parts.max(axis=1)
         shares = np.exp(log_parts - highest[:, None])
         totals = shares.sum(axis=1)
         shares /= totals[:, None]
 
         kept = _share_kept(self.model, each.gradient, each.curvature, shares)
+        if self.is_wary:
+            kept = kept / (1 + (1 - kept) * self.imputations.odds[real])
         for_curvature = ((weights * kept)[:, None] * shares).ravel()
         curved = self.model.outcome.weighted_derivatives(eta, y, for_curvature)
         density = curved._replace(
             gradient=each.gradient * (weights[:, None] * shares).ravel(),
             curvature=_averaged(curved.curvature, np.ones_like(shares)),
         )
-        distinct = {id(jacobian): jacobian for jacobian in jacobians}
-        means = {key: _averaged(jacobian, shares) for key, jacobian in distinct.items()}
-        curving = [means[id(jacobian)] for jacobian in jacobians]
+        _, curving = self.model.linearised(theta, self._expected_design(real))
         log_likelihood = float((highest + np.log(totals)) @ weights)
         return ChunkDerivatives(log_likelihood, density, jacobians, curving)
+
+    def _expected_design(self, real: slice) -> Array:
+        if real.start not in self.expected_designs:
+            x = self.imputations.blind[:, real]
+            design = self.model.formula.design(x.reshape(len(x), -1))
+            self.expected_designs[real.start] = design.reshape(-1, *x.shape[1:]).mean(axis=-1)
+        return self.expected_designs[real.start]
 
 
 def _share_kept(model: Model, gradient: Array, curvature: Array, shares: Array) -> Array:

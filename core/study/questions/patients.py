@@ -17,6 +17,7 @@ from ...cohort.identity import (
     names_an_age_in_years,
     number_patients,
     restarting_site,
+    sites_sharing_ids,
 )
 from ...cohort.name_hints import names_an_age
 from ...cohort.names import quoted
@@ -68,13 +69,28 @@ def two_people_with_one_id(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         return
     traits = lasting_traits(list(cohort.kinds))
     cohort = identified(cohort, roles)
+    undecided = {} if cohort.id_within else sites_sharing_ids(cohort.frame, roles.patient_id, None)
+    for site in list(undecided)[:1]:
+        yield Question(
+            "id_within",
+            roles.patient_id,
+            f"The same values of '{roles.patient_id}' occur in more than one '{site}'. "
+            "Do they start again in each?",
+            (
+                Answer("Yes, they are different patients", roles={"id_within": (site,)}),
+                Answer("No, a patient attends several", roles={"id_within": False}),
+            ),
+        )
+        return
     patients = cohort.patient_numbers() if traits else None
     if patients is None:
         return
     disagreements = {name: disagreeing(patients, cohort.frame[name]) for name in traits}
     if names := tuple(name for name in traits if disagreements[name].any()):
         is_doubtful = np.any(list(disagreements.values()), axis=0)
-        first = row_list(cohort.row_numbers[patients == is_doubtful.argmax()])
+        rows = np.flatnonzero(patients == is_doubtful.argmax())
+        traits_there = cohort.frame[list(names)].iloc[rows].ffill().bfill()
+        first = row_list(cohort.row_numbers[rows[~traits_there.duplicated().to_numpy()]])
         count = f"{is_doubtful.sum():,} IDs" if is_doubtful.sum() > 1 else "one ID"
         yield Question(
             "id_within",

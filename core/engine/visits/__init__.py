@@ -1,0 +1,1 @@
+"""Patients with several rows. Start at `equations.py`."""

@@ -1,0 +1,111 @@
+"""Which effects may be learned by comparing a patient's rows with each other.
+
+What a year does to one patient need not be what sets the old apart from the young, and a new
+patient's answer needs the latter. So only the treatment is compared, and predictors that hardly
+differ between patients, as a visit's number. Any other that changes is adjusted for, and so is the
+order of the visits, since patients may get better anyway.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from ..model import Model
+from .patients import Chunk, Visits
+
+_LEAST_CHANGE = 0.05
+"""An outcome that changes within patients less than this, against between them, was copied."""
+_MOST_BETWEEN = 0.2
+"""Of a compared predictor's variance."""
+_FEWEST_PATIENTS = 4.5
+_SAME_AS_ORDER = 0.8
+"""A squared correlation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    columns: Indices
+    """Of the design, that change within patients. None if nothing is compared."""
+    are_compared: np.ndarray
+    """For each of those. The others are only adjusted for."""
+    orders: list[int]
+    """Which of `visit_orders` are adjusted for too."""
+    treatment: int | None
+    """If it is compared."""
+    informing: float
+    """About how many patients the comparisons rest on."""
+
+    @classmethod
+    def of(cls, model: Model, visits: Visits, whole: Chunk, treatment: int | None) -> Self:
+        x = visits.x[:, whole.rows]
+        changes = changing(x, whole)
+        deviations = {index: whole.centred(x[index]) for index in np.flatnonzero(changes).tolist()}
+        informing = {
+            index: _patients_informing(values, whole)
+            for index, values in deviations.items()
+            if index == treatment or _is_of_the_visit(values, x[index], whole)
+        }
+        compared = {index for index, count in informing.items() if count >= _FEWEST_PATIENTS}
+        formula = model.formula
+        columns: list[int] = []
+        are_compared: list[bool] = []
+        for term, span in zip(formula.linear_terms, formula.spans, strict=False):
+            if compared and formula.is_linear and changes[list(term.inputs)].any():
+                columns += range(span.start, span.stop)
+                are_compared += [not compared.isdisjoint(term.inputs)] * term.size
+        orders = [
+            kind
+            for kind, order in enumerate(whole.centred(visit_orders(whole)))
+            if treatment in compared
+            and not any(_follows(deviations[index], order) for index in compared)
+        ]
+        return cls(
+            columns=np.array(columns, np.intp),
+            are_compared=np.array(are_compared, bool),
+            orders=orders if columns else [],
+            treatment=treatment if columns and treatment in compared else None,
+            informing=min((informing[index] for index in compared), default=np.inf),
+        )
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.zeros(0, np.intp), np.zeros(0, bool), [], None, np.inf)
+
+
+def visit_orders(chunk: Chunk) -> Array:
+    """Whether a row is its patient's first, and how late it comes."""
+    places = chunk.places
+    return np.array([places == 0, np.log1p(places)])
+
+
+def changing(x: Array, whole: Chunk) -> np.ndarray:
+    """For each predictor, whether it does within any patient. `x` is in the order of `whole`."""
+    return (np.diff(x) != 0)[:, whole.places[1:] > 0].any(axis=1)
+
+
+def is_copied(outcomes: Array, whole: Chunk) -> bool:
+    """Whether a patient has one outcome, written on each row. A few slips do not change that."""
+    differs = np.diff(outcomes[whole.rows]) != 0
+    is_same_patient = whole.places[1:] > 0
+    if not is_same_patient.any():
+        return True
+    shares = np.unique(outcomes, return_counts=True)[1] / len(outcomes)
+    return bool(differs[is_same_patient].mean() <= _LEAST_CHANGE * (1 - shares @ shares))
+
+
+def _is_of_the_visit(deviations: Array, values: Array, whole: Chunk) -> bool:
+    within = deviations @ deviations / (len(values) - len(whole.sizes))
+    return bool(within > (1 - _MOST_BETWEEN) * values.var())
+
+
+def _patients_informing(deviations: Array, whole: Chunk) -> float:
+    variances = whole.sums(deviations**2) / whole.sizes
+    return float(variances.sum() ** 2 / (variances @ variances))
+
+
+def _follows(deviations: Array, order: Array) -> bool:
+    return bool(
+        (deviations @ order) ** 2 > _SAME_AS_ORDER * (deviations @ deviations) * (order @ order)
+    )

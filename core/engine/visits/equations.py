@@ -1,0 +1,73 @@
+"""Estimating equations for the average over patients, each of whom counts once in both parts:
+
+    between patients    κ Σ (1 / m) J g
+    within a patient    (a m̄ - κ) Σ (1 / m) (J - J̄) g
+
+A patient has m rows, and m̄ is their usual number. With ρ the correlation between a patient's rows,
+a = 1 / (1 - ρ), and κ is how many single rows a patient is worth. For equal m these are Liang and
+Zeger's with an exchangeable correlation, which for a Normal give a mixed model's estimate.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...arrays import Array
+from ..likelihood import Likelihood
+from ..peak import Peak, find_peak
+from ..sandwich import Equations, Reweighted
+from .comparing import Plan, changing, is_copied
+from .patients import Visits, everyone, in_chunks
+from .within import Within
+
+_MOST_ROUNDS = 8
+_SETTLED = 0.03
+"""In squared standard errors."""
+
+
+def solve_for_visits(
+    between: Likelihood, peak: Peak, visits: Visits, treatment: int | None
+) -> Equations:
+    """`between` has each patient's rows weighted to add up to one, and `peak` is its peak."""
+    whole = everyone(visits.patients)
+    chunks = list(in_chunks(whole))
+    is_one_outcome = is_copied(between.rows.y[0], whole)
+    plan = Plan.none() if is_one_outcome else Plan.of(between.model, visits, whole, treatment)
+    within = Within(between, visits, plan, chunks, peak.expansion.theta)
+    if within.treatment_follows_results():
+        within = Within(between, visits, plan := Plan.none(), chunks, peak.expansion.theta)
+
+    worth, weight = 1.0, 0.0
+    likelihood = Reweighted.of(between, worth)
+    for _ in range(0 if is_one_outcome else _MOST_ROUNDS):
+        worth, weight = _weights(whole.sizes, *within.variances(peak.degrees_of_freedom))
+        likelihood = Reweighted.of(between, worth, within.expansion.times(weight))
+        peak = find_peak(likelihood, start=peak)
+        step = peak.expansion.theta - within.theta
+        if not peak.status.converged or step @ peak.expansion.information @ step < _SETTLED:
+            break
+        within = Within(between, visits, plan, chunks, peak.expansion.theta)
+
+    def patient_scores(theta: Array) -> Iterator[Array]:
+        there = Within(between, visits, plan, chunks, theta)
+        for index, chunk in enumerate(chunks):
+            of_rows = between.take(chunk.rows).row_scores(theta)
+            yield worth * chunk.sums(of_rows) + weight * there.patient_scores(index)
+
+    return Equations(
+        likelihood=likelihood,
+        peak=peak,
+        patient_scores=patient_scores,
+        patients=len(whole.sizes),
+        informing=plan.informing,
+        effects_may_differ=not is_one_outcome
+        and bool(changing(visits.x[:, whole.rows], whole).any()),
+    )
+
+
+def _weights(sizes: np.ndarray, within: float, among: float) -> tuple[float, float]:
+    """κ, and a m̄ - κ. Each makes its part's information equal to the variance of its score."""
+    correlation = 1 - within / (within + among)
+    worth = 1 / np.mean((1 + (sizes - 1) * correlation) / sizes)
+    usual_size = np.sum((sizes - 1) / sizes) / np.sum((sizes - 1) / sizes**2)
+    return float(worth), float(max(usual_size / within - worth, 0))

@@ -1,0 +1,179 @@
+"""The comparisons within patients, about one θ: Σ (J - J̄) g, where J̄ is the patient's mean."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array, Indices
+from ..algebra import inverse
+from ..likelihood import Expansion, Likelihood
+from .comparing import Plan, visit_orders
+from .patients import Chunk, Visits
+
+_LEAST_VARIANCE = 1e-4
+_CLEAR = 3.3
+"""In standard errors."""
+
+
+class _Residuals(NamedTuple):
+    """For a chunk. A row that is not comparable has no gradient, curvature or share."""
+
+    design: Array
+    """The plan's columns and then its orders, less each patient's mean."""
+    gradient: Array
+    curvature: Array
+    """These two are in the linear predictors."""
+    shares: Array
+    """Of each row in its patient's mean. They must not depend on the outcome."""
+    weights: Array
+
+
+class Within:
+    def __init__(
+        self, between: Likelihood, visits: Visits, plan: Plan, chunks: list[Chunk], theta: Array
+    ) -> None:
+        self.model = between.model
+        self.visits = visits
+        self.plan = plan
+        self.theta = theta
+        self.chunks = chunks
+        self.residuals = [self._residuals(between, chunk) for chunk in chunks]
+
+    def variances(self, freedom: float) -> tuple[float, float]:
+        """The gradient's variance within patients and between them, over what the model expects.
+
+        `freedom` is the fit's, which has taken some of each away.
+        """
+        squares = expected = within_squares = within_expected = 0.0
+        for chunk, found in zip(self.chunks, self.residuals, strict=True):
+            deviations = found.gradient - found.shares * chunk.to_rows(chunk.sums(found.gradient))
+            variances = np.trace(found.curvature)
+            squares += float((found.gradient**2).sum())
+            expected += float(variances.sum())
+            within_squares += float((deviations**2).sum())
+            within_expected += float(variances @ (1 - found.shares))
+        if within_expected < 1e-9:
+            return 1.0, np.inf
+        patients = sum(len(chunk.sizes) for chunk in self.chunks)
+        pairs = len(self.visits.patients) - patients
+        left_within = max(1 - min(freedom, len(self.plan.columns)) / pairs, 0.5)
+        within = max(within_squares / within_expected / left_within, _LEAST_VARIANCE)
+        return within, max(squares / expected - within, 0) / max(1 - freedom / patients, 0.5)
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        """In the compared parameters, with all that is adjusted for at its best."""
+        expansion = Expansion.flat(self.theta)
+        if len(self.plan.columns):
+            score, information = self._sums
+            expansion.score[self._parameters] = self._projection @ score
+            cells = np.ix_(self._parameters, self._parameters)
+            expansion.information[cells] = self._projection @ information @ self._projection.T
+        return expansion
+
+    def patient_scores(self, index: int) -> Array:
+        """Each patient's part of that score, for one chunk."""
+        chunk, found = self.chunks[index], self.residuals[index]
+        scores = np.zeros((self.model.size, len(chunk.sizes)))
+        if len(self.plan.columns):
+            scores[self._parameters] = self._projection @ chunk.sums(_pulls(found, found.design))
+        return scores
+
+    def treatment_follows_results(self) -> bool:
+        """Whether a row's outcome goes with the treatment at the next visit, or at the last.
+
+        A dose that is adjusted to how the patient did, or that lingers, makes these comparisons
+        mislead. This is Wooldridge's test of strict exogeneity, as a score test over patients.
+        """
+        treatment = self.plan.treatment
+        if treatment is None:
+            return False
+        return any(self._goes_with(_neighbour(self.visits.x[treatment], step)) for step in (1, -1))
+
+    def _goes_with(self, find_columns: Callable[[Chunk], Array]) -> bool:
+        """Whether the last of some more columns has a slope in the first linear predictor."""
+        information = 0
+        scores = []
+        for chunk, found in zip(self.chunks, self.residuals, strict=True):
+            design = np.vstack([found.design, chunk.centred(find_columns(chunk), found.shares)])
+            information += (design * (found.weights * found.curvature[0, 0])) @ design.T
+            scores.append(chunk.sums(design * (found.weights * found.gradient[0])))
+        assert isinstance(information, np.ndarray)
+        is_tested = np.arange(len(information)) == len(information) - 1
+        projection = _leaving_others_free(information, is_tested)[0]
+        if projection @ information @ projection <= 0.01 * information[-1, -1]:
+            return False
+        by_patient = projection @ np.hstack(scores)
+        return bool(abs(by_patient.sum()) > _CLEAR * np.linalg.norm(by_patient))
+
+    def _residuals(self, between: Likelihood, chunk: Chunk) -> _Residuals:
+        model = self.model
+        count = model.outcome.linear_predictors
+        design = model.formula.design(self.visits.x[:, chunk.rows])
+        comparable = self.visits.comparable[chunk.rows].astype(float)
+        _, y, weights = between.rows.take(chunk.rows)
+        eta = model.eta(self.theta, design)
+        density = model.outcome.weighted_derivatives(eta, y, comparable)
+        curvature = density.curvature[:count, :count]
+        sizes = comparable * model.outcome.expected_curvature(eta, np.trace(curvature))
+        shares = sizes / chunk.to_rows(np.maximum(chunk.sums(sizes), 1e-300))
+        columns = np.vstack([design[self.plan.columns], visit_orders(chunk)[self.plan.orders]])
+        return _Residuals(
+            chunk.centred(columns, shares), density.gradient[:count], curvature, shares, weights
+        )
+
+    @cached_property
+    def _sums(self) -> tuple[Array, Array]:
+        """The score and the information, by linear predictor and then column."""
+        score = sum(_pulls(found, found.design).sum(axis=1) for found in self.residuals)
+        information = sum(
+            np.block(
+                [
+                    [(found.design * (found.weights * w)) @ found.design.T for w in row]
+                    for row in found.curvature
+                ]
+            )
+            for found in self.residuals
+        )
+        return np.asarray(score), np.asarray(information)
+
+    @cached_property
+    def _parameters(self) -> Indices:
+        compared = self.plan.columns[self.plan.are_compared]
+        return np.concatenate([span.start + compared for span in self.model.coefficient_spans])
+
+    @cached_property
+    def _projection(self) -> Array:
+        are_compared = np.append(self.plan.are_compared, np.zeros(len(self.plan.orders), bool))
+        for_each = np.tile(are_compared, self.model.outcome.linear_predictors)
+        return _leaving_others_free(self._sums[1], for_each)
+
+
+def _pulls(found: _Residuals, design: Array) -> Array:
+    """Each row's part of the score, by linear predictor and then column."""
+    return ((found.gradient * found.weights)[:, None] * design).reshape(-1, design.shape[1])
+
+
+def _neighbour(values: Array, step: int) -> Callable[[Chunk], Array]:
+    """Whether a row has a neighbour of the same patient so many rows on, and its value there."""
+
+    def find_columns(chunk: Chunk) -> Array:
+        places = chunk.places + step
+        exists = (places >= 0) & (places < chunk.to_rows(chunk.sizes))
+        return np.array([exists, exists * np.roll(values[chunk.rows], -step)])
+
+    return find_columns
+
+
+def _leaving_others_free(information: Array, are_kept: np.ndarray) -> Array:
+    """From a score to that of some parameters alone, with the others at their best."""
+    others = information[np.ix_(~are_kept, ~are_kept)]
+    projection = np.eye(len(information))[are_kept]
+    if len(others):
+        ridge = np.diag(1e-8 * np.diag(others) + 1e-12)
+        projection[:, ~are_kept] = -information[np.ix_(are_kept, ~are_kept)] @ inverse(
+            others + ridge
+        )
+    return projection
