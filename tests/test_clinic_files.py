@@ -129,7 +129,8 @@ def test_sampling_weights_move_the_estimate_and_add_no_patients():
     fit = core.fit(data.assign(sampling_weight=1000 * data.sampling_weight), **roles)
     overall = np.average(fit.predict(data).estimate, weights=data.sampling_weight)
     assert fit.source.patients == 200 and overall == pytest.approx(0.16, abs=0.015)
-    assert chance(fit, 50, 20) == pytest.approx(100 * peer.predict([1, 50, 20])[0], abs=2)
+    straight = core.fit(data, **roles, model="linear")
+    assert chance(straight, 50, 20) == pytest.approx(100 * peer.predict([1, 50, 20])[0], abs=1)
 
     comparison = core.compare(data, **roles, models=["linear"], folds=5)
     held_out = comparison.held_out["linear"].predicted.estimate.value[0]

@@ -108,6 +108,77 @@ def test_a_gap_costs_what_a_normal_model_says():
     assert found.tolist()[1:] == pytest.approx([1000**-0.5, 2000**-0.5], rel=0.08)
 
 
+def slopes_of(simulate, name, runs, predictors, **keywords):
+    """The mean estimate, and the mean standard error over the estimates' own."""
+    cohorts = (simulate(np.random.default_rng(seed)) for seed in range(runs))
+    fits = (core.fit(data, "y", predictors, model="linear", **keywords) for data in cohorts)
+    found = pd.DataFrame(fit.coefficients.loc[name] for fit in fits)
+    return found.estimate.mean(), found.se.mean() / found.estimate.std()
+
+
+def test_an_interval_allows_for_gaps_that_hide_most_events():
+    def simulate(rng):
+        x = rng.normal(size=1500)
+        y = rng.random(1500) < expit(x - 3)
+        return pd.DataFrame({"x": np.where(rng.random(1500) < 0.2 + 0.55 * y, np.nan, x), "y": y})
+
+    slope, error_ratio = slopes_of(simulate, "x", 40, ["x"])
+    assert slope == pytest.approx(1, abs=0.1) and 0.8 < error_ratio < 1.3
+
+
+def test_gaps_with_competing_events_leave_a_hazard_ratio_whole():
+    def simulate(rng):
+        x = rng.normal(size=1000)
+        times = np.array(
+            [rng.exponential(np.exp(-x)), rng.exponential(np.exp(x)), np.full(1000, 3)]
+        )
+        status = np.array([1, 2, 0])[times.argmin(axis=0)]
+        gappy = np.where(rng.random(1000) < 0.4, np.nan, x)
+        return pd.DataFrame({"x": gappy, "y": status, "Years": times.min(axis=0)})
+
+    slope, _ = slopes_of(simulate, "x", 6, ["x"], time="Years", event=1, censored=0)
+    assert slope == pytest.approx(1, abs=0.09)
+
+
+def test_a_gappy_confounder_that_differs_by_site_makes_no_effect():
+    def simulate(rng):
+        site = rng.integers(15, size=1500)
+        x = rng.normal(1.5 * rng.normal(size=15)[site])
+        data = pd.DataFrame({"Site": site, "Drug": 1 * (rng.random(1500) < expit(x))})
+        y = rng.normal(x + rng.normal(size=15)[site])
+        return data.assign(x=np.where(rng.random(1500) < 0.4, np.nan, x), y=y)
+
+    roles = {"treatment": "Drug", "site": "Site", "family": "normal"}
+    assert abs(slopes_of(simulate, "Drug", 6, ["x"], **roles)[0]) < 0.08
+
+
+def test_gaps_are_filled_along_a_curve():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(-1, 1, 1000)
+    marker = rng.normal(np.sin(5 * age), 0.1)
+    data = pd.DataFrame({"a": age, "m": marker, "y": rng.random(1000) < expit(marker)})
+    problem = outcome_problem(analysis_of(data.assign(m=data.m[:700]), ["a", "m"]).sample, seed=0)
+    assert (problem.x[1, 700:] - marker[700:]).std() < 0.2
+
+
+def test_a_u_shaped_effect_survives_its_gaps():
+    recorded, whole = gappy(3000, seed=0, curved=True)
+    fits = (core.fit(data, "y", PREDICTORS) for data in (recorded, whole))
+    with_gaps, without = ((fit.predict(whole).estimate - whole.p).std() for fit in fits)
+    assert with_gaps < 1.3 * without
+
+
+def test_a_patients_answer_does_not_depend_on_who_else_is_asked(fit, cohort):
+    together = fit.predict(cohort[:30])
+    alone = pd.concat(fit.predict(cohort[row : row + 1]) for row in range(30))
+    pd.testing.assert_frame_equal(together, alone, rtol=1e-9)
+
+
+def test_a_misspelt_column_is_not_taken_as_unknown(fit, cohort):
+    with pytest.raises(core.DataError, match="have 'Presure', and the model's is 'Pressure'"):
+        fit.predict(cohort.rename(columns={"Pressure": "Presure"}))
+
+
 def test_a_nearly_empty_column_of_noise_costs_almost_nothing():
     widths = []
     for seed in range(4):
@@ -233,3 +304,16 @@ def test_patients_with_no_outcome_are_counted_by_arm_and_can_move_the_benefit():
         0.3 + worse_with_drug, abs=0.005
     )
     assert benefits.iloc[-2:].tolist() == pytest.approx([0.65 - 0.18, 0.35 - 0.28], abs=0.005)
+
+
+def test_missed_visits_and_side_effects_are_counted_by_arm():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"id": np.arange(400) // 4, "Arm": np.repeat(["Placebo", "Drug"], 200)})
+    data["y"], data["Harm"] = 1.0 * (rng.random((2, 400)) < 0.4)
+    data.loc[(data.Arm == "Drug") & (data.index % 4 > 0), "y"] = np.nan
+    data.loc[:9, "Harm"] = np.nan
+    analysis = analysis_of(data, ["Arm"], harm="Harm")
+    fit = analysis.chosen_fit()
+    assert "'y' was not recorded for 150 of 200 visits with Arm Drug" in " ".join(fit.notes)
+    assert "'Harm' was not recorded for 0 of 200 visits with Arm Drug and 10" in " ".join(fit.notes)
+    assert np.ptp(missing_outcomes(fit, analysis.sample, 0).extreme) == pytest.approx(75)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from statsmodels.genmod.families import Binomial
 
 import core
 from benchmarks.patchy_truths import PREDICTORS, multicentre, visited
@@ -76,10 +77,80 @@ def test_a_change_within_patients_is_not_taken_for_a_difference_between_them():
     assert abs(core.fit(data, "y", ["Age"], **NORMAL).coefficients.estimate["Age"]) < 0.04
 
 
+def four_visits(patients=200, seed=0):
+    """With each patient's own level as `y`, and the noise of each visit."""
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(patients), 4)
+    data = pd.DataFrame({"id": patient, "y": 2 * rng.normal(size=patients)[patient]})
+    return data, np.tile(np.arange(4), patients), rng.normal(size=4 * patients), rng
+
+
+def effect_of(data, name="Dose", others=(), **keywords):
+    return core.fit(data, "y", [*others, name], **NORMAL, **keywords).coefficients.loc[name]
+
+
+def test_a_dose_that_follows_the_last_result_shows_no_false_effect():
+    data, visit, noise, rng = four_visits(400)
+    data["Dose"] = np.where(visit > 0, np.roll(noise, 1), 0) + rng.normal(size=1600) + 10
+    effect = effect_of(data.assign(y=data.y + noise))
+    assert effect.lower < 0 < effect.upper
+
+
+def test_getting_better_anyway_is_not_credited_to_the_treatment():
+    data, visit, noise, _ = four_visits()
+    data["Dose"] = (data.id % 2) * (visit > 0)
+    assert abs(effect_of(data.assign(y=data.y + (visit > 0) + 0.3 * noise)).estimate) < 0.15
+
+
+def test_a_comparison_within_patients_is_adjusted_for_what_else_changed():
+    data, _, noise, rng = four_visits()
+    change = rng.normal(size=800)
+    data["Weight"] = 70 + 10 * rng.normal(size=200)[data.id] + change
+    data["Dose"] = 10 + change + rng.normal(size=800)
+    assert (
+        abs(effect_of(data.assign(y=data.y + change + noise / 3), others=["Weight"]).estimate)
+        < 0.05
+    )
+
+
+def test_a_visit_with_a_gap_takes_no_part_in_it():
+    data, _, noise, rng = four_visits()
+    marker = rng.normal(size=800)
+    data = data.assign(Dose=10 + marker + rng.normal(size=800), y=data.y + marker + noise / 5)
+    effect = effect_of(
+        data.assign(Marker=np.where(rng.random(800) < 0.4, np.nan, marker)), others=["Marker"]
+    )
+    assert abs(effect.estimate) < 0.04 and effect.se < 0.02
+
+
+def test_two_patients_who_switch_do_not_settle_the_effect():
+    data, visit, noise, _ = four_visits(100)
+    data["Dose"] = np.where(data.id < 2, visit % 2, data.id % 2)
+    assert effect_of(data.assign(y=data.y + 3 * (data.id < 2) * data.Dose + noise / 5)).se > 0.3
+
+
+def test_nuts_takes_the_comparisons_within_patients():
+    data, _, noise, rng = four_visits(60)
+    data["Dose"] = rng.random(240)
+    data["y"] += data.Dose + noise / 3
+    quick, sampled = (effect_of(data, method=method) for method in ("laplace", "nuts"))
+    assert abs(sampled.estimate - quick.estimate) < 0.3 * quick.se
+    assert sampled.se == pytest.approx(quick.se, rel=0.2)
+
+
+def test_a_treatment_is_not_carried_back_to_before_it_began():
+    data, visit, noise, rng = four_visits()
+    dose = rng.uniform(1, 5, 200)[data.id]
+    data = data.assign(Dose=np.where(visit == 1, dose, np.nan), y=dose * (visit > 0) + noise)
+    fit = core.fit(data, "y", ["Dose"], **NORMAL)
+    assert fit.n == 600 and fit.coefficients.estimate["Dose"] == pytest.approx(1, abs=0.1)
+
+
 def test_an_outcome_that_is_copied_to_every_row_makes_no_comparison_within_patients():
     data = visited(300, seed=0, kind="normal")
     by_patient = data.groupby("Patient ID")
     data["y"] = 5 * by_patient.Dose.transform("mean") + by_patient.y.transform("first")
+    data.loc[0, "y"] += 0.1
     ours = core.fit(data, "y", ["Age", "Dose"], **NORMAL).coefficients.loc["Dose"]
     assert abs(ours.estimate - smf.ols("y ~ Age + Dose", data).fit().params.Dose) < 0.3 * ours.se
     assert ours.lower > 0
@@ -114,6 +185,20 @@ def test_ids_that_start_again_are_told_apart_and_patients_who_move_are_not(resta
     assert core.fit(two_sites(restarts), "y", ["Age"]).source.patients == 60
 
 
+def test_ids_at_several_sites_are_asked_about_if_nothing_shows_whose_they_are():
+    data = two_sites(restarts=True).rename(columns={"Age": "Weight"}).drop(columns="Sex")
+    with pytest.raises(core.DataError, match="start again in each"):
+        core.fit(data, "y", ["Weight"])
+    assert core.fit(data, "y", ["Weight"], site="Centre").source.patients == 60
+
+
+def test_a_patient_who_moves_stays_in_one_fold_by_site():
+    data = two_sites(restarts=False)
+    data["Centre"] += data.id % 3
+    folds = core.compare(data, "y", ["Age"], site="Centre", models=["linear"], folds="site").folds
+    assert folds.max() == 2 and (pd.Series(folds).groupby(data.id).nunique() == 1).all()
+
+
 def test_an_id_whose_rows_disagree_on_sex_is_asked_about():
     data = two_sites(restarts=False)
     data.loc[5, "Sex"] = {"F": "M", "M": "F"}[data.Sex[5]]
@@ -142,6 +227,25 @@ def test_small_sites_borrow_and_a_new_site_is_less_sure():
         "Site",
     ]
     pd.testing.assert_frame_equal(core.Fit.from_bytes(fit.to_bytes()).predict(data), said)
+
+
+def test_a_tiny_site_is_neither_named_nor_answered_for():
+    data = multicentre(600, 10, seed=0)
+    data.loc[:3, "Site"] = "Lonely Cottage"
+    data.loc[4:20, "Site"] = None
+    fit = core.fit(data, **AT_SITES)
+    said = fit.predict({"Age": 50, "Drug": 1, "Site": ["Lonely Cottage", "Nowhere"]})
+    assert said.estimate[0] == said.estimate[1] and b"Lonely" not in fit.to_bytes()
+    assert "average site: 17." in " ".join(fit.notes) and fit.n == 600
+
+
+def test_the_intercept_is_the_average_sites():
+    data = multicentre(3000, 6, seed=0)
+    ours = core.fit(data, **AT_SITES, **LINE).coefficients.loc["(Intercept)"]
+    peer = smf.logit("y ~ Age + Drug + C(Site, Sum)", data).fit(disp=0)
+    assert [ours.estimate, ours.se] == pytest.approx(
+        [peer.params.Intercept, peer.bse.Intercept], rel=1e-4
+    )
 
 
 def test_better_sites_that_treat_more_make_no_false_benefit():
@@ -200,6 +304,20 @@ def test_counts_give_what_their_rows_give_with_gaps_and_sites():
     counted, written = core.compare(table, **options, counts="Count"), core.compare(rows, **options)
     pd.testing.assert_frame_equal(counted.table, written.table)
     pd.testing.assert_frame_equal(counted.fit().predict(table), written.fit().predict(table))
+
+
+@pytest.mark.parametrize("of_non_events", [0.2, 20])
+def test_weights_that_follow_the_outcome_get_the_sandwichs_interval(of_non_events):
+    data = multicentre(800, 1, seed=0)
+    data["w"] = np.where(data.y == 1, 1, of_non_events)
+    ours = core.fit(data, "y", ["Age", "Drug"], weights="w", model="linear").coefficients.loc[
+        "Drug"
+    ]
+    peer = smf.glm("y ~ Age + Drug", data, family=Binomial(), var_weights=data.w).fit(
+        cov_type="HC0"
+    )
+    assert abs(ours.estimate - peer.params.Drug) < 0.25 * ours.se
+    assert ours.se == pytest.approx(peer.bse.Drug, rel=0.05)
 
 
 def test_sampling_weights_move_figures_and_add_no_patients():

@@ -41,7 +41,7 @@ class Chains:
         self.rng = rng
         gaps = np.isnan(x)
         self.incomplete = np.flatnonzero(gaps.any(axis=0))
-        self.rows = np.concatenate([np.flatnonzero(~gaps.any(axis=0)), self.incomplete])
+        self.rows: Indices = np.concatenate([np.flatnonzero(~gaps.any(axis=0)), self.incomplete])
         """Which of the given rows each is."""
         self.first_incomplete = len(self.rows) - len(self.incomplete)
         self.copies = 1
@@ -52,7 +52,7 @@ class Chains:
             Conditional.of(variable, x[index], is_drawn=index in self.with_gaps)
             for index, variable in enumerate(variables)
         ]
-        self.places = np.empty(x.shape, np.intp)
+        self.places: Indices = np.empty(x.shape, np.intp)
         for index, column in enumerate(self.columns):
             self.places[index] = column.places(x[index, self.rows])
             count = self.gaps[index].sum()
@@ -65,7 +65,7 @@ class Chains:
         parts = [np.ones((1, len(self.rows))), np.vstack(coded)[:, self.rows]]
         parts += map(self._coded, range(len(self.columns)))
         self.features = np.vstack(parts)
-        self.owners: Indices = np.repeat(
+        self.owners: np.ndarray = np.repeat(
             [_KNOWN, _OUTCOME, *range(len(self.columns))], list(map(len, parts))
         )
         self.curved: dict[int, list[int]] = {index: [] for index in self.with_gaps}
@@ -79,7 +79,7 @@ class Chains:
 
     def add_known(self, features: Array) -> None:
         self.features = np.vstack([self.features, features])
-        self.owners = np.append(self.owners, np.full(len(features), _KNOWN))
+        self.owners = np.concatenate([self.owners, np.full(len(features), _KNOWN)])
 
     def copy(self, copies: int) -> None:
         times = np.repeat([1, copies], [self.first_incomplete, len(self.incomplete)])
@@ -161,7 +161,9 @@ class Chains:
     def _draw(self, index: int, features: Array, rows: Indices, tilt: Tilt | None) -> None:
         levels = _spread_levels(len(rows) // self.copies, self.copies, self.rng)
         self.places[index, rows] = self.columns[index].draw(features, levels, tilt)
-        self.features[np.ix_(self.owners == index, rows)] = self._coded(index, rows)
+        self.features[np.flatnonzero(self.owners == index)[:, None], rows] = self._coded(
+            index, rows
+        )
 
     def _coded(self, index: int, rows: Indices | slice = slice(None)) -> Array:
         return self.columns[index].coding.take(self.places[index, rows], axis=1)

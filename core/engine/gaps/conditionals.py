@@ -10,7 +10,7 @@ from ...arrays import Array
 from ...cohort.variable import Variable
 from ..algebra import solve
 
-_WAVES = 6
+_DEGREE = 7
 _MOST_SKEW = 0.2
 _FURTHEST = 8
 """In standard deviations."""
@@ -73,9 +73,9 @@ class Number(Conditional):
 
     @property
     def curves(self) -> Array:
-        """By function and place: waves along its ranks, for an effect that is not straight."""
-        orders = np.arange(1, min(_WAVES, len(self.values) - 2) + 1)
-        return np.cos(np.pi * orders[:, None] * self.ranks)
+        """By function and place: polynomials in its rank, for an effect that is not straight."""
+        degree = min(_DEGREE, len(self.values) - 1)
+        return 2 * np.polynomial.legendre.legvander(2 * self.ranks - 1, degree).T[1:]
 
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
         coefficients, variance = regression(features, self.coding[:, places], weights)

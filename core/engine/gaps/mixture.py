@@ -7,6 +7,9 @@ complete rows' less what the gaps hide, the variance of the score under π (Loui
 taken in f alone, at the design that is expected before the outcome is seen, which keeps it positive
 and costs one row in place of many: a row keeps the share r = 1 - Var(g) / E(W) of its information.
 
+That is right on average over the outcome. Where gaps follow the outcome they can hide more, so the
+slopes' intervals use Louis's formula in full wherever it gives less.
+
 What a gap is expected to be was itself learned from the rows that have the column, and all gaps
 share that error. With k gaps for each such row, a row is worth only r / (1 + (1 - r) k).
 """
@@ -18,6 +21,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Array, Indices
+from ...outcomes.compiled import Weighted
+from ..algebra import without_downward_curvature
 from ..likelihood import ChunkDerivatives, Expansion, Likelihood
 from ..model import Model, Rows
 from ..sampled import Mixtures, Sampled
@@ -76,9 +81,17 @@ class WithGaps(Likelihood):
         return scores
 
     def unearned(self, theta: Array) -> Array:
-        """The information that the rows would have only if the gaps' distribution were known."""
-        wary = replace(self._incomplete, is_wary=True)
-        return self._incomplete.total(theta).information - wary.total(theta).information
+        """The information that the climb assumed, and that an interval may not."""
+        incomplete = self._incomplete
+        assumed = incomplete.total(theta).information
+        unearned = assumed - replace(incomplete, is_wary=True).total(theta).information
+        slopes = self.model.formula.slope_spans.values()
+        columns = np.r_[0, *slopes]
+        for part, span in enumerate(self.model.coefficient_spans):
+            cells = np.ix_(span.start + columns, span.start + columns)
+            exact = incomplete.observed_information(theta, part, columns)
+            unearned[cells] += without_downward_curvature(assumed[cells] - exact)
+        return unearned
 
     def sampled(self) -> Sampled:
         imputations = self.imputations
@@ -115,33 +128,50 @@ class _Mixed(Likelihood):
     is_wary: bool = False
     """Whether its information allows for the error that gaps share."""
 
+    def observed_information(self, theta: Array, part: int, columns: Indices) -> Array:
+        """By Louis's formula, for these columns of the design in one linear predictor."""
+        information = np.zeros((len(columns), len(columns)))
+        for chunk, design in self.designs():
+            each, shares, _ = self._shares(self.model.eta(theta, design), chunk)
+            weights = self.rows.weights[chunk]
+            slopes, gradient = design[columns], each.gradient[part]
+            curvature = weights * shares.ravel() * (each.curvature[part, part] - gradient**2)
+            scores = _averaged(slopes * gradient, shares)
+            information += (slopes * curvature) @ slopes.T
+            information += (scores * weights[:: shares.shape[1]]) @ scores.T
+        return information
+
     def _derivatives(self, theta: Array, chunk: slice, design: Array) -> ChunkDerivatives:
-        count = self.imputations.log_weights.shape[1]
-        real = slice(chunk.start // count, chunk.stop // count)
         eta, jacobians = self.model.linearised(theta, design)
+        each, shares, log_densities = self._shares(eta, chunk)
         _, y, weights = self.rows.take(chunk)
-        weights = weights[::count]
-        each = self.model.outcome.weighted_derivatives(eta, y, np.ones(y.shape[1]))
-
-        log_parts = each.log_density.reshape(-1, count)
-        log_parts = log_parts + self.imputations.log_weights[real]
-        highest = log_parts.max(axis=1)
-        shares = np.exp(log_parts - highest[:, None])
-        totals = shares.sum(axis=1)
-        shares /= totals[:, None]
-
+        weights = weights[:: shares.shape[1]]
         kept = _share_kept(self.model, each.gradient, each.curvature, shares)
         if self.is_wary:
-            kept = kept / (1 + (1 - kept) * self.imputations.odds[real])
+            kept = kept / (1 + (1 - kept) * self.imputations.odds[self._real(chunk)])
         for_curvature = ((weights * kept)[:, None] * shares).ravel()
         curved = self.model.outcome.weighted_derivatives(eta, y, for_curvature)
         density = curved._replace(
             gradient=each.gradient * (weights[:, None] * shares).ravel(),
             curvature=_averaged(curved.curvature, np.ones_like(shares)),
         )
-        _, curving = self.model.linearised(theta, self._expected_design(real))
-        log_likelihood = float((highest + np.log(totals)) @ weights)
-        return ChunkDerivatives(log_likelihood, density, jacobians, curving)
+        _, curving = self.model.linearised(theta, self._expected_design(self._real(chunk)))
+        return ChunkDerivatives(float(log_densities @ weights), density, jacobians, curving)
+
+    def _shares(self, eta: Array, chunk: slice) -> tuple[Weighted, Array, Array]:
+        """Each imputation's derivatives; π, by row and imputation; and each row's log-density."""
+        y = self.rows.y[:, chunk]
+        each = self.model.outcome.weighted_derivatives(eta, y, np.ones(y.shape[1]))
+        log_weights = self.imputations.log_weights[self._real(chunk)]
+        log_parts = each.log_density.reshape(log_weights.shape) + log_weights
+        highest = log_parts.max(axis=1)
+        shares = np.exp(log_parts - highest[:, None])
+        totals = shares.sum(axis=1)
+        return each, shares / totals[:, None], highest + np.log(totals)
+
+    def _real(self, chunk: slice) -> slice:
+        count = self.imputations.log_weights.shape[1]
+        return slice(chunk.start // count, chunk.stop // count)
 
     def _expected_design(self, real: slice) -> Array:
         if real.start not in self.expected_designs:

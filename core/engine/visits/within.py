@@ -40,6 +40,8 @@ class Within:
         self.theta = theta
         self.chunks = chunks
         self.residuals = [self._residuals(between, chunk) for chunk in chunks]
+        if len(plan.columns):
+            self.residuals = self._adjusted(self.residuals)
 
     def variances(self, freedom: float) -> tuple[float, float]:
         """The gradient's variance within patients and between them, over what the model expects.
@@ -124,31 +126,49 @@ class Within:
             chunk.centred(columns, shares), density.gradient[:count], curvature, shares, weights
         )
 
+    def _adjusted(self, residuals: list[_Residuals]) -> list[_Residuals]:
+        """With each gradient less what the columns that are only adjusted for explain of it."""
+        score, information = _sums(residuals)
+        free = ~self._are_compared
+        slopes = np.zeros(len(score))
+        slopes[free] = _ridged_inverse(information[np.ix_(free, free)]) @ score[free]
+        adjusted = []
+        for found in residuals:
+            moves = slopes.reshape(len(found.gradient), -1) @ found.design
+            adjusted.append(
+                found._replace(gradient=found.gradient - (found.curvature * moves).sum(axis=1))
+            )
+        return adjusted
+
     @cached_property
     def _sums(self) -> tuple[Array, Array]:
-        """The score and the information, by linear predictor and then column."""
-        score = sum(_pulls(found, found.design).sum(axis=1) for found in self.residuals)
-        information = sum(
-            np.block(
-                [
-                    [(found.design * (found.weights * w)) @ found.design.T for w in row]
-                    for row in found.curvature
-                ]
-            )
-            for found in self.residuals
-        )
-        return np.asarray(score), np.asarray(information)
+        return _sums(self.residuals)
 
     @cached_property
     def _parameters(self) -> Indices:
         compared = self.plan.columns[self.plan.are_compared]
         return np.concatenate([span.start + compared for span in self.model.coefficient_spans])
 
+    @property
+    def _are_compared(self) -> np.ndarray:
+        """By linear predictor and then column."""
+        are_compared = np.append(self.plan.are_compared, np.zeros(len(self.plan.orders), bool))
+        return np.tile(are_compared, self.model.outcome.linear_predictors)
+
     @cached_property
     def _projection(self) -> Array:
-        are_compared = np.append(self.plan.are_compared, np.zeros(len(self.plan.orders), bool))
-        for_each = np.tile(are_compared, self.model.outcome.linear_predictors)
-        return _leaving_others_free(self._sums[1], for_each)
+        return _leaving_others_free(self._sums[1], self._are_compared)
+
+
+def _sums(residuals: list[_Residuals]) -> tuple[Array, Array]:
+    """The score and the information, by linear predictor and then column."""
+
+    def information(found: _Residuals) -> Array:
+        weighted = found.weights * found.curvature
+        return np.block([[(found.design * w) @ found.design.T for w in row] for row in weighted])
+
+    scores = [_pulls(found, found.design).sum(axis=1) for found in residuals]
+    return np.sum(scores, axis=0), np.sum(list(map(information, residuals)), axis=0)
 
 
 def _pulls(found: _Residuals, design: Array) -> Array:
@@ -169,11 +189,14 @@ def _neighbour(values: Array, step: int) -> Callable[[Chunk], Array]:
 
 def _leaving_others_free(information: Array, are_kept: np.ndarray) -> Array:
     """From a score to that of some parameters alone, with the others at their best."""
-    others = information[np.ix_(~are_kept, ~are_kept)]
+    others = _ridged_inverse(information[np.ix_(~are_kept, ~are_kept)])
     projection = np.eye(len(information))[are_kept]
-    if len(others):
-        ridge = np.diag(1e-8 * np.diag(others) + 1e-12)
-        projection[:, ~are_kept] = -information[np.ix_(are_kept, ~are_kept)] @ inverse(
-            others + ridge
-        )
+    projection[:, ~are_kept] = -information[np.ix_(are_kept, ~are_kept)] @ others
     return projection
+
+
+def _ridged_inverse(information: Array) -> Array:
+    """Columns that change together within patients cannot be told apart there, and need not be."""
+    if not len(information):
+        return information
+    return inverse(information + np.diag(1e-8 * np.diag(information) + 1e-12))
