@@ -54,7 +54,9 @@ class Evidence:
         """Divide the block's prior out of its posterior."""
         indices = block.indices
         precision = posterior.prior_precision[indices[0]]
-        variances, directions, _ = lapack.dsyev(posterior.covariance[indices[:, None], indices])
+        # Divide and conquer is many times quicker for hundreds of sites, and slower for a curve.
+        decompose = lapack.dsyev if len(indices) < 32 else lapack.dsyevd
+        variances, directions, _ = decompose(posterior.covariance[indices[:, None], indices])
         variances = np.maximum(variances, 1e-14 / precision)
         means = posterior.mean[indices] @ directions
         data_precisions = np.maximum(1 / variances - precision, 1e-9 * precision)
