@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 import core
 from benchmarks.dashboard import ROOT, Visitor
+from benchmarks.patchy_truths import gappy
 
 from .conftest import CASES, CLINIC, JOINT, MESSY, REFERENCE, needs_reference, spoken
 
@@ -273,3 +274,23 @@ def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
     assert b"3 or better" in visitor.settle().download("Handout")
     found = Axe().run(page, "[data-testid^=stBidiComponent]").response
     assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []
+
+
+def test_a_predictor_can_be_not_known_and_a_site_chosen(visitor):
+    data = gappy(400, seed=0)[0].round(2).rename(columns={"y": "Cured"})[["Age", "Marker", "Cured"]]
+    data["Centre"] = [f"Ward {number % 40}" for number in range(400)]
+    fit = core.fit(data, "Cured", ["Age", "Marker"], site="Centre")
+    visitor.upload(data)
+    visitor.press("Mark 1 more")
+    visitor.fit()
+    visitor.type("Age, exact value", 50)
+    visitor.page.get_by_label("Marker is not known").check()
+    visitor.settle()
+    assert visitor.headline().startswith(spoken(fit.predict({"Age": 50}).estimate[0]))
+    visitor.page.get_by_label("Centre").select_option("Ward 7")
+    visitor.settle()
+    at_ward = fit.predict({"Age": 50, "Centre": "Ward 7"}).iloc[0]
+    assert (
+        f"{100 * at_ward.lower:.0f} to {100 * at_ward.upper:.0f}"
+        in visitor.page.locator(".answer").inner_text()
+    )

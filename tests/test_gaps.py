@@ -161,6 +161,16 @@ def test_gaps_are_filled_along_a_curve():
     assert (problem.x[1, 700:] - marker[700:]).std() < 0.2
 
 
+def test_a_total_may_have_gaps_beside_its_parts():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.uniform(20, 40, (300, 2)), columns=["Left", "Right"])
+    data["Total"] = (data.Left + data.Right).mask(data.index % 20 == 0)
+    data["y"] = rng.random(300) < expit((data.Left + data.Right - 60) / 10)
+    fit = core.fit(data, "y", ["Left", "Right", "Total"])
+    known, unknown = fit.predict({"Left": 35, "Right": 30, "Total": [65, None]}).estimate
+    assert fit.converged and unknown == pytest.approx(known, abs=0.01)
+
+
 def test_a_u_shaped_effect_survives_its_gaps():
     recorded, whole = gappy(3000, seed=0, curved=True)
     fits = (core.fit(data, "y", PREDICTORS) for data in (recorded, whole))

@@ -78,6 +78,11 @@ class Likelihood:
     """Whether the model's priors will be added to it."""
 
     @property
+    def is_roughly_curved(self) -> bool:
+        """Whether its information may be far from its curvature, so that a climb can crawl."""
+        return False
+
+    @property
     def row_count(self) -> int:
         return len(self.rows.weights)
 

@@ -136,6 +136,6 @@ def _is_on_plateau(likelihood: Likelihood, climb: Climb) -> bool:
     """Some valleys are curved and nearly flat, so a climb stops when they no longer pay."""
     model = likelihood.model
     has_valleys = not model.formula.is_linear or (model.outcome.drifts and likelihood.penalised)
-    if not has_valleys or len(climb.gains) < 10:
+    if not (has_valleys or likelihood.is_roughly_curved) or len(climb.gains) < 10:
         return False
     return sum(climb.gains[-10:]) < max(0.3, 1e-4 * likelihood.patients)

@@ -35,6 +35,10 @@ class Reweighted(Likelihood):
         quadratic = quadratic or Expansion.flat(np.zeros(plain.model.size))
         return cls(plain.model, plain.rows, plain.penalised, plain, multiple, quadratic)
 
+    @property
+    def is_roughly_curved(self) -> bool:
+        return self.plain.is_roughly_curved
+
     def times(self, factor: float) -> Self:
         return replace(
             self, multiple=factor * self.multiple, quadratic=self.quadratic.times(factor)

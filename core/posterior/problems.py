@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, thinned
+from ..arrays import Array, independent_rng, thinned
 from ..cohort.variable import Variable
 from ..engine.gaps.imputing import impute
 from ..engine.layout import Problem
 from ..engine.model import Rows
+from ..engine.regression import regress
 from ..engine.sites import Sites
 from ..engine.visits.patients import Visits
 from ..errors import DataError
 from ..outcomes.choosing import measurement_outcome
+from ..outcomes.normal import Normal
 from ..study.gaps import are_lasting, check_known, patients_firsts
 from ..study.imbalance import association, imbalanced_inputs
 from ..study.sample import Sample
@@ -21,9 +23,10 @@ from ..study.settings import Settings
 from ..terms.shapes import Lean
 from .measurements import Measurement, regress_measurement
 
+_JITTER = 0.03
 _MOST_INPUTS = 8
 _MOST_ROWS = 20_000
-"""These two are for the model of a predictor that may be unknown."""
+"""These are for the model of a predictor that may be unknown."""
 
 
 def outcome_problem(sample: Sample, seed: int) -> Problem:
@@ -120,9 +123,13 @@ def _for_predictor(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> M
     if len(inputs) > _MOST_INPUTS:
         inputs = sorted(sorted(inputs, key=strength)[-_MOST_INPUTS:])
     problem = replace(_measurement_problem(sample, rows, row, inputs), shape=Lean)
-    return Measurement(
-        row, tuple(inputs), regress_measurement(problem, Settings()), is_predictor=True
-    )
+    regression = regress_measurement(problem, Settings())
+    if not regression.converged and not sample.variables[row].levels:
+        # Other columns settle it, as parts do a total, which leaves its spread nowhere to stop.
+        y = rows.y + _JITTER * rows.y.std() * independent_rng(0).normal(size=rows.y.shape)
+        outcome = Normal((sample.variables[row],)).scaled_for(y)
+        regression = regress(replace(problem, outcome=outcome, y=y), Settings())
+    return Measurement(row, tuple(inputs), regression, is_predictor=True)
 
 
 def _measurement_problem(sample: Sample, rows: Rows, row: int, inputs: list[int]) -> Problem:

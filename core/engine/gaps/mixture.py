@@ -64,6 +64,10 @@ class WithGaps(Likelihood):
 
     imputations: Imputations
 
+    @property
+    def is_roughly_curved(self) -> bool:
+        return True
+
     def take(self, rows: Indices | slice) -> Self:
         imputations = self.imputations.among(np.arange(self.row_count)[rows], self.row_count)
         return replace(self, rows=self.rows.take(rows), imputations=imputations)

@@ -36,23 +36,14 @@ def solve_for_visits(
     within = Within(between, visits, plan, chunks, peak.expansion.theta)
     if within.treatment_follows_results():
         within = Within(between, visits, plan := Plan.none(), chunks, peak.expansion.theta)
-
-    worth, weight = 1.0, 0.0
-    likelihood = Reweighted.of(between, worth)
-    for _ in range(0 if is_one_outcome else _MOST_ROUNDS):
-        worth, weight = _weights(whole.sizes, *within.variances(peak.degrees_of_freedom))
-        likelihood = Reweighted.of(between, worth, within.expansion.times(weight))
-        peak = find_peak(likelihood, start=peak)
-        step = peak.expansion.theta - within.theta
-        if not peak.status.converged or step @ peak.expansion.information @ step < _SETTLED:
-            break
-        within = Within(between, visits, plan, chunks, peak.expansion.theta)
+    solved = None if is_one_outcome else _solved(between, peak, within, whole.sizes)
+    likelihood, peak, weight = solved or (Reweighted.of(between, 1.0), peak, 0.0)
 
     def patient_scores(theta: Array) -> Iterator[Array]:
         there = Within(between, visits, plan, chunks, theta)
         for index, chunk in enumerate(chunks):
             of_rows = between.take(chunk.rows).row_scores(theta)
-            yield worth * chunk.sums(of_rows) + weight * there.patient_scores(index)
+            yield likelihood.multiple * chunk.sums(of_rows) + weight * there.patient_scores(index)
 
     return Equations(
         likelihood=likelihood,
@@ -63,6 +54,23 @@ def solve_for_visits(
         effects_may_differ=not is_one_outcome
         and bool(changing(visits.x[:, whole.rows], whole).any()),
     )
+
+
+def _solved(
+    between: Likelihood, peak: Peak, within: Within, sizes: np.ndarray
+) -> tuple[Reweighted, Peak, float] | None:
+    """With the weight of the part within patients. None if a climb fails."""
+    for _ in range(_MOST_ROUNDS):
+        worth, weight = _weights(sizes, *within.variances(peak.degrees_of_freedom))
+        likelihood = Reweighted.of(between, worth, within.expansion.times(weight))
+        peak = find_peak(likelihood, start=peak)
+        if not peak.status.converged:
+            return None
+        step = peak.expansion.theta - within.theta
+        if step @ peak.expansion.information @ step < _SETTLED:
+            break
+        within = Within(between, within.visits, within.plan, within.chunks, peak.expansion.theta)
+    return likelihood, peak, weight
 
 
 def _weights(sizes: np.ndarray, within: float, among: float) -> tuple[float, float]:
