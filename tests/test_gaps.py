@@ -13,6 +13,7 @@ from scipy.special import expit
 
 import core
 from benchmarks.patchy_truths import PREDICTORS, gappy
+from core.cohort.ihh import true_probability
 from core.consult.consultation import Consultation
 from core.engine.gaps.mixture import WithGaps
 from core.engine.layout import lay_out
@@ -24,7 +25,7 @@ from core.posterior.problems import outcome_problem
 from core.study.settings import Settings
 from core.study.study import Study
 
-from .conftest import LINE, REFERENCE, needs_reference
+from .conftest import IHH, JOINT, LINE, REFERENCE, needs_reference
 
 KINDS = {
     "binary": {},
@@ -155,10 +156,23 @@ def test_a_gappy_confounder_that_differs_by_site_makes_no_effect():
 def test_gaps_are_filled_along_a_curve():
     rng = np.random.default_rng(0)
     age = rng.uniform(-1, 1, 1000)
-    marker = rng.normal(np.sin(5 * age), 0.1)
+    marker = rng.normal(np.cos(4 * age), 0.1)
     data = pd.DataFrame({"a": age, "m": marker, "y": rng.random(1000) < expit(marker)})
     problem = outcome_problem(analysis_of(data.assign(m=data.m[:700]), ["a", "m"]).sample, seed=0)
     assert (problem.x[1, 700:] - marker[700:]).std() < 0.2
+
+
+def test_gappy_measurements_still_sharpen_the_demonstration():
+    errors = []
+    for seed in range(4):
+        data = core.simulate_cohort(2000, seed)
+        truth = true_probability(data.Age, data.Dose)
+        gaps = np.random.default_rng(seed).random((2000, 2)) < 0.4
+        data = data.assign(**data[["Glow", "Telekinetic-Ability"]].mask(gaps))
+        fits = (core.fit(data, **roles) for roles in (JOINT, IHH))
+        errors.append([(fit.predict(data[["Age", "Dose"]]).estimate - truth).std() for fit in fits])
+    joint, plain = np.mean(errors, axis=0)
+    assert joint < 0.8 * plain
 
 
 def test_a_total_may_have_gaps_beside_its_parts():

@@ -123,9 +123,9 @@ class _Cloud:
 
         y = outcome.nearest_possible(outcome.to_model(self.values[measurement.row].reshape(1, -1)))
         density = outcome.derivatives(eta, y)
-        self.log_weights[~is_drawn] += density.log_density.reshape(self.log_weights.shape)[
-            ~is_drawn
-        ]
+        if not is_drawn.all():
+            log_densities = density.log_density.reshape(self.log_weights.shape)
+            self.log_weights += np.where(is_drawn[:, None], 0, log_densities)
         return _MeasurementScore(
             in_eta=density.gradient.reshape(-1, *self.log_weights.shape),
             jacobians=jacobians,
@@ -145,7 +145,8 @@ class _Cloud:
             eta = self._spread_over_lattice(eta)
         levels = self.lattice[self.numbers_drawn[patients, None], self.lattice_points]
         outcome = measurement.regression.outcome
-        drawn = outcome.quantile(eta[:, np.repeat(patients, self.count)], levels.ravel())
+        theirs = eta if patients.all() else eta[:, np.repeat(patients, self.count)]
+        drawn = outcome.quantile(theirs, levels.ravel())
         self.values[measurement.row, patients] = outcome.scaling.to_user(drawn).reshape(
             levels.shape
         )

@@ -48,10 +48,7 @@ class Chains:
         self.gaps = gaps[:, self.rows]
         self.with_gaps: list[int] = np.flatnonzero(gaps.any(axis=1)).tolist()
         self.weights = weights[self.rows]
-        self.columns = [
-            Conditional.of(variable, x[index], is_drawn=index in self.with_gaps)
-            for index, variable in enumerate(variables)
-        ]
+        self.columns = [Conditional.of(*pair) for pair in zip(variables, x, strict=True)]
         self.places: Indices = np.empty(x.shape, np.intp)
         for index, column in enumerate(self.columns):
             self.places[index] = column.places(x[index, self.rows])
@@ -60,9 +57,11 @@ class Chains:
                 len(column.values), count, p=column.shares
             )
 
-        of_clues = [Conditional.of(Variable(""), clue, is_drawn=True) for clue in clues]
-        coded = [one.coding[:, one.places(clue)] for one, clue in zip(of_clues, clues, strict=True)]
-        parts = [np.ones((1, len(self.rows))), np.vstack(coded)[:, self.rows]]
+        constant = np.ones((1, len(self.rows)))
+        parts = [
+            constant,
+            np.vstack([_coded_clue(clue, constant, weights) for clue in clues])[:, self.rows],
+        ]
         parts += map(self._coded, range(len(self.columns)))
         self.features = np.vstack(parts)
         self.owners: np.ndarray = np.repeat(
@@ -95,14 +94,19 @@ class Chains:
         pairs = zip(self.columns, self.places[:, self.first_incomplete :], strict=True)
         return np.array([column.values[places] for column, places in pairs])
 
-    def complete_with_outcome(self, finds_curves: bool = False) -> None:
-        """One sweep of chained equations."""
+    def complete_with_outcome(self, finds_form: bool = False) -> None:
+        """One sweep of chained equations, which may also choose each one's curves and scale."""
         for index in self.with_gaps:
             known, unknown = np.flatnonzero(~self.gaps[index]), np.flatnonzero(self.gaps[index])
-            if finds_curves:
+            if finds_form:
                 self.curved[index] = self._curves_for(index, known)
             is_used = self.owners != index
             features = self._regressors(is_used, self.curved[index], known)
+            if finds_form:
+                self.columns[index].use_ranks_if_skewed(
+                    features, self.places[index, known], self.weights[known]
+                )
+                self.features[~is_used] = self._coded(index)
             self.columns[index].learn(features, self.places[index, known], self.weights[known])
             self._draw(index, self._regressors(is_used, self.curved[index], unknown), unknown, None)
 
@@ -192,6 +196,13 @@ class Chains:
                 p_values[other] = chdtrc(scores.size, (explained / variances).sum())
         clear = [other for other in p_values if p_values[other] < _CURVED]
         return sorted(clear, key=p_values.__getitem__)[:_MOST_CURVES]
+
+
+def _coded_clue(clue: Array, constant: Array, weights: Array) -> Array:
+    column = Conditional.of(Variable(""), clue)
+    places = column.places(clue)
+    column.use_ranks_if_skewed(constant, places, weights)
+    return column.coding[:, places]
 
 
 def _spread_levels(gaps: int, copies: int, rng: np.random.Generator) -> Array:

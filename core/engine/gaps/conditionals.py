@@ -10,8 +10,8 @@ from ...arrays import Array
 from ...cohort.variable import Variable
 from ..algebra import solve
 
-_DEGREE = 7
-_MOST_SKEW = 0.2
+_DEGREE = 8
+_MOST_SKEWNESS = 0.7
 _FURTHEST = 8
 """In standard deviations."""
 
@@ -36,13 +36,17 @@ class Conditional(ABC):
         self.coefficients = np.zeros(0)
 
     @staticmethod
-    def of(variable: Variable, column: Array, is_drawn: bool) -> Conditional:
+    def of(variable: Variable, column: Array) -> Conditional:
         known = column[~np.isnan(column)]
-        number = Number(known, is_drawn)
+        number = Number(known)
         return Category(known) if variable.levels or len(number.values) <= 2 else number
 
     def places(self, values: Array) -> np.ndarray:
         return np.searchsorted(self.values, values)
+
+    def use_ranks_if_skewed(self, features: Array, places: np.ndarray, weights: Array) -> None:
+        """Only a number can be."""
+        return
 
     @abstractmethod
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
@@ -60,22 +64,25 @@ class Number(Conditional):
     could not pass for that, it is the Normal score of the value's rank.
     """
 
-    def __init__(self, known: Array, is_drawn: bool) -> None:
+    def __init__(self, known: Array) -> None:
         super().__init__(known)
         self.ranks = self.shares.cumsum() - self.shares / 2
-        self.scores = (self.values - known.mean()) / (known.std() or 1)
-        low, middle, high = np.interp([0.05, 0.5, 0.95], self.ranks, self.scores)
-        is_skewed = abs(low + high - 2 * middle) > _MOST_SKEW * (high - low)
-        if (is_drawn and is_skewed) or np.abs(self.scores).max() > _FURTHEST:
-            self.scores = ndtri(self.ranks)
-        self.coding = self.scores[None]
+        scores = (self.values - known.mean()) / (known.std() or 1)
+        self.coding = (ndtri(self.ranks) if np.abs(scores).max() > _FURTHEST else scores)[None]
         self.variance = 1.0
+
+    def use_ranks_if_skewed(self, features: Array, places: np.ndarray, weights: Array) -> None:
+        """A skew that the features explain is no reason to."""
+        scores = self.coding[:, places]
+        errors = (scores - regression(features, scores, weights)[0] @ features)[0]
+        if abs(np.mean(errors**3)) > _MOST_SKEWNESS * errors.std() ** 3:
+            self.coding = ndtri(self.ranks)[None]
 
     @property
     def curves(self) -> Array:
-        """By function and place: polynomials in its rank, for an effect that is not straight."""
-        degree = min(_DEGREE, len(self.values) - 1)
-        return 2 * np.polynomial.legendre.legvander(2 * self.ranks - 1, degree).T[1:]
+        """By function and place: polynomials along a scale halfway from its values to its ranks."""
+        places = self.ranks + (self.values - self.values[0]) / np.ptp(self.values) - 1
+        return 2 * np.polynomial.legendre.legvander(places, min(_DEGREE, len(places) - 1)).T[1:]
 
     def learn(self, features: Array, places: np.ndarray, weights: Array) -> None:
         coefficients, variance = regression(features, self.coding[:, places], weights)
@@ -87,7 +94,7 @@ class Number(Conditional):
             variance = 1 / (1 / self.variance + tilt.precision[0, 0])
             mean = variance * (mean / self.variance + tilt.pull[0])
         drawn = mean + np.sqrt(variance) * ndtri(levels)
-        return np.searchsorted((self.scores[1:] + self.scores[:-1]) / 2, drawn)
+        return np.searchsorted((self.coding[0, 1:] + self.coding[0, :-1]) / 2, drawn)
 
 
 class Category(Conditional):

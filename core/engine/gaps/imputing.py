@@ -51,7 +51,7 @@ def impute(
                 _site_means(values, is_known * chains.weights, sites, patients[chains.rows])
             )
         for sweep in range(_FIRST_SWEEPS):
-            chains.complete_with_outcome(finds_curves=sweep == _FIRST_SWEEPS // 2)
+            chains.complete_with_outcome(finds_form=sweep == 1)
         chains.copy(_imputations_for(len(chains.incomplete)))
         for _ in range(_SWEEPS):
             chains.complete_with_outcome()
