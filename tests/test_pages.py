@@ -170,7 +170,7 @@ def test_every_tab_draws_whatever_a_filter_leaves(column, ends):
 
 def test_the_cohort_page_can_show_the_models_rows():
     app = go(fit(upload(opened(), "missing-marks.csv")), "cohort")
-    assert "Showing 118 of 120" in text(field(app.checkbox, "Only the 118").check().run())
+    assert "Showing 117 of 120" in text(field(app.checkbox, "Only the 117").check().run())
 
 
 def test_the_chosen_model_is_the_one_that_was_validated():

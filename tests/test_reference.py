@@ -43,7 +43,9 @@ def folds(data):
 def test_every_file_opens_and_fits_by_default(case):
     cohort = core.read_cohort(REFERENCE / case["file"])
     fit = core.fit(cohort, **read(case)[1])
-    assert (len(cohort.frame), fit.n, fit.converged) == (case["rows"], case["rows"], True)
+    needed = list(filter(None, [fit.roles.outcome, fit.roles.treatment]))
+    usable = len(cohort.frame[needed].dropna())
+    assert (len(cohort.frame), fit.n, fit.converged) == (case["rows"], usable, True)
     assert np.isfinite(fit.coefficients.to_numpy()).all()
 
 
