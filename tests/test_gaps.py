@@ -109,6 +109,17 @@ def test_a_gap_costs_what_a_normal_model_says():
     assert found.tolist()[1:] == pytest.approx([1000**-0.5, 2000**-0.5], rel=0.08)
 
 
+def test_many_gaps_share_the_error_of_what_they_are_expected_to_be():
+    """Rows that lack x tell of z's slope only as well as the others tell how x goes with z."""
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 2000))
+    data = pd.DataFrame({"x": np.where(np.arange(2000) % 10, np.nan, x), "z": z})
+    data["y"] = rng.normal(x + z, 0.5)
+    found = core.fit(data, "y", ["x", "z"], model="linear", family="normal").coefficients.se["z"]
+    information = 200 / 0.25 + 1 / (1.25 / 1800 + 1 / 200)
+    assert found == pytest.approx(information**-0.5, rel=0.15)
+
+
 def slopes_of(simulate, name, runs, predictors, **keywords):
     """The mean estimate, and the mean standard error over the estimates' own."""
     cohorts = (simulate(np.random.default_rng(seed)) for seed in range(runs))
@@ -146,11 +157,12 @@ def test_a_gappy_confounder_that_differs_by_site_makes_no_effect():
         site = rng.integers(15, size=1500)
         x = rng.normal(1.5 * rng.normal(size=15)[site])
         data = pd.DataFrame({"Site": site, "Drug": 1 * (rng.random(1500) < expit(x))})
-        y = rng.normal(x + rng.normal(size=15)[site])
+        y = rng.normal(x + 2 * rng.normal(size=15)[site])
         return data.assign(x=np.where(rng.random(1500) < 0.4, np.nan, x), y=y)
 
     roles = {"treatment": "Drug", "site": "Site", "family": "normal"}
-    assert abs(slopes_of(simulate, "Drug", 6, ["x"], **roles)[0]) < 0.08
+    drug, x = (slopes_of(simulate, name, 6, ["x"], **roles)[0] for name in ("Drug", "x"))
+    assert (drug, x) == pytest.approx((0, 1), abs=0.06)
 
 
 def test_gaps_are_filled_along_a_curve():

@@ -88,13 +88,15 @@ class WithGaps(Likelihood):
         """The information that the climb assumed, and that an interval may not."""
         incomplete = self._incomplete
         assumed = incomplete.total(theta).information
-        unearned = assumed - replace(incomplete, is_wary=True).total(theta).information
+        wary = replace(incomplete, is_wary=True).total(theta).information
+        unearned = assumed - wary
+        share_left = np.trace(wary) / max(np.trace(assumed), 1e-300)
         slopes = self.model.formula.slope_spans.values()
         columns = np.r_[0, *slopes]
         for part, span in enumerate(self.model.coefficient_spans):
             cells = np.ix_(span.start + columns, span.start + columns)
             exact = incomplete.observed_information(theta, part, columns)
-            unearned[cells] += without_downward_curvature(assumed[cells] - exact)
+            unearned[cells] += share_left * without_downward_curvature(assumed[cells] - exact)
         return unearned
 
     def sampled(self) -> Sampled:
