@@ -295,6 +295,15 @@ def test_validation_can_leave_out_one_site_at_a_time():
     np.testing.assert_allclose(results.gap, results.observed - results.predicted, atol=1e-3)
 
 
+def test_a_sites_gap_is_its_observed_less_its_predicted_under_censoring():
+    data = multicentre(600, 3, seed=0).drop(columns=["p", "f"])
+    data["Years"] = np.random.default_rng(0).exponential(2, 600)
+    results = core.compare(
+        data, **AT_SITES, time="Years", models=["linear"], folds="site"
+    ).by_site()
+    np.testing.assert_allclose(results.gap, results.observed - results.predicted, atol=1e-12)
+
+
 def test_counts_give_what_their_rows_give_with_gaps_and_sites():
     data = multicentre(3000, 6, seed=0)[["Age", "Drug", "Site", "y"]]
     data["Age"] = data.Age.round(-1).mask(data.index % 7 == 0)

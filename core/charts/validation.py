@@ -27,6 +27,7 @@ def ranking(comparison: Comparison) -> Figure:
 def sites(results: pd.DataFrame, judged: Judged) -> Figure:
     """What happened less what was predicted, at the largest sites."""
     gaps = judged.scale * results[["gap", "gap_lower", "gap_upper"]].iloc[:MOST_SITES]
+    gaps = gaps.rename(lambda name: f"Site {name}" if name.isdigit() else name)
     return models.forest(gaps, f"Observed minus predicted{judged.scale_words}", 0)
 
 

@@ -17,7 +17,13 @@ def site_results(judged: Judged, sites: Array, names: list[str]) -> pd.DataFrame
         at_site = judged.take(sites == site)
         figures = at_site.subgroup_figures(0)
         gap = at_site.calibration_gap()
-        ends = {"gap": gap.value, "gap_lower": gap.lower, "gap_upper": gap.upper}
+        # Under censoring, the gap's own mean prediction is only of those who were followed.
+        shift = figures["observed"] - figures["predicted"] - gap.value
+        ends = {
+            "gap": gap.value + shift,
+            "gap_lower": gap.lower + shift,
+            "gap_upper": gap.upper + shift,
+        }
         lines[names[site]] = {"rows": sizes[site]} | figures | ends
     return pd.DataFrame.from_dict(lines, "index").rename_axis("site")
 
