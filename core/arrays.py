@@ -27,6 +27,11 @@ def row_weights(patients: Indices | None, sampling: Array | None, rows: int) -> 
     return weights * sampling * (weights @ sampling) / (weights @ sampling**2)
 
 
+def skewness(values: Array) -> float:
+    centred = values - values.mean()
+    return float(np.mean(centred**3) / (centred.std() or 1) ** 3)
+
+
 def independent_rng(seed: int) -> np.random.Generator:
     """Random numbers unrelated to those of a cohort that was simulated from the same seed."""
     return np.random.default_rng([seed, 1])

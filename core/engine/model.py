@@ -4,8 +4,8 @@
     θ_b ~ Normal(0, τ_b²)
     y   ~ outcome(η),  η = (f(x; θ) for each linear predictor, any drifts, the shared parameters)
 
-`Model.generate` is this in NumPyro, and NUTS samples it. Newton's method climbs the same density
-through `blocks` and `eta`, with NumPy's products in place of JAX's.
+`Model.generate` is this in NumPyro; NUTS samples it with what `sampled.py` adds. Newton's method
+climbs the same density through `blocks` and `eta`, with NumPy's products in place of JAX's.
 """
 
 from dataclasses import dataclass

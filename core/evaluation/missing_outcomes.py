@@ -13,7 +13,7 @@ import pandas as pd
 from ..arrays import Array, thinned
 from ..posterior.fit import Fit
 from ..study.no_outcome import Arms
-from ..study.sample import Sample, unrecorded
+from ..study.sample import Sample
 
 _MOST_ROWS = 1000
 _ODDS = 2
@@ -96,7 +96,7 @@ def missing_outcomes(fit: Fit, sample: Sample, focus: int) -> MissingOutcomes | 
         return voice.scale * pd.DataFrame(rows, list(suppositions), names)
 
     return MissingOutcomes(
-        counted=unrecorded(sample),
+        counted=arms.sentence,
         moderate=benefits(_moderate(voice.good, is_chance)),
         extreme=benefits(_EXTREMES if is_chance else {}),
         measure=voice.measure,
@@ -113,9 +113,8 @@ def _shifted_means(
         chosen = chosen[thinned(len(chosen), _MOST_ROWS)]
         x = _inputs(fit, sample.cohort.frame.iloc[arms.rows[chosen]])
         x[fit.joint.treatment] = treatment
-        return fit.joint.answer(lambda said: said.fitted_value, x)[focus, :, 0], arms.weights[
-            chosen
-        ]
+        values = fit.joint.answer(lambda said: said.fitted_value, x)[focus, :, 0]
+        return values, arms.weights[chosen]
 
     means = {name: np.zeros(len(arms.names)) for name in shifts}
     for arm, treatment in enumerate(arms.treatments):

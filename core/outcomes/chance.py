@@ -14,7 +14,6 @@ from ..sentences.odds import OddsVoice
 from ..sentences.voice import Voice
 from .links import LOGIT
 from .outcome import FEWEST_EVENTS, Outcome, Request, classes_have_no_scale, constant_outcome
-from .scaling import Scaling
 from .scoring.chances import JudgedChances
 from .scoring.judged import Judged
 from .summaries import Share, Summary
@@ -56,9 +55,6 @@ class ChanceOutcome(Outcome):
                 f"'{self.variable.levels[commonest]}'. At least {FEWEST_EVENTS} are needed, "
                 "and about 100 for a dependable model. Add more patients."
             )
-
-    def to_model(self, y: Array) -> Array:
-        return y if self.scaling == Scaling() else super().to_model(y)
 
     @property
     def possible_values(self) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, skewness
 from ..cohort.column import are_whole
 from ..cohort.grades import evident_order
 from ..cohort.name_hints import evident_event, names_a_count, names_a_score
@@ -22,7 +22,7 @@ from .bounded import BoundedOutcome, usual_bounds
 from .categorical import Categorical
 from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
-from .misfit import Pilot, fits_as_a_count, misfit_of_normal, skewness
+from .misfit import Pilot, fits_as_a_count, misfit_of_normal
 from .negative_binomial import NegativeBinomial
 from .normal import Normal
 from .ordered_beta import OrderedBeta

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from ..arrays import Array, independent_rng, thinned
+from ..arrays import Array, independent_rng, skewness, thinned
 from ..cohort.variable import Variable
 from ..terms.shapes import Linear, Splines
 from .negative_binomial import count_cdf
@@ -116,11 +116,6 @@ def _piles_up(y: Array, end: float) -> bool:
     distinct, counts = np.unique(y, return_counts=True)
     counts = counts if end == distinct[0] else counts[::-1]
     return bool(counts[0] >= max(4, 0.01 * len(y)) and counts[0] > counts[1:3].sum())
-
-
-def skewness(values: Array) -> float:
-    centred = values - values.mean()
-    return float(np.mean(centred**3) / (centred.std() or 1) ** 3)
 
 
 def _is_skewed(residuals: Array, least: float) -> bool:

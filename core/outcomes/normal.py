@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpyro import distributions as dist
 
-from ..arrays import Array
+from ..arrays import Array, skewness
 from .links import IDENTITY
 from .scaling import Scaling
 from .score import ScoreOutcome
@@ -64,8 +64,7 @@ class Normal(ScoreOutcome):
         """It does where the errors are clearly skewed, or many patients share one value."""
         count = len(values)
         errors = self.scaling.to_model(values) - find_fitted()
-        skewness = np.mean(((errors - errors.mean()) / (errors.std() or 1)) ** 3)
-        if abs(skewness) > max(0.4, 3 * np.sqrt(6 / count)):
+        if abs(skewness(errors)) > max(0.4, 3 * np.sqrt(6 / count)):
             return True
         return bool(np.unique(values, return_counts=True)[1].max() >= max(0.15 * count, 5))
 

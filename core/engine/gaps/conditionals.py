@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, softmax
 
-from ...arrays import Array
+from ...arrays import Array, skewness
 from ...cohort.variable import Variable
 from ..algebra import solve
 
@@ -38,8 +38,9 @@ class Conditional(ABC):
     @staticmethod
     def of(variable: Variable, column: Array) -> Conditional:
         known = column[~np.isnan(column)]
-        number = Number(known)
-        return Category(known) if variable.levels or len(number.values) <= 2 else number
+        if variable.levels or np.isin(known, (known.min(), known.max())).all():
+            return Category(known)
+        return Number(known)
 
     def places(self, values: Array) -> np.ndarray:
         return np.searchsorted(self.values, values)
@@ -75,7 +76,7 @@ class Number(Conditional):
         """A skew that the features explain is no reason to."""
         scores = self.coding[:, places]
         errors = (scores - regression(features, scores, weights)[0] @ features)[0]
-        if abs(np.mean(errors**3)) > _MOST_SKEWNESS * errors.std() ** 3:
+        if abs(skewness(errors)) > _MOST_SKEWNESS:
             self.coding = ndtri(self.ranks)[None]
 
     @property

@@ -32,11 +32,14 @@ def solve_for_visits(
     whole = everyone(visits.patients)
     chunks = list(in_chunks(whole))
     is_one_outcome = is_copied(between.rows.y[0], whole)
-    plan = Plan.none() if is_one_outcome else Plan.of(between.model, visits, whole, treatment)
-    within = Within(between, visits, plan, chunks, peak.expansion.theta)
-    if within.treatment_follows_results():
-        within = Within(between, visits, plan := Plan.none(), chunks, peak.expansion.theta)
-    solved = None if is_one_outcome else _solved(between, peak, within, whole.sizes)
+    plan, solved = Plan.none(), None
+    if not is_one_outcome:
+        plan = Plan.of(between.model, visits, whole, treatment)
+        within = Within(between, visits, plan, chunks, peak.expansion.theta)
+        if within.treatment_follows_results():
+            plan = Plan.none()
+            within = Within(between, visits, plan, chunks, peak.expansion.theta)
+        solved = _solved(between, peak, within, whole.sizes)
     likelihood, peak, weight = solved or (Reweighted.of(between, 1.0), peak, 0.0)
 
     def patient_scores(theta: Array) -> Iterator[Array]:

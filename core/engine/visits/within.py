@@ -80,7 +80,7 @@ class Within:
         chunk, found = self.chunks[index], self.residuals[index]
         scores = np.zeros((self.model.size, len(chunk.sizes)))
         if len(self.plan.columns):
-            scores[self._parameters] = self._projection @ chunk.sums(_pulls(found, found.design))
+            scores[self._parameters] = self._projection @ chunk.sums(_pulls(found))
         return scores
 
     def treatment_follows_results(self) -> bool:
@@ -167,13 +167,14 @@ def _sums(residuals: list[_Residuals]) -> tuple[Array, Array]:
         weighted = found.weights * found.curvature
         return np.block([[(found.design * w) @ found.design.T for w in row] for row in weighted])
 
-    scores = [_pulls(found, found.design).sum(axis=1) for found in residuals]
+    scores = [_pulls(found).sum(axis=1) for found in residuals]
     return np.sum(scores, axis=0), np.sum(list(map(information, residuals)), axis=0)
 
 
-def _pulls(found: _Residuals, design: Array) -> Array:
+def _pulls(found: _Residuals) -> Array:
     """Each row's part of the score, by linear predictor and then column."""
-    return ((found.gradient * found.weights)[:, None] * design).reshape(-1, design.shape[1])
+    pulls = (found.gradient * found.weights)[:, None] * found.design
+    return pulls.reshape(-1, len(found.weights))
 
 
 def _neighbour(values: Array, step: int) -> Callable[[Chunk], Array]:

@@ -70,7 +70,8 @@ def two_people_with_one_id(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     traits = lasting_traits(list(cohort.kinds))
     cohort = identified(cohort, roles)
     undecided = {} if cohort.id_within else sites_sharing_ids(cohort.frame, roles.patient_id, None)
-    for site in list(undecided)[:1]:
+    if undecided:
+        site = next(iter(undecided))
         yield Question(
             "id_within",
             roles.patient_id,
