@@ -204,6 +204,15 @@ def test_a_u_shaped_effect_survives_its_gaps():
     assert with_gaps < 1.3 * without
 
 
+def test_a_precise_outcome_that_bends_in_a_column_with_gaps_is_hardly_biased():
+    biases = []
+    for seed in range(3):
+        recorded, whole = gappy(1500, seed, "normal", curved=True)
+        fit = core.fit(whole.assign(Pressure=recorded.Pressure), "y", PREDICTORS, family="normal")
+        biases.append((fit.predict(whole).estimate - whole.p).mean())
+    assert abs(np.mean(biases)) < 0.04
+
+
 def test_a_patients_answer_does_not_depend_on_who_else_is_asked(fit, cohort):
     together = fit.predict(cohort[:30])
     alone = pd.concat(fit.predict(cohort[row : row + 1]) for row in range(30))

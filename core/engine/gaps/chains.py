@@ -16,6 +16,7 @@ _KNOWN, _OUTCOME = -1, -2
 _MOST_CURVES = 3
 _CURVED = 1e-3
 """A column gets a curve in another's regression at this p-value."""
+_STRONG_BEND = 0.15
 _SCREENED_ROWS = 5000
 
 
@@ -24,6 +25,12 @@ class PlainOutcome(NamedTuple):
 
     coefficients: Array
     precision: Array
+
+
+class _CurveTest(NamedTuple):
+    p_value: float
+    share: float
+    """Of the variance that the straight lines leave."""
 
 
 class Chains:
@@ -110,6 +117,15 @@ class Chains:
             self.columns[index].learn(features, self.places[index, known], self.weights[known])
             self._draw(index, self._regressors(is_used, self.curved[index], unknown), unknown, None)
 
+    def outcome_bends(self) -> bool:
+        """Whether it does so much in a column with gaps that a plain model of it is far out."""
+        tests = self._curve_tests(_OUTCOME, np.arange(len(self.rows)))
+        return any(
+            test.p_value < _CURVED and test.share > _STRONG_BEND
+            for index, test in tests.items()
+            if index in self.with_gaps
+        )
+
     def learn_without_outcome(self) -> PlainOutcome:
         """Each column's regression on the completed rows; and the outcome's, which is returned."""
         everyone = slice(None)
@@ -173,29 +189,38 @@ class Chains:
         return self.columns[index].coding.take(self.places[index, rows], axis=1)
 
     def _curves_for(self, index: int, known: Indices) -> list[int]:
-        """By a score test of each other number's curve, on what the straight lines leave."""
-        rows = known[thinned(len(known), _SCREENED_ROWS)]
+        tests = self._curve_tests(index, known)
+        p_values = {other: test.p_value for other, test in tests.items()}
+        clear = [other for other in p_values if p_values[other] < _CURVED]
+        return sorted(clear, key=p_values.__getitem__)[:_MOST_CURVES]
+
+    def _curve_tests(self, owner: int, rows: Indices) -> dict[int, _CurveTest]:
+        """A score test of each other number's curve, on what the straight lines leave."""
+        rows = rows[thinned(len(rows), _SCREENED_ROWS)]
         roots = np.sqrt(self.weights[rows])
-        straight = self._regressors(self.owners != index, [], rows) * roots
+        straight = self._regressors(self.owners != owner, [], rows) * roots
         projection = inverse(straight @ straight.T + 1e-6 * np.eye(len(straight))) @ straight
 
         def left(values: Array) -> Array:
             values = values * roots
             return values - (values @ projection.T) @ straight
 
-        errors = left(self._coded(index, rows))
+        errors = left(self._regressors(self.owners == owner, [], rows))
         variances = (errors**2).sum(axis=1) / max(roots @ roots - len(straight), 1) + 1e-12
-        p_values = {}
+        tests = {}
         for other, column in enumerate(self.columns):
-            if other != index and isinstance(column, Number):
+            if other != owner and isinstance(column, Number):
                 if other not in self.curves:
                     self.curves[other] = column.curves
                 curves = left(self.curves[other][:, self.places[other, rows]])
                 scores = curves @ errors.T
                 explained = scores * solve(curves @ curves.T + np.eye(len(curves)), scores)
-                p_values[other] = chdtrc(scores.size, (explained / variances).sum())
-        clear = [other for other in p_values if p_values[other] < _CURVED]
-        return sorted(clear, key=p_values.__getitem__)[:_MOST_CURVES]
+                statistics = (explained / variances).sum(axis=0)
+                tests[other] = _CurveTest(
+                    p_value=chdtrc(scores.size, statistics.sum()),
+                    share=statistics.max() / (roots @ roots),
+                )
+        return tests
 
 
 def _coded_clue(clue: Array, constant: Array, weights: Array) -> Array:

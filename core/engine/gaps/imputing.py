@@ -24,6 +24,8 @@ from .mixture import Imputations
 _FIRST_SWEEPS = 4
 """With one imputation. The others are with all."""
 _SWEEPS = 2
+_MORE_FOR_A_BEND = 4
+"""Few of the draws from a straight model then land where the outcome makes them likely."""
 _SITE_PRIOR = 2
 """A site's mean is shrunk as if so many more patients were at the cohort's."""
 
@@ -52,7 +54,8 @@ def impute(
             )
         for sweep in range(_FIRST_SWEEPS):
             chains.complete_with_outcome(finds_form=sweep == 1)
-        chains.copy(_imputations_for(len(chains.incomplete)))
+        more = _MORE_FOR_A_BEND if chains.outcome_bends() else 1
+        chains.copy(more * _imputations_for(len(chains.incomplete)))
         for _ in range(_SWEEPS):
             chains.complete_with_outcome()
 
