@@ -145,7 +145,7 @@ def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     problem = outcome_problem(sample, fitted.settings.seed)
     if fitted.joint.scatter:
         problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
-    rivals = {shape: regress(problem, Settings(shape)) for shape in ("linear", "spline")}
+    rivals = {shape: _regressions(problem, Settings(shape))[0] for shape in ("linear", "spline")}
     return replace(
         fitted, rivals={name: rival for name, rival in rivals.items() if rival.converged}
     )
@@ -157,12 +157,19 @@ def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = sil
         sample = sample.complete()
     problem = outcome_problem(sample, settings.seed)
     measurements = tuple(fit_measurements(sample, problem.x, settings))
+    regression, scatter = _regressions(problem, settings, progress)
+    return JointModel(regression, measurements, sample.treatment, scatter=scatter)
+
+
+def _regressions(
+    problem: Problem, settings: Settings, progress: Progress = silent
+) -> tuple[Regression, Regression | None]:
+    """One for the means; and one for the ranges, if the same will not do for both."""
     regression = regress(problem, settings, progress)
     if not _misses_means(regression, problem):
-        return JointModel(regression, measurements, sample.treatment)
+        return regression, None
     for_means = replace(problem, outcome=problem.outcome.for_means(problem.y))
-    plain = regress(for_means, settings, progress)
-    return JointModel(plain, measurements, sample.treatment, scatter=regression)
+    return regress(for_means, settings, progress), regression
 
 
 def _misses_means(regression: Regression, problem: Problem) -> bool:
