@@ -91,6 +91,15 @@ class StudiedRange:
             values=values,
         )
 
+    def weighted(self, x: Array, weights: Array) -> StudiedRange:
+        """With the means of those whom these rows stand for."""
+        known = ~np.isnan(x)
+        x, weights = x[known], weights[known] / weights[known].sum()
+        if not self.levels:
+            return replace(self, means=(_significant(x @ weights, 4),))
+        shares = np.bincount(x.astype(np.intp), weights, self.levels).round(2)
+        return replace(self, means=tuple(np.where(self.means, shares, 0).tolist()))
+
     @property
     def quartiles(self) -> tuple[float, float]:
         """Roughly; or the ends, for a number with few values."""

@@ -78,6 +78,9 @@ class Support:
         `weights` add up to one for each patient, whatever their sampling weight.
         """
         ranges = _learn_ranges(variables, x, treatment, weights.sum())
+        if sampling is not None:
+            pairs = zip(ranges, x, strict=True)
+            ranges = tuple(studied.weighted(row, weights * sampling) for studied, row in pairs)
         rows = thinned(x.shape[1], _GROUPED_ROWS)
         points = _coordinates(ranges, x[:, rows])
         gaps = np.isnan(points)

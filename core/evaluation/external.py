@@ -185,8 +185,9 @@ def validate_externally(
     numbers = patients.patient_numbers(rows)
     judged = fit.outcome.judge(predicted.estimate.value, predicted.ranges, y, numbers)
     judged = replace(judged, sampling=None if sampling is None else sampling[rows])
+    stands_for = np.ones(len(read.usable)) if sampling is None else np.nan_to_num(sampling)
     differences = [
-        *_input_differences(fit, read.x[:, read.usable]),
+        *_input_differences(fit, read.x[:, read.usable], stands_for[read.usable]),
         *_outcome_differences(fit, y, row_weights(numbers, judged.sampling, len(rows))),
     ]
     calibrations = [calibrate(judged.one_class(index)) for index in range(len(judged.observed))]
@@ -267,20 +268,19 @@ def _read_column(outcome: Outcome, column: Variable, patients: Cohort, name: str
     return values
 
 
-def _input_differences(fit: Fit, x: Array) -> Iterator[_Difference]:
+def _input_differences(fit: Fit, x: Array, weights: Array) -> Iterator[_Difference]:
     for variable, studied, row in zip(fit.variables, fit.support.ranges, x, strict=True):
-        known = row[~np.isnan(row)]
-        if not len(known) or variable.is_site:
+        known, shares = row[~np.isnan(row)], weights[~np.isnan(row)]
+        if not shares.any() or variable.is_site:
             continue
+        shares = shares / shares.sum()
         if variable.levels:
             for code, level in enumerate(variable.levels):
                 name = f"{variable.title}: {variable.spoken(level)} (share)"
-                yield _Difference(name, studied.means[code], (known == code).mean())
+                yield _Difference(name, studied.means[code], shares @ (known == code))
         else:
-            standardised = (known.mean() - studied.means[0]) / studied.scale
-            yield _Difference(
-                f"{variable.title} (mean)", studied.means[0], known.mean(), standardised
-            )
+            then, now = studied.means[0], shares @ known
+            yield _Difference(f"{variable.title} (mean)", then, now, (now - then) / studied.scale)
 
 
 def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:

@@ -16,11 +16,13 @@ _MOST_COLUMNS = 15
 def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:
     """For each column with gaps: how many, and their percentage overall and by outcome."""
     groups = outcome_groups(cohort, outcome)
+    weights = cohort.stands_for
     lines = []
     for name in cohort.kinds:
         gaps = cohort.frame[name].isna().to_numpy()
         if gaps.any():
-            percentages = [round(100 * gaps[rows].mean(), 1) for rows in groups.values()]
+            shares = (weights[rows] @ gaps[rows] / weights[rows].sum() for rows in groups.values())
+            percentages = [round(100 * share, 1) for share in shares]
             lines.append([cohort.title(name), int(gaps.sum()), *percentages])
     table = pd.DataFrame(lines, columns=["Column", "Missing", *(f"% of {name}" for name in groups)])
     return table.sort_values("Missing", ascending=False, kind="stable")
