@@ -1,5 +1,7 @@
 """Several rows for a patient, many sites, and rows that stand for several."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from statsmodels.genmod.families import Binomial
 
 import core
 from benchmarks.patchy_truths import PREDICTORS, multicentre, visited
+from core.cohort.reader import as_cohort
+from core.exploration.gaps import missing_values
 from core.exploration.rates import by_band
 from core.exploration.tables import table_one
 from core.study.study import Study
@@ -98,8 +102,63 @@ def test_a_dose_that_follows_the_last_result_shows_no_false_effect():
 
 def test_getting_better_anyway_is_not_credited_to_the_treatment():
     data, visit, noise, _ = four_visits()
-    data["Dose"] = (data.id % 2) * (visit > 0)
+    data = data.assign(Visit=visit, Dose=(data.id % 2) * (visit > 0))
     assert abs(effect_of(data.assign(y=data.y + (visit > 0) + 0.3 * noise)).estimate) < 0.15
+
+
+@pytest.mark.parametrize("gaps", [0, 0.5])
+@pytest.mark.parametrize("family", ["normal", "amount"])
+def test_nor_is_it_where_a_patients_rows_are_hardly_alike(family, gaps):
+    rng = np.random.default_rng(1)
+    patient, is_after = np.repeat(np.arange(2000), 2), np.tile([0, 1], 2000)
+    marker = rng.normal(size=2000)
+    data = pd.DataFrame({"id": patient, "Week": is_after, "Dose": (patient % 2) * is_after})
+    data["Marker"] = np.where(rng.random(2000) < gaps, np.nan, marker)[patient]
+    data["y"] = is_after + marker[patient] + rng.normal(size=4000)
+    fit = core.fit(data, "y", ["Marker", "Dose"], model="linear", family=family)
+    assert abs(fit.coefficients.estimate["Dose"]) < 0.12
+    # With unrelated rows, the two arms' means afterwards are all that there is to compare.
+    assert fit.coefficients.se["Dose"] > 0.95 * np.sqrt(2 / 1000)
+
+
+@pytest.mark.parametrize(("visits", "difference"), [((2, 8), 0.12), ((1, 4), 1.0)])
+def test_patients_who_respond_count_no_more_for_coming_more_often(visits, difference):
+    responds = np.arange(400) % 2
+    patient = np.repeat(np.arange(400), np.take(visits, responds))
+    errors = []
+    for rng in map(np.random.default_rng, range(12)):
+        dose, noise = rng.normal(size=(2, len(patient)))
+        y = difference * (responds - 0.5)[patient] * dose + rng.normal(size=400)[patient]
+        effect = effect_of(pd.DataFrame({"id": patient, "Dose": 10 + dose, "y": y + noise / 3}))
+        errors.append(effect.estimate / effect.se)
+    assert abs(np.mean(errors)) < 0.7
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        {"Week": [0, 2, 10, 26]},
+        {"Seen": pd.to_datetime(["2020-01-05", "2020-03-01", "2020-11-01", "2021-02-01"])},
+        {"Visit date": ["25/01/2020", "13/03/2020", "14/11/2020", "15/02/2021"]},
+        {"Visit": ["Screening", "Week 2", "Week 10", "Final"]},
+    ],
+)
+def test_visits_are_ordered_by_their_column_however_the_file_is_sorted(when):
+    data, visit, noise, rng = four_visits()
+    data["Dose"] = 10 + rng.normal(size=800) + (visit > 0)
+    data["y"] += data.Dose + np.sqrt(visit) + noise / 3
+    timed = data.assign(**{name: np.tile(values, 200) for name, values in when.items()})
+    effect = effect_of(data.assign(Visit=visit))
+    assert effect.lower < 1 < effect.upper
+    pd.testing.assert_series_equal(effect_of(timed.sort_values("y")), effect, rtol=1e-3)
+
+
+def test_a_file_sorted_by_its_outcome_is_not_taken_for_a_trend():
+    data, visit, noise, _ = four_visits()
+    data = data.assign(Dose=visit % 2, y=data.y + visit % 2 + noise)
+    assert effect_of(data.sort_values("y")).estimate == pytest.approx(
+        data.groupby("Dose").y.mean().diff()[1], rel=0.05
+    )
 
 
 def test_a_comparison_within_patients_is_adjusted_for_what_else_changed():
@@ -142,8 +201,9 @@ def test_a_treatment_is_not_carried_back_to_before_it_began():
     data, visit, noise, rng = four_visits()
     dose = rng.uniform(1, 5, 200)[data.id]
     data = data.assign(Dose=np.where(visit == 1, dose, np.nan), y=dose * (visit > 0) + noise)
-    fit = core.fit(data, "y", ["Dose"], **NORMAL)
-    assert fit.n == 600 and fit.coefficients.estimate["Dose"] == pytest.approx(1, abs=0.1)
+    for rows in (data, data.assign(Visit=visit)[::-1]):
+        fit = core.fit(rows, "y", ["Dose"], **NORMAL)
+        assert fit.n == 600 and fit.coefficients.estimate["Dose"] == pytest.approx(1, abs=0.1)
 
 
 def test_an_outcome_that_is_copied_to_every_row_makes_no_comparison_within_patients():
@@ -352,3 +412,11 @@ def test_sampling_weights_move_figures_and_add_no_patients():
     )
     assert weighted.groups.counts.tolist() == plain.groups.counts.tolist()
     assert weighted.mean_outcomes == pytest.approx([share])
+    mean_age = np.average(frame.Age, weights=frame[weights])
+    assert weighted.ranges[0].means == pytest.approx([mean_age], abs=0.01)
+
+
+def test_the_share_of_gaps_is_weighted():
+    data = pd.DataFrame({"Age": [50, None, 60, 70], "w": [1, 7, 1, 1]})
+    table = missing_values(replace(as_cohort(data), weighted_by="w"), None)
+    assert table.iloc[0].tolist() == ["Age", 1, 70]

@@ -36,8 +36,8 @@ class MissingOutcomes:
         sentences = []
         for arm, benefits in self.moderate.items():
             sentence = (
-                f"On average over the cohort, {arm} makes a difference of "
-                f"{self._spelled(benefits.iloc[0])}{unit}. Had those with no outcome had "
+                f"On average over the cohort, the difference for {arm} is "
+                f"{self._spelled(benefits.iloc[0])}{unit}. If those with no outcome had "
                 f"{self._shift}, it would be {self._span(benefits)}"
             )
             if not self.extreme.empty:
@@ -55,7 +55,7 @@ class MissingOutcomes:
     @property
     def explanation(self) -> str:
         return (
-            f"The differences are in this: {self.measure}. The data cannot show how those with no "
+            f"The measure is “{self.measure}”. The data cannot show how those with no "
             f"outcome did, so the table supposes {self._shift}."
         )
 

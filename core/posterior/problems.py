@@ -90,7 +90,8 @@ def _visits(sample: Sample, filled: Array) -> Visits | None:
         filled = filled.copy()
         filled[lasting] = np.where(gaps[lasting], firsts, filled[lasting])
     comparable = ~np.delete(gaps, lasting, axis=0).any(axis=0)
-    return Visits(patients, comparable, filled)
+    times = sample.visit_times.values[sample.rows] if sample.visit_times else None
+    return Visits(patients, times, comparable, filled)
 
 
 def fit_measurements(sample: Sample, filled: Array, settings: Settings) -> Iterator[Measurement]:

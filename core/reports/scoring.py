@@ -63,12 +63,10 @@ def summary(scored: pd.DataFrame) -> str:
     outside = (scored["support"] == VERDICTS[OUTSIDE]).sum()
     sparse = (scored["support"] == VERDICTS[SPARSE]).sum()
     unknown = (scored["unknown"] != "").sum() if "unknown" in scored else 0
-    averaged = (
-        f" {unknown:,} lack a value or a known site, which is averaged over." if unknown else ""
-    )
+    averaged = f" For {unknown:,}, something is not known and is averaged over." if unknown else ""
     return (
         f"Scored {len(scored) - outside:,} of {len(scored):,} rows, {sparse:,} of them with few "
-        f"similar patients. {outside:,} have a reason in place of a number.{averaged}"
+        f"similar patients. For {outside:,}, a reason stands in place of a number.{averaged}"
     )
 
 

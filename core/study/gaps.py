@@ -9,6 +9,7 @@ from ..arrays import Array, Indices
 from ..cohort.names import quoted
 from ..errors import DataError
 from ..outcomes.outcome import FEWEST_EVENTS
+from .visit_times import VisitTimes
 
 _LASTING = 0.95
 """A column belongs to the patient, and not the visit, if it is the same for this share of them."""
@@ -62,7 +63,11 @@ def patients_firsts(x: Array, patients: Indices) -> Array:
 
 
 def carried_over(
-    x: Array, patients: Indices | None, names: Sequence[str], treatment: str | None
+    x: Array,
+    patients: Indices | None,
+    times: VisitTimes | None,
+    names: Sequence[str],
+    treatment: str | None,
 ) -> tuple[Array, list[str]]:
     """With each gap in a lasting column filled from that patient's other rows, and a note.
 
@@ -75,7 +80,9 @@ def carried_over(
     for column in columns[are_lasting(x[columns], patients)]:
         known = patients_firsts(x[[column]], patients)[0]
         if names[column] == treatment:
-            known = pd.Series(x[column]).groupby(patients).ffill().to_numpy()
+            order = np.argsort(times.values, kind="stable") if times else np.arange(len(known))
+            known = np.empty(len(order))
+            known[order] = pd.Series(x[column, order]).groupby(patients[order]).ffill()
         filled[column] = np.where(np.isnan(x[column]), known, x[column])
     changed = np.compress((np.isnan(x) & ~np.isnan(filled)).any(axis=1), names).tolist()
     note = f"A gap in {quoted(changed, 'or')} takes the value on that patient's other rows."

@@ -12,6 +12,7 @@ from ..cohort.variable import Variable
 from ..outcomes.outcome import Outcome
 from ..sentences.framing import amount
 from .gaps import carried_over
+from .visit_times import visit_times
 
 _MOST_DOSES = 4
 _LEAST_AT_LOWEST = 0.1
@@ -39,7 +40,11 @@ class Arms:
     def of(cls, cohort: Cohort, outcome: Outcome, treatment: Variable) -> Self:
         patients = cohort.patient_numbers()
         given = treatment.encode(cohort.frame[treatment.name])
-        given = carried_over(given[None], patients, [treatment.name], treatment.name)[0][0]
+        if np.isnan(given).any():
+            times = visit_times(cohort, patients, outcome, treatment.name)
+            given = carried_over(given[None], patients, times, [treatment.name], treatment.name)[0][
+                0
+            ]
         rows = np.flatnonzero(~np.isnan(given) & (cohort.stands_for > 0))
         given = given[rows]
         arms, names = _arms(treatment, given)

@@ -46,6 +46,12 @@ _EXPOSURE = re.compile(
     rf"(person|patient|exposure|observation){_SPAN}+|pyears|pyrs?"
     rf"|{_SPAN}(observed|followed|atrisk|onstudy|instudy|of(observation|exposure))"
 )
+_WHEN = set(
+    "visit visits date time timepoint day days week weeks wk month months year years yr yrs hour "
+    "hours period occasion wave session round phase cycle besuch visite visita woche monat semana "
+    "semaine mes mois datum fecha".split()
+)
+_GLUED_WHEN = re.compile(r"t|a?visit(n|num|no|dt|date)|ad[ty]|redcapeventname|eventname|followup")
 _LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news|alive)|follow|censor")
 _END_DATE = re.compile(r"(dateof)?(end|exit|stop|event|outcome|status)(date|dt)?|adt|dod")
 _ENDS = set("exit end death event last seen contact censoring or out".split())
@@ -179,6 +185,11 @@ def says_time(name: str) -> bool:
 def numbers_visits(name: str, values: int) -> bool:
     """A bare "time" or "period" with a few values does."""
     return values <= 8 and _glued(name) in ("time", "t", "period")
+
+
+def says_when(name: str) -> bool:
+    """That it is the date, time or number of a visit."""
+    return bool(_parts(name) & _WHEN or _GLUED_WHEN.fullmatch(_glued(name)))
 
 
 def says_last_seen(name: str) -> bool:

@@ -18,12 +18,13 @@ from ..outcomes.misfit import Pilot
 from ..outcomes.outcome import Outcome
 from ..sentences.times import Clock
 from .arranging import arranged
-from .gaps import carried_over, check_known, rows_with, with_constants_filled
+from .gaps import are_lasting, carried_over, check_known, rows_with, with_constants_filled
 from .horizon import check_events_by, settled_horizon
 from .no_outcome import Arms
 from .questions import check_settled
 from .roles import Roles
 from .sites import site_variable, with_small_sites_last
+from .visit_times import VisitTimes, visit_times
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,8 @@ class Sample:
     """The rows of `x` that a new patient may lack: predictors with gaps, then measurements."""
     sites: Indices | None = None
     """Each row's site. One that is too small to name has a number here beyond those in `x`."""
+    visit_times: VisitTimes | None = None
+    """For every row of the cohort."""
 
     @property
     def size(self) -> int:
@@ -182,9 +185,11 @@ def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: boo
     variables = [variable_for(cohort, name, roles) for name in roles.inputs]
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     y = outcome.encode(cohort.frame)
+    patients = cohort.patient_numbers()
+    times = visit_times(cohort, patients, outcome, roles.treatment)
     carried: list[str] = []
     if np.isnan(x).any():
-        x, carried = carried_over(x, cohort.patient_numbers(), roles.inputs, roles.treatment)
+        x, carried = carried_over(x, patients, times, roles.inputs, roles.treatment)
     required = dict(zip(_outcome_names(cohort, roles), y, strict=True))
     for name, row in zip(roles.predictors, x, strict=False):
         if name == roles.treatment or not keeps_gaps:
@@ -195,6 +200,7 @@ def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: boo
     if len(rows) < len(cohort.frame):
         x = x[:, rows]
         y = y[:, rows]
+        patients = cohort.patient_numbers(rows)
     if np.isnan(x).any():
         check_known(x, roles.inputs)
         x = with_constants_filled(x)
@@ -207,7 +213,8 @@ def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: boo
         x=x,
         y=y,
         rows=rows,
-        patients=cohort.patient_numbers(rows),
+        patients=patients,
+        visit_times=times,
         sampling=None if cohort.sampling is None else cohort.sampling[rows],
         notes=(*notes, *carried),
         unknowable=_unknowable(x, len(roles.predictors)),
@@ -251,10 +258,25 @@ def _about_rows(sample: Sample) -> list[str]:
         notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
     count = sample.patient_count
     if sample.patients is not None:
-        notes.append(f"{count:,} patients in {sample.size:,} rows: each patient counts once.")
+        notes.append(
+            f"{count:,} patients in {sample.size:,} rows. All are used; each patient counts once."
+        )
+        notes += _about_visits(sample, sample.patients)
     if weights := sample.roles.weights:
         notes.append(f"Weighted by '{weights}'. Intervals rest on the {count:,} patients sampled.")
     return notes
+
+
+def _about_visits(sample: Sample, patients: Indices) -> list[str]:
+    """If the treatment changes within patients: whether time was allowed for."""
+    if sample.treatment is None or are_lasting(sample.x[[sample.treatment]], patients)[0]:
+        return []
+    if sample.visit_times:
+        return [f"A patient's visits are put in order by '{sample.visit_times.column}'."]
+    return [
+        "No column gives the date or number of each visit, so a change that came with time "
+        f"cannot be told from an effect of '{sample.roles.treatment}'."
+    ]
 
 
 def unrecorded(sample: Sample) -> str:

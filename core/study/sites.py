@@ -61,6 +61,6 @@ def with_small_sites_last(variable: Variable, codes: Array, patients: Indices | 
     if len(small):
         notes.append(
             f"Sites with under {FEWEST_IN_GROUP} patients are used, but are answered for as "
-            f"“{ANOTHER_SITE}”, so that no patient stands out: {len(small):,}."
+            f"“{ANOTHER_SITE}”, so that no patient stands out. This file has {len(small):,}."
         )
     return Renumbered(replace(variable, levels=levels, value_labels=labels), numbers[sites], notes)

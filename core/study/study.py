@@ -14,6 +14,7 @@ from ..cohort.reader import as_cohort, read_file
 from ..cohort.table import Cohort
 from ..memo import new_token
 from ..outcomes.choosing import holds_classes, outcome_columns, takes_an_order
+from .role_names import says_when
 from .roles import Roles
 from .sample import Sample, prepare
 from .settings import Settings
@@ -88,7 +89,8 @@ class Study:
         roles = _with_order_of(data, Roles.from_keywords(stated, column_names(data)))
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
-        cohort = as_cohort(data, [*wanted, *lasting_traits(column_names(data))])
+        names = column_names(data)
+        cohort = as_cohort(data, [*wanted, *lasting_traits(names), *filter(says_when, names)])
         # Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
         is_unstated = not (roles.family or roles.order)
         if settings.method == "mle" and is_unstated and holds_classes(cohort, roles.outcome):

@@ -3,7 +3,7 @@
 What a year does to one patient need not be what sets the old apart from the young, and a new
 patient's answer needs the latter. So only the treatment is compared, and predictors that hardly
 differ between patients, as a visit's number. Any other that changes is adjusted for, and so is the
-order of the visits, since patients may get better anyway.
+order of the visits if that is known, since patients may get better anyway.
 """
 
 from dataclasses import dataclass
@@ -36,6 +36,8 @@ class Plan:
     """If it is compared."""
     informing: float
     """About how many patients the comparisons rest on."""
+    is_even: bool = False
+    """Whether a patient counts just the same in them with two rows as with many, and not half."""
 
     @classmethod
     def of(cls, model: Model, visits: Visits, whole: Chunk, treatment: int | None) -> Self:
@@ -59,6 +61,7 @@ class Plan:
             kind
             for kind, order in enumerate(whole.centred(visit_orders(whole)))
             if treatment in compared
+            and visits.times is not None
             and not any(_follows(deviations[index], order) for index in compared)
         ]
         return cls(
@@ -72,6 +75,16 @@ class Plan:
     @classmethod
     def none(cls) -> Self:
         return cls(np.zeros(0, np.intp), np.zeros(0, bool), [], None, np.inf)
+
+    def placing(self, are_chosen: np.ndarray, model: Model) -> Array:
+        """From some of its columns, in each linear predictor, to θ."""
+        places = [span.start + self.columns[are_chosen] for span in model.coefficient_spans]
+        return 1.0 * (np.arange(model.size)[:, None] == np.concatenate(places))
+
+    def among_residuals(self, are_chosen: np.ndarray, model: Model) -> np.ndarray:
+        """Some of its columns, among them all and the orders: by linear predictor, then column."""
+        chosen = np.append(are_chosen, np.zeros(len(self.orders), bool))
+        return np.tile(chosen, model.outcome.linear_predictors)
 
 
 def visit_orders(chunk: Chunk) -> Array:

@@ -13,7 +13,8 @@ _CHUNK_ROWS = 4096
 
 class Visits(NamedTuple):
     patients: Indices
-    """For each row. A patient's rows are taken to be in order of time."""
+    times: Array | None
+    """These two are for each row."""
     comparable: np.ndarray
     """Whether each row has every predictor that changes from visit to visit."""
     x: Array
@@ -45,8 +46,10 @@ class Chunk(NamedTuple):
         return np.arange(len(self.rows)) - self.to_rows(self.starts)
 
 
-def everyone(patients: Indices) -> Chunk:
-    order = np.argsort(patients, kind="stable")
+def everyone(visits: Visits) -> Chunk:
+    """With each patient's rows in order of time; or, if that is not known, as they were given."""
+    patients = visits.patients
+    order = np.lexsort([patients] if visits.times is None else [visits.times, patients])
     starts = np.flatnonzero(np.diff(patients[order], prepend=-1))
     return Chunk(order, starts, np.diff(starts, append=len(order)))
 
