@@ -316,6 +316,22 @@ def test_better_sites_that_treat_more_make_no_false_benefit():
     assert abs(np.mean(effects)) < 0.1
 
 
+@pytest.mark.parametrize("arms", [2, 3])
+def test_a_benefit_that_differs_by_site_is_learned_and_makes_a_new_sites_less_sure(arms):
+    rng = np.random.default_rng(0)
+    site, arm = rng.integers(5, size=3000), rng.integers(arms, size=3000)
+    benefits = np.array([0.0, 0.5, 1.0, 1.5, 2.0])
+    data = pd.DataFrame({"Age": rng.uniform(30, 80, 3000), "Site": np.take([*"VWXYZ"], site)})
+    data["Drug"] = np.take(["Placebo", "A", "B"], arm)
+    data["y"] = rng.normal(benefits[site] * (arm == 1), 1)
+    fit = core.fit(data, **AT_SITES, family="normal", design="randomised")
+    patients = {"Age": 50, "Drug": "A", "Site": [*"VWXYZ", "New"]}
+    said = fit.benefit(patients)
+    np.testing.assert_allclose(said.estimate, [*benefits, 1], atol=0.25)
+    assert said.lower[5] < 0 and said.upper[5] > 2
+    pd.testing.assert_frame_equal(core.Fit.from_bytes(fit.to_bytes()).benefit(patients), said)
+
+
 def test_a_treatment_that_sites_settled_is_compared_between_them():
     data = multicentre(4000, 100, seed=0, effect=0)
     rng = np.random.default_rng(0)

@@ -97,7 +97,8 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     pairs = _interacting_pairs(outcome, shape, layout_rows, _may_interact(problem))
     formula = shape.formula(layout_rows.x, pairs)
     if problem.sites:
-        formula = with_site_effects(formula, rows, problem.sites, problem.treatment, penalised)
+        interacts = shape.interacts and problem.treatment in _may_interact(problem)
+        formula = with_site_effects(formula, rows, problem.sites, shape, interacts)
     return Likelihood(_model(outcome, formula), rows, shape.penalised)
 
 

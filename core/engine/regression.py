@@ -1,6 +1,7 @@
 """One regression, fitted by maximum likelihood, Laplace's approximation or NUTS."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from .newton import Status
 from .peak import Peak, find_peak
 from .sandwich import Equations
 from .scales import Evidence, contrast_root, integrate_scales
-from .sites import NamedSites, Sites
+from .sites import NamedSites, Sites, another_sites_deviation
 from .small_arms import small_arm_errors
 from .visits.equations import solve_for_visits
 
@@ -234,14 +235,17 @@ def _with_named_sites(regression: Regression, rows: Rows, sites: Sites) -> Regre
     model = replace(fitted, formula=named.formula)
     spans = fitted.coefficient_spans
     conversion = block_diag(*[named.conversion] * len(spans), np.eye(fitted.size - spans[-1].stop))
-    others = np.zeros((model.size, len(spans)))
     shrunken_by = regression.root if regression.bayesian else regression.root[:, :0]
-    for index, span in enumerate(spans):
-        place = model.coefficient_spans[index].start + named.formula.width - 1
-        others[place, index] = named.deviation(regression.theta[span], shrunken_by[span])
+    others = np.zeros((model.size, len(spans) * len(named.departures)))
+    pairs = product(zip(spans, model.coefficient_spans, strict=True), named.departures.items())
+    for column, ((span, new_span), (place, departures)) in enumerate(pairs):
+        others[new_span.start + place, column] = another_sites_deviation(
+            departures, regression.theta[span], shrunken_by[span]
+        )
     root = conversion @ regression.root
     sampling = regression.sampling
-    presence = regression.presence[: len(named.formula.linear_terms) - 1]
+    unchanged = sum(sites.row not in term.inputs for term in named.formula.linear_terms)
+    presence = regression.presence[:unchanged]
     converted = replace(
         regression,
         model=model,

@@ -4,10 +4,13 @@ The effects share a learned scale, so a small site borrows from the rest. What t
 of a site's effect would pass for the treatment's, wherever better sites treat more. A slope on the
 site's mean treatment takes it up instead (Mundlak 1978).
 
+Where the shape has interactions, the treatment's slope may differ by site too, in the same way.
+
 In the fit, `x` numbers the sites that will be named, then "another site", then those too small to
 name. Afterwards only the first two are left, so no one can read off a tiny site's outcomes.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,13 +20,15 @@ from ..arrays import Array, contrasts
 from ..intervals import student_factor
 from ..terms.bases import SiteBasis
 from ..terms.formula import Formula
-from ..terms.priors import FLEXIBLE, SITES
-from ..terms.terms import GroupEffect
+from ..terms.priors import FLEXIBLE, SITE_SLOPES, SITES
+from ..terms.shapes import Shape
+from ..terms.terms import GroupEffect, Interaction, LinearTerm
 from .model import Rows
 
 _LEAST_WITHIN = 0.02
 """With less of its variance within sites, a treatment can only be compared between them."""
 _LEAST_FREEDOM = 5
+_MOST_SLOPES = 120
 
 
 class Sites(NamedTuple):
@@ -35,9 +40,10 @@ class Sites(NamedTuple):
 
 
 def with_site_effects(
-    formula: Formula, rows: Rows, sites: Sites, treatment: int | None, penalised: bool
+    formula: Formula, rows: Rows, sites: Sites, shape: Shape, treatment_interacts: bool
 ) -> Formula:
     """With no prior, each site's effect is free, and so needs no slope beside it."""
+    treatment, penalised = shape.treatment, shape.penalised
     levels = _table(formula, sites).shape[1]
     codes = rows.x[sites.row].astype(np.intp)
     seen = _seen(rows, sites)
@@ -51,54 +57,78 @@ def with_site_effects(
     table[:, seen] = np.vstack([means[:, seen], indicators])
     unseen = np.setdiff1d(np.arange(table.shape[1]), seen)
     table[:, unseen] = table[:, seen].sum(axis=1, keepdims=True) / max(len(seen), 1)
-    terms = (
+    terms: list[LinearTerm] = [
         GroupEffect(sites.row, len(means), first=0, prior=FLEXIBLE.slope),
         GroupEffect(sites.row, len(indicators), first=len(means), prior=SITES),
-    )
+    ]
+    if penalised and treatment_interacts and treatment is not None and len(seen) > 1:
+        products = _products(range(len(means), len(table)), formula.bases[treatment].straight)
+        if len(products) <= _MOST_SLOPES:
+            terms.append(Interaction(sites.row, treatment, products, prior=SITE_SLOPES))
     return _with_terms(formula, sites.row, table, [term for term in terms if term.size])
 
 
 class NamedSites(NamedTuple):
     """From the fitted coefficients to one for each named site, and one for any other.
 
-    Each is a departure from the sites' average, which joins the intercept. The last is 0, give or
-    take the sites' spread.
+    Each is a departure from the sites' average, which joins the intercept or the treatment's slope.
+    The last is 0, give or take the sites' spread.
     """
 
     formula: Formula
     conversion: Array
     """Of one linear predictor's coefficients."""
-    departures: Array
-    """Of every site that was seen, by fitted coefficient."""
+    departures: dict[int, Array]
+    """By the place of each of another site's coefficients: the seen sites', by fitted one."""
 
     @classmethod
     def of(cls, fitted: Formula, rows: Rows, sites: Sites) -> NamedSites:
-        table = _table(fitted, sites)
-        start, stop = fitted.width - len(table), fitted.width
-        effects = np.zeros((table.shape[1], fitted.size))
-        effects[:, start:stop] = table.T
-        departures = effects - effects[sites.named]
+        others = tuple(term for term in fitted.linear_terms if sites.row not in term.inputs)
+        start, count = sum(term.size for term in others), sites.named + 1
         kept = np.eye(fitted.size)
-        kept[0] += effects[sites.named]
-        conversion = np.vstack([kept[:start], departures[: sites.named + 1], kept[stop:]])
-        others = tuple(term for term in fitted.linear_terms if not isinstance(term, GroupEffect))
-        term = GroupEffect(sites.row, sites.named + 1, first=0)
-        formula = _with_terms(
-            replace(fitted, linear_terms=others), sites.row, np.eye(term.size), [term]
-        )
-        return cls(formula, conversion, departures[_seen(rows, sites)])
+        of_named, departures = [], {}
+        for average, effects in _effects(fitted, sites).items():
+            kept[average] += effects[sites.named]
+            effects = effects - effects[sites.named]
+            of_named.append(effects[:count])
+            departures[start + count * len(of_named) - 1] = effects[_seen(rows, sites)]
+        terms: list[LinearTerm] = [GroupEffect(sites.row, count, first=0)]
+        if isinstance(slopes := fitted.linear_terms[-1], Interaction) and len(of_named) > 1:
+            terms.append(replace(slopes, products=_products(range(count), len(of_named) - 1)))
+        formula = _with_terms(replace(fitted, linear_terms=others), sites.row, np.eye(count), terms)
+        return cls(formula, np.vstack([kept[:start], *of_named, kept[fitted.width :]]), departures)
 
-    def deviation(self, coefficients: Array, root: Array) -> float:
-        """Of another site, as a t-interval predicts one more of a sample.
 
-        Shrunken effects spread less than the true ones, by the variance that `root` gives them.
-        """
-        count = len(self.departures)
-        if count < 2:
-            return 2 * SITES.median
-        squares = ((self.departures @ np.column_stack([coefficients, root])) ** 2).sum()
-        variance = squares / (count - 1) * (1 + 1 / count)
-        return float(np.sqrt(variance)) * student_factor(max(count - 1, _LEAST_FREEDOM))
+def another_sites_deviation(departures: Array, coefficients: Array, root: Array) -> float:
+    """As a t-interval predicts one more of a sample.
+
+    Shrunken effects spread less than the true ones, by the variance that `root` gives them.
+    """
+    count = len(departures)
+    if count < 2:
+        return 2 * SITES.median
+    squares = ((departures @ np.column_stack([coefficients, root])) ** 2).sum()
+    variance = squares / (count - 1) * (1 + 1 / count)
+    return float(np.sqrt(variance)) * student_factor(max(count - 1, _LEAST_FREEDOM))
+
+
+def _effects(fitted: Formula, sites: Sites) -> dict[int, Array]:
+    """By the coefficient that they add to: each site's effects, by fitted coefficient."""
+    table = _table(fitted, sites)
+    effects: dict[int, Array] = defaultdict(lambda: np.zeros((table.shape[1], fitted.size)))
+    effects[0] = np.zeros((table.shape[1], fitted.size))
+    for term, span in zip(fitted.linear_terms, fitted.spans, strict=False):
+        if isinstance(term, GroupEffect):
+            effects[0][:, span] = table[term.first : term.first + term.size].T
+        elif isinstance(term, Interaction) and term.first == sites.row:
+            slopes = fitted.slope_spans[term.second]
+            for column, (site, function) in enumerate(term.products, span.start):
+                effects[slopes.start + function][:, column] = table[site]
+    return effects
+
+
+def _products(sites: range, slopes: int) -> tuple[tuple[int, int], ...]:
+    return tuple((site, slope) for slope in range(slopes) for site in sites)
 
 
 def _table(formula: Formula, sites: Sites) -> Array:
@@ -123,6 +153,6 @@ def _mean_treatments(given: Array, codes: np.ndarray, weights: Array, levels: in
     return means.round(3)
 
 
-def _with_terms(formula: Formula, site: int, table: Array, terms: list[GroupEffect]) -> Formula:
+def _with_terms(formula: Formula, site: int, table: Array, terms: list[LinearTerm]) -> Formula:
     bases = (*formula.bases[:site], SiteBasis(table), *formula.bases[site + 1 :])
     return replace(formula, bases=bases, linear_terms=(*formula.linear_terms, *terms))

@@ -11,7 +11,7 @@ from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
 from ..sentences.framing import amount
-from ..terms.terms import GroupEffect
+from ..terms.bases import SiteBasis
 from .joint_model import JointModel
 
 
@@ -52,7 +52,7 @@ def effect(regression: Regression, change: Change, typical: Array, contrast: Arr
         offset, signs = scaling.origin, np.array([1.0, 0.0])
     design = model.formula.design(change.patients(typical))
     for term, span in zip(model.formula.terms, model.formula.spans, strict=True):
-        if isinstance(term, GroupEffect):
+        if any(isinstance(model.formula.bases[index], SiteBasis) for index in term.inputs):
             design[span] = 0  # The average site.
     weights = scaling.width * contrast
 

@@ -19,7 +19,8 @@ from ..study.settings import METHODS
 
 SITES_NOTE = (
     f"The largest sites, up to {MOST_SITES}, with 95% intervals. To the right of the dotted line, "
-    "the outcome was higher than predicted."
+    "the outcome was higher than predicted. Scores that pool the sites also count the differences "
+    "between them, so patients may be ranked better within a site than a pooled score suggests."
 )
 
 

@@ -51,7 +51,7 @@ class Contrasts(Basis):
 
 
 class SiteBasis(Contrasts):
-    """For sites. They have effects of their own, and no slope, curve or interaction."""
+    """For sites. They have effects of their own, and no slope or curve."""
 
     @property
     def straight(self) -> int:

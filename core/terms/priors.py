@@ -120,6 +120,8 @@ Wherever some patients are cured, a treatment's hazard ratio differs a little wi
 
 SITES = ScalePrior(0.3, 1.0)
 """For each site's own effect."""
+SITE_SLOPES = ScalePrior(0.15, 0.8, presence=0.3)
+"""For how the treatment's slope differs by site."""
 
 BASELINE_LINE = ScalePrior(2.0)
 BASELINE_CURVE = ScalePrior(0.3, 1.2, undersmoothing=1.5)
