@@ -1,6 +1,7 @@
 """The effect of a change in one predictor."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,15 +46,13 @@ class Change(NamedTuple):
 
 def effect(regression: Regression, change: Change, typical: Array, contrast: Array) -> Effect:
     """The change in a `contrast` of the linear predictors."""
+    regression = _at_the_average_site(regression)
     model = regression.model
     scaling = regression.outcome.effect_scaling
     offset, signs = 0.0, np.array([1, -1]) / change.per
     if change.predictor is None:
         offset, signs = scaling.origin, np.array([1.0, 0.0])
     design = model.formula.design(change.patients(typical))
-    for term, span in zip(model.formula.terms, model.formula.spans, strict=True):
-        if any(isinstance(model.formula.bases[index], SiteBasis) for index in term.inputs):
-            design[span] = 0  # The average site.
     weights = scaling.width * contrast
 
     def value(theta: Array) -> float:
@@ -77,7 +76,7 @@ def effects_on_the_mean(
     regression: Regression, changes: Sequence[Change], typical: Array
 ) -> list[Effect]:
     """In the outcome's own units. An intercept's is its patient's mean."""
-    joint = JointModel(regression)
+    joint = JointModel(_at_the_average_site(regression))
     pairs = np.stack([change.patients(typical) for change in changes], axis=-1)
     after, before = (joint.predict(pairs[:, side]).estimate for side in (0, 1))
     differences, means = after.minus(before), after.interval
@@ -87,6 +86,23 @@ def effects_on_the_mean(
         value, lower, upper = (float(end[0, index, 0]) / change.per for end in found)
         effects.append(Effect(value, (upper - lower) / (2 * Z), lower, upper))
     return effects
+
+
+def _at_the_average_site(regression: Regression) -> Regression:
+    """With no site's departure from it, nor the doubt about a new site's."""
+    model, sampling = regression.model, regression.sampling
+    kept = np.ones(model.size)
+    for term, span in zip(model.formula.terms, model.formula.spans, strict=True):
+        if any(isinstance(model.formula.bases[index], SiteBasis) for index in term.inputs):
+            for coefficients in model.coefficient_spans:
+                kept[coefficients][span] = 0
+    return replace(
+        regression,
+        theta=kept * regression.theta,
+        root=kept[:, None] * regression.root,
+        contrast_root=kept[:, None] * regression.contrast_root,
+        sampling=sampling and replace(sampling, draws=kept * sampling.draws),
+    )
 
 
 def changes_in(
