@@ -51,6 +51,8 @@ def with_small_sites_last(variable: Variable, codes: Array, patients: Indices | 
     )
     numbers = np.zeros(other + 1, np.intp)
     numbers[[*named, other, *small]] = np.arange(len(named) + 1 + len(small))
+    if sizes[small].sum() < FEWEST_IN_GROUP:  # The named sites' effects would add up to theirs.
+        numbers[small] = len(named)
     levels = (*(variable.levels[site] for site in named), ANOTHER_SITE)
     labels = tuple(pair for pair in variable.value_labels if pair[0] in levels)
     notes = []
