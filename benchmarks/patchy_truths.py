@@ -77,6 +77,7 @@ def visited(
     rng = np.random.default_rng([seed, 16])
     data = patients(count, rng).rename_axis("Patient ID").reset_index()
     data = data.loc[data.index.repeat(visits)].reset_index(drop=True)
+    data["Visit"] = np.tile(np.arange(visits), count)
     data["Dose"] = rng.uniform(0, 1, len(data))
     own, own_slope = rng.normal(size=(2, count)).repeat(visits, axis=1)
     f = linear_predictor(data)

@@ -140,7 +140,6 @@ def test_patients_who_respond_count_no_more_for_coming_more_often(visits, differ
         {"Week": [0, 2, 10, 26]},
         {"Seen": pd.to_datetime(["2020-01-05", "2020-03-01", "2020-11-01", "2021-02-01"])},
         {"Visit date": ["25/01/2020", "13/03/2020", "14/11/2020", "15/02/2021"]},
-        {"Visit": ["Screening", "Week 2", "Week 10", "Final"]},
     ],
 )
 def test_visits_are_ordered_by_their_column_however_the_file_is_sorted(when):
@@ -151,6 +150,40 @@ def test_visits_are_ordered_by_their_column_however_the_file_is_sorted(when):
     effect = effect_of(data.assign(Visit=visit))
     assert effect.lower < 1 < effect.upper
     pd.testing.assert_series_equal(effect_of(timed.sort_values("y")), effect, rtol=1e-3)
+
+
+def staggered(rng, patients=1500):
+    """Treatment starts at any visit or never, and adds 1 to a trend."""
+    patient, visit = np.repeat(np.arange(patients), 4), np.tile(np.arange(4), patients)
+    dose = 1.0 * (visit >= rng.integers(1, 6, patients)[patient])
+    y = rng.normal(size=patients)[patient] + np.take([0, 1, 1.2, 2], visit) + dose
+    return pd.DataFrame({"id": patient, "Visit": visit, "Dose": dose, "y": rng.normal(y, 0.7)})
+
+
+@pytest.mark.parametrize(
+    "recorded",
+    [
+        lambda d, rng: d.assign(
+            Visit=np.take(["Screening", "Baseline", "6 weeks", "1 year"], d.Visit)
+        ),
+        lambda d, rng: d.assign(Visit=d.Visit.mask(rng.random(len(d)) < 0.03)),
+        lambda d, rng: d.assign(Visit=30 * d.Visit + rng.integers(-5, 5, len(d))),
+        lambda d, rng: d.assign(Month=np.take(["Baseline", "3", "6", "12"], d.Visit), Visit=0),
+        lambda d, rng: d.sample(frac=0.7, random_state=rng),
+        lambda d, rng: d.assign(**{"Sleep hours": rng.normal(d.y)}).iloc[:, ::-1],
+    ],
+)
+def test_a_trend_is_not_credited_however_visits_are_recorded(recorded):
+    rng = np.random.default_rng(0)
+    assert effect_of(recorded(staggered(rng), rng)).estimate == pytest.approx(1, abs=0.12)
+
+
+def test_a_few_controls_are_enough_to_show_the_trend():
+    rng = np.random.default_rng(0)
+    data = staggered(rng, 3000).query("Visit < 2")
+    dose = data.Visit * (data.id % 10 > 0)
+    effect = effect_of(data.assign(y=data.y - data.Dose + dose, Dose=dose))
+    assert effect.lower < 1 < effect.upper and effect.se < 0.1
 
 
 def test_a_file_sorted_by_its_outcome_is_not_taken_for_a_trend():
@@ -299,6 +332,13 @@ def test_a_tiny_site_is_neither_named_nor_answered_for():
     assert "average site: 17." in " ".join(fit.notes) and fit.n == 600
 
 
+def test_nor_can_its_effect_be_worked_out_from_the_others():
+    data = multicentre(600, 5, seed=0)
+    lonely, blank = (data.assign(Site=data.Site.mask(data.index < 4, name)) for name in ("L", None))
+    first, second = (core.fit(one, **AT_SITES).predict(data) for one in (lonely, blank))
+    pd.testing.assert_frame_equal(first, second)
+
+
 def test_the_intercept_is_the_average_sites():
     data = multicentre(3000, 6, seed=0)
     ours = core.fit(data, **AT_SITES, **LINE).coefficients.loc["(Intercept)"]
@@ -329,6 +369,8 @@ def test_a_benefit_that_differs_by_site_is_learned_and_makes_a_new_sites_less_su
     said = fit.benefit(patients)
     np.testing.assert_allclose(said.estimate, [*benefits, 1], atol=0.25)
     assert said.lower[5] < 0 and said.upper[5] > 2
+    on_average = core.fit(data, **AT_SITES, family="amount", design="randomised").coefficients
+    assert on_average.filter(like="Drug", axis=0).se.max() < 0.1
     pd.testing.assert_frame_equal(core.Fit.from_bytes(fit.to_bytes()).benefit(patients), said)
 
 

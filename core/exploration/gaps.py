@@ -21,7 +21,8 @@ def missing_values(cohort: Cohort, outcome: str | None) -> pd.DataFrame:
     for name in cohort.kinds:
         gaps = cohort.frame[name].isna().to_numpy()
         if gaps.any():
-            shares = (weights[rows] @ gaps[rows] / weights[rows].sum() for rows in groups.values())
+            totals = ((weights[rows & gaps].sum(), weights[rows].sum()) for rows in groups.values())
+            shares = (missing / (total or 1) for missing, total in totals)
             percentages = [round(100 * share, 1) for share in shares]
             lines.append([cohort.title(name), int(gaps.sum()), *percentages])
     table = pd.DataFrame(lines, columns=["Column", "Missing", *(f"% of {name}" for name in groups)])

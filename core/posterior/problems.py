@@ -90,8 +90,11 @@ def _visits(sample: Sample, filled: Array) -> Visits | None:
         filled = filled.copy()
         filled[lasting] = np.where(gaps[lasting], firsts, filled[lasting])
     comparable = ~np.delete(gaps, lasting, axis=0).any(axis=0)
-    times = sample.visit_times.values[sample.rows] if sample.visit_times else None
-    return Visits(patients, times, comparable, filled)
+    times = occasions = None
+    if found := sample.visit_times:
+        times = None if found.times is None else found.times[sample.rows]
+        occasions = None if found.occasions is None else found.occasions[sample.rows]
+    return Visits(patients, times, occasions, comparable, filled)
 
 
 def fit_measurements(sample: Sample, filled: Array, settings: Settings) -> Iterator[Measurement]:

@@ -64,10 +64,10 @@ def folds_sentence(comparison: Comparison) -> str:
 
 
 def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> pd.DataFrame:
+    """Without the bias, whose sign is the opposite of the sites' gaps."""
     rows = {"At a site that it knows": usual, "At a site that it has not seen": by_site}
-    return pd.DataFrame(
-        [{"New patients": words} | scores(found.scores[key]) for words, found in rows.items()]
-    )
+    lines = [{"New patients": words} | scores(found.scores[key]) for words, found in rows.items()]
+    return pd.DataFrame(lines).drop(columns=_heading("bias"), errors="ignore")
 
 
 def site_results(results: pd.DataFrame, judged: Judged) -> pd.DataFrame:

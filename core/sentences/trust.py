@@ -24,7 +24,8 @@ def few_patients(count: int) -> list[str]:
 
 def about_unknowns(has_site: bool, has_gaps: bool) -> list[str]:
     sentences = {
-        "For “Another site”, the number is an average over sites, and so is less sure.": has_site,
+        "For “Another site”, the numbers are averages over sites, and each interval allows for how "
+        "sites differ. A site's own answer, and its benefit, can be much surer.": has_site,
         "Where something is marked as not known, the number is an average over what it could be. "
         "Knowing it may change the answer by more than the interval shows.": has_gaps,
     }

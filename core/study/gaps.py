@@ -65,7 +65,7 @@ def patients_firsts(x: Array, patients: Indices) -> Array:
 def carried_over(
     x: Array,
     patients: Indices | None,
-    times: VisitTimes | None,
+    visits: VisitTimes | None,
     names: Sequence[str],
     treatment: str | None,
 ) -> tuple[Array, list[str]]:
@@ -80,7 +80,9 @@ def carried_over(
     for column in columns[are_lasting(x[columns], patients)]:
         known = patients_firsts(x[[column]], patients)[0]
         if names[column] == treatment:
-            order = np.argsort(times.values, kind="stable") if times else np.arange(len(known))
+            order = np.arange(len(known))
+            if visits and visits.times is not None:
+                order = np.argsort(visits.times, kind="stable")
             known = np.empty(len(order))
             known[order] = pd.Series(x[column, order]).groupby(patients[order]).ffill()
         filled[column] = np.where(np.isnan(x[column]), known, x[column])

@@ -51,6 +51,10 @@ _WHEN = set(
     "hours period occasion wave session round phase cycle besuch visite visita woche monat semana "
     "semaine mes mois datum fecha".split()
 )
+_ABOUT_WHEN = set(
+    "of in on since from after name point study trial follow up fu followup baseline start "
+    "enrolment enrollment randomisation randomization assessment exam measurement clinic de".split()
+)
 _GLUED_WHEN = re.compile(r"t|a?visit(n|num|no|dt|date)|ad[ty]|redcapeventname|eventname|followup")
 _LAST_SEEN = re.compile(r"last(seen|contact|visit|follow|fu|known|news|alive)|follow|censor")
 _END_DATE = re.compile(r"(dateof)?(end|exit|stop|event|outcome|status)(date|dt)?|adt|dod")
@@ -188,8 +192,10 @@ def numbers_visits(name: str, values: int) -> bool:
 
 
 def says_when(name: str) -> bool:
-    """That it is the date, time or number of a visit."""
-    return bool(_parts(name) & _WHEN or _GLUED_WHEN.fullmatch(_glued(name)))
+    """That it is the date, time or number of a visit, as "sleep hours" is not."""
+    parts = _parts(name)
+    is_named = bool(parts & _WHEN) and parts <= _WHEN | _ABOUT_WHEN | _NUMBER
+    return is_named or bool(_GLUED_WHEN.fullmatch(_glued(name)))
 
 
 def says_last_seen(name: str) -> bool:

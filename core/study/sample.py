@@ -259,7 +259,7 @@ def _about_rows(sample: Sample) -> list[str]:
     count = sample.patient_count
     if sample.patients is not None:
         notes.append(
-            f"{count:,} patients in {sample.size:,} rows. All are used; each patient counts once."
+            f"{count:,} patients in {sample.size:,} rows: each counts once, with all their rows."
         )
         notes += _about_visits(sample, sample.patients)
     if weights := sample.roles.weights:
@@ -271,11 +271,15 @@ def _about_visits(sample: Sample, patients: Indices) -> list[str]:
     """If the treatment changes within patients: whether time was allowed for."""
     if sample.treatment is None or are_lasting(sample.x[[sample.treatment]], patients)[0]:
         return []
+    name = sample.roles.treatment
     if sample.visit_times:
-        return [f"A patient's visits are put in order by '{sample.visit_times.column}'."]
+        return [
+            f"'{sample.visit_times.column}' says when each visit was. A change that came with time "
+            f"is told from an effect of '{name}' only where patients differed in when they had it."
+        ]
     return [
         "No column gives the date or number of each visit, so a change that came with time "
-        f"cannot be told from an effect of '{sample.roles.treatment}'."
+        f"cannot be told from an effect of '{name}'."
     ]
 
 

@@ -17,7 +17,7 @@ _LIKELY = 1.65
 
 
 def checked_plan(within: Within) -> Plan:
-    """The same plan, one with even weights, or none."""
+    """The same plan, one with even weights, or one that compares nothing."""
     plan = within.plan
     if plan.treatment is None:
         return plan
@@ -30,7 +30,7 @@ def checked_plan(within: Within) -> Plan:
 
     misleading = (partial(_neighbours, step=1), partial(_neighbours, step=-1), _seen_once)
     if any(evidence(design) > _CLEAR for design in misleading):
-        return Plan.none()
+        return plan.comparing_nothing()
     return replace(plan, is_even=True) if evidence(_seen_often) > _LIKELY else plan
 
 

@@ -6,7 +6,7 @@ differ between patients, as a visit's number. Any other that changes is adjusted
 order of the visits if that is known, since patients may get better anyway.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -21,7 +21,8 @@ _MOST_BETWEEN = 0.2
 """Of a compared predictor's variance."""
 _FEWEST_PATIENTS = 4.5
 _SAME_AS_ORDER = 0.8
-"""A squared correlation."""
+_TREATED_ALIKE = 0.97
+"""These two are shares of the variance within patients that the order of visits explains."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,8 @@ class Plan:
     """Of the design, that change within patients. None if nothing is compared."""
     are_compared: np.ndarray
     """For each of those. The others are only adjusted for."""
-    orders: list[int]
-    """Which of `visit_orders` are adjusted for too."""
+    orders: int
+    """How many `visit_orders` are adjusted for too: all or none."""
     treatment: int | None
     """If it is compared."""
     informing: float
@@ -57,24 +58,24 @@ class Plan:
             if compared and formula.is_linear and changes[list(term.inputs)].any():
                 columns += range(span.start, span.stop)
                 are_compared += [not compared.isdisjoint(term.inputs)] * term.size
-        orders = [
-            kind
-            for kind, order in enumerate(whole.centred(visit_orders(whole)))
-            if treatment in compared
-            and visits.times is not None
-            and not any(_follows(deviations[index], order) for index in compared)
-        ]
+        orders = 0
+        if columns and treatment in compared:
+            order = whole.centred(visit_orders(visits, whole))
+            limits = dict.fromkeys(compared, _SAME_AS_ORDER) | {treatment: _TREATED_ALIKE}
+            if all(_explained(deviations[index], order) < limits[index] for index in compared):
+                orders = len(order)
         return cls(
             columns=np.array(columns, np.intp),
             are_compared=np.array(are_compared, bool),
-            orders=orders if columns else [],
+            orders=orders,
             treatment=treatment if columns and treatment in compared else None,
             informing=min((informing[index] for index in compared), default=np.inf),
         )
 
-    @classmethod
-    def none(cls) -> Self:
-        return cls(np.zeros(0, np.intp), np.zeros(0, bool), [], None, np.inf)
+    def comparing_nothing(self) -> Self:
+        """The part between patients is still adjusted for the order."""
+        are_compared = np.zeros_like(self.are_compared)
+        return replace(self, are_compared=are_compared, treatment=None, informing=np.inf)
 
     def placing(self, are_chosen: np.ndarray, model: Model) -> Array:
         """From some of its columns, in each linear predictor, to θ."""
@@ -83,14 +84,19 @@ class Plan:
 
     def among_residuals(self, are_chosen: np.ndarray, model: Model) -> np.ndarray:
         """Some of its columns, among them all and the orders: by linear predictor, then column."""
-        chosen = np.append(are_chosen, np.zeros(len(self.orders), bool))
+        chosen = np.append(are_chosen, np.zeros(self.orders, bool))
         return np.tile(chosen, model.outcome.linear_predictors)
 
 
-def visit_orders(chunk: Chunk) -> Array:
-    """Whether a row is its patient's first, and how late it comes."""
-    places = chunk.places
-    return np.array([places == 0, np.log1p(places)])
+def visit_orders(visits: Visits, chunk: Chunk) -> Array:
+    """Which occasion each row is; or, where there are many, some curves in its time and place."""
+    if visits.occasions is not None:
+        return 1.0 * (visits.occasions[chunk.rows] == np.arange(visits.occasions.max())[:, None])
+    if visits.times is None:
+        return np.zeros((0, len(chunk.rows)))
+    times, places = visits.times[chunk.rows], chunk.places
+    elapsed = times - chunk.to_rows(times[chunk.starts])
+    return np.array([places == 0, np.log1p(places), elapsed, np.log1p(elapsed)])
 
 
 def changing(x: Array, whole: Chunk) -> np.ndarray:
@@ -118,7 +124,6 @@ def _patients_informing(deviations: Array, whole: Chunk) -> float:
     return float(variances.sum() ** 2 / (variances @ variances))
 
 
-def _follows(deviations: Array, order: Array) -> bool:
-    return bool(
-        (deviations @ order) ** 2 > _SAME_AS_ORDER * (deviations @ deviations) * (order @ order)
-    )
+def _explained(deviations: Array, order: Array) -> float:
+    sums = order @ deviations
+    return float(sums @ np.linalg.pinv(order @ order.T) @ sums / (deviations @ deviations))

@@ -58,7 +58,7 @@ def _solved(between: Likelihood, peak: Peak, within: Within, sizes: np.ndarray) 
     """None if a climb fails.
 
     The trend's curvature is upward, and would let a climb run away. So each round takes only its
-    score, as it was at the last.
+    score, and the step is lengthened afterwards.
     """
     visits, plan, chunks = within.visits, within.plan, within.chunks
     for _ in range(_MOST_ROUNDS):
@@ -70,11 +70,11 @@ def _solved(between: Likelihood, peak: Peak, within: Within, sizes: np.ndarray) 
         peak = find_peak(likelihood, start=peak)
         if not peak.status.converged:
             return None
-        step = peak.expansion.theta - within.theta
+        magnified = trend.magnification(worth * peak.gaussian.covariance)
+        step = (peak.expansion.theta - within.theta) @ magnified
         if step @ peak.expansion.information @ step < _SETTLED:
             break
-        within = Within(between, visits, plan, chunks, peak.expansion.theta)
-    magnified = trend.magnification(worth * peak.gaussian.covariance)
+        within = Within(between, visits, plan, chunks, within.theta + step)
 
     def patient_scores(theta: Array) -> Iterator[Array]:
         within_there = Within(between, visits, plan, chunks, theta)

@@ -14,7 +14,8 @@ _CHUNK_ROWS = 4096
 class Visits(NamedTuple):
     patients: Indices
     times: Array | None
-    """These two are for each row."""
+    occasions: Indices | None
+    """These three are for each row. The last two are as in `study/visit_times.py`, if known."""
     comparable: np.ndarray
     """Whether each row has every predictor that changes from visit to visit."""
     x: Array

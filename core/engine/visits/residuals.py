@@ -38,7 +38,9 @@ class Residuals(NamedTuple):
         curvature = density.curvature[:count, :count]
         sizes = comparable * model.outcome.expected_curvature(eta, np.trace(curvature))
         shares = sizes / chunk.to_rows(np.maximum(chunk.sums(sizes), 1e-300))
-        columns = np.vstack([design[plan.columns], visit_orders(chunk)[plan.orders]])
+        columns = design[plan.columns]
+        if plan.orders:
+            columns = np.vstack([columns, visit_orders(visits, chunk)])
         centred = chunk.centred(columns, shares)
         return cls(chunk, centred, density.gradient[:count], curvature, shares, weights)
 

@@ -17,7 +17,7 @@ from .comparing import Plan
 from .patients import Chunk, Visits
 from .residuals import Residuals, leaving_others_free
 
-_MOST_LOST = 0.9
+_MOST_LOST = 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,9 @@ class Trend:
     def magnification(self, covariance: Array) -> Array:
         """Of an error in the score, since the information is less than the climb took it to be."""
         passed_on = self.lost @ covariance
-        passed_on *= min(1, _MOST_LOST / max(np.trace(passed_on), 1e-12))
+        changed = np.flatnonzero(self.lost.any(axis=1))
+        most = np.abs(np.linalg.eigvals(passed_on[np.ix_(changed, changed)])).max(initial=0)
+        passed_on *= _MOST_LOST / max(most, _MOST_LOST)
         return np.linalg.inv(np.eye(len(covariance)) - passed_on)
 
 
