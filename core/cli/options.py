@@ -83,6 +83,8 @@ modelling = _group(
     option("--optional", **_COLUMNS, help="Measured before treatment, and perhaps unknown."),
     option("--treatment", **_COLUMN, help="The predictor that the clinician chooses."),
     option("--control", metavar="VALUE", help="The treatment's value to compare with."),
+    option("--modifiers", **_COLUMNS, help="Expected to change the treatment's effect."),
+    option("--after-treatment", **_COLUMNS, help="Came later, so rightly not adjusted for."),
     option("--baseline", **_COLUMN, help="The outcome as it was before treatment."),
     option("--harm", **_COLUMN, help="A side effect."),
     option("--patient-id", **_COLUMN, help="Names the patient, who may have several rows."),

@@ -18,6 +18,7 @@ from .gaps.mixture import Imputations
 from .likelihood import Likelihood
 from .model import Model, Rows
 from .peak import find_peak
+from .propensity import with_propensity
 from .sites import Sites, with_site_effects
 from .visits.patients import Visits
 
@@ -44,6 +45,10 @@ class Problem:
     protected: Collection[int] = ()
     """The rows of `x` whose slopes are never doubted."""
     treatment: int | None = None
+    modifiers: Collection[int] = ()
+    """The rows that the user expects to change the treatment's effect."""
+    confounders: Collection[int] = ()
+    """Those that may have decided the treatment."""
     redundant: bool = False
     """Whether variables that overlap may be expected to add nothing, as in a joint model."""
     imputations: Imputations | None = None
@@ -89,15 +94,20 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
+        modifiers=problem.modifiers,
         redundant=_collinear(problem.variables, layout_rows.x, site) if problem.redundant else (),
         drift_priors=outcome.drift and outcome.drift.priors,
         sceptical_priors=outcome.sceptical_priors,
         site=site,
     )
-    pairs = _interacting_pairs(outcome, shape, layout_rows, _may_interact(problem))
-    formula = shape.formula(layout_rows.x, pairs)
+    usable = _may_interact(problem)
+    pairs = _interacting_pairs(outcome, shape, layout_rows, usable)
+    interacts = shape.interacts and problem.treatment in usable
+    may_modify = [index for index in usable if interacts and index != problem.treatment]
+    formula = shape.formula(layout_rows.x, pairs, may_modify)
+    if penalised and problem.treatment is not None:
+        formula = with_propensity(formula, layout_rows, problem.treatment, problem.confounders)
     if problem.sites:
-        interacts = shape.interacts and problem.treatment in _may_interact(problem)
         formula = with_site_effects(formula, rows, problem.sites, shape, interacts)
     return Likelihood(_model(outcome, formula), rows, shape.penalised)
 

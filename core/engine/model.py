@@ -8,6 +8,7 @@
 climbs the same density through `blocks` and `eta`, with NumPy's products in place of JAX's.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -42,7 +43,7 @@ class Block:
     indices: Indices
     prior: ScalePrior
     term: int | None = None
-    """Its place among the formula's terms. None for a drift, or for shared parameters."""
+    """Its place among the formula's terms, if it is one term's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +92,17 @@ class Model:
         offsets = np.array([span.start for span in self.coefficient_spans])
         groups = offsets[None] if self.outcome.shares_scales else offsets[:, None]
         blocks = []
+        sharing: dict[ScalePrior, list[int]] = defaultdict(list)
         start = 0
         for place, term in enumerate(self.formula.terms):
             for size, prior in term.blocks:
-                blocks += [Block(_indices(group + start, size), prior, place) for group in groups]
+                if prior.is_shared:
+                    sharing[prior] += range(start, start + size)
+                else:
+                    blocks += [Block(_indices(at + start, size), prior, place) for at in groups]
                 start += size
+        for prior, columns in sharing.items():
+            blocks += [Block(np.add.outer(at, columns).ravel(), prior) for at in groups]
         blocks += self.drift_blocks.values()
         start = self.coefficient_count
         for size, prior in self.outcome.shared_blocks:

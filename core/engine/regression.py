@@ -12,6 +12,7 @@ from ..outcomes.outcome import Outcome, Restatement
 from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..study.settings import Settings
+from ..terms.formula import Formula
 from . import maximum_likelihood, nuts, spread
 from .algebra import inverse, square_root, without_downward_curvature
 from .drift import drift_p_values
@@ -21,6 +22,7 @@ from .likelihood import Likelihood
 from .model import Model, Rows
 from .newton import Status
 from .peak import Peak, find_peak
+from .propensity import without_propensity
 from .sandwich import Equations
 from .scales import Evidence, contrast_root, integrate_scales
 from .sites import NamedSites, Sites, another_sites_deviation
@@ -65,9 +67,10 @@ class Regression:
 
     @property
     def informative_inputs(self) -> list[int]:
-        """The predictors in some term that is more likely there than not."""
-        terms = zip(self.model.formula.terms, self.presence, strict=True)
-        return sorted({index for term, chance in terms if chance > 0.5 for index in term.inputs})
+        """The predictors in some term that is more likely there than not, on its own evidence."""
+        terms = zip(self.model.formula.linear_terms, self.presence, strict=False)
+        likely = [term for term, chance in terms if chance > 0.5 and not term.prior.is_shared]
+        return sorted({index for term in likely for index in term.inputs})
 
     def restated(self, change: Restatement) -> Regression:
         return replace(self, model=replace(self.model, outcome=change(self.outcome)))
@@ -113,6 +116,8 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
             regression = regression.widened(errors)
         if correction is not None:
             regression = regression.corrected(correction)
+        if shared_out := without_propensity(regression.model.formula):
+            regression = _converted(regression, *shared_out)
         if problem.sites:
             regression = _with_named_sites(regression, likelihood.rows, problem.sites)
         return regression
@@ -230,29 +235,34 @@ def _leaves_the_valley(likelihood: Likelihood, peak: Peak, mean: Array) -> bool:
 
 
 def _with_named_sites(regression: Regression, rows: Rows, sites: Sites) -> Regression:
-    fitted = regression.model
-    named = NamedSites.of(fitted.formula, rows, sites)
-    model = replace(fitted, formula=named.formula)
-    spans = fitted.coefficient_spans
-    conversion = block_diag(*[named.conversion] * len(spans), np.eye(fitted.size - spans[-1].stop))
+    named = NamedSites.of(regression.model.formula, rows, sites)
+    converted = _converted(regression, named.formula, named.conversion)
     shrunken_by = regression.root if regression.bayesian else regression.root[:, :0]
-    others = np.zeros((model.size, len(spans) * len(named.departures)))
-    pairs = product(zip(spans, model.coefficient_spans, strict=True), named.departures.items())
+    spans = list(
+        zip(regression.model.coefficient_spans, converted.model.coefficient_spans, strict=True)
+    )
+    others = np.zeros((converted.model.size, len(spans) * len(named.departures)))
+    pairs = product(spans, named.departures.items())
     for column, ((span, new_span), (place, departures)) in enumerate(pairs):
         others[new_span.start + place, column] = another_sites_deviation(
             departures, regression.theta[span], shrunken_by[span]
         )
+    return converted.widened(others)
+
+
+def _converted(regression: Regression, formula: Formula, coefficients: Array) -> Regression:
+    """With another formula. `coefficients` takes one linear predictor's old ones to the new."""
+    fitted, sampling = regression.model, regression.sampling
+    spans = fitted.coefficient_spans
+    conversion = block_diag(*[coefficients] * len(spans), np.eye(fitted.size - spans[-1].stop))
     root = conversion @ regression.root
-    sampling = regression.sampling
-    unchanged = sum(sites.row not in term.inputs for term in named.formula.linear_terms)
-    presence = regression.presence[:unchanged]
-    converted = replace(
+    presence = dict(zip(map(id, fitted.formula.terms), regression.presence, strict=True))
+    return replace(
         regression,
-        model=model,
+        model=replace(fitted, formula=formula),
         theta=conversion @ regression.theta,
         root=square_root(root @ root.T),
         contrast_root=conversion @ regression.contrast_root,
         sampling=sampling and replace(sampling, draws=sampling.draws @ conversion.T),
-        presence=(*presence, *[1.0] * (len(named.formula.terms) - len(presence))),
+        presence=tuple(presence.get(id(term), 1.0) for term in formula.terms),
     )
-    return converted.widened(others)

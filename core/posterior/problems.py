@@ -57,12 +57,24 @@ def outcome_problem(sample: Sample, seed: int) -> Problem:
         if sample.treatment is None
         else [sample.treatment, *imbalanced_inputs(sample)],
         treatment=sample.treatment,
+        modifiers=[sample.roles.inputs.index(name) for name in sample.roles.modifiers],
+        confounders=_confounders(sample),
         redundant=bool(sample.roles.optional),
         imputations=imputations,
         visits=_visits(sample, x),
         sites=sites,
         is_weighted=sample.sampling is not None and bool(np.ptp(sample.sampling)),
     )
+
+
+def _confounders(sample: Sample) -> list[int]:
+    """A site has an allowance of its own, and so has what changes between a patient's rows."""
+    if sample.treatment is None or sample.roles.design == "randomised":
+        return []
+    rows = np.arange(len(sample.x))
+    if sample.patients is not None:
+        rows = rows[are_lasting(sample.x, sample.patients)]
+    return [row for row in rows.tolist() if row not in (sample.treatment, sample.site)]
 
 
 def _with_every_site(sample: Sample) -> tuple[Array, list[Variable], Sites | None]:

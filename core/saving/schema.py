@@ -39,6 +39,8 @@ class Roles(Struct):
     exposure: str | None = None
     site: str | None = None
     id_within: tuple[str, ...] = ()
+    modifiers: tuple[str, ...] = ()
+    after_treatment: tuple[str, ...] = ()
 
 
 class Settings(Struct):

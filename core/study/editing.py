@@ -68,6 +68,7 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
     if role == role_of(roles, name):
         return roles
     was_optional = name in roles.optional
+    modifiers = roles.modifiers
     if role in _ONE_COLUMN and getattr(roles, role):
         roles = _without(roles, getattr(roles, role))
     roles = _without(roles, name)
@@ -76,6 +77,8 @@ def with_role(cohort: Cohort, roles: Roles, name: str, role: str) -> Roles:
     elif role in ("predictor", "treatment", "baseline", "site"):
         roles = replace(roles, predictors=(*roles.predictors, name))
     changes: dict[str, Any] = {role: name} if role in _ONE_COLUMN else {}
+    if name in modifiers and role in ("predictor", "optional", "baseline"):
+        changes["modifiers"] = (*roles.modifiers, name) if roles.treatment else ()
     if role == "outcome":
         changes["bounds"] = evident_bounds(cohort, name)
     if role in ("time", "exposure"):
@@ -126,7 +129,11 @@ def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
     for name in roles.columns:
         if name not in cohort.kinds or role_of(roles, name) not in possible_roles(cohort, name):
             roles = _without(roles, name)
-    return replace(roles, categorical=tuple(n for n in roles.categorical if n in cohort.kinds))
+    return replace(
+        roles,
+        categorical=tuple(name for name in roles.categorical if name in cohort.kinds),
+        after_treatment=tuple(name for name in roles.after_treatment if name in cohort.kinds),
+    )
 
 
 def may_be_from_before(cohort: Cohort, roles: Roles) -> list[str]:
@@ -171,14 +178,12 @@ def _without(roles: Roles, name: str) -> Roles:
         changes = _OF_THE_OUTCOME | _OF_THE_TIME
         ruled_out -= {"entry", "censored"}
     elif role == "treatment":
-        changes["control"] = None
+        changes |= {"control": None, "modifiers": (), "after_treatment": ()}
     elif role == "patient_id":
         changes["id_within"] = ()
         ruled_out -= {"id_within"}
-    return replace(
-        roles,
-        **changes,
-        predictors=tuple(other for other in roles.predictors if other != name),
-        optional=tuple(other for other in roles.optional if other != name),
-        ruled_out=ruled_out,
-    )
+    listed: dict[str, Any] = {
+        field: tuple(other for other in getattr(roles, field) if other != name)
+        for field in ("predictors", "optional", "modifiers", "after_treatment")
+    }
+    return replace(roles, **listed | changes, ruled_out=ruled_out)

@@ -82,6 +82,10 @@ class Roles:
     """The centre. It is among the predictors, as the treatment is."""
     id_within: tuple[str, ...] = ()
     """Columns that tell apart the patients who share an ID."""
+    modifiers: tuple[str, ...] = ()
+    """Predictors or measurements that are expected to change the treatment's effect."""
+    after_treatment: tuple[str, ...] = ()
+    """Columns that came after the treatment, and so are rightly not adjusted for."""
     labels: Labels = field(default_factory=Labels)
     ruled_out: frozenset[str] = frozenset()
     """The keywords that were given as False: no column has that role, however it looks."""
@@ -179,6 +183,9 @@ class Roles:
             predictors.append(site)
         if baseline is not None and baseline not in predictors + optional:
             optional.append(baseline)
+        modifiers = several(self.modifiers)
+        predictors += [name for name in modifiers if name not in predictors + optional]
+        after_treatment = several(self.after_treatment)
         used = [outcome, *predictors, *optional, *filter(None, [harm, time, exposure])]
         about_rows = {role: one(name) for role, name in self.about_rows.items()}
         # In a table of counts, an ID numbers the rows.
@@ -187,6 +194,12 @@ class Roles:
         if not self.has_settled("treatment"):
             treatment = evident_treatment(name for name in predictors if name != site)
         _check_one_role_each(list(filter(None, [site, treatment])))
+        _check_modifiers(modifiers, treatment, site)
+        if both := [name for name in after_treatment if name in predictors + optional]:
+            raise DataError(
+                f"{quoted(both)} came after the treatment, so it cannot be adjusted for. "
+                "Leave it out of the predictors."
+            )
         if self.id_within is True:
             raise DataError(
                 "id_within must name the columns that tell patients apart, or be False."
@@ -214,6 +227,8 @@ class Roles:
             baseline=baseline,
             harm=harm,
             site=site,
+            modifiers=tuple(modifiers),
+            after_treatment=tuple(after_treatment),
             id_within=tuple(several(self.id_within)),
             time=time,
             exposure=exposure,
@@ -233,6 +248,21 @@ class Roles:
 def _check_one_role_each(names: list[str]) -> None:
     if repeated := {name for name in names if names.count(name) > 1}:
         raise DataError(f"{quoted(sorted(repeated))} has two roles. Give each column only one.")
+
+
+def _check_modifiers(modifiers: list[str], treatment: str | None, site: str | None) -> None:
+    if modifiers and treatment is None:
+        raise DataError(
+            "A modifier changes the effect of a treatment, and there is none.",
+            "Name its column with treatment=.",
+        )
+    if treatment in modifiers:
+        raise DataError(f"'{treatment}' is the treatment, so it cannot be a modifier too.")
+    if site in modifiers:
+        raise DataError(
+            f"'{site}' is the site, so it cannot be a modifier too. The automatic model already "
+            "lets the treatment's effect differ by site."
+        )
 
 
 def _design(given: str) -> Design:

@@ -120,7 +120,8 @@ class Sample:
     def without_measurements(self) -> Sample:
         count = len(self.roles.predictors)
         baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
-        roles = replace(self.roles, optional=(), baseline=baseline)
+        modifiers = tuple(name for name in self.roles.modifiers if name in self.roles.predictors)
+        roles = replace(self.roles, optional=(), baseline=baseline, modifiers=modifiers)
         return replace(
             self,
             roles=roles,
@@ -351,6 +352,7 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
         control=roles.control,
         patient_id=roles.patient_id,
         site=roles.site,
+        after_treatment=roles.after_treatment,
         design=roles.design,
         weights=roles.weights,
     )

@@ -15,6 +15,9 @@ ABSENT = 1e-4
 """The scale that stands for a term that is not there."""
 SCALES = np.concatenate([[ABSENT], np.geomspace(2e-3, 300, 47)])
 """The scales that are summed over."""
+_LEAST_SLOPE_SHARE = 0.25
+USUAL_MODIFIERS = 5
+"""With fewer predictors, none is any likelier to change the treatment's effect."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class ScalePrior:
     """Intervals weigh the scales by this instead, to allow for a large term that the data hide."""
     for_contrasts: ScalePrior | None = None
     """A difference, such as a benefit, is at least as uncertain as it would be under this."""
+    is_shared: bool = False
+    """Whether all the terms that have this prior have one τ between them."""
 
     @property
     def is_learned(self) -> bool:
@@ -62,27 +67,47 @@ class Priors:
 
     intercept: ScalePrior = ScalePrior(10.0)
     slope: ScalePrior = ScalePrior(1.5, 1.0)
+    large_slopes: float = np.inf
+    """With more predictors than this, each slope is expected to be smaller in proportion."""
     redundant_slope: ScalePrior | None = None
     """In place of `slope`, for a predictor that the others largely explain."""
     curve: ScalePrior = ScalePrior(0.3, 1.5, undersmoothing=2)
     product: ScalePrior = ScalePrior(0.4, 1.0, presence=0.5)
     """For the product of two slopes."""
-    treatment_product: ScalePrior | None = None
-    """In place of `product`, where one of the two is the treatment's."""
     surface: ScalePrior = ScalePrior(0.6, 0.8, presence=0.5, undersmoothing=3)
     """For the rest of an interaction."""
+    treatment_product: ScalePrior = ScalePrior(0.4, 0.5, presence=0.8)
+    treatment_surface: ScalePrior = ScalePrior(
+        0.6, 0.5, presence=0.3, undersmoothing=2, for_intervals=ScalePrior(0.8, 0.5)
+    )
+    """In place of those two, where a predictor may decide who benefits."""
+    modification: ScalePrior = ScalePrior(
+        0.16, 0.55, presence=0.7, for_intervals=ScalePrior(0.1, 0.8), is_shared=True
+    )
+    """For how every predictor may change the treatment's slope a little. Intervals never take that
+    as absent, which would promise a common benefit to patients who have none."""
     hidden_weights: ScalePrior = ScalePrior(0.7, 0.7)
     output_weights: ScalePrior = ScalePrior(1.0)
+
+    def slope_among(self, predictors: int) -> ScalePrior:
+        share = float(np.clip(self.large_slopes / predictors, _LEAST_SLOPE_SHARE, 1))
+        return replace(self.slope, median=share * self.slope.median)
+
+    def modification_among(self, predictors: int) -> ScalePrior:
+        """Many small changes need many predictors. One alone has its `treatment_product`."""
+        share = float(np.clip(predictors / USUAL_MODIFIERS, 0.1, 1)) ** 2
+        return replace(self.modification, presence=share * self.modification.presence)
 
 
 FLEXIBLE = Priors()
 
 SCEPTICAL = Priors(
-    slope=ScalePrior(1.0, 0.6),
+    slope=ScalePrior(1.0, 0.9, for_intervals=ScalePrior(0.7, 0.7)),
+    large_slopes=4,
     curve=ScalePrior(
         0.3, 1.2, presence=0.5, undersmoothing=1.5, for_intervals=ScalePrior(1.5, 0.7, presence=0.4)
     ),
-    product=ScalePrior(0.3, 1.0, presence=0.3),
+    product=ScalePrior(0.3, 1.0, presence=0.1),
     surface=ScalePrior(
         0.6, 0.8, presence=0.45, undersmoothing=2, for_intervals=ScalePrior(1.0, 0.5, presence=0.85)
     ),
@@ -91,7 +116,7 @@ SCEPTICAL = Priors(
 
 SPARING = replace(
     SCEPTICAL,
-    redundant_slope=ScalePrior(1.5, 1.0, presence=0.2, for_intervals=SCEPTICAL.slope),
+    redundant_slope=ScalePrior(1.5, 1.0, presence=0.2, for_intervals=ScalePrior(1.0, 0.6)),
     curve=ScalePrior(0.7, 0.8, presence=0.05),
 )
 """For `auto` in a joint model whose inputs overlap, so that one may make others redundant."""
@@ -109,14 +134,22 @@ FOR_HAZARDS = Priors(
         undersmoothing=1.5,
         for_intervals=ScalePrior(0.15, 0.9, presence=0.8),
     ),
-    product=SCEPTICAL.product,
-    treatment_product=ScalePrior(0.04, 0.5),
+    product=ScalePrior(0.3, 1.0, presence=0.3),
+    treatment_product=ScalePrior(0.3, 0.5, presence=0.5),
+    treatment_surface=ScalePrior(0.2, 0.8, presence=0.2),
+    modification=ScalePrior(0.05, 0.6, for_intervals=ScalePrior(0.07, 0.7), is_shared=True),
     surface=replace(SCEPTICAL.surface, median=0.2, presence=0.2),
 )
 """For `auto` on a log hazard, where effects are about half the size that they have in log-odds.
 
 Wherever some patients are cured, a treatment's hazard ratio differs a little with their prognosis.
 """
+
+NAMED_MODIFIER = ScalePrior(1.0)
+"""For the product of the treatment's slope with one that the user expects to change its effect."""
+
+PROPENSITY = ScalePrior(3.0)
+"""For the slope on a patient's expected treatment."""
 
 SITES = ScalePrior(0.3, 1.0)
 """For each site's own effect."""

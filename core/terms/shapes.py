@@ -13,9 +13,11 @@ from .bases import Basis, Contrasts, Line, Powers, SiteBasis
 from .formula import Formula
 from .priors import (
     FLEXIBLE,
+    NAMED_MODIFIER,
     SCEPTICAL,
     SPARING,
     SURELY_CURVED,
+    USUAL_MODIFIERS,
     DriftPriors,
     Priors,
     ScalePrior,
@@ -25,6 +27,8 @@ from .terms import Curve, Interaction, Intercept, LinearTerm, Network, Slope
 
 type Pair = tuple[int, int]
 MOST_INTERACTING_LEVELS = 6
+_REDUNDANCY = 5
+"""A predictor that others largely explain is this much less likely to decide who benefits."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,8 @@ class Shape:
     """Predictors whose slopes are never doubted: the treatment, and whatever it went with."""
     treatment: int | None = None
     """A benefit is read off this predictor's curve, so its interval never takes that as absent."""
+    modifiers: Collection[int] = ()
+    """Predictors that the user expects to change the treatment's effect, in any shape."""
     redundant: Collection[int] = ()
     """Predictors that the others largely explain, and that may well add nothing to them."""
     drift_priors: DriftPriors | None = None
@@ -74,8 +80,11 @@ class Shape:
         """Whether an interaction has the product of functions of these orders. A line's is 1."""
         return False
 
-    def formula(self, x: Array, pairs: Sequence[Pair] = ()) -> Formula:
-        """For these patients, with interactions between `pairs` of predictors."""
+    def formula(
+        self, x: Array, pairs: Sequence[Pair] = (), may_modify: Collection[int] = ()
+    ) -> Formula:
+        """For these patients, with interactions between `pairs` of predictors, and a little room
+        for each of `may_modify` to change the treatment's effect."""
         bases = tuple(self._basis(row, predictor) for predictor, row in enumerate(x))
         terms: list[LinearTerm] = [Intercept(prior=self.priors.intercept)]
         for predictor, basis in enumerate(bases):
@@ -86,6 +95,7 @@ class Shape:
             terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
+        terms.extend(self._modifications(bases, may_modify))
         drifting: tuple[Slope, ...] = ()
         if self.drift_priors and self.drifts:
             drifting = drifting_slopes(bases, self.drift_priors, self.treatment)
@@ -94,9 +104,9 @@ class Shape:
     def _slope_prior(self, predictor: int) -> ScalePrior:
         if predictor in self.protected:
             return FLEXIBLE.slope
-        if predictor in self.redundant:
-            return self.priors.redundant_slope or self.priors.slope
-        return self.priors.slope
+        if predictor in self.redundant and self.priors.redundant_slope:
+            return self.priors.redundant_slope
+        return self.priors.slope_among(len(self.levels))
 
     def _basis(self, x: Array, predictor: int) -> Basis:
         levels = self.levels[predictor]
@@ -122,19 +132,43 @@ class Shape:
                 straight.append((left, right))
             else:
                 curved.append((left, right))
-        product_prior = self._for_pair(self.priors.product, bases[first], bases[second])
-        if self.treatment in (first, second):
-            product_prior = self.priors.treatment_product or product_prior
-        yield Interaction(first, second, tuple(straight), prior=product_prior)
-        surface_prior = self._for_pair(self.priors.surface, bases[first], bases[second])
+        product_prior, surface_prior = self._pair_priors(bases, first, second)
+        if not any({first, second} == {self.treatment, named} for named in self.modifiers):
+            yield Interaction(first, second, tuple(straight), prior=product_prior)
         yield Interaction(first, second, tuple(curved), prior=surface_prior)
 
-    def _for_pair(self, prior: ScalePrior, first: Basis, second: Basis) -> ScalePrior:
-        prior = prior.one_among(comb(len(self.levels), 2))
+    def _modifications(
+        self, bases: Sequence[Basis], may_modify: Collection[int]
+    ) -> Iterator[Interaction]:
+        if self.treatment is None:
+            return
+        unnamed = self.priors.modification_among(len({*may_modify} - {*self.redundant}))
+        for predictor in sorted({*may_modify, *self.modifiers}):
+            slopes = product(
+                range(bases[predictor].straight), range(bases[self.treatment].straight)
+            )
+            prior = NAMED_MODIFIER if predictor in self.modifiers else unnamed
+            yield Interaction(predictor, self.treatment, tuple(slopes), prior=prior)
+
+    def _pair_priors(
+        self, bases: Sequence[Basis], first: int, second: int
+    ) -> tuple[ScalePrior, ScalePrior]:
+        """For the product and the surface. The treatment's pairs compete only with each other."""
+        priors = self.priors
+        others = max(len(self.levels) - 1, USUAL_MODIFIERS)
+        if first in self.redundant or second in self.redundant:
+            others *= _REDUNDANCY
+        pairs = comb(len(self.levels), 2)
+        product_prior = priors.product.one_among(pairs)
+        surface_prior = priors.surface.one_among(pairs)
+        if self.treatment in (first, second):
+            product_prior = priors.treatment_product.one_among(others)
         # Only two numbers that can bend form a ridge that is sharper than either's own curve.
-        if first.size == first.straight or second.size == second.straight:
-            return replace(prior, undersmoothing=1.0, for_intervals=None)
-        return prior
+        if all(bases[index].size > bases[index].straight for index in (first, second)):
+            return product_prior, surface_prior
+        if self.treatment in (first, second):
+            return product_prior, priors.treatment_surface.one_among(others)
+        return product_prior, replace(surface_prior, undersmoothing=1.0, for_intervals=None)
 
 
 def drifting_slopes(
@@ -224,8 +258,10 @@ class Neural(Shape):
     name = "neural"
     label = "Neural network"
 
-    def formula(self, x: Array, pairs: Sequence[Pair] = ()) -> Formula:
-        line = super().formula(x, pairs)
+    def formula(
+        self, x: Array, pairs: Sequence[Pair] = (), may_modify: Collection[int] = ()
+    ) -> Formula:
+        line = super().formula(x, pairs, may_modify)
         network = Network(
             units=self.hidden,
             width=line.width,

@@ -128,6 +128,27 @@ class Interaction(LinearTerm):
             np.multiply(first[left], second[right], out=column)
 
 
+@dataclass(frozen=True, eq=False)
+class Propensity(LinearTerm):
+    """The treatment that a patient's other predictors lead one to expect."""
+
+    weights: dict[int, Array]
+    """By predictor: a row for each of its columns, and a column for each function of the basis."""
+
+    is_straight = True
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return tuple(self.weights)
+
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.weights.values())))
+
+    def write_columns(self, columns: Array, expansions: Expansions) -> None:
+        columns[:] = sum(weights @ expansions[index] for index, weights in self.weights.items())
+
+
 @dataclass(frozen=True)
 class Network(Term):
     """v · tanh(W d), where d is the design matrix of the other terms. Its coefficients are v, W."""
