@@ -1,4 +1,4 @@
-"""Pairs of values that are each common in a cohort, and never occurred together."""
+"""A category or a treatment that is common in a cohort, and never went with some other value."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Indices, thinned
+from .groups import FEWEST_IN_GROUP
 from .ranges import StudiedRange
 
 _MOST_VARIABLES = 40
@@ -32,9 +33,14 @@ class _CrossTable(NamedTuple):
 
 
 def find_empty_cells(
-    ranges: Sequence[StudiedRange], x: Array, weights: Array
+    ranges: Sequence[StudiedRange], x: Array, weights: Array, treatment: int | None
 ) -> tuple[EmptyCells, ...]:
-    pairs = combinations(range(min(len(ranges), _MOST_VARIABLES)), 2)
+    pairs = (
+        pair
+        for pair in combinations(range(len(ranges)), 2)
+        if treatment in pair
+        or (pair[1] < _MOST_VARIABLES and not all(ranges[row].is_continuous for row in pair))
+    )
     rows = thinned(x.shape[1], _SCREENING_ROWS)
     tables = _cross_tables(ranges, x[:, rows], weights[rows], pairs)
     if x.shape[1] > _SCREENING_ROWS:
@@ -45,9 +51,23 @@ def find_empty_cells(
     found = []
     for (first, second), table in tables.items():
         empty = (table.seen == 0) & (table.expected > least_expected)
+        if empty.any() and not ranges[second].levels:
+            empty &= _in_firm_runs(table.seen)
+        if empty.any() and not ranges[first].levels:
+            empty &= _in_firm_runs(table.seen.T).T
         if empty.any():
             found.append(EmptyCells(first, second, empty))
     return tuple(found)
+
+
+def _in_firm_runs(seen: Array) -> np.ndarray:
+    """Along each row: the empty bands at either end, and any two or more that have patients enough
+    on both sides. A refusal would flicker along a slider with the rest."""
+    before = seen.cumsum(axis=1)
+    fewer_side = np.minimum(before, before[:, -1:] - before)
+    padded = np.pad(seen == 0, [(0, 0), (1, 1)])
+    is_long = padded[:, :-2] | padded[:, 2:]
+    return (fewer_side < 1e-9) | (is_long & (fewer_side >= FEWEST_IN_GROUP))
 
 
 def _least_expected(tables: Iterable[_CrossTable], patients: float) -> float:

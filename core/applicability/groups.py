@@ -15,19 +15,14 @@ class Groups(NamedTuple):
 
     centres: Array
     counts: Array
-    outcomes: Array
 
 
-def form_groups(points: Array, outcomes: Array, weights: Array, sampling: Array) -> Groups:
-    """`weights` count real patients. Sampling weights move only a group's mean outcome."""
+def form_groups(points: Array, weights: Array) -> Groups:
+    """`weights` count real patients."""
     membership = _split(points, weights)
-
-    def means(rows: Array, by: Array) -> Array:
-        sums = np.array([np.bincount(membership, by * row) for row in rows])
-        return sums / np.bincount(membership, by)
-
     counts = np.bincount(membership, weights).astype(float)
-    return Groups(means(points, weights), counts, means(outcomes, weights * sampling))
+    sums = np.array([np.bincount(membership, weights * row) for row in points])
+    return Groups(sums / counts, counts)
 
 
 def _split(points: Array, weights: Array) -> Indices:

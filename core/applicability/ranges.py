@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, round_step, thinned
 from .groups import FEWEST_IN_GROUP
+from .tails import margin
 
 _MOST_ROWS = 20_000
 _MOST_LISTED_VALUES = 12
@@ -32,6 +33,8 @@ class StudiedRange:
     """The values of a number that has only a few."""
     is_site: bool = False
     """No patient is more or less like another for their site."""
+    margins: tuple[float, float] = (0.0, 0.0)
+    """How far below `low`, and above `high`, a thin tail is taken to go on."""
 
     @classmethod
     def of_category(cls, codes: Array, levels: int) -> StudiedRange:
@@ -55,7 +58,8 @@ class StudiedRange:
         return replace(studied, typical=levels - 1.0, edges=np.zeros(0), is_site=True)
 
     @classmethod
-    def of_number(cls, x: Array, bands: int, is_treatment: bool) -> StudiedRange:
+    def of_number(cls, x: Array, bands: int, chance: float) -> StudiedRange:
+        """About that `chance` of ordinary patients lie beyond each margin."""
         low = float(x.min())
         high = float(x.max())
         ordered = np.sort(x[thinned(len(x), _MOST_ROWS)])
@@ -65,19 +69,20 @@ class StudiedRange:
 
         span = high - low or abs(high) or 1.0
         step = round_step(span / 70)
-        end_step = round_step(span / (30 if is_treatment else 12))
         if (distinct == np.rint(distinct)).all():
             step = max(step, 1.0)
-            end_step = max(end_step, 1.0)
 
         typical = float(ordered[len(ordered) // 2])
+        margins = 0.0, 0.0
         if values:
             edges = (distinct[1:] + distinct[:-1]) / 2
         else:
-            # Rounding must not make it seem that some patients went untreated.
-            low_step = step if is_treatment and low < end_step else end_step
-            low = np.floor(low / low_step + 1e-9) * low_step
-            high = np.ceil(high / end_step - 1e-9) * end_step
+            lowest, highest = low - margin(-x, chance), high + margin(x, chance)
+            if low >= 0:  # No dose at all is not a small one, and an amount is never negative.
+                lowest = max(lowest, min(low, step) / 2)
+            low = np.floor(low / step + 1e-9) * step
+            high = np.ceil(high / step - 1e-9) * step
+            margins = _significant(max(low - lowest, 0), 2), _significant(max(highest - high, 0), 2)
             typical = round(typical / step) * step
             edges = _quantile_edges(ordered, bands, round_step(ordered.std() / 10 or step))
         return cls(
@@ -89,6 +94,7 @@ class StudiedRange:
             edges=edges,
             means=(_significant(x.mean(), 4),),
             values=values,
+            margins=margins,
         )
 
     def weighted(self, x: Array, weights: Array) -> StudiedRange:
@@ -109,22 +115,37 @@ class StudiedRange:
         return float(self.edges[quarter]), float(self.edges[-1 - quarter])
 
     @property
+    def is_continuous(self) -> bool:
+        return not (self.levels or self.values)
+
+    @property
     def width(self) -> int:
         """How many `coordinates` it has."""
         return 1 if self.is_site else max(self.levels, 1)
 
     def grid(self, most: int = 200) -> Array:
-        """Round values across the range, at most about `most`, with a number's few values."""
+        """Its ends, and up to about `most` round values between, with a number's few values."""
+        return self.steps(most).clip(self.low, self.high)
+
+    def steps(self, most: int) -> Array:
+        """The same evenly spaced, so that the first and last may lie beyond its ends."""
         span = self.high - self.low
         step = max(self.step, round_step(2 * span / most))
+        start = np.floor(self.low / step + 1e-9) * step
         if self.values:
             unit = round_step(span / 1e4)
             multiples = np.rint((np.array(self.values) - self.low) / unit).astype(int)
             common = np.gcd.reduce(multiples) * unit
             if span / common <= most:
-                step = common / max(1, int(common / step))
-        count = int(np.ceil(span / step - 1e-9))
-        return np.array([_significant(self.low + index * step, 10) for index in range(count + 1)])
+                start, step = self.low, common / max(1, int(common / step))
+        count = int(np.ceil((self.high - start) / step - 1e-9))
+        return np.array([_significant(start + index * step, 10) for index in range(count + 1)])
+
+    def excess(self, x: Array) -> Array:
+        """Above 0 beyond its ends, and above 1 beyond their margins too."""
+        slack = 1e-7 * max(abs(self.low), abs(self.high), 1e-30)  # What 32-bit floats lose.
+        below, above = (allowed + slack for allowed in self.margins)
+        return np.maximum((self.low - slack - x) / below, (x - self.high - slack) / above)
 
     def band(self, x: Array) -> np.ndarray:
         """How many edges lie at or below each value. Counting beats searching so few."""

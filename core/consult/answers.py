@@ -86,9 +86,6 @@ def answer(
         with_none = fit.joint.restated(lambda outcome: outcome.at_cut(0, downward=True))
         chances, with_control = sweep.ask(with_none, _fitted_with_control, control)
         none = chances[0], with_control[0]
-    similar_outcomes = assessment.similar_outcomes.reshape(-1, *sweep.shape)
-    if not fit.outcome.is_as_observed:
-        similar_outcomes = np.full_like(similar_outcomes, np.nan)
     return Answers(
         estimate=figures.estimate,
         control=np.broadcast_to(under_control, figures.estimate.value.shape),
@@ -98,7 +95,6 @@ def answer(
         reasons=sweep.reasons(verdicts),
         sparse=verdicts == SPARSE,
         similar=assessment.similar.reshape(sweep.shape),
-        similar_outcomes=similar_outcomes,
         rivals={name: own for name, (own, _) in rivals.items()},
         rival_benefits={name: own - untreated for name, (own, untreated) in rivals.items()},
         none=none,

@@ -127,12 +127,13 @@ def _slider_steps(fit: Fit, state: Consultation) -> int:
 def _slider(
     studied: StudiedRange, steps: int, current: Value, pins: tuple[Value, ...]
 ) -> dict[str, Any]:
-    grid = studied.grid(steps).tolist()
+    grid, stops = studied.grid(steps).tolist(), studied.steps(steps).tolist()
     typed = [value for value in (current, *pins) if value is not None]
     return {
         "low": grid[0],
         "high": grid[-1],
-        "step": float(f"{grid[1] - grid[0]:.10g}"),
+        "ends": [stops[0], stops[-1]],
+        "step": float(f"{stops[1] - stops[0]:.10g}"),
         "typical": studied.typical,
         "values": [None] if current is None else sorted({*grid, *typed}),
     }
@@ -150,6 +151,7 @@ def _horizon(clock: Clock, limit: float, current: Value) -> dict[str, Any]:
         "baseline": False,
         "low": grid[0],
         "high": grid[-1],
+        "ends": [grid[0], grid[-1]],
         "step": grid[0],
         "values": sorted({*grid, current}),
         "positive": True,

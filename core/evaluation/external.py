@@ -286,8 +286,7 @@ def _input_differences(fit: Fit, x: Array, weights: Array) -> Iterator[_Differen
 def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:
     if not fit.outcome.is_as_observed:
         return
-    groups = fit.support.groups
-    means = fit.support.mean_outcomes or np.average(groups.outcomes, axis=1, weights=groups.counts)
+    means = fit.support.mean_outcomes
     for summary, then in zip(fit.outcome.summaries(y), means, strict=False):
         yield _Difference(
             f"{fit.outcome.variable.title}: {summary.name}",

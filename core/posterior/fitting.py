@@ -120,6 +120,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         sample.x,
         predictors=len(sample.roles.predictors),
         treatment=sample.treatment,
+        unknowable=sample.unknowable,
         outcomes=sample.observed,
         weights=row_weights(sample.patients, None, sample.size),
         sampling=sample.sampling,

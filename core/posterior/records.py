@@ -5,13 +5,16 @@ does not.
 """
 
 from inspect import signature
+from itertools import starmap
 from typing import Any
 
 from ..applicability.empty_cells import EmptyCells
 from ..applicability.follow_up import FollowUp
 from ..applicability.groups import Groups
 from ..applicability.ranges import StudiedRange
-from ..applicability.support import Radii, Support
+from ..applicability.relations import Part, Relation
+from ..applicability.similar import Neighbours, Radii
+from ..applicability.support import Support
 from ..cohort.variable import Variable
 from ..engine.model import Model
 from ..engine.newton import Status
@@ -109,32 +112,49 @@ def to_regression(record: schema.Regression) -> Regression:
 
 
 def from_support(support: Support) -> schema.Support:
+    neighbours = support.neighbours
     return copy(
         support,
         schema.Support,
         ranges=tuple(copy(studied, schema.StudiedRange) for studied in support.ranges),
+        relations=tuple(
+            copy(relation, schema.Relation, parts=tuple(starmap(schema.Part, relation.parts)))
+            for relation in support.relations
+        ),
         empty_cells=tuple(
             copy(cells, schema.EmptyCells, empty=cells.empty.astype(float))
             for cells in support.empty_cells
         ),
-        centres=support.groups.centres,
-        counts=support.groups.counts,
-        outcomes=support.groups.outcomes,
+        predictors=neighbours.predictors,
+        centres=neighbours.groups.centres,
+        counts=neighbours.groups.counts,
+        predictor_radii=neighbours.predictor_radii,
+        measured_radii=neighbours.measured_radii,
         follow_up=support.follow_up and copy(support.follow_up, schema.FollowUp),
     )
 
 
 def to_support(record: schema.Support) -> Support:
+    ranges = tuple(copy(studied, StudiedRange) for studied in record.ranges)
     return copy(
         record,
         Support,
-        ranges=tuple(copy(studied, StudiedRange) for studied in record.ranges),
+        ranges=ranges,
+        relations=tuple(
+            copy(relation, Relation, parts=tuple(copy(part, Part) for part in relation.parts))
+            for relation in record.relations
+        ),
         empty_cells=tuple(
             copy(cells, EmptyCells, empty=cells.empty > 0) for cells in record.empty_cells
         ),
-        groups=Groups(record.centres, record.counts, record.outcomes),
-        predictor_radii=Radii(*record.predictor_radii),
-        measured_radii=Radii(*record.measured_radii),
+        neighbours=copy(
+            record,
+            Neighbours,
+            ranges=ranges,
+            groups=Groups(record.centres, record.counts),
+            predictor_radii=Radii(*record.predictor_radii),
+            measured_radii=Radii(*record.measured_radii),
+        ),
         follow_up=record.follow_up and copy(record.follow_up, FollowUp),
     )
 

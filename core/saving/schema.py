@@ -183,6 +183,20 @@ class StudiedRange(Struct):
     values: tuple[float, ...]
     means: tuple[float, ...]
     is_site: bool = False
+    margins: tuple[float, float] = (0.0, 0.0)
+
+
+class Part(Struct):
+    variable: int
+    knots: np.ndarray
+    values: np.ndarray
+
+
+class Relation(Struct):
+    target: int | None
+    parts: tuple[Part, ...]
+    low: float
+    high: float
 
 
 class EmptyCells(Struct):
@@ -203,9 +217,9 @@ class Support(Struct):
     empty_cells: tuple[EmptyCells, ...]
     centres: np.ndarray
     counts: np.ndarray
-    outcomes: np.ndarray
-    predictor_radii: tuple[float, float]
-    measured_radii: tuple[float, float]
+    predictor_radii: tuple[float, float | None]
+    measured_radii: tuple[float, float | None]
+    relations: tuple[Relation, ...] = ()
     follow_up: FollowUp | None = None
     mean_outcomes: tuple[float, ...] = ()
 

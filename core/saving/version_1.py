@@ -3,6 +3,8 @@
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 type Record = dict[str, Any]
 
 _WIDTHS_IN_SPAN = {"normal": 4}
@@ -101,11 +103,14 @@ def _functions(margin: Record) -> int:
 
 
 def _support(support: Record) -> Record:
-    unchanged = ("predictors", "treatment", "centres", "counts", "outcomes")
+    unchanged = ("predictors", "treatment", "centres", "counts")
+    outcomes = np.reshape(support["outcomes"]["values"], support["outcomes"]["shape"])
+    mean_outcomes = np.average(outcomes, axis=1, weights=support["counts"]["values"])
     predictor_radii, measured_radii = zip(support["near"], support["far"], strict=True)
     return {key: support[key] for key in unchanged} | {
         "ranges": support["axes"],
         "empty_cells": support["holes"],
         "predictor_radii": predictor_radii,
         "measured_radii": measured_radii,
+        "mean_outcomes": mean_outcomes.tolist(),
     }

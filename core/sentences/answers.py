@@ -39,7 +39,6 @@ class Answers:
     sparse: np.ndarray
     similar: Array
     """About how many similar patients the cohort has."""
-    similar_outcomes: Array
     rivals: dict[str, Array]
     """The estimates of a "linear" and a "spline" model."""
     rival_benefits: dict[str, Array]

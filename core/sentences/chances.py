@@ -55,10 +55,6 @@ class ChanceVoice(EventVoice):
     def harm_number(self, value: float) -> str:
         return people(value)
 
-    def how_similar_patients_fared(self, mean: float) -> str | None:
-        share = {0: "under 1", 100: "over 99"}.get(round(mean), f"{mean:.0f}")
-        return f"{share}% of them had this outcome"
-
     def target_problem(self, target: float) -> str | None:
         return None if 0 < target < 1 else "Give a target above 0 and below 100."
 

@@ -59,11 +59,6 @@ class GradeVoice(ChanceVoice):
         words = [self._words(cut) for cut in cuts]
         return GradeScale(grades, cuts, words, (own, f"With {self.framing.control}"))
 
-    def how_similar_patients_fared(self, mean: float) -> str | None:
-        """The cohort's share is kept for the better side of the cut, or else for the higher."""
-        is_turned = self.downward != (self.framing.good is False)
-        return super().how_similar_patients_fared(100 - mean if is_turned else mean)
-
     def picture_numbers(self, answers: Answers) -> dict[str, Array]:
         """Each bar of the shift plot ends where the headline at that cut would say."""
         control = np.where(answers.compared(self.focus), answers.control, np.nan)

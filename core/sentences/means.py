@@ -47,9 +47,6 @@ class MeanVoice(Voice):
     def harm_number(self, value: float) -> str:
         return f"{value:g}"
 
-    def how_similar_patients_fared(self, mean: float) -> str:
-        return f"their average was {self.figure(mean)}"
-
     def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
         answered = answers.answered
         compared = answers.compared(0)

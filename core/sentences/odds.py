@@ -44,9 +44,6 @@ class OddsVoice(EventVoice):
     def harm_number(self, value: float) -> str:
         return self.figure(value)
 
-    def how_similar_patients_fared(self, mean: float) -> None:
-        return None
-
     def sentences(self, answers: Answers, before: Array) -> dict[str, Said]:
         answered = answers.answered
         compared = answers.compared(self.focus)

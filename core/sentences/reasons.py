@@ -1,15 +1,18 @@
 """Why a patient gets no number."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..applicability.ranges import StudiedRange
+from ..applicability.relations import Relation
 from ..applicability.support import Support
 from ..arrays import Array
-from ..cohort.names import label, quoted
+from ..cohort.names import label, listed, quoted
 from ..cohort.variable import Variable
+from .framing import amount
 from .times import Clock
 
 
@@ -17,15 +20,17 @@ def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -
     """For patients who are all outside. The most specific reason is written last, and so stays."""
     reasons = np.full(x.shape[1], "No patients in the cohort are close to this one.", dtype=object)
     for cells, inside in support.in_empty_cells(x):
-        for patient in np.flatnonzero(inside):
-            first, second = (
-                _band(variables[index], support.ranges[index], x[index, patient])
-                for index in (cells.first, cells.second)
-            )
-            reasons[patient] = f"No patient in the cohort had both {first} and {second}."
-    for variable, studied, beyond in zip(variables, support.ranges, support.beyond(x), strict=True):
+        first, second = (
+            _bands(variables[row], support.ranges[row], x[row, inside])
+            for row in (cells.first, cells.second)
+        )
+        reasons[inside] = "No patient in the cohort had both " + first + " and " + second + "."
+    for relation in sorted(support.relations, key=lambda relation: -len(relation.parts)):
+        broken = relation.is_broken(x)
+        reasons[broken] = _misfits(relation, x[:, broken], variables, support)
+    for variable, studied, excess in zip(variables, support.ranges, support.excess(x), strict=True):
         span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
-        reasons[beyond] = f"{variable.title} is outside the range that was studied, {span}."
+        reasons[excess > 1] = f"{variable.title} is outside the range that was studied, {span}."
     return reasons
 
 
@@ -44,11 +49,29 @@ def unreadable_reason(variable: Variable, cell: object) -> str:
     return f"{variable.title} '{label(cell)}' is not {wanted}."
 
 
-def _band(variable: Variable, studied: StudiedRange, value: float) -> str:
+def _bands(variable: Variable, studied: StudiedRange, values: Array) -> np.ndarray:
     if variable.levels:
-        return f"{variable.title} '{variable.spoken_levels[int(value)]}'"
-    if studied.values:
-        return f"{variable.title} near {value:g}"
-    edges = [studied.low, *studied.edges, studied.high]
-    band = int(studied.band(np.array(value)))
-    return f"{variable.title} {edges[band]:g} to {edges[band + 1]:g}"
+        words = [f"'{level}'" for level in variable.spoken_levels]
+    elif studied.values:
+        words = [amount(variable, value) for value in studied.values]
+    else:
+        edges = [studied.low, *studied.edges, studied.high]
+        words = [f"{start:g} to {end:g}" for start, end in pairwise(edges)]
+    return np.array([f"{variable.title} {band}" for band in words], object)[studied.band(values)]
+
+
+def _misfits(
+    relation: Relation, x: Array, variables: Sequence[Variable], support: Support
+) -> np.ndarray | str:
+    if relation.target is None:
+        return "No patient in the cohort was so far from the usual in so many ways at once."
+    target, studied = variables[relation.target], support.ranges[relation.target]
+    others = listed([variables[part.variable].title for part in relation.parts])
+    expected = np.rint(relation.expected(x) / studied.step) * studied.step + 0.0
+    usual, places = np.unique(expected.clip(studied.low, studied.high), return_inverse=True)
+    sentences = [
+        f"{target.title} does not fit with this patient's {others}: in the cohort, such patients "
+        f"had about {amount(target, value)}. Check the values."
+        for value in usual.tolist()
+    ]
+    return np.array(sentences, object)[places]

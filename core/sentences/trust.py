@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..applicability.support import FEWEST_SIMILAR
+from ..applicability.similar import FEWEST_SIMILAR
 from .answers import Answers, Said, say, say_plainly
 from .voice import Voice
 
@@ -35,7 +35,7 @@ def about_unknowns(has_site: bool, has_gaps: bool) -> list[str]:
 def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:
     said = {
         "withheld": say(withheld, answers.reasons, when=~answers.answered),
-        "similar": _similar_patients(voice, answers),
+        "similar": _similar_patients(answers),
         "sparse": say_plainly(_SPARSE, when=answers.sparse),
     }
     if voice.framing.treatment is not None:
@@ -46,15 +46,10 @@ def trust_sentences(voice: Voice, answers: Answers) -> dict[str, Said]:
     return said
 
 
-def _similar_patients(voice: Voice, answers: Answers) -> Said:
-    def sentence(count: float, mean: float) -> str:
-        opening = f"The cohort has about {count:,.0f} similar patients"
-        fared = None if np.isnan(mean) else voice.how_similar_patients_fared(mean)
-        return f"{opening}; {fared}." if fared else f"{opening}."
-
+def _similar_patients(answers: Answers) -> Said:
     counts = np.where(answers.similar < 100, answers.similar, answers.similar.round(-1))
-    means = voice.rounded(answers.similar_outcomes[voice.focus])
-    return say(sentence, counts, means, when=answers.answered & ~answers.sparse)
+    sentence = "The cohort has about {:,.0f} similar patients.".format
+    return say(sentence, counts, when=answers.answered & ~answers.sparse)
 
 
 def _rivals(voice: Voice, answers: Answers, disagreement: float) -> Said:

@@ -83,9 +83,6 @@ class Voice(ABC):
     @abstractmethod
     def harm_number(self, value: float) -> str: ...
 
-    @abstractmethod
-    def how_similar_patients_fared(self, mean: float) -> str | None: ...
-
     @property
     def disagreement(self) -> float | None:
         """How far apart two models' estimates may be and still agree. None not to compare them."""

@@ -296,7 +296,7 @@ class TimeToEvent(Outcome):
 
     @property
     def is_as_observed(self) -> bool:
-        """A group of similar patients is too small for a curve of its own."""
+        """A plain share of events depends on how long patients were followed."""
         return False
 
     def summaries(self, y: Array) -> list[Summary]:

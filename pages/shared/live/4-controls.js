@@ -3,7 +3,7 @@
 const typed = (box) => (box.value === "" || !(Math.abs(box.valueAsNumber) < 1e15) ? null : box.valueAsNumber);
 
 function sliderControl(control, value, change) {
-  const slider = html("input", { type: "range", min: control.low, max: control.high, step: control.step, "aria-label": control.title });
+  const slider = html("input", { type: "range", min: control.ends[0], max: control.ends[1], step: control.step, "aria-label": control.title });
   const box = html("input", { type: "number", step: "any", "aria-label": `${control.title}, exact value` });
   if (control.unknowable) box.placeholder = "not known";
   const unknown = html("input", { type: "checkbox", "aria-label": `${control.title} is not known` });
@@ -15,12 +15,12 @@ function sliderControl(control, value, change) {
     unknown.checked = value === null;
     // A predictor keeps its slider's place, so that nothing moves under the pointer.
     slider[offersUnknown ? "disabled" : "hidden"] = value === null;
-    slider.value = lastKnown;
+    slider.value = lastKnown <= control.low ? control.ends[0] : lastKnown >= control.high ? control.ends[1] : lastKnown;
     box.value = value ?? "";
   };
   for (const event of ["input", "change"])
     slider.addEventListener(event, () => {
-      show(Number(slider.value));
+      show(Math.min(Math.max(Number(slider.value), control.low), control.high));
       change(value, event === "change");
     });
   box.addEventListener("change", () => {
