@@ -15,9 +15,7 @@ from core.evaluation.decisions import at_thresholds
 from core.evaluation.folds import assign_folds, cross_validate
 from core.evaluation.stability import resampled
 from core.evaluation.subgroups import by_subgroup, regions
-from core.evaluation.verdict import decide
 from core.outcomes.scoring import riley
-from core.outcomes.scoring.chances import JudgedChances
 from core.study.study import Study
 from core.terms.shapes import SHAPES
 
@@ -155,17 +153,6 @@ def test_it_does_best_where_the_outcome_is_sure_and_worst_at_a_toss_up():
     assert best.startswith("It does best for Ward Sure (300 rows)")
     assert worst.startswith("It does worst for Ward Toss-up (300 rows)")
     assert "toss-up for Ward Toss-up" in toss_up and "most unsure for Ward Small" in unsure
-
-
-@pytest.mark.parametrize(("gain", "recommended"), [(0.001, "auto"), (0.02, "neural")])
-def test_a_sure_gain_displaces_the_default_only_if_it_is_worth_having(gain, recommended):
-    y = np.arange(1000) % 2 * 1.0
-
-    def right_by(chance):
-        return JudgedChances(np.where(y, chance, 1 - chance)[None], y[None])
-
-    judged = {"no model": right_by(0.5), "auto": right_by(0.7), "neural": right_by(0.7 + gain)}
-    assert decide(judged, failed=set(), confounded=False).recommended == recommended
 
 
 def test_rileys_criteria_for_a_score_follow_his_formulas():

@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
-from ..evaluation.verdict import difference
+from ..evaluation.pairs import difference
 from ..outcomes.amount import Amount
 from ..outcomes.choosing import families_for_bounded
 from ..outcomes.normal import Normal

@@ -19,7 +19,7 @@ MOST_SITES = 25
 def ranking(comparison: Comparison) -> Figure:
     """Each model's paired difference from the recommended one."""
     rows = comparison.table[["difference", "difference_lower", "difference_upper"]].dropna()
-    rows = rows.drop(NO_MODEL).rename(model_label)
+    rows = rows.drop(NO_MODEL, errors="ignore").rename(model_label)
     loss = comparison.judged[NO_MODEL].loss_name
     return models.forest(rows, f"Extra {loss} (further left is better)", 0)
 

@@ -15,6 +15,11 @@ def model_label(key: str) -> str:
     return SHAPES[key].label if key in SHAPES else _LABELS[key]
 
 
+def model_words(key: str) -> str:
+    """Within a sentence."""
+    return f"the {model_label(key).lower()} model"
+
+
 def candidates(sample: Sample, method: str = "laplace") -> list[str]:
     """Quickest first."""
     keys = sorted(SHAPES, key=lambda key: (key != "linear", key == "neural"))
@@ -25,6 +30,12 @@ def candidates(sample: Sample, method: str = "laplace") -> list[str]:
 
 def candidate_sample(sample: Sample, key: str) -> Sample:
     return sample if key == JOINT else sample.without_measurements()
+
+
+def fitted_sample(sample: Sample, key: str, settings: Settings) -> Sample:
+    """The rows that inform its fit."""
+    sample = candidate_sample(sample, key)
+    return sample.complete() if settings.method == "mle" else sample
 
 
 def candidate_settings(settings: Settings, key: str) -> Settings:

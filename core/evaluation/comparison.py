@@ -1,4 +1,4 @@
-"""Several models' held-out predictions on the same rows and folds, with their scores."""
+"""Several models' held-out predictions on the same folds, with their scores."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,10 +16,21 @@ from ..progress import Progress, silent
 from ..study.imbalance import imbalanced_inputs
 from ..study.sample import Sample
 from ..study.settings import Settings
-from .candidates import JOINT_KNOWN, NO_MODEL, candidate_sample, candidate_settings, model_label
+from .candidates import (
+    JOINT_KNOWN,
+    NO_MODEL,
+    candidate_sample,
+    candidate_settings,
+    model_label,
+    model_words,
+)
 from .folds import HeldOut
+from .pairs import Pairs
 from .sites import site_results
-from .verdict import Verdict, decide, difference
+from .verdict import Verdict, decide
+
+_LEAST_SHARE = 0.5
+"""A model that could predict fewer of the rows is given no scores."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +48,8 @@ class Comparison:
     def fit(self, model: str | None = None, progress: Progress = silent) -> Fit:
         """One model (by default the recommended one) fitted to every row, with its validation."""
         key = model or self.recommended
+        if key == NO_MODEL:
+            raise DataError(" ".join([self.verdict, *self.failures[:1]]))
         sample = candidate_sample(self.sample, key)
         fitted = fit_sample(sample, candidate_settings(self.settings, key), progress)
         return self.attach(with_rivals(fitted, sample), key)
@@ -47,12 +60,14 @@ class Comparison:
         if self.sample.site is None or key not in self.judged:
             raise DataError(f"Results by site need a site, and scores for the model '{key}'.")
         names = self.sample.variables[self.sample.site].spoken_levels
-        sites = self.sample.x[self.sample.site, self.rows]
+        sites = self.sample.x[self.sample.site, self.rows[key]]
         focus = self.sample.outcome.usual_class if focus is None else focus
         return site_results(self.judged[key].one_class(focus), sites, names[:-1])
 
     def attach(self, fitted: Fit, key: str) -> Fit:
-        return replace(fitted, validation=self.scores.get(key, ()))
+        """With its scores, and a note of whatever limits them."""
+        notes = dict.fromkeys([*fitted.notes, *self.cautions(key)])
+        return replace(fitted, validation=self.scores.get(key, ()), notes=tuple(notes))
 
     def adding(self, results: dict[str, HeldOut]) -> Comparison:
         return replace(self, held_out=self.held_out | results)
@@ -62,18 +77,23 @@ class Comparison:
         return int(self.folds.max()) + 1
 
     @cached_property
-    def rows(self) -> np.ndarray:
-        """The rows that every model which ran at all could predict."""
-        successes = [held.succeeded for held in self.held_out.values()]
-        return np.all([rows for rows in successes if rows.mean() >= 0.5], axis=0)
+    def rows(self) -> dict[str, np.ndarray]:
+        """For each model that has scores: whether it could predict each row."""
+        successes = {key: held.succeeded for key, held in self.held_out.items()}
+        return {key: rows for key, rows in successes.items() if rows.mean() >= _LEAST_SHARE}
 
     @cached_property
     def judged(self) -> dict[str, Judged]:
+        """Each model on its own rows."""
         return {
-            key: held.predicted.judged(self.sample).take(self.rows)
-            for key, held in self.held_out.items()
-            if self.rows.any() and held.succeeded[self.rows].all()
+            key: self.held_out[key].predicted.judged(self.sample).take(rows)
+            for key, rows in self.rows.items()
         }
+
+    @cached_property
+    def patients(self) -> dict[str, int]:
+        """How many each model is judged on."""
+        return {key: self._patients_in(rows) for key, rows in self.rows.items()}
 
     @cached_property
     def scores(self) -> dict[str, tuple[Score, ...]]:
@@ -86,22 +106,30 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """A row for each model: each score with its 95% interval, and the folds that failed.
 
-        `difference` is the model's loss less the recommended one's, patient by patient.
+        Scores are on the model's own `patients`. `difference` is its loss less the recommended
+        one's, on the `paired_patients` whom both could predict.
         """
-        rows = []
+        lines = []
         for key, held in self.held_out.items():
-            row = {}
+            line = {}
+            paired = 0
             if key in self.judged:
-                gap = difference(self.judged[key], self.judged[self.recommended])
-                for score in (*self.scores[key], gap):
-                    row[score.name] = score.value
-                    row[f"{score.name}_lower"] = score.lower
-                    row[f"{score.name}_upper"] = score.upper
-            rows.append(row | {"failed_folds": len(held.failures)})
-        return pd.DataFrame(rows, pd.Index(list(self.held_out), name="model"))
+                paired = self._patients_in(self._pairs.shared(key, self.recommended))
+                for score in (*self.scores[key], self._pairs.gap(key, self.recommended)):
+                    line[score.name] = score.value
+                    line[f"{score.name}_lower"] = score.lower
+                    line[f"{score.name}_upper"] = score.upper
+            counts = {
+                "failed_folds": len(held.failures),
+                "patients": self.patients.get(key, 0),
+                "paired_patients": paired,
+            }
+            lines.append(line | counts)
+        return pd.DataFrame(lines, pd.Index(list(self.held_out), name="model"))
 
     @property
     def recommended(self) -> str:
+        """A model's key; or "no model", if none is fit for use."""
         return self._verdict.recommended
 
     @property
@@ -118,13 +146,43 @@ class Comparison:
             if held.failures and key != JOINT_KNOWN
         ]
 
+    def fault(self, key: str) -> str:
+        """Why a model that has scores must not advise a patient. Empty text if it may."""
+        fault = self._verdict.faults.get(key)
+        return (
+            f"{model_words(key).capitalize()} {fault}, so it is not fit for use." if fault else ""
+        )
+
+    def shortfall(self, key: str) -> str:
+        """How many patients a model is judged on. Empty text if that is all of them."""
+        if key not in self.rows or self.rows[key].all():
+            return ""
+        counted = f"{self.patients[key]:,} of {self.sample.patient_count:,} patients"
+        if self.patients[key] == self.sample.patient_count:
+            counted = f"{self.rows[key].sum():,} of {self.sample.size:,} rows"
+        return (
+            f"{model_words(key).capitalize()} is judged on {counted}, since cross-validation gave "
+            "it no prediction for the others."
+        )
+
+    def cautions(self, key: str) -> list[str]:
+        """To be read beside any of this model's figures."""
+        return list(filter(None, [self.fault(key), self.shortfall(key)]))
+
+    def _patients_in(self, rows: np.ndarray) -> int:
+        return int(np.count_nonzero(np.bincount(self.sample.patient_numbers[rows])))
+
+    @cached_property
+    def _pairs(self) -> Pairs:
+        return Pairs(self.judged, self.rows)
+
     @cached_property
     def _verdict(self) -> Verdict:
-        if len(self.judged) < 2:
-            raise DataError(f"No model could be validated. {' '.join(self.failures[:1])}")
         first_measurement = len(self.sample.roles.predictors)
         return decide(
-            self.judged,
+            self._pairs,
             failed={key for key, held in self.held_out.items() if held.failures},
+            is_mle=self.settings.method == "mle",
+            is_treated=self.sample.treatment is not None,
             confounded=any(row >= first_measurement for row in imbalanced_inputs(self.sample)),
         )

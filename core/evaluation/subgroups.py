@@ -21,7 +21,7 @@ def by_subgroup(
     So are those with under `fewest` of some class, and any that would give these away.
     """
     judged = comparison.judged[key]
-    groups = _bands(comparison, column)
+    groups = _bands(comparison, key, column)
     members = groups.codes == np.arange(len(groups.categories))[:, None]
     lines = []
     for code in np.flatnonzero(_can_be_shown(judged, members, fewest)):
@@ -60,10 +60,10 @@ def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0
     measures = {
         "estimate": judged.predicted[0],
         "error": np.abs(judged.predicted - judged.observed)[0],
-        "width": (interval.upper - interval.lower)[comparison.rows],
+        "width": (interval.upper - interval.lower)[comparison.rows[key]],
         "from_half": np.abs(judged.predicted[0] - 0.5),
     }
-    keys = [_bands(comparison, name) for name in columns]
+    keys = [_bands(comparison, key, name) for name in columns]
     weights = pd.Series(judged.weights).groupby(keys, observed=False)
     sums = pd.DataFrame(measures).mul(judged.weights, axis=0).groupby(keys, observed=False).sum()
     table = sums.div(weights.sum(), axis=0).assign(rows=weights.size())
@@ -101,6 +101,6 @@ def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[
     return sentences
 
 
-def _bands(comparison: Comparison, column: str) -> pd.Categorical:
+def _bands(comparison: Comparison, key: str, column: str) -> pd.Categorical:
     sample = comparison.sample
-    return bands(sample.cohort.take(sample.rows[comparison.rows]), column)
+    return bands(sample.cohort.take(sample.rows[comparison.rows[key]]), column)

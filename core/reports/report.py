@@ -18,7 +18,7 @@ from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
-from ..evaluation.candidates import candidates, model_label
+from ..evaluation.candidates import candidates, fitted_sample, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.folds import Folds
 from ..evaluation.missing_outcomes import missing_outcomes
@@ -66,7 +66,7 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         cause = " ".join(comparison.failures[:1]) or fit.status
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
     sample = analysis.sample
-    fitted_rows = sample.cohort.take(sample.rows)
+    fitted_rows = sample.cohort.take(fitted_sample(sample, key, fit.settings).rows)
     classes = fit.spoken_classes
     focus = fit.outcome.usual_class
     subgroups = {
@@ -89,13 +89,16 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         folds=tables.folds_sentence(comparison),
         sites=_sites(analysis, comparison, focus, progress),
         model=model_label(key),
-        recommended=key == comparison.recommended,
+        verdict=tables.verdict(comparison, key, fit.settings, "This report describes"),
+        shortfall=comparison.shortfall(key),
         method=METHODS[fit.settings.method],
         coefficients=tables.coefficients(fit),
         coefficient_notes=tables.coefficient_notes(fit),
         glossary=comparison.judged[key].glossary,
         effects=_effects(fit, focus),
-        comparison=comparison,
+        validated=comparison.sample.patient_count,
+        warnings=tables.comparison_warnings(comparison),
+        ranking_note=tables.ranking_note(comparison),
         scores=tables.comparison_table(comparison),
         ranking=_drawn(charts.ranking(comparison), _FULL_WIDTH),
         checks=[_checks(fit, comparison, key, index) for index in range(max(len(classes), 1))],
@@ -143,7 +146,12 @@ def _sites(
         rarer = np.minimum(results.observed, 1 - results.observed) * results.rows
         shown = results[rarer > FEWEST_IN_GROUP - 0.5]
     return {
-        "sentences": [tables.folds_sentence(left_out), sites_sentence(results)],
+        "sentences": [
+            tables.folds_sentence(left_out),
+            sites_sentence(results),
+            *left_out.failures,
+            left_out.shortfall(key),
+        ],
         "scores": pd.DataFrame([tables.scores(left_out.scores[key])]),
         "chart": _drawn(charts.sites(shown, judged), _FULL_WIDTH) if len(shown) else "",
         "note": tables.SITES_NOTE,

@@ -7,7 +7,13 @@ from ..charts.theme import with_unit
 from ..charts.validation import MOST_SITES
 from ..cohort.names import listed
 from ..evaluation.calibration import Calibration
-from ..evaluation.candidates import JOINT, model_label
+from ..evaluation.candidates import (
+    JOINT,
+    JOINT_KNOWN,
+    NO_MODEL,
+    model_label,
+    model_words,
+)
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
 from ..intervals import Score
@@ -15,7 +21,7 @@ from ..outcomes.scoring.judged import SCORE_LABELS, Judged
 from ..posterior.coefficients import coefficient_table, effect_checks
 from ..posterior.fit import Fit
 from ..sentences.framing import amount
-from ..study.settings import METHODS
+from ..study.settings import METHODS, Settings
 
 SITES_NOTE = (
     f"The largest sites, up to {MOST_SITES}, with 95% intervals. To the right of the dotted line, "
@@ -44,10 +50,48 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     rows = []
     for key, held in comparison.held_out.items():
         row = {"Model": model_label(key)} | scores(comparison.scores.get(key, ()))
+        if any(map(comparison.shortfall, comparison.judged)):
+            row["Patients"] = f"{comparison.patients[key]:,}" if key in comparison.judged else "–"
         if comparison.failures:
             row["Failed folds"] = str(len(held.failures))
         rows.append(row)
     return pd.DataFrame(rows).fillna("–")
+
+
+def comparison_warnings(comparison: Comparison) -> list[str]:
+    models = [key for key in comparison.judged if key != JOINT_KNOWN]
+    return [*comparison.failures, *(line for key in models for line in comparison.cautions(key))]
+
+
+def ranking_note(comparison: Comparison) -> str:
+    against = "no model" if comparison.recommended == NO_MODEL else "the recommended one"
+    note = (
+        f"Each model against {against}, patient by patient. A bar that crosses the dotted line is "
+        "no clear difference, and a gap under 0.5% of the loss is too small to matter."
+    )
+    fewer = [
+        f"{paired:,} for {model_words(key)}"
+        for key, paired in comparison.table.paired_patients.items()
+        if key != NO_MODEL and 0 < paired < comparison.sample.patient_count
+    ]
+    if not fewer:
+        return note
+    return f"{note} Each pair is compared on the patients whom both could predict: {listed(fewer)}."
+
+
+def verdict(comparison: Comparison, key: str, settings: Settings, user: str) -> str:
+    """With the model in use, if that is another. `user` is as in "This report describes"."""
+    tested, used = comparison.settings.for_refits, settings.for_refits
+    shape = used.model
+    is_alike = tested.method == used.method and tested.for_model(shape) == used.for_model(shape)
+    was_tested = is_alike and key in comparison.held_out
+    if was_tested and key == comparison.recommended:
+        return comparison.verdict
+    method = "maximum likelihood" if settings.method == "mle" else "priors"
+    aside = f", fitted with {method}" if used.method != tested.method else ""
+    in_use = f"{user} {model_words(key)}{_size(settings)}{aside}."
+    fault = comparison.fault(key) if was_tested else ""
+    return " ".join(filter(None, [comparison.verdict, in_use, fault]))
 
 
 def folds_sentence(comparison: Comparison) -> str:
@@ -67,6 +111,9 @@ def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> p
     """Without the bias, whose sign is the opposite of the sites' gaps."""
     rows = {"At a site that it knows": usual, "At a site that it has not seen": by_site}
     lines = [{"New patients": words} | scores(found.scores[key]) for words, found in rows.items()]
+    if usual.shortfall(key) or by_site.shortfall(key):
+        for line, found in zip(lines, rows.values(), strict=True):
+            line["Patients"] = f"{found.patients[key]:,}"
     return pd.DataFrame(lines).drop(columns=_heading("bias"), errors="ignore")
 
 
@@ -85,13 +132,16 @@ def site_results(results: pd.DataFrame, judged: Judged) -> pd.DataFrame:
 
 def model_name(fit: Fit) -> str:
     settings = fit.settings
+    name = model_label(JOINT if fit.roles.optional else settings.model) + _size(settings)
+    return name if settings.method == "laplace" else f"{name} ({METHODS[settings.method]})"
+
+
+def _size(settings: Settings) -> str:
     sizes = {
         "polynomial": f" of degree {settings.degree}",
         "neural": f" of {settings.hidden} units",
     }
-    name = model_label(JOINT if fit.roles.optional else settings.model)
-    name += sizes.get(settings.model, "")
-    return name if settings.method == "laplace" else f"{name} ({METHODS[settings.method]})"
+    return sizes.get(settings.model, "")
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from core.errors import DataError
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import candidates, model_label
 from core.evaluation.comparison import Comparison
@@ -13,7 +14,7 @@ from core.study.sample import Sample
 from core.study.settings import Settings
 
 from ..shared.visit import ModelInUse, current_visit
-from ..shared.widgets import pick, pick_column, view, working
+from ..shared.widgets import pick, pick_column, say, view, working
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,23 @@ class Bench:
         tried = candidates(self.sample, self.comparison.settings.method)
         return [key for key in tried if key in self.comparison.judged]
 
+    @property
+    def usable(self) -> list[str]:
+        """Those that may go to the Patient page."""
+        return [key for key in self.keys if not self.comparison.fault(key)]
+
+    def warn_about(self, key: str) -> None:
+        for caution in self.comparison.cautions(key):
+            say(caution, "warning")
+
     def fit(self, key: str) -> Fit:
         with working("Fitting"):
             return self.analysis.fit(key, self.comparison.settings)
 
     def use(self, key: str, settings: Settings) -> None:
         """Send a model to the Patient page."""
+        if fault := self.comparison.fault(key):
+            raise DataError(fault)
         analysis = self.analysis.choosing(key, settings)
         with working("Fitting") as progress:
             current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)
@@ -51,10 +63,11 @@ class Bench:
     def has_view(self, about: Hashable) -> bool:
         return (self.token, self.comparison.settings, about) in current_visit().views
 
-    def pick_model(self, label: str = "Model", first: str | None = None) -> str:
-        """It starts at `first`, or else at the Patient page's model."""
-        first = first or self.analysis.chosen
-        return pick(label, self.keys, first, self.token, first, format_func=model_label)
+    def pick_model(self) -> str:
+        """It starts at the Patient page's model, or else at the recommended one."""
+        chosen = self.analysis.chosen
+        first = chosen if chosen in (self.usable or self.keys) else self.comparison.recommended
+        return pick("Model", self.keys, first, self.token, first, format_func=model_label)
 
     def pick_class(self) -> int:
         outcome = self.sample.outcome

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.charts import validation as charts
 from core.evaluation.analysis import Analysis
-from core.evaluation.candidates import JOINT, NO_MODEL
+from core.evaluation.candidates import JOINT, NO_MODEL, model_label
 from core.evaluation.comparison import Comparison
 from core.reports import tables
 from core.study.settings import MOST_DEGREE, MOST_HIDDEN, Settings
@@ -14,6 +14,7 @@ from ..shared.widgets import bullets, chart, kept, pick, say, table, working
 from .bench import Bench
 
 _METHODS = {"laplace": "With gentle priors (Laplace)", "mle": "Maximum likelihood"}
+_METHOD = kept("method")
 _SHAPES = (
     "Linear: each predictor's effect is a straight line. Polynomial, Splines and Neural network: "
     "three kinds of curve. Automatic: curves only as far as the data support them."
@@ -37,7 +38,11 @@ def verdict(analysis: Analysis) -> Bench:
         comparison = analysis.compare(settings, progress=progress, so_far=so_far)
     interim.empty()
     with top:
-        say(comparison.verdict, "lead")
+        in_use = analysis.chosen, analysis.study.settings
+        say(tables.verdict(comparison, *in_use, "The Patient page uses"), "lead")
+    if settings.method == "mle" and comparison.recommended == NO_MODEL:
+        back = {_METHOD["key"]: Settings.method}
+        st.button("Go back to the default method", on_click=lambda: st.session_state.update(back))
     if clock := analysis.sample.outcome.clock:
         say(f"Chances and scores here are {clock.by(clock.horizon)}. Set-up changes that.", "note")
     return Bench(analysis, comparison)
@@ -46,23 +51,17 @@ def verdict(analysis: Analysis) -> Bench:
 def scores(bench: Bench, visit: Visit) -> None:
     comparison = bench.comparison
     table(tables.comparison_table(comparison), "Cross-validated scores")
-    for failure in comparison.failures:
-        say(failure, "warning")
+    for warning in tables.comparison_warnings(comparison):
+        say(warning, "warning")
     picture, choice = st.columns([3, 2], gap="large")
-    with picture:
-        say(
-            "Each model against the recommended one. A bar that crosses the dotted line is no "
-            "clear difference, and a gap under 0.5% of the loss is too small to matter.",
-            "note",
-        )
-        chart(charts.ranking(comparison), "Paired differences between models")
+    if bench.keys:
+        with picture:
+            say(tables.ranking_note(comparison), "note")
+            chart(charts.ranking(comparison), "Paired differences between models")
     with choice:
         say(f"The Patient page uses: {tables.model_name(visit.fit)}.")
-        key = bench.pick_model("Model for the Patient page", comparison.recommended)
-        if key != JOINT and bench.sample.roles.optional:
-            say("This model does not read, or adjust for, the optional measurements.", "note")
-        if st.button("Use this model"):
-            bench.use(key, comparison.settings)
+        if bench.usable:
+            _choose(bench)
     notes = [
         f"Scores are on held-out patients ({comparison.fold_count}-fold cross-validation), "
         "with 95% intervals. Lower is better for losses and errors.",
@@ -74,6 +73,20 @@ def scores(bench: Bench, visit: Visit) -> None:
     bullets([*notes, *bench.sample.notes], "note")
 
 
+def _choose(bench: Bench) -> None:
+    """With no recommendation, no model is chosen for the user."""
+    comparison = bench.comparison
+    first = comparison.recommended
+    options = bench.usable if first in bench.usable else [NO_MODEL, *bench.usable]
+    key = pick(
+        "Model for the Patient page", options, first, bench.token, first, format_func=model_label
+    )
+    if key not in (JOINT, NO_MODEL) and bench.sample.roles.optional:
+        say("This model does not read, or adjust for, the optional measurements.", "note")
+    if st.button("Use this model", disabled=key == NO_MODEL):
+        bench.use(key, comparison.settings)
+
+
 def _ask_settings() -> Settings:
     with st.expander("Model settings"):
         first, second, third = st.columns(3)
@@ -83,6 +96,5 @@ def _ask_settings() -> Settings:
         hidden = second.slider(
             "Units in the network", 1, MOST_HIDDEN, Settings.hidden, **kept("hidden")
         )
-        with third:
-            method = pick("Method", list(_METHODS), format_func=_METHODS.get)
+        method = third.selectbox("Method", _METHODS, format_func=_METHODS.__getitem__, **_METHOD)
     return Settings("linear", method, degree, hidden).for_comparison

@@ -17,7 +17,7 @@ from .bench import Bench
 
 
 def shapes(bench: Bench) -> None:
-    opening = list(dict.fromkeys([bench.keys[0], bench.comparison.recommended]))
+    opening = [key for key in bench.usable if key in ("linear", bench.comparison.recommended)]
     with st.container(horizontal=True):
         remembered = kept("shown", bench.token, *bench.keys)
         keys = st.multiselect("Models to show", bench.keys, opening, model_label, **remembered)
@@ -26,6 +26,8 @@ def shapes(bench: Bench) -> None:
     if not keys:
         say("Choose a model to show.")
         return
+    for fault in filter(None, map(bench.comparison.fault, keys)):
+        say(fault, "warning")
     fits = {key: bench.fit(key) for key in keys}
     measure, scale = fits[keys[0]].voice(focus).model_measure
 
@@ -60,6 +62,8 @@ def one_fit(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         names = bench.pick_predictors()
+    if fault := bench.comparison.fault(key):
+        say(fault, "warning")
     fit = bench.fit(key)
     say(fit.status, "plain" if fit.converged else "error")
     bullets(fit.notes)

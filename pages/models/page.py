@@ -34,12 +34,15 @@ def show_candidates(visit: Visit, analysis: Analysis) -> None:
         del sections["Joint model"]
     if analysis.sample.site is None:
         del sections["Sites"]
+    if not bench.usable and (not bench.keys or bench.comparison.settings.method == "mle"):
+        sections = {name: sections[name] for name in ("Compare", "Gallery")}
     tabs(sections, "models-tab")
 
 
 def show_saved_model(fit: Fit) -> None:
     say("A saved model holds no patients. Upload a cohort to fit and compare models.", "lead")
     say(f"This model: {tables.model_name(fit)}. {fit.status}")
+    bullets(fit.notes, "note")
     scores = tables.scores(fit.validation)
     bullets(f"Cross-validated {name}: {text}" for name, text in scores.items())
     table(tables.coefficients(fit), "Coefficients")

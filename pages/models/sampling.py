@@ -41,6 +41,9 @@ def show(bench: Bench, visit: Visit) -> None:
     measure, scale = sampled.voice(focus).model_measure
     with st.columns([2, 1])[0]:
         chart(charts.effect(curves, measure, scale), "NUTS over the quick interval")
+    if fault := bench.comparison.fault(key):
+        say(fault, "warning")
+        return
     is_in_use = visit.fit.joint is sampled.joint
     if sampled.converged and st.button(
         "Use the sampled model on the Patient page", disabled=is_in_use

@@ -17,8 +17,8 @@ def show(bench: Bench) -> None:
         focus = bench.pick_class()
     with working("Testing the model at sites that it has not seen") as progress:
         left_out = bench.analysis.compare(bench.comparison.settings, [key], "site", progress)
-    for failure in left_out.failures:
-        say(failure, "warning")
+    for warning in filter(None, [*left_out.failures, left_out.shortfall(key)]):
+        say(warning, "warning")
     if key not in left_out.judged:
         raise DataError("This model could not be fitted without one site or another.")
     results = bench.view(("sites", key, focus), lambda: left_out.by_site(key, focus))

@@ -25,6 +25,7 @@ def checks(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.warn_about(key)
     judged = bench.comparison.judged[key].one_class(focus)
     calibration = bench.view(("calibration", key, focus), lambda: calibrate(judged))
     left, right = st.columns(2, gap="large")
@@ -37,10 +38,12 @@ def checks(bench: Bench) -> None:
 
 
 def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: DeltaGenerator) -> None:
-    """The chosen model beside the simplest."""
+    """The chosen model beside the simplest, if both are judged on the same patients."""
+    rows = bench.comparison.rows
     events = {
         model_label(shown): bench.comparison.judged[shown].events[focus]
         for shown in (key, bench.keys[0])
+        if (rows[shown] == rows[key]).all()
     }
     with place_for_roc:
         st.header("Does it tell patients apart?")
@@ -63,6 +66,7 @@ def for_whom(bench: Bench) -> None:
         key = bench.pick_model()
         names = bench.pick_predictors()
         focus = bench.pick_class()
+    bench.warn_about(key)
     found = bench.view(
         ("regions", key, focus, *names), lambda: regions(comparison, key, names, focus)
     )
@@ -95,6 +99,7 @@ def enough(bench: Bench, visit: Visit) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.warn_about(key)
     size = sample_size(bench.fit(key), bench.comparison, key, focus)
     say(size.sentence, "lead")
     bullets(f"{criterion}: {count:,} patients" for criterion, count in size.needed.items())
