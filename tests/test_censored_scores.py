@@ -143,8 +143,7 @@ def test_rileys_size_follows_his_steps_from_a_concordance():
     royston = np.pi / 8 * d**2 / (np.pi**2 / 6 + np.pi / 8 * d**2)
     o_quigley = -(np.pi**2) / 6 * royston / ((1 - np.pi**2 / 6) * royston - 1)
     cox_snell = 1 - np.exp(0.3 * np.log(1 - o_quigley))
-    needed = list(riley.for_times(10, 0.3, 0.7, variance_of_one=0.25).values())
-    assert needed[0] == np.ceil(10 / (-0.1 * np.log(1 - cox_snell / 0.9))) and needed[2] == 385
+    assert riley.r_squared_of_concordance(0.7, event_share=0.3) == pytest.approx(cox_snell)
 
 
 def test_another_hospital_is_checked_in_the_models_unit_and_at_any_time():

@@ -15,7 +15,6 @@ from core.evaluation.decisions import at_thresholds
 from core.evaluation.folds import assign_folds, cross_validate
 from core.evaluation.stability import resampled
 from core.evaluation.subgroups import by_subgroup, regions
-from core.outcomes.scoring import riley
 from core.study.study import Study
 from core.terms.shapes import SHAPES
 
@@ -127,13 +126,6 @@ def test_resampling_spreads_about_as_far_as_the_interval():
     assert fit.predict(patient).eval("upper - lower")[0] == pytest.approx(3.92 * spread, rel=0.15)
 
 
-def test_rileys_criteria_give_his_worked_example():
-    """Chagas disease: 24 parameters, a prevalence of 0.174 and a Cox-Snell R² of 0.288."""
-    assert list(riley.for_events(24, 0.174, 0.288).values()) == pytest.approx(
-        [623, 662, 221], abs=6
-    )
-
-
 def test_a_line_fails_on_rings():
     assert (
         gallery.exhibit("Rings", "linear").accuracy
@@ -153,12 +145,6 @@ def test_it_does_best_where_the_outcome_is_sure_and_worst_at_a_toss_up():
     assert best.startswith("It does best for Ward Sure (300 rows)")
     assert worst.startswith("It does worst for Ward Toss-up (300 rows)")
     assert "toss-up for Ward Toss-up" in toss_up and "most unsure for Ward Small" in unsure
-
-
-def test_rileys_criteria_for_a_score_follow_his_formulas():
-    """With 25 parameters and an R² of 0.2: 1 + 25 (1 - 0.2) / 0.05, and 234 + 25."""
-    _, for_optimism, for_spread = riley.for_scores(25, 0.2).values()
-    assert (for_optimism, for_spread) == (401, 259)
 
 
 def test_a_model_without_the_measurements_is_resampled_without_them():

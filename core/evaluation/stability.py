@@ -1,8 +1,8 @@
-"""Whether there were enough patients: by resampling them, and by Riley's criteria."""
+"""Whether another cohort would give the same answer, by resampling the patients."""
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,6 @@ from ..errors import DataError
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
 from ..study.sample import Sample
-from .candidates import NO_MODEL
-from .comparison import Comparison
 from .folds import learn
 
 
@@ -58,33 +56,3 @@ def spread_sentence(estimates: Array, tried: int) -> str:
     sentence = f"Nine in ten resampled cohorts give between {low:{digits}} and {high:{digits}}."
     failed = tried - len(estimates)
     return f"{sentence} {failed} refits failed." if failed else sentence
-
-
-@dataclass(frozen=True)
-class SampleSize:
-    patients: int
-    parameters: float
-    needed: dict[str, int]
-    """The patients that each criterion asks for."""
-
-    @property
-    def sentence(self) -> str:
-        most = max(self.needed.values())
-        judgement = (
-            "enough" if self.patients >= most else "too few, so treat the model as provisional"
-        )
-        return (
-            f"Riley's criteria ask for {most:,} patients for a model with {self.parameters:.1f} "
-            f"effective parameters. This cohort has {self.patients:,}: {judgement}."
-        )
-
-
-def sample_size(fit: Fit, comparison: Comparison, key: str, focus: int = 0) -> SampleSize:
-    """The explained variation is the held-out one. Intercepts and the shared are not counted."""
-    regression = fit.joint.regression
-    uncounted = fit.outcome.linear_predictors + regression.shared_freedom
-    parameters = (regression.degrees_of_freedom - uncounted) / fit.outcome.linear_predictors
-    parameters = max(parameters, 1.0)
-    no_model_loss = comparison.judged[NO_MODEL].one_class(focus).loss
-    needed = comparison.judged[key].one_class(focus).patients_needed(parameters, no_model_loss)
-    return SampleSize(fit.source.patients, parameters, needed)

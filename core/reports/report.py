@@ -22,8 +22,8 @@ from ..evaluation.candidates import candidates, fitted_sample, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.folds import Folds
 from ..evaluation.missing_outcomes import missing_outcomes
+from ..evaluation.sample_size import sample_size
 from ..evaluation.sites import sites_sentence
-from ..evaluation.stability import sample_size
 from ..evaluation.subgroups import by_subgroup
 from ..evaluation.surfaces import surface
 from ..exploration.curves import Curves

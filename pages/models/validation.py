@@ -8,7 +8,8 @@ from core.charts import validation as charts
 from core.consult.consultation import Consultation
 from core.evaluation.calibration import calibrate
 from core.evaluation.candidates import model_label
-from core.evaluation.stability import resampled, sample_size, spread_sentence
+from core.evaluation.sample_size import sample_size
+from core.evaluation.stability import resampled, spread_sentence
 from core.evaluation.subgroups import by_subgroup, regions
 from core.reports import tables
 from core.sentences.framing import amount
@@ -100,9 +101,11 @@ def enough(bench: Bench, visit: Visit) -> None:
         key = bench.pick_model()
         focus = bench.pick_class()
     bench.warn_about(key)
-    size = sample_size(bench.fit(key), bench.comparison, key, focus)
+    fit = bench.fit(key)
+    size = bench.view(("size", key, focus), lambda: sample_size(fit, bench.comparison, key, focus))
     say(size.sentence, "lead")
     bullets(f"{criterion}: {count:,} patients" for criterion, count in size.needed.items())
+    bullets(size.notes, "note")
     st.header("Would another cohort give the same answer?")
     _resampling(bench, visit, key, focus)
 

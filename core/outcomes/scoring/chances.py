@@ -24,6 +24,7 @@ class JudgedChances(Judged):
     scale = 100
     scale_words = ", of 100"
     axis_words = ", of 100"
+    sample_size_basis = "It is Cox and Snell's."
 
     @cached_property
     def losses(self) -> Array:
@@ -82,10 +83,15 @@ class JudgedChances(Judged):
     def linked(self, predictions: Array) -> Array:
         return logit(np.clip(predictions, 1e-9, 1 - 1e-9))
 
-    def patients_needed(self, parameters: float, no_model_loss: float) -> dict[str, int]:
-        cox_snell = 1 - np.exp(2 * (self.loss - no_model_loss))
-        prevalence = float(np.clip(self.average(self.observed[0]), 1e-6, 1 - 1e-6))
-        return riley.for_events(parameters, prevalence, riley.usable(cox_snell))
+    @property
+    def explained(self) -> float:
+        prevalence = self.average(self.observed[0])
+        if not 0 < prevalence < 1:
+            return 0.0
+        return float(-np.expm1(2 * (self.loss - riley.null_log_loss(prevalence))))
+
+    def patients_needed(self, parameters: int) -> dict[str, int]:
+        return riley.for_events(parameters, self.average(self.observed[0]), self.explained)
 
     def describe_gap(self, gap: float) -> str:
         return f"{100 * gap:.0f} points in 100" if gap >= 0.015 else "1 point in 100 or less"

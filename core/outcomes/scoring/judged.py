@@ -40,6 +40,8 @@ class Judged(ABC):
     """What follows the name of a figure on that scale."""
     axis_words: ClassVar[str]
     """What follows "Predicted" and "Observed" on an axis."""
+    sample_size_basis: ClassVar[str] = ""
+    """How Riley's criteria are applied, where that is not plain."""
 
     predicted: Array
     observed: Array
@@ -129,8 +131,13 @@ class Judged(ABC):
     def calibration_intercept(self) -> Score | None:
         """For one class: how much too low the predictions are. None if that cannot be told."""
 
+    @property
     @abstractmethod
-    def patients_needed(self, parameters: float, no_model_loss: float) -> dict[str, int]:
+    def explained(self) -> float:
+        """For one class: the R² that Riley's criteria take."""
+
+    @abstractmethod
+    def patients_needed(self, parameters: int) -> dict[str, int]:
         """For one class: the sample size that each of Riley's criteria asks for."""
 
     @abstractmethod

@@ -55,8 +55,20 @@ class JudgedMeans(Judged):
     def calibration_intercept(self) -> Score:
         return self.score("intercept", (self.observed - self.predicted)[0])
 
-    def patients_needed(self, parameters: float, no_model_loss: float) -> dict[str, int]:
-        return riley.for_scores(parameters, riley.usable(1 - self.loss / no_model_loss))
+    @property
+    def explained(self) -> float:
+        return self._r_squared().value
+
+    def patients_needed(self, parameters: int) -> dict[str, int]:
+        """A tenth of the mean is no margin for a score that takes both signs, as a change does."""
+        scores = self.observed[0]
+        mean = self.average(scores)
+        return riley.for_scores(
+            parameters,
+            self.explained,
+            mean=None if scores.min() < 0 < scores.max() else mean,
+            deviation=self.average((scores - mean) ** 2) ** 0.5,
+        )
 
     def describe_gap(self, gap: float) -> str:
         return f"{gap:.3g}"
@@ -83,6 +95,7 @@ class JudgedCounts(JudgedMeans):
     )
     calibration_family = "negative-binomial"
     axis_words = " count"
+    sample_size_basis = "The criteria have no form for a count, so these are a score's."
 
     @cached_property
     def losses(self) -> Array:

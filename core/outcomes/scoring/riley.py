@@ -1,58 +1,95 @@
-"""The sample sizes that Riley and others (2019) ask for, by criterion."""
+"""The sample sizes that Riley and others (2019) ask for, by criterion, as pmsampsize gives them.
 
-import numpy as np
+`parameters` counts the candidates, and `r_squared` is above 0 and below 1.
+"""
 
+from bisect import bisect_left
+from collections.abc import Callable
+from math import ceil, exp, log, log1p, pi, sqrt
+
+from scipy.special import stdtrit
+
+OVERALL_RATE = "Overall rate known within 5 points"
 _SHRINKAGE = "Effects overstated by 10% or less"
 _OPTIMISM = "Explained variation overstated by 0.05 or less"
+_KEPT = 0.9
+_MARGIN = 0.05
+_Z = 1.96
+_NOTIONAL = 10_000
+"""pmsampsize finds the highest R² from the whole number of events among so many patients."""
 
 
-def usable(r_squared: float) -> float:
-    """The criteria have no answer at an R² of 0, or near 0.9."""
-    return float(np.clip(r_squared, 0.01, 0.85))
-
-
-def for_events(parameters: float, prevalence: float, r_squared: float) -> dict[str, int]:
+def for_events(parameters: int, prevalence: float, r_squared: float) -> dict[str, int]:
     """Part II. `r_squared` is Cox and Snell's."""
-    null_log_likelihood = prevalence * np.log(prevalence) + (1 - prevalence) * np.log1p(-prevalence)
-    highest_r_squared = 1 - np.exp(2 * null_log_likelihood)
-    return _for_chances(parameters, r_squared, highest_r_squared, prevalence * (1 - prevalence))
+    highest = 1 - exp(-2 * null_log_loss(prevalence))
+    for_the_rate = ceil((_Z / _MARGIN) ** 2 * prevalence * (1 - prevalence))
+    return _against_overfitting(parameters, r_squared, highest) | {OVERALL_RATE: for_the_rate}
 
 
-def _for_chances(
-    parameters: float, r_squared: float, highest_r_squared: float, variance_of_one: float
-) -> dict[str, int]:
-    kept = r_squared / (r_squared + 0.05 * highest_r_squared)
-    for_the_rate = (1.96 / 0.05) ** 2 * variance_of_one
-    return {
-        _SHRINKAGE: _for_shrinkage(parameters, r_squared, kept=0.9),
-        _OPTIMISM: _for_shrinkage(parameters, r_squared, kept=kept),
-        "Overall rate known within 5 points": int(np.ceil(for_the_rate)),
-    }
+def null_log_loss(prevalence: float) -> float:
+    return -prevalence * log(prevalence) - (1 - prevalence) * log1p(-prevalence)
 
 
 def for_times(
-    parameters: float, event_share: float, concordance: float, variance_of_one: float
+    parameters: int, r_squared: float, *, rate: float, horizon: float, mean_follow_up: float
 ) -> dict[str, int]:
-    """Part II. Cox and Snell's R² comes from the concordance, through Royston's D.
+    """Part II. The overall chance is 1 - exp(-rate × horizon), and var(rate) is rate / total time.
 
-    `variance_of_one` is that of the overall chance by the horizon, times the patients behind it.
+    Its interval is longer below than above, so the lower end sets the size.
     """
+    events = ceil(rate * (mean_follow_up * _NOTIONAL)) / _NOTIONAL
+    highest = 1 - exp(2 * events * (log(events) - 1))
+    rate_margin = rate + log(exp(-rate * horizon) + _MARGIN) / horizon
+    for_the_rate = ceil((_Z / rate_margin) ** 2 * rate / mean_follow_up)
+    return _against_overfitting(parameters, r_squared, highest) | {OVERALL_RATE: for_the_rate}
+
+
+def r_squared_of_concordance(concordance: float, event_share: float) -> float:
+    """Cox and Snell's, through Royston's D."""
     above_guessing = max(concordance - 0.5, 0)
     d = 5.5 * above_guessing + 10.26 * above_guessing**3
-    r_squared = usable(1 - (1 + np.pi / 8 * d**2) ** -event_share)
-    highest_r_squared = 1 - np.exp(2 * event_share * (np.log(event_share) - 1))
-    return _for_chances(parameters, r_squared, highest_r_squared, variance_of_one)
+    return 1 - (1 + pi / 8 * d**2) ** -event_share
 
 
-def for_scores(parameters: float, r_squared: float) -> dict[str, int]:
-    """Part I, with the shrinkage criterion in its large-sample form."""
+def for_scores(
+    parameters: int, r_squared: float, *, mean: float | None, deviation: float
+) -> dict[str, int]:
+    """Part I. With no `mean`, the criterion that is a share of it is left out."""
+
+    def shrinks_little(patients: int) -> bool:
+        """Copas's factor, 1 + (p - 2) / (n log(1 - apparent R²))."""
+        unexplained = (1 - r_squared) * (patients - parameters - 1) / (patients - 1)
+        return 1 + (parameters - 2) / (patients * log(unexplained)) >= _KEPT
+
+    def half_width(patients: int) -> float:
+        error = deviation * sqrt((1 - r_squared) / patients)
+        return error * float(stdtrit(patients - parameters - 1, 0.975))
+
+    needed = {
+        _SHRINKAGE: _fewest(shrinks_little, parameters + 2),
+        _OPTIMISM: ceil(1 + parameters * (1 - r_squared) / _MARGIN),
+        "Residual spread known within 10%": 234 + parameters,
+    }
+    if mean:
+        needed["Average known within 10%"] = _fewest(
+            lambda patients: half_width(patients) <= 0.1 * abs(mean), parameters + 2
+        )
+    return needed
+
+
+def _against_overfitting(parameters: int, r_squared: float, highest: float) -> dict[str, int]:
+    def to_keep(share: float) -> int:
+        """The size at which the expected shrinkage factor is this."""
+        return ceil(parameters / ((share - 1) * log1p(-r_squared / share)))
+
     return {
-        _SHRINKAGE: _for_shrinkage(parameters, r_squared, kept=0.9),
-        _OPTIMISM: int(np.ceil(1 + parameters * (1 - r_squared) / 0.05)),
-        "Residual spread known within 10%": int(np.ceil(234 + parameters)),
+        _SHRINKAGE: to_keep(_KEPT),
+        _OPTIMISM: to_keep(r_squared / (r_squared + _MARGIN * highest)),
     }
 
 
-def _for_shrinkage(parameters: float, r_squared: float, kept: float) -> int:
-    """The size at which the expected shrinkage factor is `kept`."""
-    return int(np.ceil(parameters / ((kept - 1) * np.log(1 - r_squared / kept))))
+def _fewest(is_enough: Callable[[int], bool], least: int) -> int:
+    most = least
+    while not is_enough(most):
+        most *= 2
+    return least + bisect_left(range(least, most), True, key=is_enough)

@@ -44,6 +44,7 @@ class JudgedRisks(JudgedChances):
         "follow-up. Observed over expected: 1 is ideal, and more means that chances are too low.",
         "Patients who were not followed until the horizon are allowed for by weighting the others.",
     )
+    sample_size_basis = "It is Cox and Snell's, as the concordance implies it."
 
     statuses: Array
     times: Array
@@ -86,15 +87,24 @@ class JudgedRisks(JudgedChances):
         bands = np.searchsorted(edges, self.predicted[0])
         return self._weighted_within([bands == band for band in np.unique(bands)])
 
-    def patients_needed(self, parameters: float, no_model_loss: float) -> dict[str, int]:
-        everyone = self._everyone
-        error = float(self._risk_sets.standard_error(np.array(self.horizon)))
+    @property
+    def explained(self) -> float:
+        concordance = next(score.value for score in self.scores() if score.name == "concordance")
+        return riley.r_squared_of_concordance(concordance, self._event_share)
+
+    def patients_needed(self, parameters: int) -> dict[str, int]:
+        follow_up = self._everyone.average(self.times)
         return riley.for_times(
             parameters,
-            event_share=everyone.average((self.statuses == 1).astype(float)),
-            concordance=next(score.value for score in self.scores() if score.name == "concordance"),
-            variance_of_one=error**2 * everyone.weights.sum(),
+            self.explained,
+            rate=self._event_share / follow_up,
+            horizon=self.horizon,
+            mean_follow_up=follow_up,
         )
+
+    @property
+    def _event_share(self) -> float:
+        return self._everyone.average((self.statuses == 1).astype(float))
 
     @property
     def events(self) -> list[Judged]:
