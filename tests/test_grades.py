@@ -18,7 +18,7 @@ from core import cli
 from core.cohort.grades import evident_order, higher_is_better
 from core.consult.consultation import Consultation
 from core.consult.slices import take_every_cut
-from core.reports import tables
+from core.reports import effects
 
 from .conftest import LINE, REFERENCE, needs_reference, spoken
 from .test_pages import field, fit, go, opened, text, upload
@@ -261,7 +261,7 @@ def test_similar_patients_share_the_category_and_effects_are_against_the_control
     found = core.fit(data, "Outcome", ["Band", "Drug"], treatment="Drug")
     count = len(data.query("Band == 'Old' and Drug == 'Aspirin'"))
     assert f"about {count} similar" in core.handout(found, {"Band": "Old", "Drug": "Aspirin"})
-    assert "Drug: Aspirin against Placebo" in tables.coefficients(found).Term.tolist()
+    assert "Drug: Aspirin against Placebo" in effects.coefficients(found).Term.tolist()
 
 
 def test_a_list_is_scored_on_the_page_at_the_cut_that_is_chosen():

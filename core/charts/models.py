@@ -29,6 +29,38 @@ def _heat(surface: Surface, values: Array) -> Trace:
     return theme.heat(surface.grids[0], surface.grids[1], values)
 
 
+def _estimates(surface: Surface, values: Array) -> Trace:
+    """Ratios are coloured by their logarithm."""
+    if not surface.is_ratio:
+        return _heat(surface, values)
+    hover = {"customdata": values.T, "hovertemplate": "%{customdata:.3g}<extra></extra>"}
+    return _heat(surface, np.log(values)) | hover
+
+
+def _reach(ratios: Array) -> float:
+    """How far they lie from 1, in logarithms."""
+    return float(np.fmax.reduce(np.abs(np.log(ratios)), axis=None, initial=np.log(1.25)))
+
+
+def _ratio_ticks(ratios: Array) -> dict[str, float]:
+    """Round ratios on both sides of 1, by their labels."""
+    reach = _reach(ratios)
+    if reach < np.log(2.5):
+        above = np.array([1.25, 2])
+    elif reach < np.log(30):
+        above = np.array([2.0, 5, 10, 20])
+    else:
+        above = 10 ** (np.ceil(reach / np.log(10) / 4) * np.arange(1, 5))
+    return {f"{tick:,g}": float(tick) for tick in (*1 / above[::-1], 1, *above)}
+
+
+def _ratio_colours(measure: str, ratios: Array, shades: Sequence[str] = theme.SEQUENTIAL) -> dict:
+    colours = theme.colour_axis(measure, -_reach(ratios), _reach(ratios), shades)
+    ticks = _ratio_ticks(ratios)
+    colours["colorbar"] |= {"tickvals": np.log(list(ticks.values())), "ticktext": list(ticks)}
+    return colours
+
+
 def losses(values: Sequence[float]) -> Figure:
     steps = np.arange(len(values))
     shown = {"Every step": steps, "The last steps": steps[-max(len(values) // 3, 3) :]}
@@ -45,20 +77,27 @@ def surfaces(
     """Models side by side on one colour scale, blank where the cohort has no such patients."""
     marks = patients(*points, size=5, line={"width": 0.5, "color": "white"}) if points else []
     parts = {
-        title: [_heat(surface, scale * surface.estimate.value), *marks]
+        title: [_estimates(surface, scale * surface.estimate.value), *marks]
         for title, surface in models.items()
     }
     values = np.concatenate([surface.estimate.value.ravel() for surface in models.values()])
     low, high = (0, 100) if scale == 100 else (np.nanmin(values), np.nanmax(values))
-    x, y = _map_axes(next(iter(models.values())))
-    colours = theme.colour_axis(measure, low, high)
+    first = next(iter(models.values()))
+    x, y = _map_axes(first)
+    colours = (
+        _ratio_colours(measure, values) if first.is_ratio else theme.colour_axis(measure, low, high)
+    )
     return theme.panels(parts, x, y, columns=3, height=380, coloraxis=colours)
 
 
 def difference(first: Surface, second: Surface, measure: str, scale: int) -> Figure:
+    x, y = _map_axes(first)
+    if first.is_ratio:
+        ratios = first.estimate.value / second.estimate.value
+        colours = _ratio_colours(measure, ratios, theme.DIVERGING)
+        return theme.figure([_estimates(first, ratios)], x, y, coloraxis=colours)
     gaps = scale * (first.estimate.value - second.estimate.value)
     largest = float(np.fmax.reduce(np.abs(gaps), axis=None, initial=1e-9))
-    x, y = _map_axes(first)
     colours = theme.colour_axis(measure, -largest, largest, theme.DIVERGING)
     return theme.figure([_heat(first, gaps)], x, y, coloraxis=colours)
 
@@ -78,6 +117,10 @@ def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:
             traces.append(theme.band(x, shown.lower, shown.upper, index))
             traces.append(theme.line(x, shown.value, legend, index))
     up = axis(measure, range=[-2, 102]) if scale == 100 else axis(measure)
+    if any(curve.is_ratio for curve in models.values()):
+        ends_shown = np.concatenate([np.ravel(curve.estimate) for curve in models.values()])
+        ticks = _ratio_ticks(ends_shown)
+        up |= {"type": "log", "tickvals": list(ticks.values()), "ticktext": list(ticks)}
     up["title"]["text"] = theme.plain(measure, 28)
     ends = [-0.6, len(variable.levels) - 0.4] if variable.levels else None
     return theme.figure(traces, _axis(variable, range=ends), up, height=300)

@@ -25,9 +25,13 @@ def ranking(comparison: Comparison) -> Figure:
 
 
 def sites(results: pd.DataFrame, judged: Judged) -> Figure:
-    """What happened less what was predicted, at the largest sites."""
-    gaps = judged.scale * results[["gap", "gap_lower", "gap_upper"]].iloc[:MOST_SITES]
-    gaps = gaps.rename(lambda name: f"Site {name}" if name.isdigit() else name)
+    """What happened less what was predicted, at the largest sites; or for cases, the AUC."""
+    shown = results.iloc[:MOST_SITES].rename(
+        lambda name: f"Site {name}" if name.isdigit() else name
+    )
+    if judged.is_relative:
+        return models.forest(shown[["auc", "auc_lower", "auc_upper"]], "AUC", 0.5)
+    gaps = judged.scale * shown[["gap", "gap_lower", "gap_upper"]]
     return models.forest(gaps, f"Observed minus predicted{judged.scale_words}", 0)
 
 

@@ -34,6 +34,8 @@ class Calibration:
     scale: int
     axis_words: str
     """These two are as the predictions' `Judged` has them."""
+    is_relative: bool = False
+    """If so it has only a slope: no intercept, and no row in `curve` or `bins`."""
 
 
 def calibrate(judged: Judged) -> Calibration:
@@ -47,11 +49,13 @@ def calibrate(judged: Judged) -> Calibration:
         y=judged.observed,
         weights=judged.weights,
     )
+    nothing = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
     return Calibration(
         slope=_slope(problem),
         intercept=judged.calibration_intercept(),
-        curve=_curve(judged, problem),
-        bins=_bins(judged),
+        curve=nothing if judged.is_relative else _curve(judged, problem),
+        bins=nothing if judged.is_relative else _bins(judged),
+        is_relative=judged.is_relative,
         scale=judged.scale,
         axis_words=judged.axis_words,
     )

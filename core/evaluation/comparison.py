@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Indices
 from ..errors import DataError
 from ..intervals import Score
+from ..outcomes.scoring.cases import scores_that_hold
 from ..outcomes.scoring.judged import Judged
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
@@ -54,15 +55,20 @@ class Comparison:
         fitted = fit_sample(sample, candidate_settings(self.settings, key), progress)
         return self.attach(with_rivals(fitted, sample), key)
 
-    def by_site(self, model: str | None = None, focus: int | None = None) -> pd.DataFrame:
-        """For each site with ten rows or more: what happened beside what was predicted."""
+    def by_site(
+        self, model: str | None = None, focus: int | None = None, fewest: int = 0
+    ) -> pd.DataFrame:
+        """For each site with ten rows or more: what happened beside what was predicted.
+
+        A case-control study has only the AUC. Each site has `fewest` with the event and without.
+        """
         key = model or self.recommended
         if self.sample.site is None or key not in self.judged:
             raise DataError(f"Results by site need a site, and scores for the model '{key}'.")
         names = self.sample.variables[self.sample.site].spoken_levels
         sites = self.sample.x[self.sample.site, self.rows[key]]
         focus = self.sample.outcome.usual_class if focus is None else focus
-        return site_results(self.judged[key].one_class(focus), sites, names[:-1])
+        return site_results(self.judged[key].one_class(focus), sites, names[:-1], fewest)
 
     def attach(self, fitted: Fit, key: str) -> Fit:
         """With its scores, and a note of whatever limits them."""
@@ -97,6 +103,18 @@ class Comparison:
 
     @cached_property
     def scores(self) -> dict[str, tuple[Score, ...]]:
+        """Those that the study's design supports."""
+        return {
+            key: scores_that_hold(scores, self.is_by_site) if self.is_relative else scores
+            for key, scores in self._every_score.items()
+        }
+
+    @property
+    def is_relative(self) -> bool:
+        return self.judged[NO_MODEL].is_relative
+
+    @cached_property
+    def _every_score(self) -> dict[str, tuple[Score, ...]]:
         return {
             key: judged.scores_of_the_average() if key == NO_MODEL else judged.scores()
             for key, judged in self.judged.items()
@@ -115,7 +133,7 @@ class Comparison:
             paired = 0
             if key in self.judged:
                 paired = self._patients_in(self._pairs.shared(key, self.recommended))
-                for score in (*self.scores[key], self._pairs.gap(key, self.recommended)):
+                for score in (*self._every_score[key], self._pairs.gap(key, self.recommended)):
                     line[score.name] = score.value
                     line[f"{score.name}_lower"] = score.lower
                     line[f"{score.name}_upper"] = score.upper

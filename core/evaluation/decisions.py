@@ -17,7 +17,10 @@ SHARES = {
 
 
 def at_thresholds(event: Judged, thresholds: ArrayLike) -> pd.DataFrame:
-    """Net benefit is the true positives, less the false ones times the threshold's odds."""
+    """Net benefit is the true positives, less the false ones times the threshold's odds.
+
+    It and the predictive values rest on how common the event is, so a case-control study has none.
+    """
     thresholds = np.asarray(thresholds, float)
     order = np.argsort(event.predicted[0])
     rows_below = np.searchsorted(event.predicted[0][order], thresholds, side="left")
@@ -34,15 +37,25 @@ def at_thresholds(event: Judged, thresholds: ArrayLike) -> pd.DataFrame:
         (true_positives, false_positives),
         (true_negatives, false_negatives),
     ]
+    if event.is_relative:
+        del right_and_wrong[2:]
     table = {"threshold": thresholds}
-    for name, (right, wrong) in zip(SHARES, right_and_wrong, strict=True):
+    for name, (right, wrong) in zip(SHARES, right_and_wrong, strict=False):
         table[name] = right / np.where(right + wrong > 0, right + wrong, np.nan)
         table[f"{name} lower"], table[f"{name} upper"] = wilson(right, right + wrong)
+    if event.is_relative:
+        return pd.DataFrame(table)
     odds = thresholds / np.maximum(1 - thresholds, 1e-12)
     prevalence = event.average(event.observed[0])
     table["net benefit"] = (true_positives - false_positives * odds) / event.weights.sum()
     table["net benefit of all"] = prevalence - (1 - prevalence) * odds
     return pd.DataFrame(table)
+
+
+def threshold_to_find(event: Judged, share: float) -> float:
+    """The highest that flags at least this share of those with the event."""
+    weights = event.weights * event.observed[0]
+    return -float(np.quantile(-event.predicted[0], share, weights=weights, method="inverted_cdf"))
 
 
 def roc(event: Judged) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from ..intervals import Score
 from ..outcomes.outcome import Outcome
+from ..outcomes.scoring.cases import JudgedCases, scores_that_hold
 from ..outcomes.scoring.judged import Judged
 from ..outcomes.survival.status import read_status, status_question
 from ..posterior.fit import Fit
@@ -30,7 +31,7 @@ from ..study.arranging import arranged
 from ..study.questions import ABOUT_ROWS, ABOUT_TIMES, check_settled, open_questions
 from ..study.questions.columns import doubted_values
 from ..study.questions.follow_up import unit_question
-from ..study.roles import Roles
+from ..study.roles import DESIGNS, Design, Roles
 from .calibration import Calibration, calibrate
 from .folds import Predicted
 
@@ -63,7 +64,7 @@ class External:
     """Each variable's mean (or each category's share) here and in the model's cohort."""
     verdict: str
     events: list[Judged]
-    """For decision curves."""
+    """For decision curves, or only for ROC curves if either study is case-control."""
 
 
 class _Difference(NamedTuple):
@@ -143,13 +144,20 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
 
 
 def validate_externally(
-    fit: Fit, new_patients: NewPatients, at: float | None = None, **keywords: Any
+    fit: Fit,
+    new_patients: NewPatients,
+    at: float | None = None,
+    *,
+    design: Design = "observational",
+    **keywords: Any,
 ) -> External:
     """On the rows that have an outcome and are given a number.
 
     The keywords are those of `core.fit` that say what a row is, such as `counts`; and `time`,
-    `time_unit`, `event` and `censored`, where those differ from the model's.
+    `time_unit`, `event` and `censored`, where those differ from the model's. If the `design`
+    of these patients or of the model's is case-control, only ranks and odds ratios are checked.
     """
+    _check_design(fit, design)
     allowed = {"outcome", *fit.roles.about_rows, "id_within", "time", "entry"}
     if fit.outcome.clock:
         allowed |= {"time_unit", "event", "censored"}
@@ -185,15 +193,21 @@ def validate_externally(
     numbers = patients.patient_numbers(rows)
     judged = fit.outcome.judge(predicted.estimate.value, predicted.ranges, y, numbers)
     judged = replace(judged, sampling=None if sampling is None else sampling[rows])
+    if "case-control" in (design, fit.roles.design):
+        judged = JudgedCases.of(judged)
     stands_for = np.ones(len(read.usable)) if sampling is None else np.nan_to_num(sampling)
-    differences = [
-        *_input_differences(fit, read.x[:, read.usable], stands_for[read.usable]),
-        *_outcome_differences(fit, y, row_weights(numbers, judged.sampling, len(rows))),
-    ]
+    differences = list(_input_differences(fit, read.x[:, read.usable], stands_for[read.usable]))
+    scores = judged.scores()
+    if judged.is_relative:
+        scores = scores_that_hold(scores, is_elsewhere=True)
+    else:
+        differences += _outcome_differences(
+            fit, y, row_weights(numbers, judged.sampling, len(rows))
+        )
     calibrations = [calibrate(judged.one_class(index)) for index in range(len(judged.observed))]
     return External(
         rows=len(rows),
-        scores=judged.scores(),
+        scores=scores,
         calibrations=calibrations,
         verdict=_verdict(fit, judged, calibrations[fit.outcome.usual_class]),
         events=judged.events,
@@ -201,17 +215,34 @@ def validate_externally(
     )
 
 
+def suits_cases(fit: Fit) -> bool:
+    """Whether patients who were picked by their outcome can check this model."""
+    return replace(fit, roles=replace(fit.roles, design="case-control")).voice().relative
+
+
+def _check_design(fit: Fit, design: Design) -> None:
+    if design not in DESIGNS:
+        raise DataError(f"There is no design '{design}'. Choose {quoted(DESIGNS, 'or')}.")
+    if design == "case-control" and not suits_cases(fit):
+        raise DataError(
+            "Patients who were picked by their outcome can check only a model of classes, or of a "
+            "yes or a no."
+        )
+
+
 def _verdict(fit: Fit, judged: Judged, calibration: Calibration) -> str:
     faults = []
     if (level := calibration.intercept) and not level.lower <= 0 <= level.upper:
         faults.append(f"too {'low' if level.value > 0 else 'high'} on average")
     if (slope := calibration.slope) and not slope.lower <= 1 <= slope.upper:
-        faults.append("too extreme" if slope.value < 1 else "too near the average")
+        middle = "1" if judged.is_relative else "the average"
+        faults.append("too extreme" if slope.value < 1 else f"too near {middle}")
     about = "".join(f" for “{name}”" for name in fit.spoken_classes[fit.outcome.usual_class :][:1])
     if clock := fit.outcome.clock:
         about = f" {clock.by(clock.horizon)}"
     found = f"are {', and '.join(faults)}" if faults else "show no clear bias"
-    return f"On these patients{judged.ranking_words}, the model's predictions{about} {found}."
+    checked = "odds ratios" if judged.is_relative else "predictions"
+    return f"On these patients{judged.ranking_words}, the model's {checked}{about} {found}."
 
 
 def _find_outcome(column: Variable, patients: Cohort) -> str:

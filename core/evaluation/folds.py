@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Indices
 from ..errors import DataError
 from ..intervals import RANGE_LEVEL, Interval, Range
+from ..outcomes.scoring.cases import JudgedCases
 from ..outcomes.scoring.judged import Judged
 from ..posterior.fitting import fit_joint_model
 from ..posterior.joint_model import JointModel
@@ -50,7 +51,8 @@ class Predicted(NamedTuple):
 
     def judged(self, sample: Sample) -> Judged:
         judged = sample.outcome.judge(self.estimate.value, self.ranges, sample.y, sample.patients)
-        return replace(judged, sampling=sample.sampling)
+        judged = replace(judged, sampling=sample.sampling)
+        return JudgedCases.of(judged) if sample.roles.design == "case-control" else judged
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,16 @@ def _by_site(sample: Sample) -> Indices:
     return (np.argsort(np.argsort(-sizes, kind="stable")) % _MOST_SITE_FOLDS)[sites]
 
 
-def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
+def refit(training: Sample, settings: Settings) -> JointModel:
     joint = fit_joint_model(training, settings)
     for regression in joint.regressions:
         if not regression.status.converged:
             raise DataError(f"The fit did not converge: {regression.status.value}.")
+    return joint
+
+
+def learn(training: Sample, settings: Settings) -> Callable[[Array], Predicted]:
+    joint = refit(training, settings)
     return lambda x: Predicted.by(joint, x)
 
 

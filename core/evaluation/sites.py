@@ -9,23 +9,38 @@ from ..outcomes.scoring.judged import Judged
 FEWEST_ROWS = 10
 
 
-def site_results(judged: Judged, sites: Array, names: list[str]) -> pd.DataFrame:
-    """The largest site first. `gap` is the observed mean less the predicted, with its interval."""
+def site_results(judged: Judged, sites: Array, names: list[str], fewest: int = 0) -> pd.DataFrame:
+    """The largest site first."""
     lines = {}
     sizes = np.bincount(sites.astype(np.intp), minlength=len(names))[: len(names)]
     for site in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]:
         at_site = judged.take(sites == site)
-        figures = at_site.subgroup_figures(0)
-        gap = at_site.calibration_gap()
-        # Under censoring, the gap's own mean prediction is only of those who were followed.
-        shift = figures["observed"] - figures["predicted"] - gap.value
-        ends = {
-            "gap": gap.value + shift,
-            "gap_lower": gap.lower + shift,
-            "gap_upper": gap.upper + shift,
-        }
-        lines[names[site]] = {"rows": sizes[site]} | figures | ends
+        figures = _ranking(at_site) if judged.is_relative else _level(at_site)
+        if fewest and judged.events:
+            share = (
+                at_site.average(at_site.observed[0]) if judged.is_relative else figures["observed"]
+            )
+            if not min(share, 1 - share) * sizes[site] > fewest - 0.5:
+                continue
+        lines[names[site]] = {"rows": sizes[site]} | figures
     return pd.DataFrame.from_dict(lines, "index").rename_axis("site")
+
+
+def _level(judged: Judged) -> dict[str, float]:
+    """`gap` is the observed mean less the predicted, with its interval."""
+    figures = judged.subgroup_figures(0)
+    gap = judged.calibration_gap()
+    # Under censoring, the gap's own mean prediction is only of those who were followed.
+    shift = figures["observed"] - figures["predicted"] - gap.value
+    ends = {"gap": gap.value, "gap_lower": gap.lower, "gap_upper": gap.upper}
+    return figures | {name: end + shift for name, end in ends.items()}
+
+
+def _ranking(judged: Judged) -> dict[str, float]:
+    """NaN at a site that lacks either cases or controls."""
+    auc = next(score for score in judged.scores() if score.name == "auc")
+    ends = {"auc": auc.value, "auc_lower": auc.lower, "auc_upper": auc.upper}
+    return dict.fromkeys(ends, np.nan) if np.isnan(judged.subgroup_figures(0)["auc"]) else ends
 
 
 def sites_sentence(results: pd.DataFrame) -> str:
@@ -36,6 +51,12 @@ def sites_sentence(results: pd.DataFrame) -> str:
         count = int(stand_out.sum())
         return f"{count:,} site{'s' * (count > 1)}" if count else "no site"
 
+    if "gap" not in results:
+        return (
+            f"The model ranked cases above controls clearly better than guessing at "
+            f"{counted(results.auc_lower > 0.5)}, out of {results.auc.count():,} with both and "
+            f"with {FEWEST_ROWS} rows or more."
+        )
     return (
         f"The outcome was clearly higher than predicted at {counted(results.gap_lower > 0)} and "
         f"clearly lower at {counted(results.gap_upper < 0)}, out of {len(results):,} with "

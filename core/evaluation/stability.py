@@ -12,7 +12,8 @@ from ..errors import DataError
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
 from ..study.sample import Sample
-from .folds import learn
+from .folds import refit
+from .surfaces import spoken_estimate
 
 
 def resampled(
@@ -22,7 +23,7 @@ def resampled(
     count: int = 50,
     progress: Progress = silent,
 ) -> Array:
-    """One patient's estimate (by refit and class) from cohorts redrawn patient by patient."""
+    """One patient's spoken estimate (by refit and class) in cohorts redrawn patient by patient."""
     rng = np.random.default_rng(fit.settings.seed)
     x = fit.read(patient).x
     if not fit.roles.optional:
@@ -31,8 +32,8 @@ def resampled(
     for done in range(count):
         progress(done / count, f"Refit {done + 1} of {count}")
         with suppress(DataError):
-            predict = learn(_bootstrap(sample, rng), fit.settings.for_refits)
-            estimates.append(predict(x).estimate.value[:, 0])
+            joint = refit(_bootstrap(sample, rng), fit.settings.for_refits)
+            estimates.append(spoken_estimate(fit, joint, x).value[:, 0, 0])
     if not estimates:
         raise DataError("No resampled cohort could be fitted. Use the default method.")
     return np.array(estimates)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..errors import DataError
 from ..exploration.rates import bands
+from ..outcomes.scoring.cases import NO_CHANCES
 from ..outcomes.scoring.judged import Judged
 from .comparison import Comparison
 
@@ -56,6 +58,8 @@ class Regions:
 def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0) -> Regions:
     """A toss-up (an estimate near a half) is kept apart from too few patients (a wide interval)."""
     judged = comparison.judged[key].one_class(focus)
+    if judged.is_relative:
+        raise DataError(f"{NO_CHANCES} So no miss can be measured.")
     interval = comparison.held_out[key].predicted.estimate.at(focus)
     measures = {
         "estimate": judged.predicted[0],

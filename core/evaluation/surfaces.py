@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..cohort.variable import Variable
 from ..intervals import Interval
 from ..posterior.fit import Fit
+from ..posterior.joint_model import JointModel
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,22 @@ class Surface:
     grids: list[Array]
     estimate: Interval
     """With an axis for each variable. NaN where there is no support."""
+    is_ratio: bool = False
+
+
+def spoken_estimate(fit: Fit, joint: JointModel, x: Array) -> Interval:
+    """As the Patient page gives it: for a case-control study, the odds ratio to `reference`.
+
+    `joint` is the fit's own model, or a refit of it.
+    """
+    if not fit.voice().relative:
+        return joint.answer(lambda prediction: prediction.estimate.interval, x)
+    against = joint.predict(reference(fit)).estimate
+    return joint.answer(lambda prediction: prediction.estimate.over(against), x)
+
+
+def reference(fit: Fit) -> Array:
+    return fit.untreated(fit.typical) if fit.treatment else fit.typical
 
 
 def surface(
@@ -28,9 +45,11 @@ def surface(
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
     x[indices] = [values.ravel() for values in mesh]
-    estimate = fit.joint.answer(lambda prediction: prediction.estimate.interval, x).at(focus)
+    estimate = spoken_estimate(fit, fit.joint, x).at(focus)
     estimate = estimate.map(lambda values: values.reshape(mesh[0].shape))
     if blank:
         outside = fit.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
         estimate = estimate.map(lambda values: np.where(outside, np.nan, values))
-    return Surface([fit.variables[index] for index in indices], grids, estimate)
+    return Surface(
+        [fit.variables[index] for index in indices], grids, estimate, fit.voice().relative
+    )

@@ -24,23 +24,28 @@ def outcome_groups(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]
 
 
 def table_one(
-    cohort: Cohort, columns: Sequence[str], outcome: str | None, fewest: int = 0
+    cohort: Cohort,
+    columns: Sequence[str],
+    outcome: str | None,
+    fewest: int = 0,
+    is_case_control: bool = False,
 ) -> pd.DataFrame:
     """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden.
 
     Sampling weights move the percentages and the quartiles. Counts are always of real rows.
+    A case-control study chose the size of each outcome's group, so those get no percentage.
     """
     groups = outcome_groups(cohort, outcome)
     masks = list(groups.values())
     patients = cohort.patient_numbers()
     counted = "Patients" if patients is None else "Rows"
     sizes, weighted = _tallies(cohort, np.zeros(len(cohort.frame), np.intp), 1, masks)
-    lines = _count_lines([counted], sizes, weighted / (weighted[0, 0] or 1), fewest)
+    shares = None if is_case_control else weighted / (weighted[0, 0] or 1)
+    lines = _count_lines([counted], sizes, shares, fewest)
     if patients is not None:
         counts = np.array([[len(np.unique(patients[rows])) for rows in masks]])
-        lines += _count_lines(
-            ["Patients with such a row"], counts, counts / (counts[0, 0] or 1), fewest
-        )
+        shares = None if is_case_control else counts / (counts[0, 0] or 1)
+        lines += _count_lines(["Patients with such a row"], counts, shares, fewest)
     for name in columns:
         lines += _column_lines(cohort, name, masks, fewest)
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
@@ -124,16 +129,18 @@ def _is_counted(cohort: Cohort, name: str, fewest: int) -> bool:
 
 
 def _count_lines(
-    names: list[str], counts: np.ndarray, shares: np.ndarray, fewest: int
+    names: list[str], counts: np.ndarray, shares: np.ndarray | None, fewest: int
 ) -> list[list[str]]:
     """`counts` has a row for each name, and a column for everyone and then for each group."""
     hidden = _hidden_counts(counts, fewest)
     lines = []
     for row, name in enumerate(names):
-        cells = [
-            "hidden" if is_hidden else f"{count:,} ({share:.1%})"
-            for is_hidden, count, share in zip(hidden[row], counts[row], shares[row], strict=True)
-        ]
+        cells = [f"{count:,}" for count in counts[row]]
+        if shares is not None:
+            cells = [
+                f"{cell} ({share:.1%})" for cell, share in zip(cells, shares[row], strict=True)
+            ]
+        cells = np.where(hidden[row], "hidden", cells).tolist()
         lines.append([name, *cells])
     return lines
 

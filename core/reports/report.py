@@ -18,7 +18,7 @@ from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
-from ..evaluation.candidates import candidates, fitted_sample, model_label
+from ..evaluation.candidates import candidate_sample, candidates, fitted_sample, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.folds import Folds
 from ..evaluation.missing_outcomes import missing_outcomes
@@ -32,7 +32,7 @@ from ..posterior.fit import Fit
 from ..progress import Progress, silent
 from ..study.settings import METHODS
 from ..study.study import Study
-from . import tables
+from . import effects, tables
 from .command import report_command
 from .rendering import render
 
@@ -76,13 +76,16 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
     }
     described = [name for name in fit.roles.modelled[1:] if name != fit.roles.site]
     in_full = replace(analysis.study.description, roles=fit.roles, settings=fit.settings)
+    shrinkage = effects.shrinkage_note(fit)
     return render(
         "report.html",
         fit=fit,
         is_ihh=fit.source.name == DEMONSTRATION_NAME,
         cohort=sample.cohort,
         roles=tables.roles(fit),
-        table_one=table_one(fitted_rows, described, fit.roles.outcome, FEWEST_IN_GROUP),
+        table_one=table_one(
+            fitted_rows, described, fit.roles.outcome, FEWEST_IN_GROUP, comparison.is_relative
+        ),
         over_time=_over_time(fit, fitted_rows),
         has_gaps=fit.settings.method != "mle" and np.isnan(sample.x[: len(fit.variables)]).any(),
         missing=missing_outcomes(fit, sample, focus),
@@ -92,8 +95,11 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         verdict=tables.verdict(comparison, key, fit.settings, "This report describes"),
         shortfall=comparison.shortfall(key),
         method=METHODS[fit.settings.method],
-        coefficients=tables.coefficients(fit),
-        coefficient_notes=tables.coefficient_notes(fit),
+        coefficients=effects.coefficients(fit),
+        coefficient_notes=effects.coefficient_notes(fit),
+        shrinkage=shrinkage,
+        textbook=shrinkage and effects.textbook(fit, candidate_sample(sample, key)),
+        reference_note=tables.reference_note(fit) if comparison.is_relative else "",
         glossary=comparison.judged[key].glossary,
         effects=_effects(fit, focus),
         validated=comparison.sample.patient_count,
@@ -141,10 +147,7 @@ def _sites(
         return None
     results = left_out.by_site(key, focus)
     judged = left_out.judged[key]
-    shown = results
-    if judged.events and len(results):
-        rarer = np.minimum(results.observed, 1 - results.observed) * results.rows
-        shown = results[rarer > FEWEST_IN_GROUP - 0.5]
+    shown = left_out.by_site(key, focus, FEWEST_IN_GROUP)
     return {
         "sentences": [
             tables.folds_sentence(left_out),
@@ -154,14 +157,12 @@ def _sites(
         ],
         "scores": pd.DataFrame([tables.scores(left_out.scores[key])]),
         "chart": _drawn(charts.sites(shown, judged), _FULL_WIDTH) if len(shown) else "",
-        "note": tables.SITES_NOTE,
+        "note": tables.sites_note(judged),
     }
 
 
 def _effects(fit: Fit, focus: int) -> list[str]:
     voice = fit.voice(focus)
-    if voice.relative:
-        return []
     names = [name for name in fit.roles.predictors if name != fit.roles.site]
     curves = [surface(fit, [name], focus) for name in names[:_MOST_EFFECT_CHARTS]]
     return [
@@ -175,10 +176,13 @@ def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str,
     checks = {
         "name": f"“{fit.spoken_classes[index]}” against the rest. " if fit.spoken_classes else "",
         "sentence": tables.calibration(calibration),
-        "calibration": _drawn(charts.calibration(calibration)),
     }
+    if not judged.is_relative:
+        checks["calibration"] = _drawn(charts.calibration(calibration))
     for event in judged.events:
         checks["roc"] = _drawn(charts.roc({model_label(key): event}))
+        if event.is_relative:
+            continue
         checks["decision"] = _drawn(charts.decision_curve({model_label(key): event}), _FULL_WIDTH)
     return checks
 

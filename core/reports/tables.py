@@ -17,17 +17,10 @@ from ..evaluation.candidates import (
 from ..evaluation.comparison import Comparison
 from ..evaluation.decisions import SHARES, at_thresholds
 from ..intervals import Score
+from ..outcomes.scoring.cases import NO_CHANCES, scores_that_hold
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
-from ..posterior.coefficients import coefficient_table, effect_checks
 from ..posterior.fit import Fit
-from ..sentences.framing import amount
 from ..study.settings import METHODS, Settings
-
-SITES_NOTE = (
-    f"The largest sites, up to {MOST_SITES}, with 95% intervals. To the right of the dotted line, "
-    "the outcome was higher than predicted. Scores that pool the sites also count the differences "
-    "between them, so patients may be ranked better within a site than a pooled score suggests."
-)
 
 
 def number(value: float) -> str:
@@ -43,7 +36,12 @@ def interval(value: float, lower: float, upper: float) -> str:
 
 
 def scores(found: tuple[Score, ...]) -> dict[str, str]:
-    return {_heading(score.name): _score(score) for score in found}
+    return {heading(score.name): _score(score) for score in found}
+
+
+def validation(fit: Fit) -> dict[str, str]:
+    """An older saved model of a case-control study may hold scores that do not suit one."""
+    return scores(scores_that_hold(fit.validation) if fit.voice().relative else fit.validation)
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
@@ -114,11 +112,25 @@ def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> p
     if usual.shortfall(key) or by_site.shortfall(key):
         for line, found in zip(lines, rows.values(), strict=True):
             line["Patients"] = f"{found.patients[key]:,}"
-    return pd.DataFrame(lines).drop(columns=_heading("bias"), errors="ignore")
+    return pd.DataFrame(lines).dropna(axis=1).drop(columns=heading("bias"), errors="ignore")
+
+
+def sites_note(judged: Judged) -> str:
+    shown = f"The largest sites, up to {MOST_SITES}, with 95% intervals."
+    if judged.is_relative:
+        return f"{shown} {NO_CHANCES} So no site's rate is set against the predicted one."
+    return (
+        f"{shown} To the right of the dotted line, the outcome was higher than predicted. Scores "
+        "that pool the sites also count the differences between them, so patients may be ranked "
+        "better within a site than a pooled score suggests."
+    )
 
 
 def site_results(results: pd.DataFrame, judged: Judged) -> pd.DataFrame:
     """On the chart's scale, and with its gap in place of a bias that runs the other way."""
+    if judged.is_relative:
+        aucs = [interval(*row) for row in results[["auc", "auc_lower", "auc_upper"]].to_numpy()]
+        return pd.DataFrame({"Site": results.index, "Rows": results.rows, "AUC": aucs})
     scaled = judged.scale * results[["observed", "predicted", "gap", "gap_lower", "gap_upper"]]
     table = {
         "Rows": results.rows,
@@ -144,64 +156,38 @@ def _size(settings: Settings) -> str:
     return sizes.get(settings.model, "")
 
 
-def coefficients(fit: Fit) -> pd.DataFrame:
-    about = fit.joint.regression, fit.variables, fit.support.ranges
-    control = {} if fit.joint.treatment is None else {fit.joint.treatment: int(fit.control)}
-    table = coefficient_table(*about, in_words=True, control=control)
-    outcome = fit.outcome
-
-    def spelled(name: str, ends: str) -> list[str]:
-        return [interval(*row) for row in table[[name, f"{ends}lower", f"{ends}upper"]].to_numpy()]
-
-    in_units = f"Change in {outcome.variable.title} {outcome.per}".strip()
-    ratio = outcome.link.ratio_name
-    columns = {"Term": list(table.index)}
-    if ratio not in table:
-        columns[in_units] = spelled("estimate", "")
-    elif "change" in table:
-        columns[in_units] = spelled("change", "change_")
-    elif not outcome.drift:
-        columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
-    if ratio and ratio in table:
-        columns[_heading(ratio)] = spelled(ratio, f"{ratio}_")
-    if outcome.drift and (checks := effect_checks(*about, control)):
-        columns[outcome.drift.question] = checks
-    return pd.DataFrame(columns)
-
-
-def coefficient_notes(fit: Fit) -> list[str]:
-    outcome = fit.outcome
-    notes = outcome.effect_notes
-    is_straight = fit.joint.regression.model.formula.is_straight
-    if is_straight and not (outcome.tabulated().has_mean and outcome.link.ratio_name):
-        return notes
-    typical = listed(
-        [
-            f"{variable.title} {amount(variable, variable.decode(np.array([s.typical]))[0])}"
-            for variable, s in zip(fit.variables, fit.support.ranges, strict=True)
-            if not variable.is_site
-        ]
-    )
-    if is_straight:
-        return [*notes, f"A change in {outcome.variable.title} is for a patient with {typical}."]
-    return [
-        *notes,
-        f"This model lets effects differ between patients, and these are for one with {typical}. "
-        "For one figure that stands for everyone, see the linear model.",
-    ]
-
-
 def calibration(result: Calibration) -> str:
-    return (
-        f"Calibration slope {_score(result.slope)}: 1 is ideal, and less means too extreme. "
-        f"Intercept {_score(result.intercept)}: 0 is ideal, and more means too low."
-    )
+    slope = f"Calibration slope {_score(result.slope)}: 1 is ideal, and less means too extreme."
+    if result.is_relative:
+        return (
+            f"{slope} {NO_CHANCES} So there is no calibration curve or intercept, no predictive "
+            "value and no decision curve."
+        )
+    return f"{slope} Intercept {_score(result.intercept)}: 0 is ideal, and more means too low."
+
+
+def reference_note(fit: Fit) -> str:
+    """For odds ratios that stand in place of chances."""
+    framing = fit.voice().framing
+    given = f" with {framing.control}" if framing.treatment else ""
+    return f"{NO_CHANCES} So these are odds ratios, against a typical patient of the study{given}."
+
+
+def odds_by_band(found: pd.DataFrame, titles: list[str]) -> pd.DataFrame:
+    ratios = [
+        "1 (the reference)" if row.is_reference else interval(row.odds_ratio, row.lower, row.upper)
+        for row in found.itertuples()
+    ]
+    table = pd.DataFrame({"Cases": found.cases, "Controls": found.controls, "Odds ratio": ratios})
+    return table.reset_index(names=titles, allow_duplicates=True)
 
 
 def threshold(event: Judged, level: float) -> pd.DataFrame:
     percent = 100 * at_thresholds(event, [level]).iloc[0]
     rows = []
     for name, meaning in SHARES.items():
+        if name not in percent:
+            continue
         ends = f"{percent[f'{name} lower']:.0f} to {percent[f'{name} upper']:.0f}"
         text = "–" if np.isnan(percent[name]) else f"{percent[name]:.0f}% ({ends})"
         rows.append((name.capitalize(), meaning, text))
@@ -211,7 +197,7 @@ def threshold(event: Judged, level: float) -> pd.DataFrame:
 def numeric(table: pd.DataFrame) -> pd.DataFrame:
     """Any table, with its figures rounded and its scores under their labels."""
     spelled = table.apply(lambda column: column.map(number) if column.dtype.kind == "f" else column)
-    return spelled.rename(columns=_heading)
+    return spelled.rename(columns=heading)
 
 
 def roles(fit: Fit) -> pd.DataFrame:
@@ -267,5 +253,5 @@ def _score(score: Score | None) -> str:
     return "not estimable" if score is None else interval(score.value, score.lower, score.upper)
 
 
-def _heading(name: str) -> str:
+def heading(name: str) -> str:
     return SCORE_LABELS.get(name, name[:1].upper() + name[1:].replace("_", " "))

@@ -32,8 +32,12 @@ def choose(analysis: Analysis | None) -> Score:
     options = [_Option(False, name) for name in explorer.EXAMPLES]
     opening = None
     if analysis:
-        options += [_Option(True, name) for name in explorer.score_columns(analysis.sample.cohort)]
         outcome = analysis.sample.outcome.tabulated()
+        columns = explorer.score_columns(analysis.sample.cohort)
+        if analysis.sample.roles.design == "case-control" and not outcome.has_mean:
+            # A line through its noughts and ones would be read as a chance.
+            columns = [name for name in columns if name != outcome.name]
+        options += [_Option(True, name) for name in columns]
         own = _Option(True, outcome.name)
         opening = own if outcome.has_mean and own in options else None
     token = analysis.token if analysis else ""

@@ -42,7 +42,10 @@ def _figures(shown: Shown, name: str, against: str) -> dict[str, Figure]:
 def first_table(shown: Shown) -> None:
     names = _choose(shown, "Columns in the table", most=15)
     result = shown.view(
-        ("table 1", *names), lambda: table_one(shown.cohort, names, shown.roles.outcome)
+        ("table 1", *names),
+        lambda: table_one(
+            shown.cohort, names, shown.roles.outcome, is_case_control=shown.is_case_control
+        ),
     )
     table(result, "Table 1")
     if shown.roles.weights:
@@ -69,6 +72,7 @@ def _choose(shown: Shown, label: str, most: int) -> list[str]:
     roles = shown.roles
     order = dict.fromkeys([*roles.inputs, *shown.columns])
     opening = [name for name in order if name in shown.columns and name != roles.outcome][:most]
+    offered = [name for name in shown.columns if name != roles.outcome or not shown.is_case_control]
     return st.multiselect(
-        label, shown.columns, opening, shown.cohort.titles.__getitem__, **kept(label, shown.token)
+        label, offered, opening, shown.cohort.titles.__getitem__, **kept(label, shown.token)
     )

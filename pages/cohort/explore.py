@@ -5,10 +5,14 @@ import streamlit as st
 from core.charts import cohort as charts
 from core.errors import DataError
 from core.exploration import rates
+from core.exploration.odds import odds_by_band
+from core.outcomes.scoring.cases import NO_CHANCES
+from core.outcomes.summaries import Summary
+from core.reports import tables
 from core.sentences.events import outcome_noun
 from core.study.proposal import evident_baseline
 
-from ..shared.widgets import chart, pick, say
+from ..shared.widgets import chart, pick, say, table
 from .filters import Shown
 
 
@@ -16,7 +20,8 @@ def overview(shown: Shown) -> None:
     cohort = shown.cohort
     outcome = shown.roles.outcome
     baseline = shown.roles.baseline or evident_baseline(cohort, outcome)
-    if baseline and (event := shown.outcome.event) and not shown.outcome.clock:
+    has_rates = not (shown.outcome.clock or shown.is_case_control)
+    if baseline and (event := shown.outcome.event) and has_rates:
         _who_changed(shown, baseline, event)
     first, second = _opening_columns(shown)
     places = st.columns(3)
@@ -62,18 +67,35 @@ def by_group(shown: Shown) -> None:
         raise DataError(
             "That column has too many categories to draw. Choose another, or filter it."
         )
+    if shown.is_case_control:
+        _cases_and_controls(shown, summary, names)
+        return
     say(f"{summary.title}, with its 95% interval. A small disc means few patients.")
-    table = shown.view(
+    found = shown.view(
         ("bands", summary.name, *names), lambda: rates.by_band(cohort, summary, names)
     )
-    if table.rows.any() and table["mean"].isna().all():
+    if found.rows.any() and found["mean"].isna().all():
         raise DataError("Too few patients in these groups were followed that long. Choose others.")
-    if not table.rows.any():
+    if not found.rows.any():
         raise DataError("No row has the outcome and both of these columns. Choose others.")
     chart(
-        charts.rates(table, list(map(cohort.title, names)), summary.title, summary.scale),
+        charts.rates(found, list(map(cohort.title, names)), summary.title, summary.scale),
         "The outcome by band",
     )
+
+
+def _cases_and_controls(shown: Shown, summary: Summary, names: list[str]) -> None:
+    cohort = shown.cohort
+    found = shown.view(("odds", summary.name, *names), lambda: odds_by_band(cohort, summary, names))
+    if found.empty:
+        raise DataError("No row has the outcome and both of these columns. Choose others.")
+    say(
+        f"{NO_CHANCES} So each group has an odds ratio against the largest, with its 95% interval "
+        f"and adjusted for nothing. Cases have {shown.outcome.variable.title} “{summary.name}”."
+    )
+    table(tables.odds_by_band(found, list(map(cohort.title, names))), "Odds ratios by band")
+    if found.odds_ratio.isna().any():
+        say("A group with no cases, or no controls, has no odds ratio.", "note")
 
 
 def _opening_columns(shown: Shown) -> tuple[str, str]:

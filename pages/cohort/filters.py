@@ -25,6 +25,8 @@ class Shown:
     outcome: Outcome
     token: str
     filters: str
+    is_case_control: bool
+    """If so, no share of patients with the outcome is shown."""
 
     @property
     def columns(self) -> list[str]:
@@ -37,7 +39,7 @@ class Shown:
         return view((self.token, self.filters, about), compute)
 
 
-def choose_patients(analysis: Analysis) -> Shown:
+def choose_patients(analysis: Analysis, is_case_control: bool) -> Shown:
     sample = analysis.sample
     cohort = sample.cohort
     token = analysis.token
@@ -70,7 +72,7 @@ def choose_patients(analysis: Analysis) -> Shown:
             "Filters change this page only, never the model.",
             "warning",
         )
-    return Shown(passing, sample.roles, sample.outcome, token, about)
+    return Shown(passing, sample.roles, sample.outcome, token, about, is_case_control)
 
 
 def _filter(cohort: Cohort, name: str, token: str) -> Filter:

@@ -10,7 +10,7 @@ def show(visit: Visit) -> None:
         say("A saved model holds no patients. Upload a cohort to explore it.", "lead")
         return
     summary.show(visit, visit.analysis)
-    shown = filters.choose_patients(visit.analysis)
+    shown = filters.choose_patients(visit.analysis, visit.fit.voice().relative)
     sections = {
         "Over time": lambda: over_time.show(shown),
         "Overview": lambda: explore.overview(shown),

@@ -7,10 +7,10 @@ import streamlit as st
 from core.charts import cohort as cohort_charts
 from core.charts import curves as curve_charts
 from core.charts import models as charts
-from core.evaluation.candidates import model_label
+from core.evaluation.candidates import candidate_sample, model_label
 from core.evaluation.simulation import real_and_fitted_curves, real_and_simulated, real_points
 from core.evaluation.surfaces import Surface, surface
-from core.reports import tables
+from core.reports import effects, tables
 
 from ..shared.widgets import bullets, chart, kept, say, table
 from .bench import Bench
@@ -29,7 +29,8 @@ def shapes(bench: Bench) -> None:
     for fault in filter(None, map(bench.comparison.fault, keys)):
         say(fault, "warning")
     fits = {key: bench.fit(key) for key in keys}
-    measure, scale = fits[keys[0]].voice(focus).model_measure
+    voice = fits[keys[0]].voice(focus)
+    measure, scale = voice.measure, voice.scale
 
     def along(*predictors: str) -> dict[str, Surface]:
         return {
@@ -44,6 +45,8 @@ def shapes(bench: Bench) -> None:
         "Blank means that the cohort has no such patients.",
         "note",
     )
+    if voice.relative:
+        say(tables.reference_note(fits[keys[0]]), "note")
     maps = along(*names) if len(names) == 2 else {}
     if maps:
         figure = charts.surfaces(maps, measure, scale, real_points(bench.sample, names))
@@ -53,7 +56,8 @@ def shapes(bench: Bench) -> None:
             chart(charts.effect(along(name), measure, scale), f"Effect curve {index + 1}")
     if len(maps) > 1:
         first, second = list(maps)[:2]
-        figure = charts.difference(maps[second], maps[first], f"{second} less {first}", scale)
+        title = f"{second} {'over' if voice.relative else 'less'} {first}"
+        figure = charts.difference(maps[second], maps[first], title, scale)
         with st.columns([2, 1])[0]:
             chart(figure, "The difference between two models")
 
@@ -68,10 +72,7 @@ def one_fit(bench: Bench) -> None:
     say(fit.status, "plain" if fit.converged else "error")
     bullets(fit.notes)
     chart(charts.losses(fit.joint.regression.losses), "Loss by step")
-    st.header("Effects, with 95% intervals")
-    say("Each holds all the others fixed. A ratio of 1, or a change of 0, is no effect.", "note")
-    bullets(tables.coefficient_notes(fit), "note")
-    table(bench.view(("coefficients", key), lambda: tables.coefficients(fit)), "Coefficients")
+    _effects(bench, key)
     if fit.outcome.clock:
         st.header("What happened, beside what the model expects")
         say(
@@ -84,6 +85,23 @@ def one_fit(bench: Bench) -> None:
     say("If the model is good, the two pictures look alike.", "note")
     up = names[1] if len(names) == 2 and _colour(bench) else fit.outcome.name
     simulated(bench, key, names[0], up)
+
+
+def _effects(bench: Bench, key: str) -> None:
+    fit = bench.fit(key)
+    st.header("Effects, with 95% intervals")
+    say("Each holds all the others fixed. A ratio of 1, or a change of 0, is no effect.", "note")
+    bullets(effects.coefficient_notes(fit), "note")
+    if shrinkage := effects.shrinkage_note(fit):
+        say(shrinkage)
+    table(bench.view(("coefficients", key), lambda: effects.coefficients(fit)), "Coefficients")
+    if shrinkage and st.toggle("Show the unshrunken figures", **kept("unshrunken")):
+        sample = candidate_sample(bench.sample, key)
+        textbook = bench.view(("textbook", key), lambda: effects.textbook(fit, sample))
+        say(textbook.sentence)
+        bullets(textbook.notes, "note")
+        if textbook.table is not None:
+            table(textbook.table, "Unshrunken coefficients")
 
 
 def simulated(bench: Bench, key: str, x: str, y: str) -> None:

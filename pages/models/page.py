@@ -3,7 +3,7 @@
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import JOINT
 from core.posterior.fit import Fit
-from core.reports import tables
+from core.reports import effects, tables
 from pages.models import comparison, fit_views, gallery, joint, sampling, sites, validation
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import bullets, say, table, tabs
@@ -43,9 +43,10 @@ def show_saved_model(fit: Fit) -> None:
     say("A saved model holds no patients. Upload a cohort to fit and compare models.", "lead")
     say(f"This model: {tables.model_name(fit)}. {fit.status}")
     bullets(fit.notes, "note")
-    scores = tables.scores(fit.validation)
+    scores = tables.validation(fit)
     bullets(f"Cross-validated {name}: {text}" for name, text in scores.items())
-    table(tables.coefficients(fit), "Coefficients")
+    bullets(filter(None, [effects.shrinkage_note(fit), *effects.coefficient_notes(fit)]), "note")
+    table(effects.coefficients(fit), "Coefficients")
 
 
 show(current_visit())

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.charts import models as charts
 from core.evaluation.surfaces import surface
+from core.reports import tables
 
 from ..shared.visit import Visit
 from ..shared.widgets import chart, say, working
@@ -38,9 +39,11 @@ def show(bench: Bench, visit: Visit) -> None:
         ("nuts", key, name, focus),
         lambda: {"Quick": surface(quick, [name], focus), "NUTS": surface(sampled, [name], focus)},
     )
-    measure, scale = sampled.voice(focus).model_measure
+    voice = sampled.voice(focus)
+    if voice.relative:
+        say(tables.reference_note(sampled), "note")
     with st.columns([2, 1])[0]:
-        chart(charts.effect(curves, measure, scale), "NUTS over the quick interval")
+        chart(charts.effect(curves, voice.measure, voice.scale), "NUTS over the quick interval")
     if fault := bench.comparison.fault(key):
         say(fault, "warning")
         return

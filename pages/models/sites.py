@@ -28,7 +28,7 @@ def show(bench: Bench) -> None:
     if len(results):
         with st.columns([2, 1])[0]:
             chart(charts.sites(results, left_out.judged[key]), "Results at each site")
-        say(tables.SITES_NOTE, "note")
+        say(tables.sites_note(left_out.judged[key]), "note")
     table(tables.seen_and_unseen_sites(bench.comparison, left_out, key), "Scores at new sites")
     bullets(left_out.judged[key].glossary, "note")
     if len(results):

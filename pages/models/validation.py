@@ -1,5 +1,6 @@
 """How well a model does on patients that it has not seen."""
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -8,9 +9,13 @@ from core.charts import validation as charts
 from core.consult.consultation import Consultation
 from core.evaluation.calibration import calibrate
 from core.evaluation.candidates import model_label
+from core.evaluation.decisions import threshold_to_find
 from core.evaluation.sample_size import sample_size
 from core.evaluation.stability import resampled, spread_sentence
 from core.evaluation.subgroups import by_subgroup, regions
+from core.evaluation.surfaces import reference, spoken_estimate
+from core.outcomes.scoring.cases import NO_CHANCES
+from core.outcomes.scoring.judged import Judged
 from core.reports import tables
 from core.sentences.framing import amount
 from core.sentences.trust import withheld
@@ -31,11 +36,23 @@ def checks(bench: Bench) -> None:
     calibration = bench.view(("calibration", key, focus), lambda: calibrate(judged))
     left, right = st.columns(2, gap="large")
     with left:
-        st.header("Do its predictions come true?")
-        chart(charts.calibration(calibration), "Calibration")
-        say(tables.calibration(calibration), "note")
+        if judged.is_relative:
+            st.header("Are its odds ratios the right size?")
+            say(tables.calibration(calibration))
+            _finding_cases(judged)
+        else:
+            st.header("Do its predictions come true?")
+            chart(charts.calibration(calibration), "Calibration")
+            say(tables.calibration(calibration), "note")
     if judged.events:
         _acting_on_the_event(bench, key, focus, place_for_roc=right)
+
+
+def _finding_cases(event: Judged) -> None:
+    """The threshold is set by what it finds, since it cannot be a chance."""
+    label = "Flag the highest odds, until this many of 100 cases are found"
+    share = st.slider(label, 1, 99, 80, **kept("found")) / 100
+    table(tables.threshold(event, threshold_to_find(event, share)), "At this threshold")
 
 
 def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: DeltaGenerator) -> None:
@@ -50,6 +67,8 @@ def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: Delt
         st.header("Does it tell patients apart?")
         chart(bench.view(("roc", key, focus), lambda: charts.roc(events)), "ROC curve")
         say("The ROC curve: the nearer the top left corner, the better.", "note")
+    if bench.comparison.is_relative:
+        return
     st.header("Is acting on it worthwhile?")
     left, right = st.columns(2, gap="large")
     with left:
@@ -65,9 +84,18 @@ def for_whom(bench: Bench) -> None:
     comparison = bench.comparison
     with st.container(horizontal=True):
         key = bench.pick_model()
-        names = bench.pick_predictors()
+        names = [] if comparison.is_relative else bench.pick_predictors()
         focus = bench.pick_class()
     bench.warn_about(key)
+    if comparison.is_relative:
+        say(f"{NO_CHANCES} So each group has only its AUC: how well its cases are told apart.")
+    else:
+        _misses(bench, key, names, focus)
+    _subgroups(bench, key, focus)
+
+
+def _misses(bench: Bench, key: str, names: list[str], focus: int) -> None:
+    comparison = bench.comparison
     found = bench.view(
         ("regions", key, focus, *names), lambda: regions(comparison, key, names, focus)
     )
@@ -85,6 +113,10 @@ def for_whom(bench: Bench) -> None:
                 judged.scale * values, titles, measure + judged.scale_words
             )
             chart(figure, title)
+
+
+def _subgroups(bench: Bench, key: str, focus: int) -> None:
+    comparison = bench.comparison
     st.header("Results by subgroup")
     roles = bench.sample.roles
     name = bench.pick_column("Subgroups of", [*roles.plotted, *roles.optional])
@@ -122,14 +154,20 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     if reason := fit.reasons(patient).iloc[0]:
         say(withheld(reason), "warning")
         return
+    voice = fit.voice(focus)
+    x = fit.read(patient).x
+    if voice.relative:
+        say(tables.reference_note(fit), "note")
+        if np.allclose(x, reference(fit), equal_nan=True):
+            say("This is that very patient, whose odds ratio is always 1. Enter another.")
+            return
     about = ("resampled", key, repr(patient))
     if not (bench.has_view(about) or st.button(f"Resample the cohort and refit, {_REFITS} times")):
         return
     with working("Resampling") as progress:
         refits = bench.view(about, lambda: resampled(fit, bench.sample, patient, _REFITS, progress))
-    measure, scale = fit.voice(focus).model_measure
-    estimates = scale * refits[:, focus]
-    from_all = fit.answer(lambda prediction: prediction.estimate.value, fit.read(patient))
+    estimates = voice.scale * refits[:, focus]
+    from_all = voice.scale * spoken_estimate(fit, fit.joint, x).value[focus].item()
     say(spread_sentence(estimates, _REFITS))
-    figure = charts.resampled(estimates, scale * from_all[focus].item(), measure)
+    figure = charts.resampled(estimates, from_all, voice.measure)
     chart(figure, "The answer in resampled cohorts")

@@ -6,12 +6,19 @@ from core.charts import validation as charts
 from core.cohort.question import Question
 from core.cohort.variable import Variable
 from core.errors import DataError
-from core.evaluation.external import external_questions, has_outcomes, validate_externally
+from core.evaluation.external import (
+    external_questions,
+    has_outcomes,
+    suits_cases,
+    validate_externally,
+)
+from core.posterior.fit import Fit
 from core.posterior.patients import list_questions
 from core.reports import tables
 from core.reports.scoring import score, summary
 from core.reports.spreadsheets import MOST_WORKBOOK_ROWS, to_csv, to_workbook
 from core.study.proposal import propose_roles
+from core.study.roles import Design
 from core.study.study import Source
 
 from ..shared import intake, navigation, questions, receipt
@@ -19,13 +26,12 @@ from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
 from ..shared.widgets import bullets, chart, download, kept, pick, rows, say, table, view, working
 
 _MOST_ROWS = 500
-_KEY = (
-    "lower and upper: its 95% interval. "
+_BENEFIT = (
     "benefit: the estimate less the same patient's under compared_with, so below 0 means less of "
     "the outcome, whether that is good or bad; it is 0 for a patient who is listed with that very "
-    "treatment. support: ok, "
-    "sparse (few similar patients) or outside."
+    "treatment. "
 )
+_ODDS_BENEFIT = "treatment_odds_ratio: against the same patient under compared_with. "
 
 
 def show(visit: Visit) -> None:
@@ -125,16 +131,39 @@ def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[
     given = len(cohort.kinds)
     results_first = [0, *range(given, scored.shape[1]), *range(1, given)]
     rows(scored.iloc[:_MOST_ROWS, results_first], "The scored list")
-    asked = model.fit.asked(at, cut.get("at_least"), cut.get("at_most")).tabulated().outcome
-    meaning = f"the expected {asked.variable.title} {asked.per}".strip()
-    meaning = meaning if asked.has_mean else "the chance, from 0 to 1"
-    by_class = " Those with brackets are for the chance of that value." if asked.classes else ""
     unknown = " unknown: what the answer was averaged over." if "unknown" in scored else ""
-    say(f"estimate: {meaning}; {_KEY}{unknown}{by_class}", "note")
+    asked = model.fit.asked(at, cut.get("at_least"), cut.get("at_most")).tabulated()
+    say(_key(asked) + unknown, "note")
     with st.container(horizontal=True):
         if len(scored) <= MOST_WORKBOOK_ROWS:
             download("Scored list as a workbook", lambda: to_workbook(scored), "scored.xlsx")
         download("Scored list as CSV", lambda: to_csv(scored), "scored.csv")
+
+
+def _key(fit: Fit) -> str:
+    """What the added columns mean."""
+    outcome = fit.outcome
+    if fit.voice().relative:
+        estimate, benefit, figure = tables.reference_note(fit), _ODDS_BENEFIT, "odds"
+    else:
+        mean = f"the expected {outcome.variable.title} {outcome.per}".strip()
+        estimate = f"estimate: {mean if outcome.has_mean else 'the chance, from 0 to 1'};"
+        benefit, figure = _BENEFIT, "chance"
+    by_class = (
+        f" Those with brackets are for the {figure} of that value." if outcome.classes else ""
+    )
+    return (
+        f"{estimate} lower and upper: its 95% interval. {benefit if fit.treatment else ''}"
+        f"support: ok, sparse (few similar patients) or outside.{by_class}"
+    )
+
+
+def _ask_design(fit: Fit, to_score: ListToScore) -> Design:
+    """A model of a case-control study is checked alike, whoever these patients are."""
+    may_matter = suits_cases(fit) and not fit.voice().relative
+    label = "These patients were picked by their outcome (a case-control study)"
+    is_picked = may_matter and st.checkbox(label, **kept("picked", to_score.source.token))
+    return "case-control" if is_picked else "observational"
 
 
 def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | None) -> None:
@@ -145,7 +174,11 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
     st.header("The model on these patients (external validation)")
     if _ask(to_score, view(("asked", *about), lambda: external_questions(fit, cohort, keywords))):
         return
-    result = view(("external", *about), lambda: validate_externally(fit, cohort, **keywords))
+    design = _ask_design(fit, to_score)
+    result = view(
+        ("external", *about, design),
+        lambda: validate_externally(fit, cohort, design=design, **keywords),
+    )
     say(result.verdict, "lead")
     left, right = st.columns(2, gap="large")
     with left:
@@ -159,6 +192,10 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
         if names := fit.spoken_classes:
             places = list(range(len(names)))
             index = pick("Outcome", places, index, model.token, format_func=names.__getitem__)
+        if result.calibrations[index].is_relative:
+            chart(charts.roc({"This model": result.events[index]}), "ROC curve")
+            say(tables.calibration(result.calibrations[index]), "note")
+            return
         chart(charts.calibration(result.calibrations[index]), "Calibration")
         say(tables.calibration(result.calibrations[index]), "note")
         if result.events:
