@@ -19,15 +19,19 @@ MOST_SITES = 25
 def ranking(comparison: Comparison) -> Figure:
     """Each model's paired difference from the recommended one."""
     rows = comparison.table[["difference", "difference_lower", "difference_upper"]].dropna()
-    rows = rows.drop(NO_MODEL).rename(model_label)
+    rows = rows.drop(NO_MODEL, errors="ignore").rename(model_label)
     loss = comparison.judged[NO_MODEL].loss_name
     return models.forest(rows, f"Extra {loss} (further left is better)", 0)
 
 
 def sites(results: pd.DataFrame, judged: Judged) -> Figure:
-    """What happened less what was predicted, at the largest sites."""
-    gaps = judged.scale * results[["gap", "gap_lower", "gap_upper"]].iloc[:MOST_SITES]
-    gaps = gaps.rename(lambda name: f"Site {name}" if name.isdigit() else name)
+    """What happened less what was predicted, at the largest sites; or for cases, the AUC."""
+    shown = results.iloc[:MOST_SITES].rename(
+        lambda name: f"Site {name}" if name.isdigit() else name
+    )
+    if judged.is_relative:
+        return models.forest(shown[["auc", "auc_lower", "auc_upper"]], "AUC", 0.5)
+    gaps = judged.scale * shown[["gap", "gap_lower", "gap_upper"]]
     return models.forest(gaps, f"Observed minus predicted{judged.scale_words}", 0)
 
 

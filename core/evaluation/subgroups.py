@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..errors import DataError
 from ..exploration.rates import bands
+from ..outcomes.scoring.cases import NO_CHANCES
 from ..outcomes.scoring.judged import Judged
 from .comparison import Comparison
 
@@ -21,7 +23,7 @@ def by_subgroup(
     So are those with under `fewest` of some class, and any that would give these away.
     """
     judged = comparison.judged[key]
-    groups = _bands(comparison, column)
+    groups = _bands(comparison, key, column)
     members = groups.codes == np.arange(len(groups.categories))[:, None]
     lines = []
     for code in np.flatnonzero(_can_be_shown(judged, members, fewest)):
@@ -56,14 +58,16 @@ class Regions:
 def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0) -> Regions:
     """A toss-up (an estimate near a half) is kept apart from too few patients (a wide interval)."""
     judged = comparison.judged[key].one_class(focus)
+    if judged.is_relative:
+        raise DataError(f"{NO_CHANCES} So no miss can be measured.")
     interval = comparison.held_out[key].predicted.estimate.at(focus)
     measures = {
         "estimate": judged.predicted[0],
         "error": np.abs(judged.predicted - judged.observed)[0],
-        "width": (interval.upper - interval.lower)[comparison.rows],
+        "width": (interval.upper - interval.lower)[comparison.rows[key]],
         "from_half": np.abs(judged.predicted[0] - 0.5),
     }
-    keys = [_bands(comparison, name) for name in columns]
+    keys = [_bands(comparison, key, name) for name in columns]
     weights = pd.Series(judged.weights).groupby(keys, observed=False)
     sums = pd.DataFrame(measures).mul(judged.weights, axis=0).groupby(keys, observed=False).sum()
     table = sums.div(weights.sum(), axis=0).assign(rows=weights.size())
@@ -101,6 +105,6 @@ def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[
     return sentences
 
 
-def _bands(comparison: Comparison, column: str) -> pd.Categorical:
+def _bands(comparison: Comparison, key: str, column: str) -> pd.Categorical:
     sample = comparison.sample
-    return bands(sample.cohort.take(sample.rows[comparison.rows]), column)
+    return bands(sample.cohort.take(sample.rows[comparison.rows[key]]), column)

@@ -17,8 +17,8 @@ def show(bench: Bench) -> None:
         focus = bench.pick_class()
     with working("Testing the model at sites that it has not seen") as progress:
         left_out = bench.analysis.compare(bench.comparison.settings, [key], "site", progress)
-    for failure in left_out.failures:
-        say(failure, "warning")
+    for warning in filter(None, [*left_out.failures, left_out.shortfall(key)]):
+        say(warning, "warning")
     if key not in left_out.judged:
         raise DataError("This model could not be fitted without one site or another.")
     results = bench.view(("sites", key, focus), lambda: left_out.by_site(key, focus))
@@ -28,7 +28,7 @@ def show(bench: Bench) -> None:
     if len(results):
         with st.columns([2, 1])[0]:
             chart(charts.sites(results, left_out.judged[key]), "Results at each site")
-        say(tables.SITES_NOTE, "note")
+        say(tables.sites_note(left_out.judged[key]), "note")
     table(tables.seen_and_unseen_sites(bench.comparison, left_out, key), "Scores at new sites")
     bullets(left_out.judged[key].glossary, "note")
     if len(results):
