@@ -61,7 +61,7 @@ class Support:
 
         `weights` add up to one for each patient, whatever their sampling weight.
         """
-        ranges = _learn_ranges(variables, x, weights.sum())
+        ranges = _learn_ranges(variables, x, treatment, weights.sum())
         stands_for = weights if sampling is None else weights * sampling
         if sampling is not None:
             pairs = zip(ranges, x, strict=True)
@@ -121,7 +121,7 @@ class Support:
 
 
 def _learn_ranges(
-    variables: Sequence[Variable], x: Array, patients: float
+    variables: Sequence[Variable], x: Array, treatment: int | None, patients: float
 ) -> tuple[StudiedRange, ...]:
     bands = int(np.clip(np.sqrt(patients / 10), 2, 14))
     some = x[:, thinned(x.shape[1], 200)]
@@ -130,12 +130,15 @@ def _learn_ranges(
         for variable, row in zip(variables, some, strict=True)
     )
     ranges = []
-    for variable, row in zip(variables, x, strict=True):
+    for index, (variable, row) in enumerate(zip(variables, x, strict=True)):
         known = row[~np.isnan(row)]
+        chance = _REFUSED / max(tails, 2)
+        if index == treatment:  # The top dose that was allowed lies just beyond the top one given.
+            chance = min(chance, 0.5 / len(known))
         if variable.is_site:
             ranges.append(StudiedRange.of_sites(known, len(variable.levels)))
         elif variable.levels:
             ranges.append(StudiedRange.of_category(known, len(variable.levels)))
         else:
-            ranges.append(StudiedRange.of_number(known, bands, chance=_REFUSED / max(tails, 2)))
+            ranges.append(StudiedRange.of_number(known, bands, chance))
     return tuple(ranges)

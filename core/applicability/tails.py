@@ -14,7 +14,6 @@ from .groups import FEWEST_IN_GROUP
 _SPACINGS = 8
 _FEWEST_ROWS = 100
 """A smaller cohort gets no wider a margin, since it knows too little of what lies there."""
-_LEAST_RATIO = 2
 _HEAVY = 3.4
 """How many times as far from the median the 97.5th centile is as the 75th. A Normal's is 2.9."""
 
@@ -25,7 +24,7 @@ def margin(values: Array, chance: float, rank: int = 1) -> float:
     highest = np.sort(np.partition(values, -count)[-count:])[::-1][rank - 1 :]
     if len(highest) < 2 or highest[0] == highest[min(FEWEST_IN_GROUP, len(highest)) - 1]:
         return 0.0
-    ratio = max(rank / (max(len(values), _FEWEST_ROWS) * chance), _LEAST_RATIO)
+    ratio = max(rank / (max(len(values), _FEWEST_ROWS) * chance), 1)
     growth = ratio ** (1 / (len(highest) - 1)) - 1
     some = np.sort(values[thinned(len(values), 2000)])
     median, quartile, far = (some[int(share * len(some))] for share in (0.5, 0.75, 0.975))

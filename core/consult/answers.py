@@ -75,6 +75,7 @@ def answer(
     under_control = figures.control
     if control is not None:
         is_unmatched = fit.assess(fit.untreated(sweep.x), times).verdicts == OUTSIDE
+        is_unmatched |= fit.left_out.is_unsettled
         under_control = np.where(is_unmatched[:, None], np.nan, under_control)
     figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
     rivals = {

@@ -81,6 +81,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "shades": voice.grade_scale and grade_shades(len(voice.grade_scale.grades)),
         "outcome": fit.outcome.variable.title,
         "treated": fit.treatment is not None,
+        "unsettled": fit.left_out.is_unsettled,
         "harmed": fit.harm is not None,
         "dosed": has_dose(fit),
         "timed": fit.horizon is not None,

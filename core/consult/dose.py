@@ -10,7 +10,9 @@ from ..arrays import Array
 from ..errors import DataError
 from ..intervals import Interval
 from ..posterior.fit import Fit, Grade
-from ..sentences.doses import DoseChoice
+from ..sentences.answers import Answers
+from ..sentences.doses import DoseChoice, DoseWords
+from ..sentences.voice import Voice
 from .answers import answer
 
 
@@ -20,23 +22,66 @@ def has_dose(fit: Fit) -> bool:
     return treatment is not None and treatment.is_dose and not fit.voice().relative
 
 
-def choose_dose(curve: Interval, doses: Array, target: float, good: bool | None) -> DoseChoice:
-    """Curves need not rise, so every dose is tried. For a bad outcome the target is a ceiling."""
+def dose_grid(fit: Fit) -> Array:
+    """The doses that advice chooses among, whatever is on the screen."""
+    assert fit.joint.treatment is not None
+    return fit.support.ranges[fit.joint.treatment].grid()
 
-    def lowest(reaches: np.ndarray) -> float | None:
-        return float(doses[reaches.argmax()]) if reaches.any() else None
 
-    if good is False:
-        return DoseChoice(
-            dose=lowest(curve.value <= target),
-            earliest=lowest(curve.lower <= target),
-            surest=lowest(curve.upper <= target),
+def choose_doses(
+    voice: Voice, answers: Answers, doses: Array, columns: np.ndarray | slice, target: float
+) -> list[DoseChoice]:
+    """For each patient. `columns` are those of the answers that hold the `doses`."""
+    assert voice.framing.treatment
+    words = DoseWords(voice, voice.framing.treatment.variable, target)
+    # For a bad outcome the target is a ceiling, so everything is turned over.
+    sign = -1 if voice.good is False else 1
+    goal = sign * voice.scale * target
+    goal -= 1e-9 * abs(goal)
+
+    def spoken(interval: Interval) -> Interval:
+        return (
+            interval.at(voice.focus).map(lambda cells: voice.rounded(cells[:, columns])).times(sign)
         )
-    return DoseChoice(
-        dose=lowest(curve.value >= target),
-        earliest=lowest(curve.upper >= target),
-        surest=lowest(curve.lower >= target),
-    )
+
+    estimates = spoken(answers.estimate)
+    controls = sign * voice.rounded(answers.control[voice.focus, :, 0])
+    is_better = answers.compared(voice.focus)[:, columns] & (spoken(answers.benefit).lower > 0)
+    choices = []
+    for patient, answered in enumerate(answers.answered[:, columns]):
+        if problem := voice.target_problem(target):
+            choices.append(DoseChoice(sentence=problem))
+        elif not answered.any():
+            choices.append(DoseChoice())
+        elif np.isnan(controls[patient]):
+            choices.append(DoseChoice(sentence=words.not_compared()))
+        elif controls[patient] >= goal:
+            choices.append(DoseChoice(sentence=words.not_needed()))
+        else:
+            beyond = estimates.at(patient).map(lambda values: values - goal)
+            choices.append(_choose(words, doses, beyond, is_better[patient], answered))
+    return choices
+
+
+def _choose(
+    words: DoseWords, doses: Array, beyond: Interval, is_better: np.ndarray, answered: np.ndarray
+) -> DoseChoice:
+    """Curves need not rise, so every dose is tried. `beyond` is how far each passes the target."""
+
+    def lowest(among: np.ndarray) -> float | None:
+        return float(doses[among.argmax()]) if among.any() else None
+
+    dose, surest, earliest = (lowest(is_better & (end >= 0)) for end in beyond)
+    reaching = lowest(beyond.value >= 0)
+    if dose is not None and earliest is not None:
+        sentence = words.advised(dose, earliest, surest, is_held_up=reaching != dose)
+    elif reaching is not None:
+        sentence = words.not_clear()
+    else:
+        edges = np.flatnonzero(np.diff(answered, prepend=False, append=False)).reshape(-1, 2)
+        assessed = [(doses[start], doses[stop - 1]) for start, stop in edges]
+        sentence = words.not_reached(assessed, bool(answered.all()), earliest)
+    return DoseChoice(dose, earliest, surest, sentence)
 
 
 def lowest_dose(
@@ -49,7 +94,8 @@ def lowest_dose(
     at_least: Grade = None,
     at_most: Grade = None,
 ) -> DoseChoice:
-    """The lowest studied dose at which a patient's chance (0 to 1) or score reaches `target`."""
+    """The lowest dose at which a patient's chance (0 to 1) or score reaches `target`, and is
+    clearly better than with the control."""
     fit = fit.asked(at, at_least, at_most).tabulated()
     if fit.classes and fit.voice().grade_scale:
         raise DataError(
@@ -61,10 +107,10 @@ def lowest_dose(
         raise DataError(
             "Choosing a dose needs a numeric treatment, in a study that is not case-control."
         )
-    doses = fit.support.ranges[index].grid()
+    doses = dose_grid(fit)
     answers = answer(fit, pd.DataFrame([patient]), fit.variables[index].name, doses.tolist())
     if not answers.answered.any():
         raise DataError(f"No dose can be advised. {answers.reasons[0, len(doses) // 2]}")
     if not 0 <= focus < len(answers.estimate.lower):
         raise DataError(f"focus is the number of a class, and this model has no class {focus}.")
-    return choose_dose(answers.estimate.at(focus).at(0), doses, target, fit.voice(focus).good)
+    return choose_doses(fit.voice(focus), answers, doses, slice(None), target)[0]

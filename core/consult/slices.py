@@ -5,6 +5,7 @@ still, so these slices hold every answer that can be reached without letting go.
 """
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,14 @@ import pandas as pd
 
 from ..arrays import Array
 from ..cohort.name_hints import evident_event
-from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.answers import Answers, Said
-from ..sentences.doses import dose_sentence
 from ..sentences.harms import harm_sentence
 from ..sentences.trust import trust_sentences
 from ..sentences.voice import Voice
 from .answers import answer
 from .consultation import Consultation, Value, swept_predictor
-from .dose import choose_dose, has_dose
+from .dose import choose_doses, dose_grid, has_dose
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,10 @@ class _Taken:
             times = np.array([clock.time(float(shown or 0)) for shown in rows])
         patients = patients[[variable.name for variable in fit.variables]]
         self.before = _event_before_treatment(fit, patients)[:, None]
-        self.answers = answer(fit.at(state.time(fit)), patients, self.swept.name, columns, times)
+        self.answer = partial(
+            answer, fit.at(state.time(fit)), patients, self.swept.name, times=times
+        )
+        self.answers = self.answer(columns)
         self.harms = fit.harm and answer(fit.harm, patients, self.swept.name, columns)
 
     def spoken(self, focus: int) -> Slice:
@@ -73,24 +75,25 @@ class _Taken:
         if fit.harm and self.harms and not voice.relative:
             said["harm"] = harm_sentence(fit.harm.voice(), self.harms, when=answers.answered)
         if self.target is not None and has_dose(fit):
-            target = self.target / voice.scale
-            said["dose"] = _dose_advice(voice, answers, self.swept, self.columns, target)
+            said["dose"] = self._dose_advice(voice, self.target / voice.scale)
         shown = answers.estimate.at(focus).map(lambda values: voice.scale * values)
         numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
         return Slice(said, numbers | voice.picture_numbers(answers))
 
+    def _dose_advice(self, voice: Voice, target: float) -> Said:
+        """One sentence for each patient, whatever their dose."""
+        doses = dose_grid(self.fit)
+        answers, columns = self._at_every_dose
+        texts = [choice.sentence for choice in choose_doses(voice, answers, doses, columns, target)]
+        return Said(texts, np.repeat(np.arange(len(texts))[:, None], len(self.columns), axis=1))
 
-def _dose_advice(
-    voice: Voice, answers: Answers, dose: Variable, doses: list[float], target: float
-) -> Said:
-    """One sentence for each patient, whatever their dose."""
-    curves = answers.estimate.at(voice.focus)
-    texts = []
-    for patient, answered in enumerate(answers.answered):
-        choice = choose_dose(curves.at(patient), np.array(doses), target, voice.good)
-        # For a patient with no number at any dose, "no dose does" would be a claim.
-        texts.append(dose_sentence(voice, dose, choice, target) if answered.any() else "")
-    return Said(texts, np.repeat(np.arange(len(texts))[:, None], len(doses), axis=1))
+    @cached_property
+    def _at_every_dose(self) -> tuple[Answers, np.ndarray | slice]:
+        """A slider may have fewer doses than advice chooses among, or one more that was typed."""
+        doses = dose_grid(self.fit).tolist()
+        if set(doses) <= set(self.columns):
+            return self.answers, np.isin(self.columns, doses)
+        return self.answer(doses), slice(None)
 
 
 def _event_before_treatment(fit: Fit, patients: pd.DataFrame) -> Array:

@@ -100,7 +100,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         sceptical_priors=outcome.sceptical_priors,
         site=site,
     )
-    usable = _may_interact(problem)
+    usable = may_interact(problem)
     pairs = _interacting_pairs(outcome, shape, layout_rows, usable)
     interacts = shape.interacts and problem.treatment in usable
     may_modify = [index for index in usable if interacts and index != problem.treatment]
@@ -150,7 +150,7 @@ def _model(outcome: Outcome, formula: Formula) -> Model:
     return model
 
 
-def _may_interact(problem: Problem) -> list[int]:
+def may_interact(problem: Problem) -> list[int]:
     """With only one arm that is not small, the treatment's interactions would fit their scatter."""
     barred = {problem.sites and problem.sites.row}
     if problem.small_arms and len(set(problem.x[problem.treatment])) < len(problem.small_arms) + 2:

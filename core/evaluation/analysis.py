@@ -13,6 +13,7 @@ from ..memo import Memo, new_token
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
 from ..progress import Progress, part, silent
+from ..study.imbalance import imbalanced_and_left_out
 from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.study import Study
@@ -63,6 +64,11 @@ class Analysis:
         """The key of the study's own model."""
         is_joint = self.sample.roles.optional and self.study.uses_measurements
         return JOINT if is_joint else self.study.settings.model
+
+    @property
+    def unsettled(self) -> list[str]:
+        """Columns that went with the treatment, and may have come before it or after."""
+        return self.memo.get("unsettled", partial(imbalanced_and_left_out, self.sample))
 
     def choosing(self, key: str, settings: Settings) -> Analysis:
         """With another model as the study's own, and nothing computed again."""

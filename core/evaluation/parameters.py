@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import thinned
-from ..engine.layout import _may_interact, allows_curves
+from ..engine.layout import allows_curves, may_interact
 from ..posterior.fit import Fit
 from ..posterior.problems import outcome_problem
 from ..study.sample import Sample
@@ -69,6 +69,6 @@ def _every_interaction(fit: Fit, sample: Sample) -> Columns:
     if not (shape.interacts and allows_curves(fit.outcome, patients)):
         return Counter()
     problem = outcome_problem(sample, settings.seed)
-    pairs = list(combinations(_may_interact(problem), 2))
+    pairs = list(combinations(may_interact(problem), 2))
     unscreened = shape.formula(problem.x[:, thinned(sample.size, _MOST_ROWS)], pairs)
     return Counter({inputs: n for inputs, n in _columns(unscreened).items() if len(inputs) > 1})

@@ -9,6 +9,7 @@ from ..applicability.ranges import StudiedRange
 from ..arrays import Array
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
+from ..sentences.averages import p_words
 from .effects import Change, changes_in, effect, effects_on_the_mean
 
 _CLEAR = 0.01
@@ -20,18 +21,19 @@ def coefficient_table(
     regression: Regression,
     variables: Sequence[Variable],
     ranges: Sequence[StudiedRange],
+    control: Mapping[int, float],
     in_words: bool = False,
-    control: Mapping[int, int] | None = None,
 ) -> pd.DataFrame:
     """A row for each effect on the link's scale; its ratio, and its `change` in the mean, if any.
 
     A linear model gives its intercept, the slope per unit of each number, and each category
     against the first. A curve has no one slope, so other models give the change across the middle
-    of each number's range, for a patient who is typical in all else. With three or more classes,
-    each is set against the first. Rows are named for a program, or `in_words` for a reader.
+    of each number's range, for a patient who is typical in all else. A treatment is set against its
+    `control`. With three or more classes, each is set against the first. Rows are named for a
+    program, or `in_words` for a reader.
     """
     outcome = regression.outcome
-    changes = list(changes_in(regression, variables, ranges, control or {}))
+    changes = list(changes_in(regression, variables, ranges, control))
     if not (in_words and outcome.has_mean):
         regression = regression.restated(lambda outcome: outcome.tabulated())
     typical = np.array([studied.typical for studied in ranges])
@@ -59,14 +61,14 @@ def effect_checks(
     regression: Regression,
     variables: Sequence[Variable],
     ranges: Sequence[StudiedRange],
-    control: Mapping[int, int] | None = None,
+    control: Mapping[int, float],
 ) -> list[str]:
     """For each row of the table, whether its effect drifts. Nothing if the outcome cannot."""
     typical = np.array([studied.typical for studied in ranges])
     return [
         _drift_words(regression, change, typical, row)
         for row in range(len(regression.drift_p_values))
-        for change in changes_in(regression, variables, ranges, control or {})
+        for change in changes_in(regression, variables, ranges, control)
     ]
 
 
@@ -82,7 +84,7 @@ def _drift_words(regression: Regression, change: Change, typical: Array, row: in
     p_value = regression.drift_p_values[row][change.predictor]
     if p_value is None:
         return "Taken not to change; it cannot be tested"
-    tested = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{2 + (p_value < 0.1)}f}"
+    tested = p_words(p_value)
     if p_value >= _POSSIBLE:
         return f"No clear sign that it changes {drift.words} ({tested})"
     verdict = f"{'Changes' if p_value < _CLEAR else 'May change'} {drift.words} ({tested})"

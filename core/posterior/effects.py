@@ -34,11 +34,14 @@ class Change(NamedTuple):
     after: float = 1.0
     per: float = 1.0
     """The effect is divided by this, to be for each unit."""
+    origin: Mapping[int, float] | None = None
+    """The values of the intercept's patient that are not 0: the control arm's number."""
 
     def patients(self, typical: Array) -> Array:
         """The typical patient after it, and before it."""
         if self.predictor is None:
-            return np.zeros((len(typical), 2))
+            origin = self.origin or {}
+            return np.array([[origin.get(row, 0.0)] * 2 for row in range(len(typical))])
         x = np.column_stack([typical, typical])
         x[self.predictor] = self.after, self.before
         return x
@@ -109,33 +112,48 @@ def changes_in(
     regression: Regression,
     variables: Sequence[Variable],
     ranges: Sequence[StudiedRange],
-    control: Mapping[int, int],
+    control: Mapping[int, float],
 ) -> Iterator[Change]:
-    """Each category is set against its first, unless `control` has another for that predictor."""
+    """`control` has the treatment's value to compare with. Any other category has its first."""
     is_straight = regression.model.formula.is_straight
     if is_straight and regression.outcome.has_intercept:
-        yield Change("(Intercept)", "(Intercept)")
+        yield intercept(variables, control)
     for index, (variable, studied) in enumerate(zip(variables, ranges, strict=True)):
         if variable.is_site:
             continue
-        base = control.get(index, 0)
-        for code, level in enumerate(variable.levels):
-            if code != base:
-                other = variable.levels[base]
-                name = f"{variable.name}: {level} against {other}"
-                yield Change(name, _against(variable, level, other), index, base, code)
         if variable.levels:
+            base = int(control.get(index, 0))
+            others = (code for code in range(len(variable.levels)) if code != base)
+            yield from (_against(variable, index, code, base) for code in others)
             continue
         low, high = studied.quartiles
-        words = _against(variable, high, low)
-        if not is_straight:
-            yield Change(f"{variable.name}: {high:g} against {low:g}", words, index, low, high)
-            continue
-        if len(studied.values) != 2 or high - low != 1:
-            words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
-        high = high if high > low else low + 1
-        yield Change(variable.name, words, index, low, high, per=high - low)
+        is_turned = len(studied.values) == 2 and control.get(index) == high
+        if index in control and (is_turned or not is_straight):
+            doses = [dose for dose in studied.values or (high,) if dose != control[index]] or [low]
+            yield from (_against(variable, index, dose, control[index]) for dose in doses)
+        elif not is_straight:
+            yield _against(variable, index, high, low)
+        else:
+            words = _against(variable, index, high, low).words
+            if len(studied.values) != 2 or high - low != 1:
+                words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
+            high = high if high > low else low + 1
+            yield Change(variable.name, words, index, low, high, per=high - low)
 
 
-def _against(variable: Variable, after: float | str, before: float | str) -> str:
-    return f"{variable.title}: {amount(variable, after)} against {amount(variable, before)}"
+def intercept(variables: Sequence[Variable], control: Mapping[int, float]) -> Change:
+    arms = {index: code for index, code in control.items() if variables[index].levels}
+    return Change("(Intercept)", "(Intercept)", origin=arms)
+
+
+def _against(variable: Variable, index: int, after: float, before: float) -> Change:
+    values = variable.decode(np.array([after, before])).tolist()
+    names = (value if variable.levels else f"{value:g}" for value in values)
+    words = (amount(variable, value) for value in values)
+    return Change(
+        name=f"{variable.name}: {' against '.join(names)}",
+        words=f"{variable.title}: {' against '.join(words)}",
+        predictor=index,
+        before=before,
+        after=after,
+    )

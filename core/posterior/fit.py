@@ -16,13 +16,15 @@ from ..errors import DataError
 from ..intervals import RANGE_LEVEL, Interval, Score
 from ..outcomes.outcome import About, Outcome, Restatement
 from ..saving import model_file, schema
-from ..sentences.framing import Framing, Treatment
+from ..sentences.framing import Framing, LeftOut, Treatment
 from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
 from ..study.roles import Roles
 from ..study.settings import Settings
 from . import records
+from .averages import AverageBenefit, Population
 from .coefficients import coefficient_table, effect_checks
+from .effects import intercept
 from .joint_model import JointModel
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
@@ -57,6 +59,9 @@ class Fit:
     """Regressions of the outcome in other shapes, to show where the shape matters."""
     validation: tuple[Score, ...] = ()
     """Cross-validated scores, once the model has been validated."""
+    average: AverageBenefit | None = None
+    """Over the cohort, for the outcome as it was fitted and `tabulated`."""
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     def __repr__(self) -> str:
         return (
@@ -73,8 +78,10 @@ class Fit:
         if np.ndim(time):
             raise DataError("Give one time at a time.")
         fit = self.restated(lambda outcome: outcome.asking(time))
-        if self.horizon in (None, time):
+        if self.horizon is None:
             return fit
+        if self.horizon == time:
+            return replace(fit, average=self.average)
         return replace(fit, roles=replace(self.roles, horizon=float(time)), validation=())
 
     def asked(self, at: float | None, at_least: Grade, at_most: Grade) -> Fit:
@@ -91,7 +98,7 @@ class Fit:
 
     def restated(self, change: Restatement) -> Fit:
         rivals = {name: rival.restated(change) for name, rival in self.rivals.items()}
-        return replace(self, joint=self.joint.restated(change), rivals=rivals)
+        return replace(self, joint=self.joint.restated(change), rivals=rivals, average=None)
 
     def predict(
         self,
@@ -212,12 +219,33 @@ class Fit:
     @property
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals."""
-        return coefficient_table(self.joint.regression, self.variables, self.support.ranges)
+        return coefficient_table(
+            self.joint.regression, self.variables, self.support.ranges, self.controls
+        )
+
+    @property
+    def average_benefit(self) -> pd.DataFrame:
+        """Over the cohort, against `control`: a row for each other arm, or for the doses given."""
+        treatment = self.variables[self.treatment_row]
+        if self.roles.design == "case-control":
+            raise DataError(
+                "A case-control study cannot say how many patients benefit.",
+                "Its odds ratios are in coefficients.",
+            )
+        if self.average is None:
+            raise DataError(
+                "This model holds no average benefit, which needs the cohort's rows. Fit it again, "
+                "with the horizon that is wanted."
+            )
+        columns = self.tabulated().class_columns(_named(self.average.benefits))
+        return pd.DataFrame(columns, pd.Index(self.average.treatments, name=treatment.name))
 
     @property
     def effect_checks(self) -> pd.Series:
         """In words, whether each effect holds over time or at every cut, or changes the spread."""
-        words = effect_checks(self.joint.regression, self.variables, self.support.ranges)
+        words = effect_checks(
+            self.joint.regression, self.variables, self.support.ranges, self.controls
+        )
         return pd.Series(words, self.coefficients.index[: len(words)], dtype="str")
 
     @property
@@ -228,7 +256,7 @@ class Fit:
         is_for_zeros = (
             regression.model.formula.is_straight and not regression.model.formula.drifting
         )
-        x = np.zeros_like(typical) if is_for_zeros else typical
+        x = intercept(self.variables, self.controls).patients(typical) if is_for_zeros else typical
         return self.outcome.shared_parameters(regression.eta(x)[:, 0])
 
     def draws(self, count: int = 1000, seed: int = 0) -> Array:
@@ -279,15 +307,24 @@ class Fit:
     @property
     def control(self) -> float:
         """The treatment's number to compare with: as given, else 0 if studied, else the lowest."""
-        index = self.joint.treatment
-        if index is None:
-            raise DataError("A benefit needs a treatment.", "Name its column with treatment=.")
+        index = self.treatment_row
         variable = self.variables[index]
         studied = self.support.ranges[index]
         given = self.roles.control
         if given is not None:
             return variable.code(given) if variable.levels else float(given)
         return 0.0 if studied.low <= 0 <= studied.high else studied.low
+
+    @property
+    def treatment_row(self) -> int:
+        if self.joint.treatment is None:
+            raise DataError("A benefit needs a treatment.", "Name its column with treatment=.")
+        return self.joint.treatment
+
+    @property
+    def controls(self) -> dict[int, float]:
+        """`control` by its row of `x`; empty if there is no treatment."""
+        return {} if self.joint.treatment is None else {self.joint.treatment: self.control}
 
     def voice(self, focus: int = 0) -> Voice:
         """The words for its estimates. `focus` is the class that is spoken of."""
@@ -302,6 +339,7 @@ class Fit:
             adjusted_for=tuple(
                 column.title for column in self.variables if column.name != roles.treatment
             ),
+            left_out=self.left_out,
             records_harm=self.harm is not None,
         )
         return self.outcome.voice(framing, focus)
@@ -334,6 +372,15 @@ class Fit:
         typical = np.array([[studied.typical] for studied in self.support.ranges])
         typical[len(self.roles.predictors) :] = np.nan
         return typical
+
+    def population(self, x: Array, weights: Array) -> Population:
+        """Patients with no gaps, for an average over them."""
+        return Population(self.joint.regression, x, weights, self.treatment_row, self.control)
+
+    def awaiting_answers(self) -> Fit:
+        """Giving no benefit until the user has said what came before the treatment."""
+        harm = self.harm and self.harm.awaiting_answers()
+        return replace(self, left_out=replace(self.left_out, is_unsettled=True), harm=harm)
 
     def untreated(self, x: Array) -> Array:
         """The same patients under `control`."""
@@ -426,6 +473,8 @@ class Fit:
             harm=None if self.harm is None else self.harm._to_record(),
             rivals={name: records.from_regression(rival) for name, rival in self.rivals.items()},
             validation=tuple(records.copy(score, schema.Score) for score in self.validation),
+            average=self.average and records.from_average(self.average),
+            left_out=records.copy(self.left_out, schema.LeftOut),
         )
 
     @classmethod
@@ -441,6 +490,8 @@ class Fit:
             harm=None if record.harm is None else cls._from_record(record.harm),
             rivals={name: records.to_regression(rival) for name, rival in record.rivals.items()},
             validation=tuple(records.copy(score, Score) for score in record.validation),
+            average=None if record.average is None else records.to_average(record.average),
+            left_out=records.copy(record.left_out, LeftOut),
         )
 
 

@@ -14,11 +14,14 @@ from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
 from ..progress import Progress, silent
+from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
+from ..study.imbalance import imbalanced_and_left_out
 from ..study.roles import Design
 from ..study.sample import Sample, prepare_harm, unrecorded
 from ..study.settings import Settings
 from ..study.study import Study
+from .averages import average_benefit
 from .fit import Fit, Provenance
 from .joint_model import JointModel
 from .problems import fit_measurements, outcome_problem
@@ -114,7 +117,30 @@ def fit(
 def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) -> Fit:
     if settings.method == "mle":
         sample = sample.complete()
-    joint = fit_joint_model(sample, settings, progress)
+    problem = outcome_problem(sample, settings.seed)
+    fitted = _fit(sample, problem, settings, progress)
+    if sample.roles.harm:
+        of_harm = prepare_harm(sample, sample.roles.harm)
+        usual = replace(settings, model="auto", method="laplace")
+        harm = _fit(of_harm, outcome_problem(of_harm, settings.seed), usual)
+        notes = (*fitted.notes, *filter(None, [unrecorded(of_harm)]))
+        fitted = replace(fitted, harm=harm, notes=notes)
+    if (row := sample.treatment) is None:
+        return fitted
+    title = sample.cohort.title
+    left_out = LeftOut(
+        confounders=tuple(map(title, imbalanced_and_left_out(sample))),
+        later=tuple(map(title, sample.roles.after_treatment)),
+    )
+    average = None
+    if sample.roles.design != "case-control" and fitted.joint.regression.status.converged:
+        population = fitted.tabulated().population(problem.x, problem.weights)
+        average = average_benefit(population, sample.variables[row], fitted.support.ranges[row])
+    return replace(fitted, left_out=left_out, average=average)
+
+
+def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progress = silent) -> Fit:
+    joint = _joint_model(sample, problem, settings, progress)
     support = Support.learn(
         sample.variables,
         sample.x,
@@ -126,12 +152,6 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         sampling=sample.sampling,
         times=sample.times,
     )
-    harm = None
-    notes = [*sample.notes, *_notes(sample, settings, support, joint)]
-    if sample.roles.harm:
-        of_harm = prepare_harm(sample, sample.roles.harm)
-        harm = fit_sample(of_harm, replace(settings, model="auto", method="laplace"))
-        notes += filter(None, [unrecorded(of_harm)])
     return Fit(
         roles=sample.roles,
         settings=settings,
@@ -139,8 +159,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
         joint=joint,
         support=support,
         source=_provenance(sample),
-        notes=tuple(notes),
-        harm=harm,
+        notes=(*sample.notes, *_notes(sample, settings, support, joint)),
     )
 
 
@@ -160,7 +179,12 @@ def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = sil
     """Everything that is learned from the rows, and so everything that a fold must repeat."""
     if settings.method == "mle":
         sample = sample.complete()
-    problem = outcome_problem(sample, settings.seed)
+    return _joint_model(sample, outcome_problem(sample, settings.seed), settings, progress)
+
+
+def _joint_model(
+    sample: Sample, problem: Problem, settings: Settings, progress: Progress
+) -> JointModel:
     measurements = tuple(fit_measurements(sample, problem.x, settings))
     regression, scatter = _regressions(problem, settings, progress)
     return JointModel(regression, measurements, sample.treatment, scatter=scatter)

@@ -20,6 +20,7 @@ from ..engine.model import Model
 from ..engine.newton import Status
 from ..engine.nuts import Sampling
 from ..engine.regression import Regression
+from ..intervals import Interval
 from ..outcomes.families import family_named
 from ..outcomes.outcome import Outcome
 from ..outcomes.scaling import NormalScores, Scaling
@@ -28,6 +29,7 @@ from ..terms.bases import Contrasts, Line, Powers, SiteBasis
 from ..terms.formula import Formula
 from ..terms.splines import Spline
 from ..terms.terms import Curve, GroupEffect, Interaction, Intercept, Network, Slope
+from .averages import AverageBenefit
 from .joint_model import JointModel
 from .measurements import Measurement
 
@@ -157,6 +159,14 @@ def to_support(record: schema.Support) -> Support:
         ),
         follow_up=record.follow_up and copy(record.follow_up, FollowUp),
     )
+
+
+def from_average(average: AverageBenefit) -> schema.AverageBenefit:
+    return schema.AverageBenefit(average.treatments, *average.benefits)
+
+
+def to_average(record: schema.AverageBenefit) -> AverageBenefit:
+    return AverageBenefit(record.treatments, copy(record, Interval))
 
 
 def _convert(part: Any, counterparts: dict[type, type]) -> Any:

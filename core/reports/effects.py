@@ -16,9 +16,8 @@ from .tables import heading, interval
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:
-    about = fit.joint.regression, fit.variables, fit.support.ranges
-    control = {} if fit.joint.treatment is None else {fit.joint.treatment: int(fit.control)}
-    table = coefficient_table(*about, in_words=True, control=control)
+    about = fit.joint.regression, fit.variables, fit.support.ranges, fit.controls
+    table = coefficient_table(*about, in_words=True)
     outcome = fit.outcome
 
     def spelled(name: str, ends: str) -> list[str]:
@@ -35,12 +34,26 @@ def coefficients(fit: Fit) -> pd.DataFrame:
         columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
     if ratio and ratio in table:
         columns[heading(ratio)] = spelled(ratio, f"{ratio}_")
-    if outcome.drift and (checks := effect_checks(*about, control)):
+    if outcome.drift and (checks := effect_checks(*about)):
         columns[outcome.drift.question] = checks
     spelled_out = pd.DataFrame(columns)
     if fit.voice().relative:  # The intercept is only the odds at which cases were sampled.
         return spelled_out[~table.index.str.startswith("(Intercept)")]
     return spelled_out
+
+
+def average_benefits(fit: Fit) -> pd.DataFrame:
+    """For a model that comes without its cohort."""
+    found, voice = fit.average_benefit, fit.voice()
+    columns = {str(found.index.name): list(found.index)}
+    for suffix in fit.outcome.tabulated().column_suffixes:
+        is_a_mean = fit.outcome.tabulated().has_mean and not suffix
+        name = f"Average difference{'' if is_a_mean else ', of 100'} {suffix}".strip()
+        ends = found[[f"estimate{suffix}", f"lower{suffix}", f"upper{suffix}"]].to_numpy()
+        columns[f"{name} against {voice.framing.control}"] = [
+            interval(*row) for row in ends * (1 if is_a_mean else 100)
+        ]
+    return pd.DataFrame(columns)
 
 
 def coefficient_notes(fit: Fit) -> list[str]:

@@ -83,7 +83,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
 def _course(fit: Fit, state: Consultation) -> dict[str, Any] | None:
     """The curves over time, as SVG's lists of points."""
     clock = fit.outcome.clock
-    if clock is None:
+    if clock is None or fit.left_out.is_unsettled:
         return None
     course = take_course(fit, state, None, [None])
     chances = course.chances.at(0)

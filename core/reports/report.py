@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 from ..applicability.groups import FEWEST_IN_GROUP
 from ..charts import curves as curve_charts
 from ..charts import models as model_charts
+from ..charts import treatment as treatment_charts
 from ..charts import validation as charts
 from ..cohort.ihh import DEMONSTRATION_NAME
 from ..cohort.table import Cohort
@@ -26,17 +27,21 @@ from ..evaluation.sample_size import sample_size
 from ..evaluation.sites import sites_sentence
 from ..evaluation.subgroups import by_subgroup
 from ..evaluation.surfaces import surface
+from ..evaluation.treatment.effect import TreatmentEffect
 from ..exploration.curves import Curves
 from ..exploration.tables import table_one
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
+from ..study.sample import Sample
 from ..study.settings import METHODS
 from ..study.study import Study
 from . import effects, tables
 from .command import report_command
 from .rendering import render
+from .treatment import TreatmentSection
 
 _MOST_EFFECT_CHARTS = 12
+_MOST_ARMS = 4
 _HALF_WIDTH = 325
 _FULL_WIDTH = 660
 
@@ -102,6 +107,7 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         reference_note=tables.reference_note(fit) if comparison.is_relative else "",
         glossary=comparison.judged[key].glossary,
         effects=_effects(fit, focus),
+        treatments=_treatments(fit, fitted_sample(sample, key, fit.settings), focus),
         validated=comparison.sample.patient_count,
         warnings=tables.comparison_warnings(comparison),
         ranking_note=tables.ranking_note(comparison),
@@ -159,6 +165,26 @@ def _sites(
         "chart": _drawn(charts.sites(shown, judged), _FULL_WIDTH) if len(shown) else "",
         "note": tables.sites_note(judged),
     }
+
+
+def _treatments(fit: Fit, sample: Sample, focus: int) -> list[dict[str, Any]]:
+    """For each of the first few arms; or for a usual dose."""
+    if fit.treatment is None:
+        return []
+    effect = TreatmentEffect(fit, sample)
+    values = effect.values[:_MOST_ARMS]
+    if values and fit.treatment.is_dose:
+        values = [effect.usual_value]
+    sections = [TreatmentSection.of(effect, value, focus) for value in values]
+    return [
+        {
+            "said": section,
+            "forest": section.forest and _drawn(section.forest, _FULL_WIDTH),
+            "balance": section.balance and _drawn(treatment_charts.balance(section.balance)),
+            "overlap": section.balance and _drawn(treatment_charts.overlap(section.balance)),
+        }
+        for section in sections
+    ]
 
 
 def _effects(fit: Fit, focus: int) -> list[str]:

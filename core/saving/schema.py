@@ -239,6 +239,18 @@ class Score(Struct):
     upper: float
 
 
+class AverageBenefit(Struct):
+    treatments: tuple[str, ...]
+    value: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+
+class LeftOut(Struct, frozen=True):
+    confounders: tuple[str, ...] = ()
+    later: tuple[str, ...] = ()
+
+
 class Model(Struct):
     roles: Roles
     settings: Settings
@@ -250,3 +262,5 @@ class Model(Struct):
     harm: Model | None
     rivals: dict[str, Regression]
     validation: tuple[Score, ...]
+    average: AverageBenefit | None = None
+    left_out: LeftOut = LeftOut()

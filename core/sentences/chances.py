@@ -49,6 +49,9 @@ class ChanceVoice(EventVoice):
     def disagreement(self) -> float:
         return 0.1
 
+    def of_a_group(self, mean: float) -> str:
+        return f"{self.finely(mean)} of 100 {self.phrase()}"
+
     def harms(self) -> dict[int, str]:
         return {index: f"of 100 {self.phrase(index=index)}" for index in self.harmful_classes()}
 

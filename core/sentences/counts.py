@@ -43,6 +43,11 @@ class CountVoice(MeanVoice):
             said["none"] = say(self._none, none, control, when=answers.answered)
         return said
 
+    def of_a_group(self, mean: float) -> str:
+        return (
+            f"the average count of {self.variable.title} is {self.finely(mean)} {self.per}".strip()
+        )
+
     def _with_unit(self, mean: float) -> str:
         return f"About {self.figure(mean)} {self.per}".strip()
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..cohort.name_hints import evident_control
+from ..cohort.names import listed
 from ..cohort.variable import Variable
 
 
@@ -28,19 +29,33 @@ class Treatment:
     @property
     def control_words(self) -> str:
         """What it is compared with, to follow "with"."""
+        is_lowest_dose = self.is_dose and 0 != self.control == self.lowest
+        if is_lowest_dose and not self.variable.words_for(self.control):
+            return f"the lowest dose studied ({amount(self.variable, self.control)})"
+        return self.words(self.control)
+
+    def words(self, value: float) -> str:
+        """An arm by its number, or a dose, to follow "with"."""
         name = self.variable.title
         if arms := self.variable.levels:
-            arm = arms[int(self.control)]
+            arm = arms[int(value)]
             words = f"“{self.variable.spoken(arm)}”"
             stands_alone = arm == evident_control(arms) or self.variable.words_for(arm)
             return words if stands_alone else f"{name} {words}"
-        if named := self.variable.words_for(self.control):
+        if named := self.variable.words_for(value):
             return f"“{named}”"
-        if self.control == 0:
-            return "no treatment"
-        if self.is_dose and self.control == self.lowest:
-            return f"the lowest dose studied ({amount(self.variable, self.control)})"
-        return f"{name} {amount(self.variable, self.control)}"
+        return f"{name} {amount(self.variable, value)}" if value else "no treatment"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Columns that a comparison of treatments is not adjusted for, by their titles."""
+
+    confounders: tuple[str, ...] = ()
+    """They went with the treatment, and nobody has said that they came after it."""
+    later: tuple[str, ...] = ()
+    is_unsettled: bool = False
+    """Whether the user is being asked about them, and no benefit is to be given meanwhile."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +67,7 @@ class Framing:
     phrase: str | None
     baseline: str | None
     adjusted_for: tuple[str, ...]
+    left_out: LeftOut
     records_harm: bool
 
     @property
@@ -65,24 +81,36 @@ class Framing:
 
     @property
     def unmatched(self) -> str:
+        if self.left_out.is_unsettled:
+            return "No benefit is given until it is known which columns came before the treatment."
         return f"The cohort has no similar patients with {self.control}, so no comparison is given."
+
+    @property
+    def adjustment(self) -> str:
+        """What the comparison of treatments allows for, and what it does not."""
+        sentences = ["The comparison is not adjusted for anything."]
+        if self.adjusted_for:
+            sentences = [f"The comparison is adjusted for {', '.join(self.adjusted_for)}."]
+        if self.randomised:
+            return f"{sentences[0]} Treatment was assigned at random."
+        if confounders := self.left_out.confounders:
+            sentences.append(
+                f"It is not adjusted for {listed(list(confounders), 'or', len(confounders))}, "
+                "which went with the treatment and may explain some of the difference."
+            )
+        if later := self.left_out.later:
+            sentences.append(f"It leaves out what came after the treatment: {', '.join(later)}.")
+        sentences.append(
+            "These data are taken as observational, so differences that were not recorded "
+            "may remain."
+        )
+        return " ".join(sentences)
 
     @property
     def treatment_caveats(self) -> list[str]:
         if self.treatment is None:
             return []
-        if self.adjusted_for:
-            adjustment = f"The comparison is adjusted for {', '.join(self.adjusted_for)}."
-        else:
-            adjustment = "The comparison is not adjusted for anything."
-        if self.randomised:
-            assignment = "Treatment was assigned at random."
-        else:
-            assignment = (
-                "These data are taken as observational, so differences that were not recorded "
-                "may remain."
-            )
-        caveats = [f"{adjustment} {assignment}"]
+        caveats = [self.adjustment]
         if not self.records_harm:
             caveats.append(
                 "The columns used here do not record side effects. Ask about them before deciding."

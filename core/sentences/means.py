@@ -41,6 +41,13 @@ class MeanVoice(Voice):
     def disagreement(self) -> float:
         return 0.1 * self.span
 
+    def finely(self, value: float, signed: bool = False) -> str:
+        return f"{value:{'+' if signed else ''}z,.{self.decimals + (self.span < 1000)}f}"
+
+    def of_a_group(self, mean: float) -> str:
+        amount = f"{self.finely(mean)} {self.variable.unit}".strip()
+        return f"the average {self.variable.title} is {amount}"
+
     def harms(self) -> dict[int, str]:
         return {0: f"is the expected {self.variable.title}"}
 

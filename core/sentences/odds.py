@@ -27,10 +27,6 @@ class OddsVoice(EventVoice):
         return "Odds ratio"
 
     @property
-    def model_measure(self) -> tuple[str, int]:
-        return "Cases per 100 in this study (not a risk)", 100
-
-    @property
     def design_caveats(self) -> list[str]:
         return [
             "This was a case-control study, so it compares odds and cannot say "

@@ -39,6 +39,9 @@ class RiskVoice(ChanceVoice):
     def measure_by(self, when: str) -> str:
         return f"Of 100, how many {self.phrase()} {when}"
 
+    def of_a_group(self, mean: float) -> str:
+        return f"{super().of_a_group(mean)} {self.clock.by(self.clock.horizon)}"
+
     def target_words(self, target: float) -> str:
         return f"{super().target_words(target)} by then"
 

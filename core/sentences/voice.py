@@ -89,11 +89,6 @@ class Voice(ABC):
         return None
 
     @property
-    def model_measure(self) -> tuple[str, int]:
-        """The title and scale of an axis that shows the model's own estimate."""
-        return self.measure, self.scale
-
-    @property
     def good(self) -> bool | None:
         return None if self.classes else self.framing.good
 
@@ -122,6 +117,14 @@ class Voice(ABC):
         """What to ask about a variable, where that is plainer than its name."""
         return None
 
+    def finely(self, value: float, signed: bool = False) -> str:
+        """A cohort's average is known more closely than one patient's figure."""
+        return f"{self.scale * value:{'+' if signed else ''}z,.1f}"
+
+    def of_a_group(self, mean: float) -> str:
+        """A clause that gives a group's mean outcome."""
+        return f"{self.measure} is {self.finely(mean)}"
+
     def target_words(self, target: float) -> str:
         return f"{self.scale * target:g}{self.target_unit}"
 
@@ -132,9 +135,9 @@ class Voice(ABC):
         """The sentence on the benefit. `words` give its size and direction."""
         if change == 0:
             return "That is about the same."
-        return f"That is {words} {self.framing.cause()}{self._judgement(change, clear)}."
+        return f"That is {words} {self.framing.cause()}{self.judgement(change, clear)}."
 
-    def _judgement(self, change: float, clear: bool) -> str:
+    def judgement(self, change: float, clear: bool) -> str:
         if not clear:
             return ", though that could be chance"
         if self.good is None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array, thinned
 from ..cohort.variable import Variable
@@ -10,6 +11,7 @@ from .proposal import measured_columns
 from .sample import Sample, variable_for
 
 _MOST_ROWS = 100_000
+_MOST_UNUSED_ROWS = 20_000
 _CLEAR = 3
 """A correlation with the treatment counts from this many standard errors."""
 
@@ -30,25 +32,29 @@ def imbalanced_inputs(sample: Sample) -> list[int]:
 
 
 def imbalanced_and_left_out(sample: Sample) -> list[str]:
-    """Each should join the model if it was measured before treatment, and must not otherwise."""
-    if sample.treatment is None:
+    """Each should join the model if it was measured before treatment, and must not otherwise.
+
+    Numbers count by their ranks too, so that a code such as 999 hides nothing.
+    """
+    if sample.treatment is None or sample.roles.design == "randomised":
         return []
     cohort = sample.cohort
     excluded = {
         *(column.name for column in sample.outcome.columns),
-        *sample.roles.modelled,
-        *sample.roles.about_rows.values(),
+        *sample.roles.columns,
+        *sample.roles.after_treatment,
+        sample.visit_times and sample.visit_times.column,
     }
-    rows = thinned(sample.size, _MOST_ROWS)
+    rows = thinned(sample.size, _MOST_UNUSED_ROWS)
     treatment = sample.variables[sample.treatment]
     given = sample.x[sample.treatment, rows]
     found = []
-    for name in measured_columns(cohort):
-        if name not in excluded and not cohort.doubts([name]):
-            variable = variable_for(cohort, name, sample.roles)
-            values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
-            if association((variable, treatment), np.stack([values, given])) >= _CLEAR:
-                found.append(name)
+    for name in measured_columns(cohort, but=excluded):
+        variable = variable_for(cohort, name, sample.roles)
+        values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
+        forms = [values] if variable.levels else [values, pd.Series(values).rank().to_numpy()]
+        if any(association((variable, treatment), np.stack([f, given])) >= _CLEAR for f in forms):
+            found.append(name)
     return found
 
 

@@ -5,6 +5,7 @@ erases the benefit. So only age, sex, the treatment, a baseline and the site are
 """
 
 import re
+from collections.abc import Collection
 
 import pandas as pd
 
@@ -39,7 +40,7 @@ def usable_columns(cohort: Cohort) -> list[str]:
     ]
 
 
-def measured_columns(cohort: Cohort) -> list[str]:
+def measured_columns(cohort: Cohort, but: Collection[object] = ()) -> list[str]:
     """The usable ones that may say something of a patient, and not of the file or its rows."""
     about_rows = (
         role_names.says_bookkeeping,
@@ -50,7 +51,9 @@ def measured_columns(cohort: Cohort) -> list[str]:
     return [
         name
         for name in usable_columns(cohort)
-        if not any(says(name) for says in about_rows) and not _numbers_the_rows(cohort, name)
+        if name not in but
+        and not any(says(name) for says in about_rows)
+        and not _numbers_the_rows(cohort, name)
     ]
 
 

@@ -339,20 +339,21 @@ def _for_pilot(cohort: Cohort, roles: Roles) -> list[str]:
 
 
 def prepare_harm(sample: Sample, harm: str) -> Sample:
-    """The side effect as an outcome of its own, on the same predictors."""
+    """The side effect as an outcome of its own, and adjusted for whatever the outcome is."""
     roles = sample.roles
+    optional = () if roles.design == "randomised" else roles.optional
     harm_roles = Roles(
         outcome=harm,
         predictors=roles.predictors,
         event=_harmful_level(sample.cohort, harm),
         good=False,
         family=family_for_harm(sample.cohort, harm, harm in roles.categorical),
-        categorical=tuple(name for name in roles.categorical if name in (*roles.predictors, harm)),
+        categorical=tuple(name for name in roles.categorical if name in (*roles.inputs, harm)),
+        optional=optional,
         treatment=roles.treatment,
         control=roles.control,
         patient_id=roles.patient_id,
         site=roles.site,
-        after_treatment=roles.after_treatment,
         design=roles.design,
         weights=roles.weights,
     )

@@ -90,6 +90,8 @@ class Study:
         # Text is typed only in the columns that have a role, since a frame may have hundreds.
         wanted = [*outcome_columns(roles.outcome_request), *roles.columns, *roles.categorical]
         names = column_names(data)
+        if roles.treatment and roles.design != "randomised":
+            wanted = names  # Any of them may have gone with the treatment.
         cohort = as_cohort(data, [*wanted, *lasting_traits(names), *filter(says_when, names)])
         # Maximum likelihood cannot relax proportional odds, so it takes no order from labels alone.
         is_unstated = not (roles.family or roles.order)

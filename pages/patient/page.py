@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.reports.tables import model_name
 from pages.patient import questions
-from pages.shared import live_panel
+from pages.shared import confounders, live_panel
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import bullets, say
 
@@ -13,7 +13,7 @@ def show(visit: Visit) -> None:
     with st.container():
         if visit.analysis:
             questions.design(visit, visit.analysis)
-            questions.confounders(visit, visit.analysis)
+        confounders.ask(visit)
     live_panel.show(visit)
     say(f"Model: {model_name(visit.fit)}. {visit.fit.status}", "note")
     missing = visit.model.missing_outcomes

@@ -215,6 +215,20 @@ def _treatment(form: Form, name: str) -> None:
         form.number(
             "Compared with", dose, "No treatment, or the lowest", lambda to: {"control": to}
         )
+    if others := [other for other in roles.inputs if other not in (name, roles.site)]:
+        form.several(
+            "Expected to change its effect (optional)",
+            others,
+            roles.modifiers,
+            lambda chosen: {"modifiers": tuple(chosen)},
+        )
+    if roles.after_treatment:
+        form.several(
+            "Said to have come after it",
+            list(roles.after_treatment),
+            roles.after_treatment,
+            lambda chosen: {"after_treatment": tuple(chosen)},
+        )
     if form.draft.knows_design:
         form.select(wording_fields.DESIGN, DESIGNS, roles.design, lambda name: {"design": name})
 

@@ -3,11 +3,16 @@
 import streamlit as st
 
 from pages.share import documents, scoring
+from pages.shared import confounders
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import refusals
+from pages.shared.widgets import refusals, say
 
 
 def show(visit: Visit) -> None:
+    if visit.model.unsettled:
+        say("A scored list, the report and the saved model all give the benefit, so they wait.")
+        confounders.ask(visit)
+        return
     with refusals():
         st.header("Score a list of patients")
         scoring.show(visit)

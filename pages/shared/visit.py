@@ -36,15 +36,22 @@ class ModelInUse:
 
     def __post_init__(self) -> None:
         self.fit.check_converged()
+        if self.unsettled:
+            object.__setattr__(self, "fit", self.fit.awaiting_answers())
 
     @classmethod
     def of(cls, study: Study, progress: Progress = silent) -> ModelInUse:
         analysis = Analysis.of(study)
         return cls(analysis.chosen_fit(progress), analysis)
 
+    @property
+    def unsettled(self) -> list[str]:
+        """The columns that must be asked about before any benefit is shown."""
+        return self.analysis.unsettled if self.analysis else []
+
     @cached_property
     def missing_outcomes(self) -> MissingOutcomes | None:
-        if self.analysis is None:
+        if self.analysis is None or self.unsettled:
             return None
         return missing_outcomes(self.fit, self.analysis.sample, self.fit.outcome.usual_class)
 

@@ -99,7 +99,8 @@ class Panel {
 
   buildDose() {
     const { data, state, part } = this;
-    part("dose").hidden = !data.treated;
+    part("dose").hidden = !data.treated || data.unsettled;
+    part("charts").hidden = data.unsettled;
     part("goal").hidden = !data.dosed;
     write(part("dose-title"), data.dosed ? "Choosing a dose" : "Comparing treatments");
     write(part("goal").firstChild, data.captions.goal);

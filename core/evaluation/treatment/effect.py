@@ -1,0 +1,153 @@
+"""What a fitted model says of the treatment, over its own cohort and over subgroups of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import thinned
+from ...engine.layout import Problem
+from ...exploration.rates import bands
+from ...posterior.averages import Population, compared_values
+from ...posterior.fit import Fit
+from ...posterior.problems import outcome_problem
+from ...sentences.averages import Arm, average_sentences, variation_sentences
+from ...sentences.voice import Voice
+from ...study.sample import Sample
+from .balance import Balance, balance
+from .variation import Variation, variation
+
+_FEWEST_IN_SUBGROUP = 10
+_MOST_COLUMNS = 8
+_MOST_SUBGROUPS = 6
+_MOST_PATIENTS = 2000
+_DOSES_OFFERED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class TreatmentEffect:
+    fit: Fit
+    sample: Sample
+    """The rows that it was fitted to."""
+
+    @cached_property
+    def values(self) -> list[float]:
+        """The arms or doses that can be set against the control."""
+        studied = self.fit.support.ranges[self._row]
+        listed = compared_values(studied, self.fit.control)
+        if not studied.is_continuous:
+            return [value for value in listed if value is not None]
+        given = self._population.x[self._row]
+        levels = (np.arange(_DOSES_OFFERED) + 0.5) / _DOSES_OFFERED
+        grid = np.setdiff1d(studied.grid(), [self.fit.control])
+        doses = np.quantile(given[given != self.fit.control], levels)
+        return np.unique(grid[np.abs(grid - doses[:, None]).argmin(axis=1)]).tolist()
+
+    @property
+    def usual_value(self) -> float:
+        return self.values[len(self.values) // 2 if self._is_continuous else 0]
+
+    def words(self, value: float | None) -> str:
+        """To follow "with"."""
+        assert self.fit.treatment
+        return "the doses that they had" if value is None else self.fit.treatment.words(value)
+
+    def on_average(self, value: float, focus: int) -> list[str]:
+        """As `Fit.average_benefit` has it: a dose with many values is taken as it was given."""
+        asked = None if self._is_continuous else value
+        found = self._population.contrast(asked)
+        arm = Arm(self.words(asked), found.treated[focus], found.control[focus])
+        who = "the treated patients" if asked is None else "the whole cohort"
+        return average_sentences(self.fit.voice(focus), who, arm, found.benefit.at(focus))
+
+    def by_subgroup(self, value: float, focus: int) -> pd.DataFrame:
+        """Everyone first: `patients`, and the benefit's `estimate`, `lower` and `upper` as spoken.
+
+        The columns that were named as modifiers come next, then those likeliest to be.
+        """
+        sample = self.sample
+        rows = sample.cohort.take(sample.rows)
+        groups = {("", "All patients"): np.ones(sample.size, bool)}
+        for name in self._subgroup_columns:
+            banded = bands(rows, name, 3)
+            sizes = pd.Series(banded).value_counts(sort=False)
+            for band in sizes.index[sizes.rank(ascending=False, method="first") <= _MOST_SUBGROUPS]:
+                groups[sample.cohort.title(name), str(band)] = np.asarray(banded == band)
+        scale = self.fit.voice(focus).scale
+        lines = {}
+        for key, members in groups.items():
+            patients = len(np.unique(sample.patient_numbers[members]))
+            if patients >= _FEWEST_IN_SUBGROUP or members.all():
+                benefit = self._population.among(members).contrast(value).benefit.at(focus)
+                lines[key] = patients, *(scale * float(end) for end in benefit)
+        columns = ["patients", "estimate", "lower", "upper"]
+        return pd.DataFrame(lines.values(), pd.MultiIndex.from_tuples(lines), columns)
+
+    def does_it_differ(self, value: float, focus: int) -> list[str]:
+        voice = self.fit.voice(focus)
+        found = self._variation
+        title = self.sample.cohort.title
+        named = {title(name): p for name, p in found.by_column.items() if name in self._modifiers}
+        likeliest = min(found.by_column, key=found.by_column.__getitem__, default=None)
+        return variation_sentences(
+            voice,
+            found.p_value,
+            likeliest and title(likeliest),
+            named,
+            None if voice.relative else self._usual_benefits(voice, value),
+        )
+
+    def balance(self, value: float) -> Balance | None:
+        """None for a randomised trial, or where there is nothing to compare the groups on."""
+        if self.fit.roles.design == "randomised":
+            return None
+        return balance(self.fit, self.sample, self._problem, None if self._is_continuous else value)
+
+    def _usual_benefits(self, voice: Voice, value: float) -> tuple[float, float]:
+        """The 10th and 90th centiles of the patients' own."""
+        rows = thinned(self.sample.size, _MOST_PATIENTS)
+        x, weights = self._population.x[:, rows].copy(), self._population.weights[rows]
+        x[self._row] = value
+        benefits = self.fit.joint.answer(
+            lambda said: said.fitted_value - said.fitted_control, x, control=self.fit.control
+        )[voice.focus, :, 0]
+        low, high = np.quantile(benefits, [0.1, 0.9], weights=weights, method="inverted_cdf")
+        return float(low), float(high)
+
+    @property
+    def _subgroup_columns(self) -> list[str]:
+        p_values = self._variation.by_column
+        roles = self.fit.roles
+        names = [name for name in roles.inputs if name not in (roles.treatment, roles.site)]
+        ranked = sorted(
+            names, key=lambda name: (name not in self._modifiers, p_values.get(name, 1))
+        )
+        return ranked[: max(_MOST_COLUMNS, len(self._modifiers))]
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return outcome_problem(self.sample, self.fit.settings.seed)
+
+    @cached_property
+    def _population(self) -> Population:
+        return self.fit.population(self._problem.x, self._problem.weights)
+
+    @cached_property
+    def _variation(self) -> Variation:
+        problem = self._problem
+        if self.fit.joint.scatter:
+            problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
+        return variation(problem)
+
+    @property
+    def _row(self) -> int:
+        return self.fit.treatment_row
+
+    @property
+    def _modifiers(self) -> tuple[str, ...]:
+        return self.fit.roles.modifiers
+
+    @property
+    def _is_continuous(self) -> bool:
+        return self.fit.support.ranges[self._row].is_continuous

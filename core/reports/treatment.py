@@ -1,0 +1,54 @@
+"""What is said and drawn of one arm or dose against the control, on the page and in the report."""
+
+from dataclasses import dataclass
+
+from plotly.graph_objects import Figure
+
+from ..charts import treatment as charts
+from ..evaluation.treatment.balance import Balance
+from ..evaluation.treatment.effect import TreatmentEffect
+
+_CASE_CONTROL = (
+    "A case-control study cannot say how many patients benefit, so there is no average benefit and "
+    "no number needed to treat. The treatment's odds ratio is among the model's effects."
+)
+
+
+@dataclass(frozen=True)
+class TreatmentSection:
+    average: list[str]
+    adjustment: str
+    variation: list[str]
+    forest: Figure | None
+    forest_note: str
+    balance: Balance | None
+
+    @classmethod
+    def of(cls, effect: TreatmentEffect, value: float, focus: int) -> TreatmentSection:
+        voice = effect.fit.voice(focus)
+        subgroups = None if voice.relative else effect.by_subgroup(value, focus)
+        forest = None
+        if subgroups is not None and len(subgroups) > 1:
+            forest = charts.subgroups(subgroups, voice)
+        return cls(
+            average=[_CASE_CONTROL] if voice.relative else effect.on_average(value, focus),
+            adjustment=voice.framing.adjustment,
+            variation=effect.does_it_differ(value, focus),
+            forest=forest,
+            forest_note=_forest_note(effect, value),
+            balance=effect.balance(value),
+        )
+
+
+def _forest_note(effect: TreatmentEffect, value: float) -> str:
+    fit = effect.fit
+    how = "Each borrows from the others, so a chance finding is drawn back towards the rest."
+    if fit.joint.regression.model.formula.is_straight:
+        how = "This model gives everyone the same effect, so it cannot show who benefits."
+    elif not fit.joint.regression.bayesian:
+        how = ""
+    return (
+        f"The model's average difference for each subgroup, with {effect.words(value)} against "
+        f"{fit.voice().framing.control}, and its 95% interval. The number of patients is in "
+        f"brackets, and the dotted line is everyone's average. {how}"
+    ).strip()

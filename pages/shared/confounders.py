@@ -1,0 +1,67 @@
+"""Did each column that went with the treatment come before it? No benefit is shown until then."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.errors import DataError
+from core.study.study import Study
+
+from . import navigation
+from .visit import Draft, ModelInUse, Visit
+from .widgets import kept, say, working
+
+_BEFORE = "Before"
+_AFTER = "After"
+_FEW = 3
+
+
+def ask(visit: Visit) -> None:
+    analysis, names = visit.analysis, visit.model.unsettled
+    if analysis is None or not names:
+        return
+    with st.container(border=True):
+        say(
+            "No benefit is shown yet. These columns went with the treatment. Was each one known "
+            "before the treatment was chosen, or did it come after?",
+            "warning",
+        )
+        say(
+            "What came before is adjusted for, since it could pass for an effect of the treatment. "
+            "What came after is left out, since adjusting for it could hide a real one.",
+            "note",
+        )
+        answers = {}
+        for place, name in enumerate(names):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                answers[name] = st.segmented_control(
+                    f"Column {place + 1}",
+                    (_BEFORE, _AFTER),
+                    label_visibility="collapsed",
+                    **kept("when", analysis.token, name),
+                )
+                say(analysis.sample.cohort.title(name))
+        is_open = None in answers.values()
+        with st.container(horizontal=True):
+            confirmed = st.button("Use these answers", type="primary", disabled=is_open)
+            if is_open and len(names) > _FEW:
+                confirmed |= st.button("All the rest came after")
+    if confirmed:
+        _refit(visit, analysis.study, [name for name in names if answers[name] == _BEFORE])
+
+
+def _refit(visit: Visit, study: Study, before: list[str]) -> None:
+    """A column that cannot be used as it stands is taken to Set-up, which asks about it."""
+    later = (name for name in visit.model.unsettled if name not in before)
+    roles = replace(
+        study.roles,
+        optional=(*study.roles.optional, *before),
+        after_treatment=(*study.roles.after_treatment, *later),
+    )
+    try:
+        with working("Fitting the model") as progress:
+            visit.model = ModelInUse.of(study.revised(study.source, roles), progress)
+    except DataError as error:
+        visit.draft = Draft(study.source, roles, knows_design=True, problem=error.plain)
+        navigation.go(navigation.SET_UP)
+    st.rerun()
