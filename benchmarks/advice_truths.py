@@ -1,9 +1,11 @@
-"""Simulated cohorts in which it is known who benefits."""
+"""Simulated cohorts in which it is known who benefits, and who is ordinary."""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 PREDICTORS = ["Marker", "X1", "X2", "X3", "X4"]
@@ -26,6 +28,34 @@ def marker_trial(truth: str, rows: int, seed: int, predictors: int = 5) -> pd.Da
     effect = LOG_ODDS_RATIOS[truth](data)
     data["y"] = rng.binomial(1, expit(untreated + effect * data.Drug))
     return data.assign(benefit=expit(untreated + effect) - expit(untreated))
+
+
+def glm_benefits(data: pd.DataFrame, interacts: bool) -> np.ndarray:
+    """Each patient's, by a logistic regression with all of the drug's interactions or none."""
+    others = sm.add_constant(data.drop(columns=["Drug", "y", "benefit"])).to_numpy(float)
+
+    def design(drug: ArrayLike) -> np.ndarray:
+        return np.hstack(
+            [others, (others if interacts else others[:, :1]) * np.reshape(drug, (-1, 1))]
+        )
+
+    fitted = sm.Logit(data.y, design(data.Drug)).fit(disp=0)
+    return fitted.predict(design(np.ones(len(data)))) - fitted.predict(design(np.zeros(len(data))))
+
+
+def ordinary_patients(kind: str, rows: int, predictors: int, seed: int) -> pd.DataFrame:
+    """The last predictor is a `Dose`. The outcome `y` is noise."""
+    rng = np.random.default_rng([seed, 18])
+    values = rng.normal(size=(rows, predictors - 1))
+    if kind != "normal":
+        values = 0.7 * values + 0.7 * rng.normal(size=(rows, 1))
+    if kind == "skewed and correlated":
+        values = np.exp(0.7 * values)
+    if kind == "mixed":
+        values[:, 1::3] = values[:, 1::3] > 0.5
+        values[:, 2::3] = rng.poisson(2 * np.exp(values[:, 2::3] / 2))
+    data = pd.DataFrame(values).add_prefix("X")
+    return data.assign(Dose=rng.uniform(size=rows), y=rng.binomial(1, 0.4, rows))
 
 
 def confounded(kind: str, rows: int, seed: int) -> pd.DataFrame:

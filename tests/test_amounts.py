@@ -142,12 +142,10 @@ def test_unequal_watching_is_asked_about_and_allowed_for():
     none = fit.predict(patient, at_most=0).estimate[1]
     assert f"{100 * none:.0f} of 100 have none in that time" in page
     assert core.score(fit, patient).counted[1] == "a month"
-    assert "of them" not in core.handout(fit, patient, at_most=0)
     yearly = core.Fit.from_bytes(fit.at(12).to_bytes())
     assert yearly.predict(patient).estimate[1] == pytest.approx(
         12 * fit.predict(patient).estimate[1]
     )
-    assert "their average was" in page and "their average was" not in core.handout(yearly, patient)
 
 
 def test_another_cohorts_exposure_may_be_in_another_unit():

@@ -36,7 +36,8 @@ def assert_drags_follow(visitor, fit, *names, **others):
 def test_an_upload_follows_each_slider_before_it_is_released(visitor, joint):
     data = core.simulate_cohort(1500, 11)
     visitor.upload(data)
-    assert_drags_follow(visitor, core.fit(data, **JOINT), "Age", "Dose")
+    unasked = core.fit(data, **JOINT | {"design": "observational"})
+    assert_drags_follow(visitor, unasked, "Age", "Dose")
     visitor.press("Forget this data")
     assert "fictional" in visitor.text
     assert_drags_follow(visitor, joint, "Age", "Dose")

@@ -137,7 +137,8 @@ def test_no_page_gives_a_chance(outcome):
         Kind=np.where(DATA.y == 0, "control", np.resize(["left", "right"], 300)),
         Before=np.resize([0, 0, 0, 1], 300),
     )
-    keywords = {"design": "case-control", "site": "Centre"}
+    other_outcome = {"y": "Kind", "Kind": "y"}[outcome]
+    keywords = {"design": "case-control", "site": "Centre", "after_treatment": [other_outcome]}
     if outcome == "y":
         keywords |= {"baseline": "Before", "optional": ["Before"]}
     app = opened(ModelInUse.of(Study.from_keywords(data, outcome, ["Age", "Dose"], keywords)))

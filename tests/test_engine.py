@@ -22,6 +22,7 @@ from core.engine.scales import Evidence, Gaussian, integrate_scales
 from core.outcomes.links import IDENTITY, LOG, LOGIT
 from core.study.study import Study
 from core.terms.priors import ABSENT, SCALES, ScalePrior
+from core.terms.terms import Curve
 
 from . import pinned
 from .conftest import LINE
@@ -195,7 +196,9 @@ def test_nuts_finds_a_doubtful_curve_present_as_often_as_the_quick_fit_says():
         np.mean(np.abs(regression.sampling.draws[:, span]).max(axis=1) > 10 * ABSENT)
         for span in regression.model.formula.spans
     ]
-    assert fit.converged and 0.02 < min(present) < 0.5
+    terms = regression.model.formula.terms
+    curves = [share for share, term in zip(present, terms, strict=True) if isinstance(term, Curve)]
+    assert fit.converged and 0.02 < min(curves) < 0.5
     np.testing.assert_allclose(present, regression.presence, atol=0.1)
 
 
@@ -264,7 +267,7 @@ def test_a_benefits_interval_is_that_of_draws_which_include_the_hidden_curve():
     regression = fit.joint.regression
     root = np.hstack([regression.root, regression.contrast_root])
     draws = (
-        regression.theta + np.random.default_rng(0).normal(size=(20_000, root.shape[1])) @ root.T
+        regression.theta + np.random.default_rng(0).normal(size=(200_000, root.shape[1])) @ root.T
     )
     control, treated = expit(
         draws @ regression.model.formula.design(np.array([[45, 45], [0, 0.35]]))

@@ -17,6 +17,7 @@ from core.cohort.ihh import true_probability
 from core.consult.consultation import Consultation
 from core.engine.gaps.mixture import WithGaps
 from core.engine.layout import lay_out
+from core.engine.peak import find_peak
 from core.evaluation.analysis import Analysis
 from core.evaluation.folds import assign_folds, cross_validate
 from core.evaluation.missing_outcomes import missing_outcomes
@@ -84,7 +85,7 @@ def test_the_mixture_has_jaxs_score_and_nearly_its_information(cohort):
     problem = outcome_problem(analysis_of(cohort).sample, seed=0)
     plain = lay_out(problem, Settings("linear"))
     likelihood = WithGaps(plain.model, plain.rows, True, problem.imputations)
-    theta = core.fit(cohort, "y", PREDICTORS, model="linear").joint.regression.theta
+    theta = find_peak(likelihood).expansion.theta
     rows, model = likelihood.sampled(), plain.model
 
     def log_likelihood(theta):

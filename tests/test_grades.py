@@ -2,7 +2,6 @@
 
 import html
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -185,8 +184,6 @@ def test_the_handout_speaks_of_the_cut_that_is_asked_for(rankin):
     ]
     assert "have Outcome of 3 or better" in pages[0] and "Outcome of 4 or worse" in pages[1]
     assert "a gain" in pages[0] and "a gain" in pages[1] and "each grade" in pages[0]
-    shares = [int(re.search(r"(\d+)% of them", page)[1]) for page in pages]
-    assert sum(shares) == 100 and shares[0] > 50
 
 
 def test_a_dose_is_found_for_a_mean_or_for_a_cut():

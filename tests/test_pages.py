@@ -143,8 +143,8 @@ def test_a_left_out_column_joins_only_when_confirmed():
     )
     app = fit(upload(opened(), "a.csv", content))
     assert app.session_state.visit.fit.roles.optional == ()
-    field(app.multiselect, "Which were").select("Severity").run()
-    assert press(app, "Adjust").session_state.visit.fit.roles.optional == ("Severity",)
+    app.segmented_control[0].set_value("Before").run()
+    assert press(app, "Use these").session_state.visit.fit.roles.optional == ("Severity",)
 
 
 def test_filters_never_change_the_model():

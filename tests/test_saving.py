@@ -78,7 +78,7 @@ def test_a_saved_model_holds_no_row_id_or_small_count():
     assert b"MRN" not in text and not numbers & set(
         data[["Age", "Dose", "Glow"]].to_numpy().ravel()
     )
-    assert fit.support.groups.counts.min() >= 5
+    assert fit.support.neighbours.groups.counts.min() >= 5
 
 
 @pytest.mark.parametrize(

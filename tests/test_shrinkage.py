@@ -55,7 +55,7 @@ def test_the_note_names_the_kind_of_effect_and_needs_priors():
 
 
 def test_the_unshrunken_table_is_one_click_away_and_a_saved_model_only_says_so():
-    model = ModelInUse.of(Study.from_keywords(DATA, "y", NAMES, {}))
+    model = ModelInUse.of(Study.from_keywords(DATA.drop(columns="p"), "y", NAMES, {}))
     app = go(opened(model), "models")
     app.session_state["models-tab"] = "One fit"
     assert "are shrunken" in text(app.run()) and odds_ratio_of_dose() not in text(app)

@@ -468,7 +468,7 @@ def test_sampling_weights_move_figures_and_add_no_patients():
         core.fit(cohort, outcome, ["Age", "Dose"], weights=name).support
         for name in (weights, False)
     )
-    assert weighted.groups.counts.tolist() == plain.groups.counts.tolist()
+    assert weighted.neighbours.groups.counts.tolist() == plain.neighbours.groups.counts.tolist()
     assert weighted.mean_outcomes == pytest.approx([share])
     mean_age = np.average(frame.Age, weights=frame[weights])
     assert weighted.ranges[0].means == pytest.approx([mean_age], abs=0.01)

@@ -131,14 +131,14 @@ class StudiedRange:
         """The same evenly spaced, so that the first and last may lie beyond its ends."""
         span = self.high - self.low
         step = max(self.step, round_step(2 * span / most))
-        start = np.floor(self.low / step + 1e-9) * step
+        start = np.floor(self.low / step + 1e-4) * step
         if self.values:
             unit = round_step(span / 1e4)
             multiples = np.rint((np.array(self.values) - self.low) / unit).astype(int)
             common = np.gcd.reduce(multiples) * unit
             if span / common <= most:
                 start, step = self.low, common / max(1, int(common / step))
-        count = int(np.ceil((self.high - start) / step - 1e-9))
+        count = int(np.ceil((self.high - start) / step - 1e-4))
         return np.array([_significant(start + index * step, 10) for index in range(count + 1)])
 
     def excess(self, x: Array) -> Array:

@@ -69,5 +69,5 @@ def overlap(found: Balance) -> Figure:
         theme.bars(100 * found.overlap.index, 100 * found.overlap[index], f"With {name}", index)
         for index, name in enumerate(found.groups)
     ]
-    across = axis(f"Chance of having had {found.groups[0]}, of 100", range=[0, 100])
+    across = axis(f"How likely to be given {found.groups[0]} (%)", range=[0, 100])
     return theme.figure(traces, across, "Share of the group (%)", height=320)

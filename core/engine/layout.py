@@ -102,7 +102,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     )
     usable = may_interact(problem)
     pairs = _interacting_pairs(outcome, shape, layout_rows, usable)
-    interacts = shape.interacts and problem.treatment in usable
+    interacts = penalised and shape.interacts and problem.treatment in usable
     may_modify = [index for index in usable if interacts and index != problem.treatment]
     formula = shape.formula(layout_rows.x, pairs, may_modify)
     if penalised and problem.treatment is not None:

@@ -42,8 +42,8 @@ class Block:
 
     indices: Indices
     prior: ScalePrior
-    term: int | None = None
-    """Its place among the formula's terms, if it is one term's."""
+    terms: tuple[int, ...] = ()
+    """Their places in the formula. None are a drift's, or those of shared parameters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +91,23 @@ class Model:
         """Every parameter is in one."""
         offsets = np.array([span.start for span in self.coefficient_spans])
         groups = offsets[None] if self.outcome.shares_scales else offsets[:, None]
-        blocks = []
-        sharing: dict[ScalePrior, list[int]] = defaultdict(list)
+        # By a prior that terms share, or else by where the block starts.
+        columns: dict[ScalePrior | int, list[int]] = defaultdict(list)
+        places: dict[ScalePrior | int, list[int]] = defaultdict(list)
+        priors = {}
         start = 0
         for place, term in enumerate(self.formula.terms):
             for size, prior in term.blocks:
-                if prior.is_shared:
-                    sharing[prior] += range(start, start + size)
-                else:
-                    blocks += [Block(_indices(at + start, size), prior, place) for at in groups]
+                key = prior if prior.is_shared else start
+                columns[key] += range(start, start + size)
+                places[key].append(place)
+                priors[key] = prior
                 start += size
-        for prior, columns in sharing.items():
-            blocks += [Block(np.add.outer(at, columns).ravel(), prior) for at in groups]
+        blocks = [
+            Block(np.add.outer(group, columns[key]).ravel(), prior, tuple(places[key]))
+            for key, prior in priors.items()
+            for group in groups
+        ]
         blocks += self.drift_blocks.values()
         start = self.coefficient_count
         for size, prior in self.outcome.shared_blocks:

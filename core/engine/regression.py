@@ -210,7 +210,7 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
         mean = peak.gaussian.mean
     # A term with a scale for each linear predictor is there if it is in any of them.
     by_presence = sorted(evidence, key=lambda found: found.presence)
-    presence = {found.block.term: found.presence for found in by_presence}
+    presence = {term: found.presence for found in by_presence for term in found.block.terms}
     root = spread.rejoined(
         model, square_root(covariance), peak.gaussian.covariance, peak.expansion.spread_coupling
     )

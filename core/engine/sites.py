@@ -61,7 +61,7 @@ def with_site_effects(
         GroupEffect(sites.row, len(means), first=0, prior=FLEXIBLE.slope),
         GroupEffect(sites.row, len(indicators), first=len(means), prior=SITES),
     ]
-    if penalised and treatment_interacts and treatment is not None and len(seen) > 1:
+    if treatment_interacts and treatment is not None and len(seen) > 1:
         products = _products(range(len(means), len(table)), formula.bases[treatment].straight)
         if len(products) <= _MOST_SLOPES:
             terms.append(Interaction(sites.row, treatment, products, prior=SITE_SLOPES))

@@ -62,6 +62,8 @@ class Fit:
     average: AverageBenefit | None = None
     """Over the cohort, for the outcome as it was fitted and `tabulated`."""
     left_out: LeftOut = field(default_factory=LeftOut)
+    tabulates_against_control: bool = True
+    """False for a model of format version 1, whose `coefficients` stay as they were saved."""
 
     def __repr__(self) -> str:
         return (
@@ -220,7 +222,7 @@ class Fit:
     def coefficients(self) -> pd.DataFrame:
         """Effects in the user's units, with 95% intervals."""
         return coefficient_table(
-            self.joint.regression, self.variables, self.support.ranges, self.controls
+            self.joint.regression, self.variables, self.support.ranges, self._tabulated_controls
         )
 
     @property
@@ -244,7 +246,7 @@ class Fit:
     def effect_checks(self) -> pd.Series:
         """In words, whether each effect holds over time or at every cut, or changes the spread."""
         words = effect_checks(
-            self.joint.regression, self.variables, self.support.ranges, self.controls
+            self.joint.regression, self.variables, self.support.ranges, self._tabulated_controls
         )
         return pd.Series(words, self.coefficients.index[: len(words)], dtype="str")
 
@@ -256,7 +258,11 @@ class Fit:
         is_for_zeros = (
             regression.model.formula.is_straight and not regression.model.formula.drifting
         )
-        x = intercept(self.variables, self.controls).patients(typical) if is_for_zeros else typical
+        x = (
+            intercept(self.variables, self._tabulated_controls).patients(typical)
+            if is_for_zeros
+            else typical
+        )
         return self.outcome.shared_parameters(regression.eta(x)[:, 0])
 
     def draws(self, count: int = 1000, seed: int = 0) -> Array:
@@ -325,6 +331,10 @@ class Fit:
     def controls(self) -> dict[int, float]:
         """`control` by its row of `x`; empty if there is no treatment."""
         return {} if self.joint.treatment is None else {self.joint.treatment: self.control}
+
+    @property
+    def _tabulated_controls(self) -> dict[int, float]:
+        return self.controls if self.tabulates_against_control else {}
 
     def voice(self, focus: int = 0) -> Voice:
         """The words for its estimates. `focus` is the class that is spoken of."""
@@ -475,6 +485,7 @@ class Fit:
             validation=tuple(records.copy(score, schema.Score) for score in self.validation),
             average=self.average and records.from_average(self.average),
             left_out=records.copy(self.left_out, schema.LeftOut),
+            tabulates_against_control=self.tabulates_against_control,
         )
 
     @classmethod
@@ -492,6 +503,7 @@ class Fit:
             validation=tuple(records.copy(score, Score) for score in record.validation),
             average=None if record.average is None else records.to_average(record.average),
             left_out=records.copy(record.left_out, LeftOut),
+            tabulates_against_control=record.tabulates_against_control,
         )
 
 

@@ -264,3 +264,4 @@ class Model(Struct):
     validation: tuple[Score, ...]
     average: AverageBenefit | None = None
     left_out: LeftOut = LeftOut()
+    tabulates_against_control: bool = True

@@ -27,6 +27,7 @@ def migrate(model: Record) -> Record:
             "measurements": measurements,
             "treatment": chain["treatment"],
         },
+        "tabulates_against_control": False,
         "support": _support(model["support"]),
         "harm": model["harm"] and migrate(model["harm"]),
         "rivals": {name: _regression(link, outcome) for name, link in model["rivals"].items()},

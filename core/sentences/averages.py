@@ -44,7 +44,7 @@ def _number_needed(voice: Voice, change: float, lower: float, upper: float) -> s
         return "There is no number needed to treat, since the difference could go either way."
     is_harm = voice.good is not None and (change > 0) != voice.good
     name = "The number needed to harm" if is_harm else "The number needed to treat"
-    count, *ends = (math.ceil(1 / abs(end) - 1e-9) for end in (change, lower, upper))
+    count, *ends = (math.ceil(round(1 / abs(end), 2)) for end in (change, lower, upper))
     proviso = "" if voice.framing.randomised else ", if the treatment is the cause"
     return (
         f"{name} is {count:,} ({min(ends):,} to {max(ends):,}): for every {count:,} patients "

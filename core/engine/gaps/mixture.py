@@ -22,6 +22,7 @@ import numpy as np
 
 from ...arrays import Array, Indices
 from ...outcomes.compiled import Weighted
+from ...terms.terms import Propensity, Slope
 from ..algebra import without_downward_curvature
 from ..likelihood import ChunkDerivatives, Expansion, Likelihood
 from ..model import Model, Rows
@@ -91,8 +92,8 @@ class WithGaps(Likelihood):
         wary = replace(incomplete, is_wary=True).total(theta).information
         unearned = assumed - wary
         share_left = np.trace(wary) / max(np.trace(assumed), 1e-300)
-        slopes = self.model.formula.slope_spans.values()
-        columns = np.r_[0, *slopes]
+        terms = zip(self.model.formula.terms, self.model.formula.spans, strict=True)
+        columns = np.r_[0, *(span for term, span in terms if isinstance(term, Slope | Propensity))]
         for part, span in enumerate(self.model.coefficient_spans):
             cells = np.ix_(span.start + columns, span.start + columns)
             exact = incomplete.observed_information(theta, part, columns)

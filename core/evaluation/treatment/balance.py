@@ -60,10 +60,9 @@ class Balance:
         if self.unmatched < 0.005:
             return "The groups overlap well: nearly every patient could have been in either."
         return (
-            f"For {100 * self.unmatched:.0f} of 100 patients the group was nearly a foregone "
-            f"conclusion (a chance under {100 * _NEARLY_SURE:.0f} or over "
-            f"{100 - 100 * _NEARLY_SURE:.0f} of 100). Their part in the average rests on the "
-            "model, and not on like patients in the other group."
+            f"For {self.unmatched:.0%} of patients, the group was nearly a foregone conclusion "
+            f"(over {1 - _NEARLY_SURE:.0%} sure). Their part in the comparison rests on the model, "
+            "and not on like patients in the other group."
         )
 
 
