@@ -19,7 +19,7 @@ from core.study.editing import with_role
 from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
-from .conftest import LINE, REFERENCE, needs_reference
+from .conftest import JOINT, LINE, REFERENCE, needs_reference
 from .test_pages import go, opened, press, text
 
 TRIAL = {"outcome": "y", "predictors": PREDICTORS, "treatment": "Drug", "design": "randomised"}
@@ -195,8 +195,9 @@ def test_the_forest_and_the_sentence_find_who_benefits():
     truths = 100 * data.groupby("Marker").benefit.mean().to_numpy()
     assert (forest.lower.iloc[1:3] < truths).all() and (truths < forest.upper.iloc[1:3]).all()
     assert forest.estimate.iloc[0] == pytest.approx(100 * effect.fit.average_benefit.estimate["1"])
-    said = effect.does_it_differ(1.0, 0)[0]
-    assert "clearly works differently" in said and "strongest for Marker" in said
+    said = " ".join(effect.does_it_differ(1.0, 0))
+    assert said.startswith("The benefit clearly differs") and "clearly works differently" in said
+    assert "strongest for Marker" in said
 
 
 def test_a_constant_effect_is_seldom_said_to_differ():
@@ -204,7 +205,15 @@ def test_a_constant_effect_is_seldom_said_to_differ():
         effect_of(marker_trial("constant", 400, seed), **TRIAL).does_it_differ(1.0, 0)[0]
         for seed in range(20)
     ]
-    assert sum("no clear sign" in sentence for sentence in said) >= 18
+    assert sum("much the same for all" in sentence for sentence in said) >= 18
+
+
+def test_a_benefit_that_follows_the_outlook_is_said_to_differ(demonstration):
+    effect = effect_of(demonstration, **JOINT)
+    said = " ".join(effect.does_it_differ(effect.usual_value, 0))
+    assert said.startswith("The benefit clearly differs") and "different outlooks" in said
+    as_given = 100 * effect.fit.average_benefit.estimate["as given"]
+    assert f"{as_given:+.1f}" in effect.on_average(effect.usual_value, 0)[-1]
 
 
 def chosen_by_severity(rows=800):

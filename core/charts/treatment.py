@@ -5,6 +5,8 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..evaluation.treatment.balance import NOTABLE, Balance
+from ..intervals import Interval
+from ..sentences.averages import with_interval
 from ..sentences.voice import Voice
 from . import theme
 from .theme import axis
@@ -32,7 +34,7 @@ def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
     ]
     figures = [
         {
-            "text": "{} ({} to {})".format(*(voice.finely(end / voice.scale, True) for end in row)),
+            "text": with_interval(voice, Interval(*row / voice.scale)),
             "x": 1,
             "xref": "paper",
             "xanchor": "left",
@@ -42,7 +44,7 @@ def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
         for place, row in zip(places, table.iloc[:, 1:].to_numpy(), strict=True)
     ]
     up = axis(tickvals=places, ticktext=labels, range=ends[::-1], showgrid=False)
-    across = axis(f"Difference in: {voice.measure}", type="linear")
+    across = axis(f"{voice.measure}: the difference", type="linear")
     height = int(100 + _ROW_HEIGHT * ends[1])
     figure = theme.figure(traces, across, up, height=height, annotations=figures)
     return figure.update_layout(margin_r=8 * max(len(str(note["text"])) for note in figures))

@@ -50,7 +50,7 @@ class Population:
     treatment: int
     control: float
 
-    def among(self, rows: np.ndarray) -> Population:
+    def among(self, rows: np.ndarray | slice) -> Population:
         return replace(self, x=self.x[:, rows], weights=self.weights[rows])
 
     def contrast(self, value: float | None) -> Contrast:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ..arrays import Array, thinned
 from ..cohort.variable import Variable
@@ -14,6 +15,10 @@ _MOST_ROWS = 100_000
 _MOST_UNUSED_ROWS = 20_000
 _CLEAR = 3
 """A correlation with the treatment counts from this many standard errors."""
+_WORTH_ASKING = 0.05
+_LEAST_CORRELATION = 0.04
+"""A column that is left out counts from that p-value, since asking costs little; but not for a
+correlation so slight that only a huge cohort shows it."""
 
 
 def imbalanced_inputs(sample: Sample) -> list[int]:
@@ -53,7 +58,9 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
         variable = variable_for(cohort, name, sample.roles)
         values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
         forms = [values] if variable.levels else [values, pd.Series(values).rank().to_numpy()]
-        if any(association((variable, treatment), np.stack([f, given])) >= _CLEAR for f in forms):
+        tests = max(len(variable.levels) - 1, 1) * max(len(treatment.levels) - 1, 1)
+        least = max(-ndtri(_WORTH_ASKING / 2 / tests), _LEAST_CORRELATION * np.sqrt(len(given)))
+        if any(association((variable, treatment), np.stack([f, given])) >= least for f in forms):
             found.append(name)
     return found
 

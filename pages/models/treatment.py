@@ -29,9 +29,9 @@ def show(bench: Bench) -> None:
     about = ("treatment", key, value, focus)
     section = bench.view(about, lambda: TreatmentSection.of(effect, value, focus))
     say(" ".join(section.average[:2]), "lead")
-    for sentence in section.average[2:]:
-        say(sentence)
-    say(section.adjustment, "note")
+    if more := section.average[2:]:
+        say(" ".join(more))
+    say(f"Ranges in brackets are 95% intervals. {section.adjustment}", "note")
     st.header("Does it help some patients more than others?")
     say(" ".join(section.variation))
     if section.forest:

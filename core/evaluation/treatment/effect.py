@@ -9,11 +9,11 @@ import pandas as pd
 from ...arrays import thinned
 from ...engine.layout import Problem
 from ...exploration.rates import bands
+from ...intervals import Interval
 from ...posterior.averages import Population, compared_values
 from ...posterior.fit import Fit
 from ...posterior.problems import outcome_problem
-from ...sentences.averages import Arm, average_sentences, variation_sentences
-from ...sentences.voice import Voice
+from ...sentences.averages import Arm, as_given_sentence, average_sentences, variation_sentences
 from ...study.sample import Sample
 from .balance import Balance, balance
 from .variation import Variation, variation
@@ -48,18 +48,21 @@ class TreatmentEffect:
     def usual_value(self) -> float:
         return self.values[len(self.values) // 2 if self._is_continuous else 0]
 
-    def words(self, value: float | None) -> str:
+    def words(self, value: float) -> str:
         """To follow "with"."""
         assert self.fit.treatment
-        return "the doses that they had" if value is None else self.fit.treatment.words(value)
+        return self.fit.treatment.words(value)
 
     def on_average(self, value: float, focus: int) -> list[str]:
-        """As `Fit.average_benefit` has it: a dose with many values is taken as it was given."""
-        asked = None if self._is_continuous else value
-        found = self._population.contrast(asked)
-        arm = Arm(self.words(asked), found.treated[focus], found.control[focus])
-        who = "the treated patients" if asked is None else "the whole cohort"
-        return average_sentences(self.fit.voice(focus), who, arm, found.benefit.at(focus))
+        """For a dose with many values, the last is the figure that `Fit.average_benefit` has."""
+        voice = self.fit.voice(focus)
+        found = self._population.contrast(value)
+        arm = Arm(self.words(value), found.treated[focus], found.control[focus])
+        sentences = average_sentences(voice, arm, found.benefit.at(focus))
+        if self._is_continuous:
+            as_given = self._population.contrast(None).benefit.at(focus)
+            sentences.append(as_given_sentence(voice, as_given))
+        return sentences
 
     def by_subgroup(self, value: float, focus: int) -> pd.DataFrame:
         """Everyone first: `patients`, and the benefit's `estimate`, `lower` and `upper` as spoken.
@@ -92,10 +95,10 @@ class TreatmentEffect:
         likeliest = min(found.by_column, key=found.by_column.__getitem__, default=None)
         return variation_sentences(
             voice,
+            None if voice.relative else self._extreme_fifths(value, focus),
             found.p_value,
             likeliest and title(likeliest),
             named,
-            None if voice.relative else self._usual_benefits(voice, value),
         )
 
     def balance(self, value: float) -> Balance | None:
@@ -104,16 +107,22 @@ class TreatmentEffect:
             return None
         return balance(self.fit, self.sample, self._problem, None if self._is_continuous else value)
 
-    def _usual_benefits(self, voice: Voice, value: float) -> tuple[float, float]:
-        """The 10th and 90th centiles of the patients' own."""
-        rows = thinned(self.sample.size, _MOST_PATIENTS)
-        x, weights = self._population.x[:, rows].copy(), self._population.weights[rows]
+    def _extreme_fifths(self, value: float, focus: int) -> tuple[Interval, Interval] | None:
+        """The average benefit of the patients for whom the model has it lowest, and highest."""
+        if len(self.fit.variables) == 1:
+            return None
+        patients = self._population.among(thinned(self.sample.size, _MOST_PATIENTS))
+        x = patients.x.copy()
         x[self._row] = value
-        benefits = self.fit.joint.answer(
+        own = self.fit.joint.answer(
             lambda said: said.fitted_value - said.fitted_control, x, control=self.fit.control
-        )[voice.focus, :, 0]
-        low, high = np.quantile(benefits, [0.1, 0.9], weights=weights, method="inverted_cdf")
-        return float(low), float(high)
+        )[focus, :, 0]
+        ends = np.quantile(own, [0.2, 0.8], weights=patients.weights, method="inverted_cdf")
+        lowest, highest = (
+            patients.among(fifth).contrast(value).benefit.at(focus)
+            for fifth in (own <= ends[0], own >= ends[1])
+        )
+        return lowest, highest
 
     @property
     def _subgroup_columns(self) -> list[str]:
