@@ -2,7 +2,7 @@
 
 import click
 
-from . import accuracy, grades, interfaces, python, registries, survival
+from . import accuracy, advice, clinical_sets, grades, interfaces, python, registries, survival
 from .measure import HEADER
 
 _RUNS = (
@@ -30,6 +30,10 @@ _RUNS = (
     registries.registries,
     registries.registry_interfaces,
     registries.registry_truths,
+    advice.who_benefits,
+    advice.refusals,
+    advice.advice_interfaces,
+    clinical_sets.clinical_sets,
 )
 PARTS = {run.__name__: run for run in _RUNS}
 

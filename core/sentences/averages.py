@@ -43,7 +43,8 @@ def average_sentences(voice: Voice, arm: Arm, benefit: Interval) -> list[str]:
 
 
 def as_given_sentence(voice: Voice, benefit: Interval) -> str:
-    return f"At the doses that the treated really had, the difference is {with_interval(voice, benefit)}."
+    spelled = with_interval(voice, benefit)
+    return f"At the doses that the treated really had, the difference is {spelled}."
 
 
 def _number_needed(voice: Voice, change: float, lower: float, upper: float) -> str:
