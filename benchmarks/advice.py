@@ -67,7 +67,7 @@ def refusals() -> Iterator[Row]:
         for seed in range(_COHORTS):
             fit = core.fit(trial("no effect", rows, SEED + seed), "y", ["Age", "Dose"], good=True)
             choices = (core.lowest_dose(fit, {"Age": 50}, n / 100) for n in range(30, 60, 2))
-            advised += any(choice.dose is not None for choice in choices)
+            advised += any(choice.dose for choice in choices)
         work = f"A useless drug gets a dose for any of 15 targets, {rows:,} rows"
         yield Row(work, 100 * advised / _COHORTS, unit="%")
 

@@ -142,9 +142,9 @@ def test_a_left_out_column_joins_only_when_confirmed():
         .encode()
     )
     app = fit(upload(opened(), "a.csv", content))
-    assert app.session_state.visit.fit.roles.optional == ()
+    assert app.session_state.visit.fit.roles.inputs == ("Age", "Dose")
     app.segmented_control[0].set_value("Before").run()
-    assert press(app, "Use these").session_state.visit.fit.roles.optional == ("Severity",)
+    assert press(app, "Use these").session_state.visit.fit.roles.predictors[-1] == "Severity"
 
 
 def test_filters_never_change_the_model():

@@ -1,6 +1,7 @@
 """The treatment's effect: who benefits, confounding, the average, and the view of them."""
 
 import html
+import re
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,13 @@ from benchmarks.followed_truths import followed_trial
 from benchmarks.truths import trial
 from core.evaluation.analysis import Analysis
 from core.evaluation.treatment.effect import TreatmentEffect
+from core.reports.treatment import TreatmentSection
 from core.study.editing import with_role
 from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
 from .conftest import JOINT, LINE, REFERENCE, needs_reference
-from .test_pages import go, opened, press, text
+from .test_pages import field, go, opened, press, text
 
 TRIAL = {"outcome": "y", "predictors": PREDICTORS, "treatment": "Drug", "design": "randomised"}
 
@@ -196,7 +198,7 @@ def test_the_forest_and_the_sentence_find_who_benefits():
     assert (forest.lower.iloc[1:3] < truths).all() and (truths < forest.upper.iloc[1:3]).all()
     assert forest.estimate.iloc[0] == pytest.approx(100 * effect.fit.average_benefit.estimate["1"])
     said = " ".join(effect.does_it_differ(1.0, 0))
-    assert said.startswith("The benefit clearly differs") and "clearly works differently" in said
+    assert said.startswith("The benefit clearly differs") and "clearly acts more" in said
     assert "strongest for Marker" in said
 
 
@@ -205,7 +207,7 @@ def test_a_constant_effect_is_seldom_said_to_differ():
         effect_of(marker_trial("constant", 400, seed), **TRIAL).does_it_differ(1.0, 0)[0]
         for seed in range(20)
     ]
-    assert sum("much the same for all" in sentence for sentence in said) >= 18
+    assert sum("do not show that the benefit differs" in sentence for sentence in said) >= 18
 
 
 def test_a_benefit_that_follows_the_outlook_is_said_to_differ(demonstration):
@@ -251,7 +253,7 @@ def test_what_was_left_out_reaches_the_handout_the_report_and_a_saved_model():
     fit = core.Fit.from_bytes(core.fit(data, **roles).to_bytes())
     for page in core.handout(fit, {"Age": 60, "Drug": 1}), core.report(data, **roles, folds=2):
         assert "adjusted for Age. It is not adjusted for Severity or Ward" in page
-        assert "came after the treatment: Level." in page
+        assert "said to have come later: Level." in page
     assert "The treatment's effect" in html.unescape(page) and "number needed to" in page
 
 
@@ -285,7 +287,90 @@ def test_no_page_shows_a_benefit_until_each_column_is_placed_before_or_after():
     assert next(button for button in app.button if button.label == "Use these answers").disabled
     app.segmented_control[1].set_value("After").run()
     fit = press(app, "Use these answers").session_state.visit.fit
-    assert (fit.roles.optional, fit.roles.after_treatment) == (("Severity",), ("Level",))
-    assert "With no treatment" in core.handout(fit, patient)
+    assert (fit.roles.predictors[-1], fit.roles.after_treatment) == ("Severity", ("Level",))
+    assert "With no treatment" in core.handout(fit, patient | {"Severity": 0})
     go(app, "models").session_state["models-tab"] = "Treatment effect"
     assert "could be chance" in text(app.run()) and not app.exception
+
+
+def test_a_fifth_is_a_fifth_however_many_patients_are_alike():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Marker": rng.binomial(1, 0.15, 3000), "Drug": rng.integers(2, size=3000)})
+    data["y"] = rng.binomial(1, 0.3 + 0.4 * data.Marker * data.Drug)
+    said = effect_of(data, "y", ["Marker"], treatment="Drug").does_it_differ(1.0, 0)[0]
+    highest = float(re.search(r"and (\S+) \(", said)[1])
+    assert highest == pytest.approx(40 * 0.15 / 0.2, abs=5)
+
+
+def test_a_product_of_two_confounders_is_not_taken_for_a_modifier():
+    said = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("ABCD"))
+        data["Drug"] = rng.binomial(1, expit(data.A))
+        data["y"] = 0.5 * data.Drug + data.A + 0.4 * data.A * data.B + rng.normal(size=600)
+        effect = effect_of(data, "y", list("ABCD"), treatment="Drug", family="normal")
+        said.append(" ".join(effect.does_it_differ(1.0, 0)))
+    assert sum("no clear sign" in sentences for sentences in said) >= 17
+
+
+def test_there_is_no_average_for_longer_than_an_arm_was_followed():
+    data = followed_trial("proportional", 600, 0)
+    is_cut = (data.Drug == 1) & (data.Years > 2)
+    data.loc[is_cut, ["Years", "Status"]] = 2, 0
+    effect = effect_of(data, "Status", ["Age"], time="Years", treatment="Drug", horizon=5)
+    section = TreatmentSection.of(effect, 1.0, 0)
+    assert "were followed that long" in section.average[0] and section.forest is None
+    with pytest.raises(core.DataError, match="enough patients were followed"):
+        _ = effect.fit.average_benefit
+
+
+def test_a_confounder_whose_both_extremes_are_treated_is_found():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Potassium": rng.normal(4.2, 0.5, 600), "Cured": np.arange(600) % 2})
+    data["Drug"] = rng.binomial(1, expit(4 * (data.Potassium - 4.2) ** 2 - 1))
+    fit = core.fit(data, "Cured", ["Drug"], treatment="Drug")
+    assert fit.left_out.confounders == ("Potassium",)
+
+
+def test_a_model_that_leaves_out_a_confounder_shows_no_benefit_and_advises_no_one():
+    keywords = {"treatment": "Drug", "optional": ["Severity"], "after_treatment": ["Level"]}
+    study = Study.from_keywords(chosen_by_severity(400), "Cured", ["Age"], keywords)
+    app = go(opened(ModelInUse.of(study)), "models")
+    assert field(app.selectbox, "Model for the Patient page").options == ["Joint"]
+    app.session_state["models-tab"] = "Treatment effect"
+    field(app.run().selectbox, "Model").select("linear")
+    app.session_state["models-tab"] = "Treatment effect"
+    assert "Only the joint model" in text(app.run()) and "difference is" not in text(app)
+
+
+def test_an_odds_ratio_against_the_control_waits_for_the_answers_too():
+    keywords = {"treatment": "Drug", "design": "case-control"}
+    study = Study.from_keywords(chosen_by_severity(), "Cured", ["Age"], keywords)
+    page = core.handout(ModelInUse.of(study).fit, {"Age": 60, "Drug": 1})
+    assert "No benefit is given" in page and "Odds ratio" not in page
+
+
+def test_a_case_control_study_gets_the_treatments_odds_ratio():
+    data = chosen_by_severity()
+    keywords = {"treatment": "Drug", "design": "case-control"} | LINE
+    said = effect_of(data, "Cured", ["Severity"], **keywords).on_average(1.0, 0)[0]
+    peer = smf.logit("Cured ~ Drug + Severity", data).fit(disp=0)
+    ends = np.exp([peer.params.Drug, *peer.conf_int().loc["Drug"]]).round(2)
+    assert said.endswith("is {:g} ({:g} to {:g}).".format(*ends))
+
+
+def test_three_small_arms_can_show_who_benefits():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Dose": np.repeat([0, 1, 2], 20), "Kind": np.resize(["A", "B"], 60)})
+    data["Length"] = 20 + 3 * data.Dose * (data.Kind == "B") + rng.normal(size=60)
+    effect = effect_of(data, "Length", ["Kind", "Dose"], family="normal")
+    assert effect.by_subgroup(2.0, 0).estimate.iloc[1:].tolist() == pytest.approx([0, 6], abs=1)
+    assert effect.by_arm(0).estimate.tolist() == pytest.approx([1.5, 3], abs=0.7)
+
+
+def test_the_subgroups_of_a_skewed_column_with_gaps_hold_everyone():
+    data = marker_trial("constant", 120, 0)
+    data["Nodes"] = np.exp(1.5 * data.X1).round().mask(data.index % 8 == 0)
+    forest = effect_of(data, "y", ["Nodes"], treatment="Drug").by_subgroup(1.0, 0)
+    assert forest.patients.iloc[1:].sum() == 120 and forest.index[-1] == ("Nodes", "not known")

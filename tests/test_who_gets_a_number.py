@@ -27,7 +27,7 @@ def refused(fit, patients):
     ("patient", "reason"),
     [
         ({"Age": 65, "Telekinetic-Ability": 0}, "Ability does not fit with this patient's Age"),
-        ({"Age": 52, "Glow": 0.8}, "such patients had about 0.48"),
+        ({"Age": 52, "Glow": 0.8}, "it was about 0.48"),
         ({"Age": 70, "Control-Before": 1}, "No patient in the cohort had both Age"),
     ],
 )
@@ -136,13 +136,13 @@ def test_a_useless_drug_is_seldom_given_a_dose():
     for seed in range(30):
         fit = core.fit(trial("no effect", 300, seed), "y", ["Age", "Dose"], good=True)
         choices = [core.lowest_dose(fit, {"Age": 50}, target) for target in (0.38, 0.41, 0.45)]
-        advised += any(choice.dose is not None for choice in choices)
+        advised += any(choice.dose for choice in choices)
     assert advised <= 3
 
 
 def test_no_dose_is_named_where_none_is_needed(joint):
     choice = core.lowest_dose(joint, {"Age": 10}, 0.8)
-    assert choice.dose is None and "already reaches 80 of 100 with no treatment" in choice.sentence
+    assert choice.dose == 0 and "already reaches 80 of 100 with no treatment" in choice.sentence
 
 
 def test_a_bad_outcomes_target_is_a_ceiling():
@@ -163,3 +163,38 @@ def test_nothing_is_said_of_doses_that_such_patients_never_had():
     choice = core.lowest_dose(fit, {"Age": 75}, 0.75)
     assert choice.dose is None and choice.sentence.startswith("No dose from 0 to 4")
     assert "cannot speak for this patient at any other" in choice.sentence
+
+
+def test_no_dose_is_advised_between_none_and_the_least_that_is_given():
+    rng = np.random.default_rng(0)
+    dose = rng.integers(50, 101, 800) * rng.integers(2, size=800)
+    data = pd.DataFrame({"Dose": dose, "y": rng.binomial(1, expit(dose / 30 - 1.5))})
+    fit = core.Fit.from_bytes(core.fit(data, "y", ["Dose"], good=True).to_bytes())
+    assert fit.reasons({"Dose": [0, 5, 50]}).tolist() == [
+        "",
+        "No patient in the cohort had Dose between 0 and 50.",
+        "",
+    ]
+    assert core.lowest_dose(fit, {}, 0.35).dose == 50
+    few = core.fit(data.assign(Dose=dose // 50 * 50), "y", ["Dose"], good=True)
+    assert "that very dose: it lies between 0 and 50" in core.lowest_dose(few, {}, 0.5).sentence
+
+
+def test_columns_that_go_together_only_loosely_still_show_an_absurd_pair():
+    rng = np.random.default_rng(0)
+    age, systolic = rng.uniform(20, 85, 1000), rng.normal(135, 18, 1000)
+    data = pd.DataFrame({"Age": age, "Duration": (age - 15) * rng.uniform(size=1000)})
+    data["SBP"], data["DBP"] = systolic, 80 + 0.37 * (systolic - 135) + rng.normal(0, 9, 1000)
+    fit = core.fit(data.assign(y=data.index % 2), "y", list(data), model="linear")
+    usual = {"Age": 70, "Duration": 45, "SBP": 135, "DBP": 80}
+    changes = [{}, {"Age": 22}, {"SBP": 90, "DBP": 110}]
+    assert refused(fit, pd.DataFrame([usual | one for one in changes])).tolist() == [0, 1, 1]
+
+
+def test_skewed_columns_that_rise_together_refuse_none_of_their_highest():
+    rng = np.random.default_rng(0)
+    first = rng.lognormal(3.5, 1, 600)
+    data = pd.DataFrame({"AST": first, "ALT": first * rng.lognormal(0, 0.3, 600)})
+    fit = core.fit(data.assign(y=data.index % 2), "y", ["AST", "ALT"], model="linear")
+    assert not refused(fit, data.nlargest(10, "AST")).any()
+    assert refused(fit, {"AST": [400, 10], "ALT": [10, 400]}).all()

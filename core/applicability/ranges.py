@@ -10,6 +10,9 @@ from .tails import margin
 
 _MOST_ROWS = 20_000
 _MOST_LISTED_VALUES = 12
+_BESIDE_A_HOLE = 10
+_LEAST_HOLE = 0.2
+"""Of the range."""
 _MISMATCH = 2.0
 """How many standard deviations apart two different categories are."""
 
@@ -35,6 +38,8 @@ class StudiedRange:
     """No patient is more or less like another for their site."""
     margins: tuple[float, float] = (0.0, 0.0)
     """How far below `low`, and above `high`, a thin tail is taken to go on."""
+    hole: tuple[float, float] | None = None
+    """A wide stretch that no one was in, as between no dose and the least that is ever given."""
 
     @classmethod
     def of_category(cls, codes: Array, levels: int) -> StudiedRange:
@@ -73,7 +78,7 @@ class StudiedRange:
             step = max(step, 1.0)
 
         typical = float(ordered[len(ordered) // 2])
-        margins = 0.0, 0.0
+        margins, hole = (0.0, 0.0), None
         if values:
             edges = (distinct[1:] + distinct[:-1]) / 2
         else:
@@ -83,6 +88,7 @@ class StudiedRange:
             low = np.floor(low / step + 1e-9) * step
             high = np.ceil(high / step - 1e-9) * step
             margins = _significant(max(low - lowest, 0), 2), _significant(max(highest - high, 0), 2)
+            hole = _widest_hole(ordered, step)
             typical = round(typical / step) * step
             edges = _quantile_edges(ordered, bands, round_step(ordered.std() / 10 or step))
         return cls(
@@ -95,6 +101,7 @@ class StudiedRange:
             means=(_significant(x.mean(), 4),),
             values=values,
             margins=margins,
+            hole=hole,
         )
 
     def weighted(self, x: Array, weights: Array) -> StudiedRange:
@@ -142,10 +149,21 @@ class StudiedRange:
         return np.array([_significant(start + index * step, 10) for index in range(count + 1)])
 
     def excess(self, x: Array) -> Array:
-        """Above 0 beyond its ends, and above 1 beyond their margins too."""
-        slack = 1e-7 * max(abs(self.low), abs(self.high), 1e-30)  # What 32-bit floats lose.
-        below, above = (allowed + slack for allowed in self.margins)
-        return np.maximum((self.low - slack - x) / below, (x - self.high - slack) / above)
+        """Above 0 beyond its ends; and above 1 beyond their margins too, or in its hole."""
+        below, above = (allowed + self._slack for allowed in self.margins)
+        excess = np.maximum(
+            (self.low - self._slack - x) / below, (x - self.high - self._slack) / above
+        )
+        return np.where(self.is_in_hole(x), np.inf, excess) if self.hole else excess
+
+    def is_in_hole(self, x: Array) -> np.ndarray:
+        start, end = self.hole or (0, 0)
+        return (start + self._slack < x) & (x < end - self._slack)
+
+    @property
+    def _slack(self) -> float:
+        """What 32-bit floats lose."""
+        return 1e-7 * max(abs(self.low), abs(self.high), 1e-30)
 
     def band(self, x: Array) -> np.ndarray:
         """How many edges lie at or below each value. Counting beats searching so few."""
@@ -174,6 +192,20 @@ def _listed_values(
     return tuple(distinct.tolist()) if (is_code or are_common) and are_all_seen else ()
 
 
+def _widest_hole(ordered: Array, step: float) -> tuple[float, float] | None:
+    """With its ends rounded into it. It needs patients enough on both sides to be no accident."""
+    inner = ordered[_BESIDE_A_HOLE - 1 : 1 - _BESIDE_A_HOLE]
+    if len(inner) < 2:
+        return None
+    place = np.diff(inner).argmax()
+    start = np.ceil(inner[place] / step - 1e-9) * step
+    end = np.floor(inner[place + 1] / step + 1e-9) * step
+    least = max(_LEAST_HOLE, _BESIDE_A_HOLE / len(ordered)) * (ordered[-1] - ordered[0])
+    return (
+        (_significant(start, 12), _significant(end, 12)) if end - start > max(least, step) else None
+    )
+
+
 def _quantile_edges(ordered: Array, bands: int, precision: float) -> Array:
     quantiles = ordered[len(ordered) * np.arange(1, bands) // bands]
     edges = np.unique(np.rint(quantiles / precision) * precision)
@@ -181,4 +213,4 @@ def _quantile_edges(ordered: Array, bands: int, precision: float) -> Array:
 
 
 def _significant(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
+    return float(f"{value:z.{digits}g}")

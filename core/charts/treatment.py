@@ -1,53 +1,65 @@
 """Charts of the treatment's effect. They hold aggregates only, so the report can carry them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from ..arrays import Array
 from ..evaluation.treatment.balance import NOTABLE, Balance
 from ..intervals import Interval
 from ..sentences.averages import with_interval
 from ..sentences.voice import Voice
 from . import theme
-from .theme import axis
+from .theme import Trace, axis
 
 MOST_BALANCED = 20
 _ROW_HEIGHT = 25
+_PADDING = 0.7
+
+
+def arms(table: pd.DataFrame, voice: Voice) -> Figure:
+    return _forest(table, list(table.index), np.arange(len(table)) * 1.0, voice)
 
 
 def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
-    """A forest plot, with a gap between columns and each row's figures on its right."""
+    """Everyone first, as a diamond; and a gap between columns."""
     columns = table.index.get_level_values(0)
     places = np.arange(len(table)) + 0.6 * np.cumsum([0, *(columns[1:] != columns[:-1])])
-    ends = [-0.7, places[-1] + 0.7]
-    traces = [
-        theme.line([0, 0], ends) | {"line": {"color": theme.GREY, "width": 1}},
-        theme.guide([table.estimate.iloc[0]] * 2, ends),
-    ]
-    for index, rows in ((2, slice(1)), (0, slice(1, None))):
-        estimate, lower, upper = table.iloc[rows, 1:].to_numpy().T
-        marks = theme.dots(estimate, places[rows], index=index, size=9 + 2 * index)
-        traces.append(marks | {"error_x": theme.whiskers(estimate, lower, upper) | {"width": 0}})
     labels = [
-        theme.plain(f"{f'{column}: ' if column else ''}{group} ({patients:,})", 60)
+        f"{f'{column}: ' if column else ''}{group} ({patients:,})"
         for (column, group), patients in table.patients.items()
     ]
-    figures = [
-        {
-            "text": with_interval(voice, Interval(*row / voice.scale)),
-            "x": 1,
-            "xref": "paper",
-            "xanchor": "left",
-            "y": place,
-            "showarrow": False,
-        }
-        for place, row in zip(places, table.iloc[:, 1:].to_numpy(), strict=True)
+    everyone = table.estimate.iloc[0]
+    marks = [
+        theme.guide([everyone] * 2, [-_PADDING, places[-1] + _PADDING]),
+        theme.dots([everyone], [0], index=2, size=15),
     ]
-    up = axis(tickvals=places, ticktext=labels, range=ends[::-1], showgrid=False)
+    return _forest(table.drop(columns="patients"), labels, places, voice, marks)
+
+
+def _forest(
+    table: pd.DataFrame, labels: list[str], places: Array, voice: Voice, more: Sequence[Trace] = ()
+) -> Figure:
+    """With each row's figures on its right."""
+    ends = [places[-1] + _PADDING, -_PADDING]
+    estimate, lower, upper = table.to_numpy().T
+    whiskers = theme.whiskers(estimate, lower, upper) | {"width": 0}
+    traces = [
+        theme.line([0, 0], ends) | {"line": {"color": theme.GREY, "width": 1}},
+        theme.dots(estimate, places, size=9) | {"error_x": whiskers},
+        *more,
+    ]
+    texts = [with_interval(voice, Interval(*row / voice.scale)) for row in table.to_numpy()]
+    on_the_right = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
+    figures = [on_the_right | {"text": text, "y": y} for text, y in zip(texts, places, strict=True)]
+    names = [theme.plain(label, 60) for label in labels]
+    up = axis(tickvals=places, ticktext=names, range=ends, showgrid=False)
     across = axis(f"{voice.measure}: the difference", type="linear")
-    height = int(100 + _ROW_HEIGHT * ends[1])
+    height = int(110 + _ROW_HEIGHT * ends[0])
     figure = theme.figure(traces, across, up, height=height, annotations=figures)
-    return figure.update_layout(margin_r=8 * max(len(str(note["text"])) for note in figures))
+    return figure.update_layout(margin_r=8 * max(map(len, texts)))
 
 
 def balance(found: Balance) -> Figure:

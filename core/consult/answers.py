@@ -68,6 +68,10 @@ def answer(
     sweep = _Sweep(fit, patients, across, values, times)
     assessment = fit.assess(sweep.cells, sweep.cell_times)
     verdicts = np.where(sweep.usable[:, None], assessment.verdicts.reshape(sweep.shape), OUTSIDE)
+    reasons = sweep.reasons(verdicts)
+    if fit.left_out.is_unsettled and (voice := fit.voice()).relative:
+        # Its very estimate is a comparison with the control.
+        verdicts[:], reasons[:] = OUTSIDE, voice.framing.unmatched
     answered = verdicts != OUTSIDE
 
     control = None if fit.treatment is None else fit.control
@@ -93,7 +97,7 @@ def answer(
         benefit=figures.benefit,
         ranges=figures.ranges,
         answered=answered,
-        reasons=sweep.reasons(verdicts),
+        reasons=reasons,
         sparse=verdicts == SPARSE,
         similar=assessment.similar.reshape(sweep.shape),
         rivals={name: own for name, (own, _) in rivals.items()},

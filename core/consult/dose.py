@@ -32,8 +32,9 @@ def choose_doses(
     voice: Voice, answers: Answers, doses: Array, columns: np.ndarray | slice, target: float
 ) -> list[DoseChoice]:
     """For each patient. `columns` are those of the answers that hold the `doses`."""
-    assert voice.framing.treatment
-    words = DoseWords(voice, voice.framing.treatment.variable, target)
+    treatment = voice.framing.treatment
+    assert treatment
+    words = DoseWords(voice, treatment, target)
     # For a bad outcome the target is a ceiling, so everything is turned over.
     sign = -1 if voice.good is False else 1
     goal = sign * voice.scale * target
@@ -56,7 +57,9 @@ def choose_doses(
         elif np.isnan(controls[patient]):
             choices.append(DoseChoice(sentence=words.not_compared()))
         elif controls[patient] >= goal:
-            choices.append(DoseChoice(sentence=words.not_needed()))
+            is_sure = treatment.control == doses[0] == 0 and estimates.lower[patient, 0] >= goal
+            none = 0.0 if is_sure else None
+            choices.append(DoseChoice(none, none, none, words.not_needed()))
         else:
             beyond = estimates.at(patient).map(lambda values: values - goal)
             choices.append(_choose(words, doses, beyond, is_better[patient], answered))

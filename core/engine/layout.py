@@ -153,7 +153,7 @@ def _model(outcome: Outcome, formula: Formula) -> Model:
 def may_interact(problem: Problem) -> list[int]:
     """With only one arm that is not small, the treatment's interactions would fit their scatter."""
     barred = {problem.sites and problem.sites.row}
-    if problem.small_arms and len(set(problem.x[problem.treatment])) < len(problem.small_arms) + 2:
+    if problem.small_arms and len(set(problem.x[problem.treatment])) == len(problem.small_arms) + 1:
         barred.add(problem.treatment)
     return [
         index

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Indices
+from ..cohort.names import listed
 from ..errors import DataError
 from ..intervals import Score
 from ..outcomes.scoring.cases import scores_that_hold
@@ -14,10 +15,11 @@ from ..outcomes.scoring.judged import Judged
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
 from ..progress import Progress, silent
-from ..study.imbalance import imbalanced_inputs
+from ..study.imbalance import imbalanced_and_left_out, imbalanced_inputs
 from ..study.sample import Sample
 from ..study.settings import Settings
 from .candidates import (
+    JOINT,
     JOINT_KNOWN,
     NO_MODEL,
     candidate_sample,
@@ -171,6 +173,16 @@ class Comparison:
             f"{model_words(key).capitalize()} {fault}, so it is not fit for use." if fault else ""
         )
 
+    def confounding(self, key: str) -> str:
+        """Why a model's benefit is not to be believed. Empty text if it may be."""
+        if key == JOINT or not self._confounding_measurements:
+            return ""
+        titles = listed(list(map(self.sample.cohort.title, self._confounding_measurements)), "or")
+        return (
+            "Only the joint model, by the default method, can give a benefit. The others do not "
+            f"adjust for {titles}, which went with the treatment."
+        )
+
     def shortfall(self, key: str) -> str:
         """How many patients a model is judged on. Empty text if that is all of them."""
         if key not in self.rows or self.rows[key].all():
@@ -185,7 +197,14 @@ class Comparison:
 
     def cautions(self, key: str) -> list[str]:
         """To be read beside any of this model's figures."""
-        return list(filter(None, [self.fault(key), self.shortfall(key)]))
+        return list(filter(None, [self.fault(key), self.confounding(key), self.shortfall(key)]))
+
+    @cached_property
+    def _confounding_measurements(self) -> list[str]:
+        """Those that went with the treatment, and that only the joint model adjusts for."""
+        optional = self.sample.roles.optional
+        left_out = imbalanced_and_left_out(self.sample.without_measurements()) if optional else []
+        return [name for name in optional if name in left_out]
 
     def _patients_in(self, rows: np.ndarray) -> int:
         return int(np.count_nonzero(np.bincount(self.sample.patient_numbers[rows])))
@@ -202,5 +221,6 @@ class Comparison:
             failed={key for key, held in self.held_out.items() if held.failures},
             is_mle=self.settings.method == "mle",
             is_treated=self.sample.treatment is not None,
-            confounded=any(row >= first_measurement for row in imbalanced_inputs(self.sample)),
+            confounded=bool(self._confounding_measurements)
+            or any(row >= first_measurement for row in imbalanced_inputs(self.sample)),
         )

@@ -258,7 +258,7 @@ def _check_followed(fit: Fit, clock: Clock, times: Array) -> None:
     if clock.horizon > ROUNDING * limit:
         raise DataError(
             f"The model cannot be checked {clock.by(clock.horizon)}. "
-            f"{too_late_reason(clock, limit, is_treated=False)} Choose an earlier time.",
+            f"{too_late_reason(clock, limit, 'patients')} Choose an earlier time.",
             "Give it as at=.",
         )
 

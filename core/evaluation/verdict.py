@@ -46,6 +46,9 @@ def decide(
         verdict = _best(pairs, models, usable, failed, is_treated)
     else:
         verdict = Verdict(NO_MODEL, f"No model is recommended: each that was validated {_WORSE}.")
+    if confounded and not needs_joint and usable:
+        proviso = "It does not adjust for the optional measurements, so take no benefit from it."
+        verdict = replace(verdict, sentence=f"{verdict.sentence} {proviso}")
     return replace(verdict, faults=faults)
 
 

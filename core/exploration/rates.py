@@ -23,7 +23,22 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     sample = values[thinned(len(values), 20_000)]
     if not np.isfinite(sample).any():
         return pd.Categorical([None] * len(values))
-    edges = _round_edges(sample, count)
+    return _cut(values, _round_edges(sample, count))
+
+
+def thirds(cohort: Cohort, name: str) -> pd.Categorical:
+    """A number cut into up to three bands of about equal size; a category as it is."""
+    if is_grouping(cohort, name):
+        return labelled(cohort, name)
+    values = numbers(cohort, name)
+    lower, upper = np.nanquantile(values, [1 / 3, 2 / 3])
+    step = round_step((upper - lower or np.nanstd(values) or 1) / 3)
+    # If a third lie on the lowest value, as at 0, they are a band of their own.
+    multiples = np.maximum(np.rint([lower / step, upper / step]), np.nanmin(values) // step + 1)
+    return _cut(values, np.array([float(f"{n * step:z.12g}") for n in np.unique(multiples)]))
+
+
+def _cut(values: Array, edges: Array) -> pd.Categorical:
     inner = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]
     names = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} or more"]
     codes = np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right"))

@@ -81,10 +81,9 @@ def compared_values(studied: StudiedRange, control: float) -> list[float | None]
 
 
 def average_benefit(
-    population: Population, variable: Variable, studied: StudiedRange
+    population: Population, variable: Variable, values: list[float | None]
 ) -> AverageBenefit | None:
-    """None if everyone had the control."""
-    values = compared_values(studied, population.control)
+    """For some of the `compared_values`. None if there is nothing to compare."""
     if not values or (population.x[population.treatment] == population.control).all():
         return None
     names = (

@@ -8,6 +8,7 @@ import jax
 import numpy as np
 import pandas as pd
 
+from ..applicability.follow_up import ROUNDING
 from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
 from ..arrays import Array, Indices
 from ..cohort.variable import Variable
@@ -237,7 +238,7 @@ class Fit:
         if self.average is None:
             raise DataError(
                 "This model holds no average benefit, which needs the cohort's rows. Fit it again, "
-                "with the horizon that is wanted."
+                "with a horizon that enough patients were followed for."
             )
         columns = self.tabulated().class_columns(_named(self.average.benefits))
         return pd.DataFrame(columns, pd.Index(self.average.treatments, name=treatment.name))
@@ -308,7 +309,7 @@ class Fit:
         variable = self.variables[index]
         studied = self.support.ranges[index]
         is_dose = not variable.levels and len(studied.values) != 2
-        return Treatment(variable, is_dose=is_dose, control=self.control, lowest=studied.low)
+        return Treatment(variable, is_dose, self.control, lowest=studied.low, values=studied.values)
 
     @property
     def control(self) -> float:
@@ -387,6 +388,21 @@ class Fit:
         """Patients with no gaps, for an average over them."""
         return Population(self.joint.regression, x, weights, self.treatment_row, self.control)
 
+    def too_late_to_compare(self, value: float | None) -> str:
+        """Why this treatment (with None, every one) and the control have no answer at the horizon.
+
+        Empty text if they have.
+        """
+        clock, follow_up = self.outcome.clock, self.support.follow_up
+        if clock is None or follow_up is None:
+            return ""
+        limits = (
+            follow_up.limits if value is None else follow_up.limit(np.array([value, self.control]))
+        )
+        if clock.horizon <= ROUNDING * limits.min():
+            return ""
+        return too_late_reason(clock, limits.min(), "patients in one of the groups")
+
     def awaiting_answers(self) -> Fit:
         """Giving no benefit until the user has said what came before the treatment."""
         harm = self.harm and self.harm.awaiting_answers()
@@ -434,9 +450,9 @@ class Fit:
         if clock := self.outcome.clock:
             too_late = self.support.too_late(patients.x, self.horizon if at is None else at)
             limits = self.support.followed_until(patients.x)
-            is_treated = self.joint.treatment is not None
+            who = "patients" if self.joint.treatment is None else "patients with this treatment"
             for limit in np.unique(limits[too_late]):
-                reasons[too_late & (limits == limit)] = too_late_reason(clock, limit, is_treated)
+                reasons[too_late & (limits == limit)] = too_late_reason(clock, limit, who)
         reasons[list(patients.problems)] = list(patients.problems.values())
         return reasons
 

@@ -21,7 +21,7 @@ from ..study.roles import Design
 from ..study.sample import Sample, prepare_harm, unrecorded
 from ..study.settings import Settings
 from ..study.study import Study
-from .averages import average_benefit
+from .averages import average_benefit, compared_values
 from .fit import Fit, Provenance
 from .joint_model import JointModel
 from .problems import fit_measurements, outcome_problem
@@ -135,7 +135,9 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
     average = None
     if sample.roles.design != "case-control" and fitted.joint.regression.status.converged:
         population = fitted.tabulated().population(problem.x, problem.weights)
-        average = average_benefit(population, sample.variables[row], fitted.support.ranges[row])
+        values = compared_values(fitted.support.ranges[row], fitted.control)
+        followed = [value for value in values if not fitted.too_late_to_compare(value)]
+        average = average_benefit(population, sample.variables[row], followed)
     return replace(fitted, left_out=left_out, average=average)
 
 

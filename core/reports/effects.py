@@ -86,8 +86,8 @@ def shrinkage_note(fit: Fit) -> str:
     effects = f"{ratio.replace('_', ' ')}s" if ratio else "effects"
     return (
         f"These {effects} are shrunken: priors pull them towards no effect, most where the data "
-        "are weakest. That usually predicts better, but they can differ from the "
-        "maximum-likelihood figures that most papers give."
+        "are weakest. That usually predicts better. The maximum-likelihood figures that most "
+        "papers give come from a plainer model, and so can be larger or smaller."
     )
 
 

@@ -38,7 +38,7 @@ from ..study.study import Study
 from . import effects, tables
 from .command import report_command
 from .rendering import render
-from .treatment import TreatmentSection
+from .treatment import TreatmentSection, every_arm
 
 _MOST_EFFECT_CHARTS = 12
 _MOST_ARMS = 4
@@ -167,16 +167,14 @@ def _sites(
     }
 
 
-def _treatments(fit: Fit, sample: Sample, focus: int) -> list[dict[str, Any]]:
-    """For each of the first few arms; or for a usual dose."""
-    if fit.treatment is None:
-        return []
-    effect = TreatmentEffect(fit, sample)
-    values = effect.values[:_MOST_ARMS]
-    if values and fit.treatment.is_dose:
-        values = [effect.usual_value]
+def _treatments(fit: Fit, sample: Sample, focus: int) -> dict[str, Any] | None:
+    """All side by side; and then each of the first few arms, or a usual dose, in detail."""
+    if fit.treatment is None or not (effect := TreatmentEffect(fit, sample)).values:
+        return None
+    values = [effect.usual_value] if fit.treatment.is_dose else effect.values[:_MOST_ARMS]
     sections = [TreatmentSection.of(effect, value, focus) for value in values]
-    return [
+    arms = every_arm(effect, focus)
+    details = [
         {
             "said": section,
             "forest": section.forest and _drawn(section.forest, _FULL_WIDTH),
@@ -185,6 +183,8 @@ def _treatments(fit: Fit, sample: Sample, focus: int) -> list[dict[str, Any]]:
         }
         for section in sections
     ]
+    framing = fit.voice().framing
+    return {"framing": framing, "arms": arms and _drawn(arms, _FULL_WIDTH), "details": details}
 
 
 def _effects(fit: Fit, focus: int) -> list[str]:

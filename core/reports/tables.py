@@ -227,7 +227,7 @@ def roles(fit: Fit) -> pd.DataFrame:
         "Site": titled(given.site),
         "Treatment": titled(given.treatment),
         "Expected to change its effect": titled(*given.modifiers),
-        "Came after it": titled(*given.after_treatment),
+        "Said to have come after it": titled(*given.after_treatment),
         "Optional measurements": titled(*given.optional),
         "Baseline": titled(given.baseline),
         "Harm": titled(given.harm),

@@ -7,11 +7,7 @@ from plotly.graph_objects import Figure
 from ..charts import treatment as charts
 from ..evaluation.treatment.balance import Balance
 from ..evaluation.treatment.effect import TreatmentEffect
-
-_CASE_CONTROL = (
-    "A case-control study cannot say how many patients benefit, so there is no average benefit and "
-    "no number needed to treat. The treatment's odds ratio is among the model's effects."
-)
+from ..sentences.trust import withheld
 
 
 @dataclass(frozen=True)
@@ -26,18 +22,29 @@ class TreatmentSection:
     @classmethod
     def of(cls, effect: TreatmentEffect, value: float, focus: int) -> TreatmentSection:
         voice = effect.fit.voice(focus)
+        if reason := effect.fit.too_late_to_compare(value):
+            return cls([withheld(reason)], voice.framing.adjustment, [], None, "", None)
         subgroups = None if voice.relative else effect.by_subgroup(value, focus)
         forest = None
         if subgroups is not None and len(subgroups) > 1:
             forest = charts.subgroups(subgroups, voice)
         return cls(
-            average=[_CASE_CONTROL] if voice.relative else effect.on_average(value, focus),
+            average=effect.on_average(value, focus),
             adjustment=voice.framing.adjustment,
             variation=effect.does_it_differ(value, focus),
             forest=forest,
             forest_note=_forest_note(effect, value),
             balance=effect.balance(value),
         )
+
+
+def every_arm(effect: TreatmentEffect, focus: int) -> Figure | None:
+    """None unless there are several to set side by side."""
+    voice = effect.fit.voice(focus)
+    if voice.relative or len(effect.values) < 2:
+        return None
+    table = effect.by_arm(focus)
+    return charts.arms(table, voice) if len(table) > 1 else None
 
 
 def _forest_note(effect: TreatmentEffect, value: float) -> str:
@@ -50,5 +57,6 @@ def _forest_note(effect: TreatmentEffect, value: float) -> str:
     return (
         f"The model's average difference for each subgroup, with {effect.words(value)} against "
         f"{fit.voice().framing.control}, and its 95% interval. The number of patients is in "
-        f"brackets, and the dotted line is everyone's average. {how}"
+        f"brackets, and the dotted line is everyone's average. Groups of under ten are not drawn. "
+        f"{how}"
     ).strip()

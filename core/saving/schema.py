@@ -184,6 +184,7 @@ class StudiedRange(Struct):
     means: tuple[float, ...]
     is_site: bool = False
     margins: tuple[float, float] = (0.0, 0.0)
+    hole: tuple[float, float] | None = None
 
 
 class Part(Struct):
@@ -193,8 +194,8 @@ class Part(Struct):
 
 
 class Relation(Struct):
-    target: int | None
     parts: tuple[Part, ...]
+    is_residual: bool
     low: float
     high: float
 

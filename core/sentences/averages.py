@@ -42,6 +42,18 @@ def average_sentences(voice: Voice, arm: Arm, benefit: Interval) -> list[str]:
     return sentences
 
 
+def odds_ratio_sentences(voice: Voice, arm: str, ratio: Interval) -> list[str]:
+    spelled = "{} ({} to {})".format(
+        *(voice.figure(float(end)) for end in ratio.map(voice.rounded))
+    )
+    return [
+        f"For a typical patient, the odds ratio with {arm} against {voice.framing.control} is "
+        f"{spelled}.",
+        "A case-control study cannot say how many patients benefit, so there is no average benefit "
+        "and no number needed to treat.",
+    ]
+
+
 def as_given_sentence(voice: Voice, benefit: Interval) -> str:
     spelled = with_interval(voice, benefit)
     return f"At the doses that the treated really had, the difference is {spelled}."
@@ -52,6 +64,8 @@ def _number_needed(voice: Voice, change: float, lower: float, upper: float) -> s
         return "There is no number needed to treat, since the difference could go either way."
     is_harm = voice.good is not None and (change > 0) != voice.good
     name = "The number needed to harm" if is_harm else "The number needed to treat"
+    if voice.good is None:
+        name += ", or to harm if that is the worse result,"
     count, *ends = (math.ceil(round(1 / abs(end), 2)) for end in (change, lower, upper))
     proviso = "" if voice.framing.randomised else ", if the treatment is the cause"
     span = f" ({min(ends):,} to {max(ends):,})" if min(ends) < max(ends) else ""
@@ -76,31 +90,34 @@ def variation_sentences(
     sentences = []
     are_apart = fifths is not None and bool(fifths[0].upper < fifths[1].lower)
     if fifths is not None:
-        verdict = "may well be much the same for all"
+        verdict = "These data do not show that the benefit differs between patients"
         if are_apart or (p_value is not None and p_value < _CLEAR):
-            verdict = "clearly differs between patients"
+            verdict = "The benefit clearly differs between patients"
         elif p_value is not None and p_value < _POSSIBLE:
-            verdict = "may differ between patients"
+            verdict = "The benefit may differ between patients"
         lowest, highest = (with_interval(voice, fifth) for fifth in fifths)
         sentences.append(
-            f"The benefit {verdict}. By this model, the difference is {lowest} for the fifth of "
+            f"{verdict}. By this model, the difference is {lowest} for the fifth of "
             f"patients in whom it is lowest, and {highest} for the fifth in whom it is highest."
         )
     if p_value is None:
-        sentences.append("These data cannot test whether the treatment itself works differently.")
+        sentences.append("Whether the treatment acts more strongly on some could not be tested.")
     elif p_value < _POSSIBLE:
-        works = "clearly works" if p_value < _CLEAR else "may work"
+        acts = "clearly acts" if p_value < _CLEAR else "may act"
         sentences.append(
-            f"The treatment itself {works} differently for some ({p_words(p_value)}), and the "
-            f"evidence is strongest for {likeliest}."
+            f"The treatment {acts} more strongly on some than on others ({p_words(p_value)}), and "
+            f"the evidence is strongest for {likeliest}."
+        )
+    elif are_apart:
+        sentences.append(
+            "Their different outlooks without treatment are enough to explain that, with no clear "
+            f"sign that it acts more strongly on some ({p_words(p_value)})."
         )
     else:
         sentences.append(
-            "There is no clear sign that the treatment itself works differently for some "
+            "There is no clear sign that the treatment acts more strongly on some "
             f"({p_words(p_value)}), though a study can easily miss that."
         )
-        if are_apart:
-            sentences.append("Their different outlooks without it are enough to explain the gap.")
     return sentences + [
         f"{name} was named as a modifier, and taken alone has {p_words(own)}."
         for name, own in named.items()

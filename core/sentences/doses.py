@@ -1,17 +1,17 @@
 """The lowest dose that reaches a target, or why none is advised."""
 
+from bisect import bisect
 from dataclasses import dataclass
 
 from ..cohort.names import listed
-from ..cohort.variable import Variable
-from .framing import amount
+from .framing import Treatment, amount
 from .voice import Voice
 
 
 @dataclass(frozen=True)
 class DoseChoice:
     """Among the doses at which the patient is supported, and clearly does better than with the
-    control. Each is None if none of those does."""
+    control. Each is None if none of those does, or 0 if no treatment is surely enough."""
 
     dose: float | None = None
     """The lowest whose estimate, as it is spoken, reaches the target."""
@@ -26,13 +26,17 @@ class DoseChoice:
 @dataclass(frozen=True)
 class DoseWords:
     voice: Voice
-    dose: Variable
+    treatment: Treatment
     target: float
 
     def advised(self, dose: float, earliest: float, surest: float | None, is_held_up: bool) -> str:
         """It `is_held_up` if a lower dose reaches the target with no clear benefit."""
         beats = f", and clearly does better than {self._control}," if is_held_up else ""
         sentence = f"The lowest dose that reaches {self._goal}{beats} is {self._amount(dose)}."
+        if (given := self.treatment.values) and dose not in given:
+            above = bisect(given, dose)
+            nearest = " and ".join(map(self._amount, given[above - 1 : above + 1]))
+            sentence += f" No one had that very dose: it lies between {nearest}."
         if earliest == surest:
             return sentence
         if surest is None:
@@ -76,11 +80,11 @@ class DoseWords:
     @property
     def _goal(self) -> str:
         side = {True: "", False: " or less", None: " or more"}[self.voice.good]
-        return self.voice.target_words(self.target) + side
+        return self.voice.target_words(self.target, side)
 
     @property
     def _control(self) -> str:
         return self.voice.framing.control
 
     def _amount(self, value: float) -> str:
-        return amount(self.dose, value)
+        return amount(self.treatment.variable, value)

@@ -21,6 +21,8 @@ class Treatment:
     control: float
     """The number of the value that it is compared with."""
     lowest: float
+    values: tuple[float, ...] = ()
+    """The doses that were given, if there were only a few."""
 
     @property
     def this(self) -> str:
@@ -44,6 +46,7 @@ class Treatment:
             return words if stands_alone else f"{name} {words}"
         if named := self.variable.words_for(value):
             return f"“{named}”"
+        name = name.removesuffix(f" ({self.variable.unit})")
         return f"{name} {amount(self.variable, value)}" if value else "no treatment"
 
 
@@ -99,7 +102,7 @@ class Framing:
                 "which went with the treatment and may explain some of the difference."
             )
         if later := self.left_out.later:
-            sentences.append(f"It leaves out what came after the treatment: {', '.join(later)}.")
+            sentences.append(f"It leaves out what is said to have come later: {', '.join(later)}.")
         sentences.append(
             "These data are taken as observational, so differences that were not recorded "
             "may remain."

@@ -25,17 +25,21 @@ def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -
             for row in (cells.first, cells.second)
         )
         reasons[inside] = "No patient in the cohort had both " + first + " and " + second + "."
-    for relation in sorted(support.relations, key=lambda relation: -len(relation.parts)):
+    for relation in sorted(support.relations, key=lambda one: (one.is_residual, -len(one.parts))):
         broken = relation.is_broken(x)
         reasons[broken] = _misfits(relation, x[:, broken], variables, support)
-    for variable, studied, excess in zip(variables, support.ranges, support.excess(x), strict=True):
+    for variable, studied, row in zip(variables, support.ranges, x, strict=True):
         span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
-        reasons[excess > 1] = f"{variable.title} is outside the range that was studied, {span}."
+        reason = f"{variable.title} is outside the range that was studied, {span}."
+        reasons[studied.excess(row) > 1] = reason
+        if studied.hole:
+            start, end = (amount(variable, value) for value in studied.hole)
+            reason = f"No patient in the cohort had {variable.title} between {start} and {end}."
+            reasons[studied.is_in_hole(row)] = reason
     return reasons
 
 
-def too_late_reason(clock: Clock, limit: float, is_treated: bool) -> str:
-    who = "patients with this treatment" if is_treated else "patients"
+def too_late_reason(clock: Clock, limit: float, who: str) -> str:
     return (
         f"Too few {who} were followed that long. "
         f"Answers go up to {clock.spoken(clock.rounded_down(limit))}."
@@ -56,22 +60,24 @@ def _bands(variable: Variable, studied: StudiedRange, values: Array) -> np.ndarr
         words = [amount(variable, value) for value in studied.values]
     else:
         edges = [studied.low, *studied.edges, studied.high]
-        words = [f"{start:g} to {end:g}" for start, end in pairwise(edges)]
+        words = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]
+        words[-1] = f"{edges[-2]:g} or more"
     return np.array([f"{variable.title} {band}" for band in words], object)[studied.band(values)]
 
 
 def _misfits(
     relation: Relation, x: Array, variables: Sequence[Variable], support: Support
 ) -> np.ndarray | str:
-    if relation.target is None:
+    if not relation.is_residual:
         return "No patient in the cohort was so far from the usual in so many ways at once."
-    target, studied = variables[relation.target], support.ranges[relation.target]
-    others = listed([variables[part.variable].title for part in relation.parts])
+    row, *inputs = (part.variable for part in relation.parts)
+    target, studied = variables[row], support.ranges[row]
+    others = listed([variables[index].title for index in inputs])
     expected = np.rint(relation.expected(x) / studied.step) * studied.step + 0.0
-    usual, places = np.unique(expected.clip(studied.low, studied.high), return_inverse=True)
+    usual, places = np.unique(expected, return_inverse=True)
     sentences = [
-        f"{target.title} does not fit with this patient's {others}: in the cohort, such patients "
-        f"had about {amount(target, value)}. Check the values."
+        f"{target.title} does not fit with this patient's {others}. For such patients in the "
+        f"cohort, it was about {amount(target, value)}. Check the values."
         for value in usual.tolist()
     ]
     return np.array(sentences, object)[places]

@@ -42,8 +42,8 @@ class RiskVoice(ChanceVoice):
     def of_a_group(self, mean: float) -> str:
         return f"{super().of_a_group(mean)} {self.clock.by(self.clock.horizon)}"
 
-    def target_words(self, target: float) -> str:
-        return f"{super().target_words(target)} by then"
+    def target_words(self, target: float, side: str) -> str:
+        return f"{super().target_words(target, side)} by then"
 
     @property
     def design_caveats(self) -> list[str]:

@@ -125,8 +125,8 @@ class Voice(ABC):
         """A clause that gives a group's mean outcome."""
         return f"{self.measure} is {self.finely(mean)}"
 
-    def target_words(self, target: float) -> str:
-        return f"{self.scale * target:g}{self.target_unit}"
+    def target_words(self, target: float, side: str) -> str:
+        return f"{self.scale * target:g}{self.target_unit}{side}"
 
     def target_problem(self, target: float) -> str | None:
         return None

@@ -34,7 +34,7 @@ def settled_horizon(
         return usual_horizon(float(limits[limits > 0].min(initial=longest)), column.unit)
     if given > ROUNDING * longest:
         clock = Clock(column, given)
-        reason = too_late_reason(clock, longest, is_treated=False)
+        reason = too_late_reason(clock, longest, "patients")
         raise DataError(f"The horizon is {clock.spoken(given)}. {reason} Choose a shorter one.")
     return given
 

@@ -37,10 +37,7 @@ def imbalanced_inputs(sample: Sample) -> list[int]:
 
 
 def imbalanced_and_left_out(sample: Sample) -> list[str]:
-    """Each should join the model if it was measured before treatment, and must not otherwise.
-
-    Numbers count by their ranks too, so that a code such as 999 hides nothing.
-    """
+    """Each should join the model if it was measured before treatment, and must not otherwise."""
     if sample.treatment is None or sample.roles.design == "randomised":
         return []
     cohort = sample.cohort
@@ -57,12 +54,20 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     for name in measured_columns(cohort, but=excluded):
         variable = variable_for(cohort, name, sample.roles)
         values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
-        forms = [values] if variable.levels else [values, pd.Series(values).rank().to_numpy()]
-        tests = max(len(variable.levels) - 1, 1) * max(len(treatment.levels) - 1, 1)
+        forms = [values] if variable.levels else _forms(values)
+        tests = max(len(variable.levels) - 1, len(forms) - 1, 1) * max(len(treatment.levels) - 1, 1)
         least = max(-ndtri(_WORTH_ASKING / 2 / tests), _LEAST_CORRELATION * np.sqrt(len(given)))
         if any(association((variable, treatment), np.stack([f, given])) >= least for f in forms):
             found.append(name)
     return found
+
+
+def _forms(values: Array) -> list[Array]:
+    """A number; its ranks, so that a code such as 999 hides nothing; and how extreme those are."""
+    ranks = pd.Series(values).rank(pct=True).to_numpy()
+    if len(pd.Series(ranks).dropna().unique()) <= 2:
+        return [values]
+    return [values, ranks, (ranks - 0.5) ** 2]
 
 
 def association(pair: Sequence[Variable], values: Array) -> float:

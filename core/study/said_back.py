@@ -47,6 +47,10 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
     others = [name for name in roles.inputs if name not in (roles.treatment, roles.site)]
     if others:
         sentences.append(f"Known before treatment: {listed(list(map(table.title, others)))}")
+    if roles.modifiers:
+        sentences.append(
+            f"May change its effect: {listed(list(map(table.title, roles.modifiers)))}"
+        )
     if roles.site:
         count = table.frame[roles.site].nunique()
         sentences.append(f"Sites: {count:,}, in {table.title(roles.site)}")

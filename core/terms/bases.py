@@ -23,6 +23,11 @@ class Basis(ABC):
         """How many of its functions are straight."""
         return 1
 
+    @property
+    def is_logarithmic(self) -> bool:
+        """Whether its curves are nearly of the logarithm, as for values that rise by doubling."""
+        return False
+
     @abstractmethod
     def __call__(self, x: Array) -> Array: ...
 

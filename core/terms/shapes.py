@@ -12,6 +12,7 @@ from ..arrays import Array
 from .bases import Basis, Contrasts, Line, Powers, SiteBasis
 from .formula import Formula
 from .priors import (
+    DOUBLING_DOSE,
     FLEXIBLE,
     NAMED_MODIFIER,
     SCEPTICAL,
@@ -92,6 +93,8 @@ class Shape:
             curve_prior = self.priors.curve
             if predictor == self.treatment:
                 curve_prior = replace(curve_prior, for_contrasts=SURELY_CURVED)
+            if predictor == self.treatment and basis.is_logarithmic:
+                curve_prior = DOUBLING_DOSE
             terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))
@@ -242,7 +245,7 @@ class Automatic(Splines):
 
 
 class Lean(Automatic):
-    """For a predictor that may be unknown: broad curves only, since there may be many to fit."""
+    """Broad curves only, for a regression that serves another: of a gap, or of the treatment."""
 
     @property
     def interacts(self) -> bool:

@@ -38,6 +38,10 @@ class Spline(CurvedBasis):
         )
         return replace(unmixed, mix=unmixed._learn_mix(standardised))
 
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.middle == -self.line.centre / self.line.scale and self.line.centre > 0
+
     def raw(self, standardised: Array) -> list[Array]:
         """The powers of u that have no roughness, then a radial function at each knot."""
         u = np.arcsinh((standardised - self.middle) / self.width)

@@ -38,7 +38,10 @@ class Bench:
     @property
     def usable(self) -> list[str]:
         """Those that may go to the Patient page."""
-        return [key for key in self.keys if not self.comparison.fault(key)]
+        return [key for key in self.keys if not self._obstacle(key)]
+
+    def _obstacle(self, key: str) -> str:
+        return self.comparison.fault(key) or self.comparison.confounding(key)
 
     def warn_about(self, key: str) -> None:
         for caution in self.comparison.cautions(key):
@@ -50,8 +53,8 @@ class Bench:
 
     def use(self, key: str, settings: Settings) -> None:
         """Send a model to the Patient page."""
-        if fault := self.comparison.fault(key):
-            raise DataError(fault)
+        if obstacle := self._obstacle(key):
+            raise DataError(obstacle)
         analysis = self.analysis.choosing(key, settings)
         with working("Fitting") as progress:
             current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)

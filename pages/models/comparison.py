@@ -60,6 +60,8 @@ def scores(bench: Bench, visit: Visit) -> None:
             chart(charts.ranking(comparison), "Paired differences between models")
     with choice:
         say(f"The Patient page uses: {tables.model_name(visit.fit)}.")
+        if confounding := comparison.confounding("linear"):
+            say(confounding, "note")
         if bench.usable:
             _choose(bench)
     notes = [

@@ -66,8 +66,8 @@ def one_fit(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         names = bench.pick_predictors()
-    if fault := bench.comparison.fault(key):
-        say(fault, "warning")
+    for warning in filter(None, [bench.comparison.fault(key), bench.comparison.confounding(key)]):
+        say(warning, "warning")
     fit = bench.fit(key)
     say(fit.status, "plain" if fit.converged else "error")
     bullets(fit.notes)

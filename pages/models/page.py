@@ -50,7 +50,8 @@ def show_candidates(visit: Visit, analysis: Analysis) -> None:
         del sections["Joint model"]
     if analysis.sample.site is None:
         del sections["Sites"]
-    if not bench.usable and (not bench.keys or bench.comparison.settings.method == "mle"):
+    is_mle = bench.comparison.settings.method == "mle"
+    if not bench.keys or (is_mle and all(map(bench.comparison.fault, bench.keys))):
         sections = {name: sections[name] for name in ("Compare", "Gallery")}
     tabs(sections, "models-tab")
 

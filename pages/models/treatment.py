@@ -8,7 +8,7 @@ from core.charts import treatment as charts
 from core.evaluation.candidates import fitted_sample
 from core.evaluation.treatment.balance import Balance
 from core.evaluation.treatment.effect import TreatmentEffect
-from core.reports.treatment import TreatmentSection
+from core.reports.treatment import TreatmentSection, every_arm
 
 from ..shared.widgets import chart, pick, say
 from .bench import Bench
@@ -17,23 +17,31 @@ from .bench import Bench
 def show(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
-        effect = _effect(bench, key)
-        if not effect.values:
-            say("Every patient had the same treatment, so there is nothing to compare.")
-            return
-        value = effect.usual_value
-        if len(effect.values) > 1:
-            value = pick("Treatment", effect.values, value, bench.token, format_func=_words(effect))
         focus = bench.pick_class()
+    if reason := bench.comparison.confounding(key):
+        say(reason, "warning")
+        return
     bench.warn_about(key)
+    effect = _effect(bench, key)
+    if not effect.values:
+        say("Every patient had the same treatment, so there is nothing to compare.")
+        return
+    if arms := bench.view(("arms", key, focus), lambda: every_arm(effect, focus)):
+        say(f"Each against {effect.fit.voice().framing.control}, on average over the cohort:")
+        with st.columns([5, 1])[0]:
+            chart(arms, "The average benefit of each treatment")
+    value = effect.usual_value
+    if len(effect.values) > 1:
+        value = pick("In detail", effect.values, value, bench.token, format_func=_words(effect))
     about = ("treatment", key, value, focus)
     section = bench.view(about, lambda: TreatmentSection.of(effect, value, focus))
     say(" ".join(section.average[:2]), "lead")
     if more := section.average[2:]:
         say(" ".join(more))
     say(f"Ranges in brackets are 95% intervals. {section.adjustment}", "note")
-    st.header("Does it help some patients more than others?")
-    say(" ".join(section.variation))
+    if section.variation:
+        st.header("Does it help some patients more than others?")
+        say(" ".join(section.variation))
     if section.forest:
         with st.columns([5, 1])[0]:
             chart(section.forest, "The benefit by subgroup")

@@ -41,13 +41,16 @@ def ask(visit: Visit) -> None:
                     **kept("when", analysis.token, name),
                 )
                 say(analysis.sample.cohort.title(name))
-        is_open = None in answers.values()
+        before = [name for name in names if answers[name] == _BEFORE]
+        rest = [name for name in names if answers[name] is None]
         with st.container(horizontal=True):
-            confirmed = st.button("Use these answers", type="primary", disabled=is_open)
-            if is_open and len(names) > _FEW:
-                confirmed |= st.button("All the rest came after")
+            confirmed = st.button("Use these answers", type="primary", disabled=bool(rest))
+            if len(rest) > _FEW:
+                if st.button("The rest came before"):
+                    confirmed, before = True, before + rest
+                confirmed |= st.button("The rest came after")
     if confirmed:
-        _refit(visit, analysis.study, [name for name in names if answers[name] == _BEFORE])
+        _refit(visit, analysis.study, before)
 
 
 def _refit(visit: Visit, study: Study, before: list[str]) -> None:
@@ -55,7 +58,7 @@ def _refit(visit: Visit, study: Study, before: list[str]) -> None:
     later = (name for name in visit.model.unsettled if name not in before)
     roles = replace(
         study.roles,
-        optional=(*study.roles.optional, *before),
+        predictors=(*study.roles.predictors, *before),
         after_treatment=(*study.roles.after_treatment, *later),
     )
     try:

@@ -39,9 +39,11 @@ class Balance:
 
     @property
     def balance_sentence(self) -> str:
-        notable = self.differences[self.differences.difference > NOTABLE]
+        notable = self.differences[
+            (self.differences.difference > NOTABLE) | ~self.differences.adjusted
+        ]
         if notable.empty:
-            return "The groups were much alike in every column here."
+            return "The groups were much alike in every column that the model adjusts for."
         sentence = f"The groups differed in {listed(list(notable.index))}."
         if notable.adjusted.all():
             return f"{sentence} The model adjusts for that."

@@ -8,12 +8,18 @@ import pandas as pd
 
 from ...arrays import thinned
 from ...engine.layout import Problem
-from ...exploration.rates import bands
+from ...exploration.rates import thirds
 from ...intervals import Interval
 from ...posterior.averages import Population, compared_values
 from ...posterior.fit import Fit
 from ...posterior.problems import outcome_problem
-from ...sentences.averages import Arm, as_given_sentence, average_sentences, variation_sentences
+from ...sentences.averages import (
+    Arm,
+    as_given_sentence,
+    average_sentences,
+    odds_ratio_sentences,
+    variation_sentences,
+)
 from ...study.sample import Sample
 from .balance import Balance, balance
 from .variation import Variation, variation
@@ -23,6 +29,7 @@ _MOST_COLUMNS = 8
 _MOST_SUBGROUPS = 6
 _MOST_PATIENTS = 2000
 _DOSES_OFFERED = 5
+_ENDS = ["estimate", "lower", "upper"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +53,7 @@ class TreatmentEffect:
 
     @property
     def usual_value(self) -> float:
-        return self.values[len(self.values) // 2 if self._is_continuous else 0]
+        return self.values[len(self.values) // 2 if self._is_dose else 0]
 
     def words(self, value: float) -> str:
         """To follow "with"."""
@@ -54,38 +61,44 @@ class TreatmentEffect:
         return self.fit.treatment.words(value)
 
     def on_average(self, value: float, focus: int) -> list[str]:
-        """For a dose with many values, the last is the figure that `Fit.average_benefit` has."""
+        """For a dose with many values, the last has the figure of `Fit.average_benefit`."""
         voice = self.fit.voice(focus)
+        if voice.relative:
+            typical = self.fit.typical
+            typical[self._row] = value
+            ratio = self.fit.joint.answer(
+                lambda said: said.estimate.over(said.control), typical, control=self.fit.control
+            )
+            return odds_ratio_sentences(voice, self.words(value), ratio.at(focus).at(0).at(0))
         found = self._population.contrast(value)
         arm = Arm(self.words(value), found.treated[focus], found.control[focus])
         sentences = average_sentences(voice, arm, found.benefit.at(focus))
-        if self._is_continuous:
+        if self._is_dose and not self.fit.too_late_to_compare(None):
             as_given = self._population.contrast(None).benefit.at(focus)
             sentences.append(as_given_sentence(voice, as_given))
         return sentences
 
-    def by_subgroup(self, value: float, focus: int) -> pd.DataFrame:
-        """Everyone first: `patients`, and the benefit's `estimate`, `lower` and `upper` as spoken.
+    def by_arm(self, focus: int) -> pd.DataFrame:
+        """For each of the `values`: the benefit's `estimate`, `lower` and `upper`, as spoken."""
+        followed = [value for value in self.values if not self.fit.too_late_to_compare(value)]
+        lines = [self._spoken(self._population, value, focus) for value in followed]
+        return pd.DataFrame(lines, list(map(self.words, followed)), _ENDS)
 
-        The columns that were named as modifiers come next, then those likeliest to be.
+    def by_subgroup(self, value: float, focus: int) -> pd.DataFrame:
+        """The same for everyone, and then by column and subgroup, with their `patients`.
+
+        The columns that were named as modifiers come first, then those likeliest to be.
         """
-        sample = self.sample
-        rows = sample.cohort.take(sample.rows)
-        groups = {("", "All patients"): np.ones(sample.size, bool)}
+        groups = {("", "All patients"): np.ones(self.sample.size, bool)}
         for name in self._subgroup_columns:
-            banded = bands(rows, name, 3)
-            sizes = pd.Series(banded).value_counts(sort=False)
-            for band in sizes.index[sizes.rank(ascending=False, method="first") <= _MOST_SUBGROUPS]:
-                groups[sample.cohort.title(name), str(band)] = np.asarray(banded == band)
-        scale = self.fit.voice(focus).scale
-        lines = {}
-        for key, members in groups.items():
-            patients = len(np.unique(sample.patient_numbers[members]))
-            if patients >= _FEWEST_IN_SUBGROUP or members.all():
-                benefit = self._population.among(members).contrast(value).benefit.at(focus)
-                lines[key] = patients, *(scale * float(end) for end in benefit)
-        columns = ["patients", "estimate", "lower", "upper"]
-        return pd.DataFrame(lines.values(), pd.MultiIndex.from_tuples(lines), columns)
+            title, subgroups = self.sample.cohort.title(name), self._subgroups(name)
+            if len(subgroups) > 1:
+                groups |= {(title, band): members for band, members in subgroups.items()}
+        lines = [
+            (self._patients(members), *self._spoken(self._population.among(members), value, focus))
+            for members in groups.values()
+        ]
+        return pd.DataFrame(lines, pd.MultiIndex.from_tuples(groups), ["patients", *_ENDS])
 
     def does_it_differ(self, value: float, focus: int) -> list[str]:
         voice = self.fit.voice(focus)
@@ -107,6 +120,30 @@ class TreatmentEffect:
             return None
         return balance(self.fit, self.sample, self._problem, None if self._is_continuous else value)
 
+    def _spoken(self, patients: Population, value: float, focus: int) -> list[float]:
+        scale = self.fit.voice(focus).scale
+        return [scale * float(end) for end in patients.contrast(value).benefit.at(focus)]
+
+    def _subgroups(self, name: str) -> dict[str, np.ndarray]:
+        """The largest few; and the rest together, with any gaps, if they are enough."""
+        banded = thirds(self.sample.cohort.take(self.sample.rows), name)
+        ranks = pd.Series(banded).value_counts(sort=False).rank(ascending=False, method="first")
+        found = {
+            str(band): np.asarray(banded == band) for band in ranks.index[ranks <= _MOST_SUBGROUPS]
+        }
+        found = {
+            band: rows
+            for band, rows in found.items()
+            if self._patients(rows) >= _FEWEST_IN_SUBGROUP
+        }
+        rest = ~np.any([np.zeros(self.sample.size, bool), *found.values()], axis=0)
+        if self._patients(rest) >= _FEWEST_IN_SUBGROUP:
+            found["not known" if banded[rest].isna().all() else "all others"] = rest
+        return found
+
+    def _patients(self, rows: np.ndarray) -> int:
+        return len(np.unique(self.sample.patient_numbers[rows]))
+
     def _extreme_fifths(self, value: float, focus: int) -> tuple[Interval, Interval] | None:
         """The average benefit of the patients for whom the model has it lowest, and highest."""
         if len(self.fit.variables) == 1:
@@ -117,10 +154,11 @@ class TreatmentEffect:
         own = self.fit.joint.answer(
             lambda said: said.fitted_value - said.fitted_control, x, control=self.fit.control
         )[focus, :, 0]
-        ends = np.quantile(own, [0.2, 0.8], weights=patients.weights, method="inverted_cdf")
+        order = np.argsort(own)
+        weights = patients.weights[order] / patients.weights.sum()
         lowest, highest = (
             patients.among(fifth).contrast(value).benefit.at(focus)
-            for fifth in (own <= ends[0], own >= ends[1])
+            for fifth in (order[weights.cumsum() - weights < 0.2], order[weights.cumsum() > 0.8])
         )
         return lowest, highest
 
@@ -156,6 +194,10 @@ class TreatmentEffect:
     @property
     def _modifiers(self) -> tuple[str, ...]:
         return self.fit.roles.modifiers
+
+    @property
+    def _is_dose(self) -> bool:
+        return self.fit.treatment is not None and self.fit.treatment.is_dose
 
     @property
     def _is_continuous(self) -> bool:

@@ -1,7 +1,9 @@
 """Whether the treatment's effect on f(x) differs between patients.
 
 The model in use shrinks such differences, so it cannot test them. Wald's tests are made on another,
-with broad curves and every product of the treatment's slope with another, all but unshrunken.
+with broad curves and every product of the treatment's slope with another, all but unshrunken. It
+has the strongest products of other pairs too: where A decides the treatment, A × B would otherwise
+pass for the treatment × B.
 """
 
 from dataclasses import replace
@@ -15,9 +17,22 @@ from ...engine.layout import Problem, may_interact
 from ...engine.regression import Regression, regress
 from ...errors import DataError
 from ...study.settings import Settings
-from ...terms.priors import NAMED_MODIFIER
+from ...terms.priors import NAMED_MODIFIER, Priors
 from ...terms.shapes import Lean
 from ...terms.terms import Interaction
+
+
+class _WithProducts(Lean):
+    @property
+    def priors(self) -> Priors:
+        return replace(super().priors, product=NAMED_MODIFIER)
+
+    @property
+    def interacts(self) -> bool:
+        return True
+
+    def multiplies(self, first_order: int, second_order: int) -> bool:
+        return first_order == second_order == 1
 
 
 class Variation(NamedTuple):
@@ -30,11 +45,12 @@ def variation(problem: Problem) -> Variation:
     """All the products are tested together, which finds many small ones, and each column's alone,
     which finds one large one. Šidák's bound joins the two."""
     usable = may_interact(problem)
-    modifiers = [row for row in usable if row != problem.treatment]
-    if problem.treatment not in usable or not modifiers:
+    unnamed = usable if problem.treatment in usable else []
+    modifiers = [row for row in sorted({*unnamed, *problem.modifiers}) if row != problem.treatment]
+    if not modifiers:
         return Variation(None, {})
     try:
-        regression = regress(replace(problem, shape=Lean, modifiers=modifiers), Settings())
+        regression = regress(replace(problem, shape=_WithProducts, modifiers=modifiers), Settings())
     except DataError:
         return Variation(None, {})
     model = regression.model
@@ -44,7 +60,9 @@ def variation(problem: Problem) -> Variation:
             starts, range(span.start, span.stop)
         ).ravel()
         for term, span in zip(model.formula.terms, model.formula.spans, strict=True)
-        if isinstance(term, Interaction) and term.prior == NAMED_MODIFIER
+        if isinstance(term, Interaction)
+        and term.second == problem.treatment
+        and term.first in modifiers
     }
     if not (regression.converged and places):
         return Variation(None, {})
