@@ -255,8 +255,10 @@ def test_the_horizon_and_the_curves_follow_the_drag(visitor):
 
 def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
     visitor.upload(path := ROOT / "data" / "example-stroke.csv")
-    visitor.fit()
-    fit = core.fit(core.read_cohort(path), "Rankin outcome", ["Age", "Sex", "Arm"])
+    visitor.fit("At random")
+    fit = core.fit(
+        core.read_cohort(path), "Rankin outcome", ["Age", "Sex", "Arm"], design="randomised"
+    )
     page = visitor.page
     page.get_by_label("Female").check()
     visitor.settle()

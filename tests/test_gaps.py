@@ -82,7 +82,7 @@ def test_pima_is_within_half_a_standard_error_of_mice():
 
 
 def test_the_mixture_has_jaxs_score_and_nearly_its_information(cohort):
-    problem = outcome_problem(analysis_of(cohort).sample, seed=0)
+    problem = outcome_problem(analysis_of(cohort, design="randomised").sample, seed=0)
     plain = lay_out(problem, Settings("linear"))
     likelihood = WithGaps(plain.model, plain.rows, True, problem.imputations)
     theta = find_peak(likelihood).expansion.theta

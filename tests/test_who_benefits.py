@@ -374,3 +374,22 @@ def test_the_subgroups_of_a_skewed_column_with_gaps_hold_everyone():
     data["Nodes"] = np.exp(1.5 * data.X1).round().mask(data.index % 8 == 0)
     forest = effect_of(data, "y", ["Nodes"], treatment="Drug").by_subgroup(1.0, 0)
     assert forest.patients.iloc[1:].sum() == 120 and forest.index[-1] == ("Nodes", "not known")
+
+
+def test_a_subgroup_in_which_no_one_was_treated_gets_no_row():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Nodes": rng.integers(1, 30, 1000) * rng.integers(2, size=1000)})
+    data["Drug"] = (data.Nodes > 0) * rng.integers(2, size=1000)
+    data["y"] = rng.binomial(1, 0.3 + 0.2 * data.Drug)
+    effect = effect_of(data, "y", ["Nodes"], treatment="Drug")
+    forest = effect.by_subgroup(1.0, 0)
+    assert forest.patients.iloc[1:].sum() == (data.Nodes > 0).sum()
+    assert f"For {(data.Nodes == 0).mean():.0%} of the patients" in effect.on_average(1.0, 0)[-1]
+
+
+def test_a_column_that_gives_the_outcome_away_is_never_adjusted_for_in_bulk():
+    data = chosen_by_severity().eval("Grade = Severity + Age / 10\nCause = Cured")
+    study = Study.from_keywords(data, "Cured", ["Age"], {"treatment": "Drug"})
+    app = opened(ModelInUse.of(study.having_answered("design")))
+    assert "Cause (it gives the outcome away)" in text(app)
+    assert field(app.button, "The rest came before").disabled

@@ -198,3 +198,22 @@ def test_skewed_columns_that_rise_together_refuse_none_of_their_highest():
     fit = core.fit(data.assign(y=data.index % 2), "y", ["AST", "ALT"], model="linear")
     assert not refused(fit, data.nlargest(10, "AST")).any()
     assert refused(fit, {"AST": [400, 10], "ALT": [10, 400]}).all()
+
+
+def test_the_opening_patient_is_one_that_the_cohort_could_have_had():
+    rng = np.random.default_rng(0)
+    stage = rng.choice(3, 600, p=[0.4, 0.25, 0.35])
+    data = pd.DataFrame({"Stage": np.array(list("ABC"))[stage], "y": np.arange(600) % 2})
+    data["Size"] = (10 + 15 * stage + rng.normal(0, 2, 600)).round(1)
+    data["PSA"] = rng.lognormal(1.6, 1.6, 600).round(1)
+    fit = core.fit(data, "y", ["Stage", "Size", "PSA"], model="linear")
+    opening = Consultation.of(fit).patient(fit)
+    assert not refused(fit, opening)[0] and opening["PSA"] == pytest.approx(5, abs=1.5)
+
+
+def test_the_least_of_doses_that_span_a_wide_ratio_can_be_advised():
+    dose = np.repeat([0, 1, 10, 100, 1000], 300)
+    data = pd.DataFrame({"Dose": dose, "y": np.arange(1500) % 10 < np.where(dose > 0, 7, 2)})
+    fit = core.fit(data, "y", ["Dose"], good=True)
+    assert core.lowest_dose(fit, {}, 0.5).dose == 1
+    assert advice(fit, {"Dose": 100}, 50) == core.lowest_dose(fit, {}, 0.5).sentence

@@ -60,6 +60,20 @@ def find_empty_cells(
     return tuple(found)
 
 
+def in_empty_cells(
+    empty_cells: Sequence[EmptyCells], ranges: Sequence[StudiedRange], x: Array
+) -> list[tuple[EmptyCells, np.ndarray]]:
+    """Each pair of variables that has empty cells, and whether each patient is in one."""
+    needed = {index for cells in empty_cells for index in (cells.first, cells.second)}
+    bands = {index: ranges[index].band(x[index]) for index in needed}
+    known = ~np.isnan(x)
+    found = []
+    for cells in empty_cells:
+        inside = cells.empty[bands[cells.first], bands[cells.second]]
+        found.append((cells, inside & known[cells.first] & known[cells.second]))
+    return found
+
+
 def _in_firm_runs(seen: Array) -> np.ndarray:
     """Along each row: the empty bands at either end, and any two or more that have patients enough
     on both sides. A refusal would flicker along a slider with the rest."""

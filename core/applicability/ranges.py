@@ -74,8 +74,8 @@ class StudiedRange:
 
         span = high - low or abs(high) or 1.0
         step = round_step(span / 70)
-        if (distinct == np.rint(distinct)).all():
-            step = max(step, 1.0)
+        least_step = 1.0 if (distinct == np.rint(distinct)).all() else 0.0
+        step = max(step, least_step)
 
         typical = float(ordered[len(ordered) // 2])
         margins, hole = (0.0, 0.0), None
@@ -88,8 +88,8 @@ class StudiedRange:
             low = np.floor(low / step + 1e-9) * step
             high = np.ceil(high / step - 1e-9) * step
             margins = _significant(max(low - lowest, 0), 2), _significant(max(highest - high, 0), 2)
-            hole = _widest_hole(ordered, step)
-            typical = round(typical / step) * step
+            hole = _widest_hole(x, ordered, step)
+            typical = _round_median(ordered, step, least_step)
             edges = _quantile_edges(ordered, bands, round_step(ordered.std() / 10 or step))
         return cls(
             low=_significant(low, 12),
@@ -102,6 +102,16 @@ class StudiedRange:
             values=values,
             margins=margins,
             hole=hole,
+        )
+
+    def typical_of(self, x: Array) -> StudiedRange:
+        """With the `typical` value of some of its patients."""
+        ordered = np.sort(x[~np.isnan(x)])
+        if not self.is_continuous or len(ordered) < FEWEST_IN_GROUP:
+            return self
+        least_step = 1.0 if (ordered == np.rint(ordered)).all() else 0.0
+        return replace(
+            self, typical=_significant(_round_median(ordered, self.step, least_step), 12)
         )
 
     def weighted(self, x: Array, weights: Array) -> StudiedRange:
@@ -192,18 +202,26 @@ def _listed_values(
     return tuple(distinct.tolist()) if (is_code or are_common) and are_all_seen else ()
 
 
-def _widest_hole(ordered: Array, step: float) -> tuple[float, float] | None:
+def _round_median(ordered: Array, step: float, least_step: float) -> float:
+    """More finely than `step` where a long tail has made that coarse."""
+    lower, median, upper = ordered[len(ordered) * np.arange(1, 4) // 4]
+    precision = max(min(step, round_step((upper - lower) / 10 or step)), least_step)
+    return round(median / precision) * precision
+
+
+def _widest_hole(x: Array, ordered: Array, step: float) -> tuple[float, float] | None:
     """With its ends rounded into it. It needs patients enough on both sides to be no accident."""
     inner = ordered[_BESIDE_A_HOLE - 1 : 1 - _BESIDE_A_HOLE]
     if len(inner) < 2:
         return None
     place = np.diff(inner).argmax()
-    start = np.ceil(inner[place] / step - 1e-9) * step
-    end = np.floor(inner[place + 1] / step + 1e-9) * step
-    least = max(_LEAST_HOLE, _BESIDE_A_HOLE / len(ordered)) * (ordered[-1] - ordered[0])
-    return (
-        (_significant(start, 12), _significant(end, 12)) if end - start > max(least, step) else None
-    )
+    before, after = inner[place : place + 2]
+    spread_out = int(np.sum((ordered != before) & (ordered != after)))
+    least = max(_LEAST_HOLE, _BESIDE_A_HOLE / max(spread_out, 1)) * (ordered[-1] - ordered[0])
+    start = _significant(np.ceil(before / step - 1e-9) * step, 12)
+    end = _significant(np.floor(after / step + 1e-9) * step, 12)
+    is_a_hole = end - start > max(least, step) and not ((before < x) & (x < after)).any()
+    return (start, end) if is_a_hole else None
 
 
 def _quantile_edges(ordered: Array, bands: int, precision: float) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Array, Indices, thinned
 from ..cohort.variable import Variable
-from .empty_cells import EmptyCells, find_empty_cells
+from .empty_cells import EmptyCells, find_empty_cells, in_empty_cells
 from .follow_up import ROUNDING, FollowUp
 from .ranges import StudiedRange
 from .relations import Relation, find_relations
@@ -71,11 +71,17 @@ class Support:
             treatments = None if treatment is None else x[treatment]
             are_arms = treatment is not None and bool(ranges[treatment].levels)
             follow_up = FollowUp.learn(times, weights, treatments, are_arms)
+        relations = find_relations(ranges, x, treatment, unknowable)
+        empty_cells = find_empty_cells(ranges, x, weights, treatment)
+        typical = np.array([[studied.typical] for studied in ranges])
+        typical[predictors:] = np.nan
+        if _never_seen(ranges, relations, empty_cells, typical)[0]:
+            ranges = _typical_together(ranges, x, treatment)
         return cls(
             ranges=ranges,
             treatment=treatment,
-            relations=find_relations(ranges, x, treatment, unknowable),
-            empty_cells=find_empty_cells(ranges, x, weights, treatment),
+            relations=relations,
+            empty_cells=empty_cells,
             neighbours=Neighbours.learn(ranges, x, predictors, treatment, weights),
             follow_up=follow_up,
             mean_outcomes=tuple((outcomes @ stands_for / stands_for.sum()).tolist()),
@@ -86,10 +92,7 @@ class Support:
         similar = self.neighbours.count(x)
         excess = np.fmax.reduce(self.excess(x))
         outside = (excess > 1) | self.too_late(x, at) | np.isnan(similar)
-        for relation in self.relations:
-            outside |= relation.is_broken(x)
-        for _, inside in self.in_empty_cells(x):
-            outside |= inside
+        outside |= _never_seen(self.ranges, self.relations, self.empty_cells, x)
         is_sparse = (excess > 0) | (similar < FEWEST_SIMILAR)
         return Assessment(np.select([outside, is_sparse], [OUTSIDE, SPARSE], OK), similar)
 
@@ -108,16 +111,32 @@ class Support:
     def too_late(self, x: Array, at: float | Array | None) -> np.ndarray:
         return (0 if at is None else at) > ROUNDING * self.followed_until(x)
 
-    def in_empty_cells(self, x: Array) -> list[tuple[EmptyCells, np.ndarray]]:
-        """Each pair of variables that has empty cells, and whether each patient is in one."""
-        needed = {index for cells in self.empty_cells for index in (cells.first, cells.second)}
-        bands = {index: self.ranges[index].band(x[index]) for index in needed}
-        known = ~np.isnan(x)
-        found = []
-        for cells in self.empty_cells:
-            inside = cells.empty[bands[cells.first], bands[cells.second]]
-            found.append((cells, inside & known[cells.first] & known[cells.second]))
-        return found
+
+def _never_seen(
+    ranges: Sequence[StudiedRange],
+    relations: Sequence[Relation],
+    empty_cells: Sequence[EmptyCells],
+    x: Array,
+) -> np.ndarray:
+    """For each patient, whether their values do not go together."""
+    found = np.zeros(x.shape[1], bool)
+    for relation in relations:
+        found |= relation.is_broken(x)
+    for _, inside in in_empty_cells(empty_cells, ranges, x):
+        found |= inside
+    return found
+
+
+def _typical_together(
+    ranges: Sequence[StudiedRange], x: Array, treatment: int | None
+) -> tuple[StudiedRange, ...]:
+    """The commonest category need not go with the median of a number. So the medians are taken
+    among those who share the typical categories, as far as enough of them do."""
+    for row, studied in enumerate(ranges):
+        shares_it = x[row] == studied.typical
+        if row != treatment and not studied.is_continuous and shares_it.sum() >= FEWEST_SIMILAR:
+            x = x[:, shares_it]
+    return tuple(studied.typical_of(row) for studied, row in zip(ranges, x, strict=True))
 
 
 def _learn_ranges(

@@ -25,7 +25,8 @@ def has_dose(fit: Fit) -> bool:
 def dose_grid(fit: Fit) -> Array:
     """The doses that advice chooses among, whatever is on the screen."""
     assert fit.joint.treatment is not None
-    return fit.support.ranges[fit.joint.treatment].grid()
+    studied = fit.support.ranges[fit.joint.treatment]
+    return np.union1d(studied.grid(), studied.values)
 
 
 def choose_doses(

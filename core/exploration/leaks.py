@@ -1,12 +1,15 @@
 """Columns that give the outcome away on their own, and so were probably derived from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import thinned
 from ..cohort.table import Cohort
+from ..study.follow_up import candidates
+from ..study.role_names import says_later
+from ..study.sample import Sample
 from .values import is_grouping, labelled, numbers
 
 _CLEAR = 0.98
@@ -34,6 +37,15 @@ def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]
         if explained > _CLEAR:
             found.append(name)
     return found
+
+
+def look_later(sample: Sample, names: Sequence[str]) -> dict[str, str]:
+    """Why some of these unused columns seem to have come after the treatment."""
+    cohort, outcome = sample.cohort, sample.roles.outcome
+    times = [candidate.name for candidate in candidates(cohort, outcome)]
+    reasons = {name: "is named as if from later" for name in names if says_later(name)}
+    reasons |= {name: "looks like a time of follow-up" for name in names if name in times}
+    return reasons | dict.fromkeys(giveaways(cohort, outcome, names), "gives the outcome away")
 
 
 def _codes(cohort: Cohort, name: str, counted: bool) -> np.ndarray:

@@ -33,9 +33,13 @@ def thirds(cohort: Cohort, name: str) -> pd.Categorical:
     values = numbers(cohort, name)
     lower, upper = np.nanquantile(values, [1 / 3, 2 / 3])
     step = round_step((upper - lower or np.nanstd(values) or 1) / 3)
+    lowest = np.nanmin(values)
     # If a third lie on the lowest value, as at 0, they are a band of their own.
-    multiples = np.maximum(np.rint([lower / step, upper / step]), np.nanmin(values) // step + 1)
-    return _cut(values, np.array([float(f"{n * step:z.12g}") for n in np.unique(multiples)]))
+    first = (lowest // step + 1) * step
+    if not np.nan_to_num(values % 1).any():
+        step, first = max(step, 1.0), lowest + 1
+    edges = np.maximum(np.rint([lower / step, upper / step]) * step, first)
+    return _cut(values, np.unique([float(f"{edge:z.12g}") for edge in edges]))
 
 
 def _cut(values: Array, edges: Array) -> pd.Categorical:

@@ -57,6 +57,7 @@ def _forest_note(effect: TreatmentEffect, value: float) -> str:
     return (
         f"The model's average difference for each subgroup, with {effect.words(value)} against "
         f"{fit.voice().framing.control}, and its 95% interval. The number of patients is in "
-        f"brackets, and the dotted line is everyone's average. Groups of under ten are not drawn. "
+        f"brackets, and the dotted line is everyone's average. "
+        "A group is not drawn if it has under ten, or most of it could not be given a benefit. "
         f"{how}"
     ).strip()

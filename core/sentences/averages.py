@@ -54,6 +54,13 @@ def odds_ratio_sentences(voice: Voice, arm: str, ratio: Interval) -> list[str]:
     ]
 
 
+def unmatched_sentence(share: float) -> str:
+    return (
+        f"For {share:.0%} of the patients, no one like them had one of these two treatments, so "
+        "their part in the average rests on the model alone."
+    )
+
+
 def as_given_sentence(voice: Voice, benefit: Interval) -> str:
     spelled = with_interval(voice, benefit)
     return f"At the doses that the treated really had, the difference is {spelled}."

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ..applicability.empty_cells import in_empty_cells
 from ..applicability.ranges import StudiedRange
 from ..applicability.relations import Relation
 from ..applicability.support import Support
@@ -19,7 +20,7 @@ from .times import Clock
 def outside_reasons(x: Array, variables: Sequence[Variable], support: Support) -> np.ndarray:
     """For patients who are all outside. The most specific reason is written last, and so stays."""
     reasons = np.full(x.shape[1], "No patients in the cohort are close to this one.", dtype=object)
-    for cells, inside in support.in_empty_cells(x):
+    for cells, inside in in_empty_cells(support.empty_cells, support.ranges, x):
         first, second = (
             _bands(variables[row], support.ranges[row], x[row, inside])
             for row in (cells.first, cells.second)
@@ -73,8 +74,12 @@ def _misfits(
     row, *inputs = (part.variable for part in relation.parts)
     target, studied = variables[row], support.ranges[row]
     others = listed([variables[index].title for index in inputs])
-    expected = np.rint(relation.expected(x) / studied.step) * studied.step + 0.0
-    usual, places = np.unique(expected, return_inverse=True)
+    expected = relation.expected(x)
+    second_digits = 10 ** (np.floor(np.log10(np.abs(expected) + studied.step / 100)) - 1)
+    precisions = np.minimum(second_digits, studied.step)
+    usual, places = np.unique(
+        np.rint(expected / precisions) * precisions + 0.0, return_inverse=True
+    )
     sentences = [
         f"{target.title} does not fit with this patient's {others}. For such patients in the "
         f"cohort, it was about {amount(target, value)}. Check the values."

@@ -124,7 +124,7 @@ SPARING = replace(
 SURELY_CURVED = ScalePrior(0.3, 1.2, undersmoothing=1.5)
 """For contrasts along the treatment, whose curve's error is the same for every patient."""
 
-DOUBLING_DOSE = ScalePrior(0.6, 0.7, undersmoothing=1.5)
+DOUBLING_DOSE = ScalePrior(0.5, 0.8, presence=0.8, undersmoothing=1.5)
 """For the curve of doses that span a wide ratio, which are seldom expected to act in a line."""
 
 FOR_HAZARDS = Priors(

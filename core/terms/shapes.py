@@ -92,9 +92,8 @@ class Shape:
             terms.append(Slope(predictor, basis.straight, prior=self._slope_prior(predictor)))
             curve_prior = self.priors.curve
             if predictor == self.treatment:
+                curve_prior = DOUBLING_DOSE if basis.is_logarithmic else curve_prior
                 curve_prior = replace(curve_prior, for_contrasts=SURELY_CURVED)
-            if predictor == self.treatment and basis.is_logarithmic:
-                curve_prior = DOUBLING_DOSE
             terms.append(Curve(predictor, basis.size - basis.straight, prior=curve_prior))
         for first, second in pairs:
             terms.extend(self._interactions(bases, first, second))

@@ -5,6 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from core.errors import DataError
+from core.exploration.leaks import look_later
+from core.study.questions import open_questions
 from core.study.study import Study
 
 from . import navigation
@@ -31,6 +33,7 @@ def ask(visit: Visit) -> None:
             "What came after is left out, since adjusting for it could hide a real one.",
             "note",
         )
+        doubts = analysis.memo.get("look later", lambda: look_later(analysis.sample, names))
         answers = {}
         for place, name in enumerate(names):
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,13 +43,16 @@ def ask(visit: Visit) -> None:
                     label_visibility="collapsed",
                     **kept("when", analysis.token, name),
                 )
-                say(analysis.sample.cohort.title(name))
+                title = analysis.sample.cohort.title(name)
+                say(f"{title} (it {doubts[name]})" if name in doubts else title)
         before = [name for name in names if answers[name] == _BEFORE]
         rest = [name for name in names if answers[name] is None]
         with st.container(horizontal=True):
             confirmed = st.button("Use these answers", type="primary", disabled=bool(rest))
             if len(rest) > _FEW:
-                if st.button("The rest came before"):
+                waits = [name for name in rest if name in doubts]
+                hint = "First answer those with a remark in brackets." if waits else None
+                if st.button("The rest came before", help=hint, disabled=bool(waits)):
                     confirmed, before = True, before + rest
                 confirmed |= st.button("The rest came after")
     if confirmed:
@@ -65,6 +71,8 @@ def _refit(visit: Visit, study: Study, before: list[str]) -> None:
         with working("Fitting the model") as progress:
             visit.model = ModelInUse.of(study.revised(study.source, roles), progress)
     except DataError as error:
-        visit.draft = Draft(study.source, roles, knows_design=True, problem=error.plain)
+        is_asked = any(one.kind != "design" for one in open_questions(study.cohort, roles))
+        problem = "" if is_asked else error.plain
+        visit.draft = Draft(study.source, roles, knows_design=True, problem=problem)
         navigation.go(navigation.SET_UP)
     st.rerun()

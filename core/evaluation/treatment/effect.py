@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...applicability.support import OUTSIDE
 from ...arrays import thinned
 from ...engine.layout import Problem
 from ...exploration.rates import thirds
@@ -18,6 +19,7 @@ from ...sentences.averages import (
     as_given_sentence,
     average_sentences,
     odds_ratio_sentences,
+    unmatched_sentence,
     variation_sentences,
 )
 from ...study.sample import Sample
@@ -29,6 +31,7 @@ _MOST_COLUMNS = 8
 _MOST_SUBGROUPS = 6
 _MOST_PATIENTS = 2000
 _DOSES_OFFERED = 5
+_WORTH_SAYING = 0.05
 _ENDS = ["estimate", "lower", "upper"]
 
 
@@ -61,7 +64,7 @@ class TreatmentEffect:
         return self.fit.treatment.words(value)
 
     def on_average(self, value: float, focus: int) -> list[str]:
-        """For a dose with many values, the last has the figure of `Fit.average_benefit`."""
+        """For a dose with many values, one has the figure of `Fit.average_benefit`."""
         voice = self.fit.voice(focus)
         if voice.relative:
             typical = self.fit.typical
@@ -76,6 +79,9 @@ class TreatmentEffect:
         if self._is_dose and not self.fit.too_late_to_compare(None):
             as_given = self._population.contrast(None).benefit.at(focus)
             sentences.append(as_given_sentence(voice, as_given))
+        unmatched = 1 - self._are_compared(np.ones(self.sample.size, bool), value).mean()
+        if unmatched >= _WORTH_SAYING:
+            sentences.append(unmatched_sentence(unmatched))
         return sentences
 
     def by_arm(self, focus: int) -> pd.DataFrame:
@@ -92,8 +98,11 @@ class TreatmentEffect:
         groups = {("", "All patients"): np.ones(self.sample.size, bool)}
         for name in self._subgroup_columns:
             title, subgroups = self.sample.cohort.title(name), self._subgroups(name)
-            if len(subgroups) > 1:
-                groups |= {(title, band): members for band, members in subgroups.items()}
+            groups |= {
+                (title, band): members
+                for band, members in subgroups.items()
+                if len(subgroups) > 1 and self._are_compared(members, value).mean() > 0.5
+            }
         lines = [
             (self._patients(members), *self._spoken(self._population.among(members), value, focus))
             for members in groups.values()
@@ -119,6 +128,14 @@ class TreatmentEffect:
         if self.fit.roles.design == "randomised":
             return None
         return balance(self.fit, self.sample, self._problem, None if self._is_continuous else value)
+
+    def _are_compared(self, members: np.ndarray, value: float) -> np.ndarray:
+        """For some of these rows: whether the Patient page would give them a benefit."""
+        rows = np.flatnonzero(members)
+        x = self.sample.x[:, rows[thinned(len(rows), _MOST_PATIENTS)]].copy()
+        x[self._row] = value
+        verdicts = (self.fit.assess(one).verdicts for one in (x, self.fit.untreated(x)))
+        return np.maximum(*verdicts) != OUTSIDE
 
     def _spoken(self, patients: Population, value: float, focus: int) -> list[float]:
         scale = self.fit.voice(focus).scale
@@ -148,7 +165,11 @@ class TreatmentEffect:
         """The average benefit of the patients for whom the model has it lowest, and highest."""
         if len(self.fit.variables) == 1:
             return None
+        are_compared = self._are_compared(np.ones(self.sample.size, bool), value)
+        if are_compared.sum() < _FEWEST_IN_SUBGROUP:
+            return None
         patients = self._population.among(thinned(self.sample.size, _MOST_PATIENTS))
+        patients = patients.among(are_compared)
         x = patients.x.copy()
         x[self._row] = value
         own = self.fit.joint.answer(
