@@ -255,10 +255,8 @@ def test_the_horizon_and_the_curves_follow_the_drag(visitor):
 
 def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
     visitor.upload(path := ROOT / "data" / "example-stroke.csv")
-    visitor.fit("At random")
-    fit = core.fit(
-        core.read_cohort(path), "Rankin outcome", ["Age", "Sex", "Arm"], design="randomised"
-    )
+    visitor.fit()
+    fit = core.fit(core.read_cohort(path), "Rankin outcome", ["Age", "Sex", "Arm"])
     page = visitor.page
     page.get_by_label("Female").check()
     visitor.settle()
@@ -271,7 +269,9 @@ def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
         chance = fit.predict(patient, at_most=cut).estimate[0]
         assert visitor.headline().startswith(spoken(chance))
         assert visitor.headline().endswith(f"{cut} or better")
-        widths = page.locator("#shift rect").evaluate_all("all => all.map(a => a.getBBox().width)")
+        widths = page.locator("#shift").evaluate(
+            "chart => [...chart.querySelectorAll('rect')].map(bar => bar.getBBox().width)"
+        )
         assert round(100 * sum(widths[: cut + 1]) / sum(widths[:7])) == round(100 * chance)
     page.mouse.up()
     assert b"3 or better" in visitor.settle().download("Handout")

@@ -73,7 +73,7 @@ def balance(found: Balance) -> Figure:
     for index, (name, rows) in enumerate(kinds.items()):
         if rows.any():
             traces.append(theme.dots(shown.difference[rows], places[rows], name, index, size=10))
-    across = axis("Difference between the groups, in standard deviations", rangemode="tozero")
+    across = axis("Difference (standard deviations)", rangemode="tozero")
     up = axis(labels=shown.index, range=ends)
     return theme.figure(traces, across, up, height=max(140 + _ROW_HEIGHT * len(shown), 300))
 

@@ -50,7 +50,7 @@ class TreatmentEffect:
             return [value for value in listed if value is not None]
         given = self._population.x[self._row]
         levels = (np.arange(_DOSES_OFFERED) + 0.5) / _DOSES_OFFERED
-        grid = np.setdiff1d(studied.grid(), [self.fit.control])
+        grid = np.setdiff1d(studied.grid(8 * _DOSES_OFFERED), [self.fit.control])
         doses = np.quantile(given[given != self.fit.control], levels)
         return np.unique(grid[np.abs(grid - doses[:, None]).argmin(axis=1)]).tolist()
 
