@@ -85,14 +85,14 @@ def _in_firm_runs(seen: Array) -> np.ndarray:
 
 
 def _least_expected(tables: Iterable[_CrossTable], patients: float) -> float:
-    """The expected count above which an empty cell counts, so that 1 new patient in 200 is in one.
+    """The expected count above which an empty cell counts, so that 1 new patient in 400 is in one.
 
     By Good and Turing, new patients fall in empty cells about as often as the cohort's own are
     alone in a cell.
     """
     singletons = [table.expected[(table.seen > 0) & (table.seen <= 1)] for table in tables]
     expected = np.sort(np.concatenate([[], *singletons]))
-    allowed = int(patients / 200)
+    allowed = int(patients / 400)
     return max(_LEAST_EXPECTED, expected[-allowed - 1] if len(expected) > allowed else 0)
 
 

@@ -82,7 +82,7 @@ class Priors:
     )
     """In place of those two, where a predictor may decide who benefits."""
     modification: ScalePrior = ScalePrior(
-        0.16, 0.55, presence=0.7, for_intervals=ScalePrior(0.1, 0.8), is_shared=True
+        0.16, 0.55, presence=0.8, for_intervals=ScalePrior(0.1, 0.8), is_shared=True
     )
     """For how every predictor may change the treatment's slope a little. Intervals never take that
     as absent, which would promise a common benefit to patients who have none."""
@@ -95,8 +95,14 @@ class Priors:
 
     def modification_among(self, predictors: int) -> ScalePrior:
         """Many small changes need many predictors. One alone has its `treatment_product`."""
-        share = float(np.clip(predictors / USUAL_MODIFIERS, 0.1, 1)) ** 2
-        return replace(self.modification, presence=share * self.modification.presence)
+        share = float(np.clip(predictors / USUAL_MODIFIERS, 0.1, 1))
+        usual = self.modification
+        wary = usual.for_intervals or usual
+        return replace(
+            usual,
+            presence=share**2 * usual.presence,
+            for_intervals=replace(wary, median=share**0.7 * wary.median),
+        )
 
 
 FLEXIBLE = Priors()
