@@ -8,12 +8,14 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from click.testing import CliRunner
 from scipy.special import expit
 
 import core
 from benchmarks.advice_truths import PREDICTORS, confounded, glm_benefits, marker_trial
 from benchmarks.followed_truths import followed_trial
 from benchmarks.truths import trial
+from core.cli import main
 from core.evaluation.analysis import Analysis
 from core.evaluation.treatment.effect import TreatmentEffect
 from core.reports.treatment import TreatmentSection
@@ -393,3 +395,12 @@ def test_a_column_that_gives_the_outcome_away_is_never_adjusted_for_in_bulk():
     app = opened(ModelInUse.of(study.having_answered("design")))
     assert "Cause (it gives the outcome away)" in text(app)
     assert field(app.button, "The rest came before").disabled
+
+
+def test_the_command_line_takes_the_new_roles_and_names_what_it_left_out(tmp_path):
+    chosen_by_severity(300).to_csv(path := tmp_path / "cohort.csv", index=False)
+    options = "--outcome Cured --predictors Age --treatment Drug --modifiers Age --no-validation"
+    words = ["fit", str(path), "--out", str(tmp_path / "model.json"), *options.split()]
+    said = CliRunner().invoke(main, [*words, "--after-treatment", "Level"]).output
+    assert "not adjusted for Severity, which went with the treatment" in said
+    assert core.load(tmp_path / "model.json").roles.modifiers == ("Age",)

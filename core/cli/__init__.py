@@ -113,6 +113,8 @@ def fit(file: str, no_validation: bool, **given: Any) -> None:
     lines += [fitted.status, *cohort.skipped, *fitted.notes]
     if clock := fitted.outcome.clock:
         lines.append(f"Chances and scores are {clock.by(clock.horizon)}.")
+    if fitted.left_out.confounders:
+        lines.append(fitted.voice().framing.adjustment)
     if fitted.voice().relative:
         lines += fitted.voice().design_caveats
     lines += [f"Cross-validated {name}: {text}" for name, text in scores(fitted.validation).items()]
