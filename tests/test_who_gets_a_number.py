@@ -217,3 +217,12 @@ def test_the_least_of_doses_that_span_a_wide_ratio_can_be_advised():
     fit = core.fit(data, "y", ["Dose"], good=True)
     assert core.lowest_dose(fit, {}, 0.5).dose == 1
     assert advice(fit, {"Dose": 100}, 50) == core.lowest_dose(fit, {}, 0.5).sentence
+
+
+def test_one_empty_band_is_no_reason_to_refuse_and_a_long_run_is():
+    age = np.linspace(20, 80, 1000)
+    data = pd.DataFrame({"Age": age, "y": np.arange(1000) % 3 == 0})
+    data["Smoker"] = (np.arange(1000) % 2) * ((age < 31) | (age > 39)) * (age < 67)
+    fit = core.fit(data, "y", ["Age", "Smoker"], model="linear")
+    found = refused(fit, {"Age": np.arange(20, 81), "Smoker": 1})
+    assert not found[:45].any() and found[-10:].all()
