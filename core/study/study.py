@@ -53,6 +53,7 @@ class Description:
     settings: Settings
     uses_measurements: bool
     answered: frozenset[str]
+    account: dict[str, str]
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self, order="deterministic")
@@ -72,6 +73,8 @@ class Study:
     """False where the chosen model leaves the optional measurements out."""
     answered: frozenset[str] = frozenset()
     """The questions about it that need not be asked again."""
+    account: dict[str, str] = field(default_factory=dict)
+    """What only the user can say of it, such as its setting: their words, by topic."""
 
     @classmethod
     def from_keywords(
@@ -110,6 +113,7 @@ class Study:
             settings=description.settings,
             uses_measurements=description.uses_measurements,
             answered=description.answered,
+            account=description.account,
         )
 
     @property
@@ -122,6 +126,7 @@ class Study:
             settings=self.settings,
             uses_measurements=self.uses_measurements,
             answered=self.answered,
+            account=self.account,
         )
 
     @property
@@ -135,7 +140,7 @@ class Study:
         """The chosen model stays as long as the outcome and the measurements do."""
         if (roles.outcome, roles.optional) == (self.roles.outcome, self.roles.optional):
             return replace(self, source=source, roles=roles)
-        return Study(source, roles, answered=self.answered)
+        return Study(source, roles, answered=self.answered, account=self.account)
 
     def sample(self) -> Sample:
         return prepare(self.cohort, self.roles, keeps_gaps=self.settings.method != "mle")
