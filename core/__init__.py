@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .posterior.fit import Fit as Fit
     from .posterior.fit import load as load
     from .posterior.fitting import fit as fit
+    from .reports.calculator.page import calculator as calculator
     from .reports.handout import handout as handout
     from .reports.report import report as report
     from .reports.scoring import score as score
@@ -37,6 +38,7 @@ _HOMES = {
     "DataError": ".errors",
     "Fit": ".posterior.fit",
     "beta_prior_logit": ".bounded.transforms",
+    "calculator": ".reports.calculator.page",
     "clip": ".bounded.transforms",
     "compare": ".evaluation.analysis",
     "compare_bounded": ".bounded.advice",

@@ -25,6 +25,10 @@ class EmptyCells:
     second: int
     empty: np.ndarray
 
+    def number(self, first_bands: np.ndarray, second_bands: np.ndarray) -> Indices:
+        """Of the cell for each pair of bands, counting row by row."""
+        return first_bands.astype(np.intp) * self.empty.shape[1] + second_bands
+
 
 class _CrossTable(NamedTuple):
     seen: Array
@@ -69,7 +73,8 @@ def in_empty_cells(
     known = ~np.isnan(x)
     found = []
     for cells in empty_cells:
-        inside = cells.empty[bands[cells.first], bands[cells.second]]
+        numbers = cells.number(bands[cells.first], bands[cells.second])
+        inside = np.isin(numbers, np.flatnonzero(cells.empty))
         found.append((cells, inside & known[cells.first] & known[cells.second]))
     return found
 

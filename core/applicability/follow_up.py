@@ -44,7 +44,8 @@ class FollowUp(NamedTuple):
         return float(self.limits.max())
 
     def limit(self, treatments: Array) -> Array:
-        return self.limits[np.searchsorted(self.edges, treatments)]
+        arms = np.searchsorted(self.edges, treatments)
+        return np.select([arms == arm for arm in range(len(self.limits))], list(self.limits))
 
 
 def followed_until(times: Array, weights: Array | None = None, share: float = 0.0) -> float:

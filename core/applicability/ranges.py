@@ -182,7 +182,7 @@ class StudiedRange:
     def coordinates(self, x: Array) -> Array:
         """Rows in which straight-line distance means standard deviations. Unknown stays NaN."""
         if self.is_site:
-            return np.zeros((1, len(x)))
+            return np.zeros_like(x[None])
         if len(self.values) > 2:  # Doses of 0, 5, 50 and 200 are each one step apart.
             steps = np.arange(len(self.values))
             return np.interp(x, self.values, steps / steps.std())[None]

@@ -61,7 +61,7 @@ class Relation:
 
     def total(self, x: Array) -> Array:
         """NaN for a patient who lacks any of its variables."""
-        return np.sum([part.at(x) for part in self.parts], axis=0)
+        return np.stack([part.at(x) for part in self.parts]).sum(axis=0)
 
     def is_broken(self, x: Array) -> np.ndarray:
         total = self.total(x)

@@ -16,6 +16,8 @@ _GROUPED_ROWS = 20_000
 _BLOCK_ROWS = 2048
 _SAME_TREATMENT = 0.7
 """In standard deviations. However alike in all else, patients treated otherwise are not similar."""
+_TIE = 1e-4
+"""Centres and radii are round numbers, so a group often lies just on the edge. It is inside."""
 
 
 class Radii(NamedTuple):
@@ -75,12 +77,13 @@ class Neighbours:
         points = _coordinates(self.ranges, x)
         distances = _squared_distances(centres, points)
         is_measured = (~np.isnan(x[self.predictors :])).any(axis=0)
-        radii = np.array([self.predictor_radii, self.measured_radii], np.float32)
-        near, far = radii[is_measured.astype(np.intp)].T ** 2
-        is_similar = distances <= near
+        squares = np.array([self.measured_radii, self.predictor_radii], np.float32) ** 2
+        near, far = np.where(is_measured, *squares[:, :, None])
+        is_similar = distances <= near + _TIE
         if self.treatment is not None:
             rows = _coordinate_rows(self.ranges, self.treatment)
-            is_similar &= _squared_distances(centres[rows], points[rows]) <= _SAME_TREATMENT**2
+            in_treatment = _squared_distances(centres[rows], points[rows])
+            is_similar &= in_treatment <= _SAME_TREATMENT**2 + _TIE
         similar = counts.astype(np.float32) @ is_similar.astype(np.float32)
         return np.where(distances.min(axis=0) > far, np.nan, similar)
 

@@ -98,7 +98,7 @@ class Support:
 
     def excess(self, x: Array) -> Array:
         """By variable and patient: above 0 beyond its range, and above 1 beyond its margin."""
-        return np.array([studied.excess(row) for studied, row in zip(self.ranges, x, strict=True)])
+        return np.stack([studied.excess(row) for studied, row in zip(self.ranges, x, strict=True)])
 
     def followed_until(self, x: Array) -> Array:
         """For each patient, the latest time that can be asked about."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import jax
 import numpy as np
@@ -16,8 +16,32 @@ from ..posterior.fit import Fit
 from ..posterior.joint_model import JointModel
 from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
-from ..sentences.answers import Answers, ByThen
+from ..sentences.answers import Answers, ByThen, Said, say_plainly
 from .consultation import may_be_unknown
+
+
+class Sweep(Protocol):
+    """Some patients, each at every value of one predictor. Each such pair is a cell."""
+
+    fit: Fit
+    shape: tuple[int, int]
+    x: Array
+    usable: np.ndarray
+    times: Array | None
+    """These three are by patient, and the next two by cell."""
+    cells: Array
+    cell_times: Array | None
+
+    def ask[Answer](
+        self,
+        joint: JointModel,
+        question: Callable[[Prediction], Answer],
+        control: float | None = None,
+        about: About = "event",
+    ) -> Answer:
+        """By class, patient and value."""
+
+    def reasons(self, verdicts: np.ndarray) -> Said: ...
 
 
 class Figures(NamedTuple):
@@ -65,20 +89,25 @@ def answer(
 
     For a time to an event, the patients may instead be one and the same, at each of `times`.
     """
-    sweep = _Sweep(fit, patients, across, values, times)
+    return answers_for(_Sweep(fit, patients, across, values, times))
+
+
+def answers_for(sweep: Sweep) -> Answers:
+    fit = sweep.fit
     assessment = fit.assess(sweep.cells, sweep.cell_times)
     verdicts = np.where(sweep.usable[:, None], assessment.verdicts.reshape(sweep.shape), OUTSIDE)
     reasons = sweep.reasons(verdicts)
     if fit.left_out.is_unsettled and (voice := fit.voice()).relative:
         # Its very estimate is a comparison with the control.
-        verdicts[:], reasons[:] = OUTSIDE, voice.framing.unmatched
+        verdicts[:] = OUTSIDE
+        reasons = say_plainly(voice.framing.unmatched, when=verdicts == OUTSIDE)
     answered = verdicts != OUTSIDE
 
     control = None if fit.treatment is None else fit.control
     figures = sweep.ask(fit.joint, figures_question(fit, with_ranges=True), control)
     under_control = figures.control
     if control is not None:
-        is_unmatched = fit.assess(fit.untreated(sweep.x), times).verdicts == OUTSIDE
+        is_unmatched = fit.assess(fit.untreated(sweep.x), sweep.times).verdicts == OUTSIDE
         is_unmatched |= fit.left_out.is_unsettled
         under_control = np.where(is_unmatched[:, None], np.nan, under_control)
     figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
@@ -111,7 +140,7 @@ def _fitted_with_control(prediction: Prediction) -> tuple[Array, Array]:
     return prediction.fitted_value, prediction.fitted_control
 
 
-def _by_then(sweep: _Sweep, horizon: float, control: float | None) -> ByThen:
+def _by_then(sweep: Sweep, horizon: float, control: float | None) -> ByThen:
     fit = sweep.fit
     times = np.full(sweep.shape[0], horizon) if sweep.times is None else sweep.times
     gained = None
@@ -132,7 +161,7 @@ def _by_then(sweep: _Sweep, horizon: float, control: float | None) -> ByThen:
 
 
 class _Sweep:
-    """Some patients, each at every value of one predictor. Each such pair is a cell."""
+    """For patients who are known. The calculator has another, for one who is not."""
 
     def __init__(
         self,
@@ -165,7 +194,6 @@ class _Sweep:
         control: float | None = None,
         about: About = "event",
     ) -> Answer:
-        """By class, patient and value."""
         if self.times is not None:
             by_time = self._ask(joint.asking(self.times, about), question, self.x[:, :1], control)
             return jax.tree.map(lambda values: values.swapaxes(0, 1), by_time)
@@ -186,12 +214,13 @@ class _Sweep:
         by_cell = joint.answer(question, self._at(x, self.tried))
         return jax.tree.map(lambda values: values.reshape(-1, *shape), by_cell)
 
-    def reasons(self, verdicts: np.ndarray) -> np.ndarray:
+    def reasons(self, verdicts: np.ndarray) -> Said:
         cells = Patients(pd.RangeIndex(verdicts.size), self.cells, problems={})
         reasons = self.fit.explain(cells, verdicts.ravel(), self.cell_times).reshape(self.shape)
         for patient, problem in self.patients.problems.items():
             reasons[patient] = problem
-        return reasons
+        codes, texts = pd.factorize(reasons.ravel())
+        return Said(texts.tolist(), codes.reshape(self.shape))
 
     def _at(self, x: Array, tried: Array) -> Array:
         cells = np.repeat(x, len(tried), axis=1)

@@ -37,10 +37,10 @@ _MARKS = {
 """The icon array's groups, as SVG paths. They differ in shape or fill, and not by colour alone."""
 
 
-def controls(fit: Fit, state: Consultation) -> list[dict[str, Any]]:
+def controls(fit: Fit, state: Consultation, steps: int | None = None) -> list[dict[str, Any]]:
     """For each variable: its label, and the values that it can take without asking Python."""
     voice = fit.voice(state.focus)
-    steps = _slider_steps(fit, state)
+    steps = steps or _slider_steps(fit, state)
     described = []
     for index, variable in enumerate(fit.variables):
         studied = fit.support.ranges[index]
@@ -128,7 +128,8 @@ def _slider_steps(fit: Fit, state: Consultation) -> int:
 def _slider(
     studied: StudiedRange, steps: int, current: Value, pins: tuple[Value, ...]
 ) -> dict[str, Any]:
-    grid, stops = studied.grid(steps).tolist(), studied.steps(steps).tolist()
+    stops = studied.steps(steps).tolist()
+    grid = np.clip(stops, studied.low, studied.high).tolist()
     typed = [value for value in (current, *pins) if value is not None]
     return {
         "low": grid[0],

@@ -38,16 +38,12 @@ def shows_every_arm(fit: Fit) -> bool:
 def take_course(fit: Fit, state: Consultation, name: str | None, rows: list[Value]) -> Course:
     """The current patient with each of `rows` as their `name`."""
     clock = fit.outcome.clock
-    assert clock and fit.support.follow_up
+    assert clock
     patient = state.patient(fit)
     read = fit.read(pd.DataFrame([patient | ({name: value} if name else {}) for value in rows]))
     x = np.where(read.usable, read.x, fit.typical)
-    # Closer together early on, where curves bend most; and one ends just where each arm's does.
-    limits = fit.support.follow_up.limits
-    times = np.union1d(
-        limits.max() * (np.arange(1, _TIMES + 1) / _TIMES) ** 1.5, limits[limits > 0]
-    )
-    names, tried = _choices(fit, state, x)
+    times = course_times(fit)
+    names, tried = course_choices(fit, state, x)
     chances = fit.joint.asking(times).answer(lambda said: said.estimate.interval, x, tried)
 
     cells = np.repeat(x, len(names), axis=1)
@@ -64,7 +60,15 @@ def take_course(fit: Fit, state: Consultation, name: str | None, rows: list[Valu
     return Course(np.array([0, *map(clock.shown, times)]), names, chances.map(from_zero))
 
 
-def _choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], Array | None]:
+def course_times(fit: Fit) -> Array:
+    """Closer together early on, where curves bend most; and one ends just where each arm's does."""
+    assert fit.support.follow_up
+    limits = fit.support.follow_up.limits
+    spaced = limits.max() * (np.arange(1, _TIMES + 1) / _TIMES) ** 1.5
+    return np.union1d(spaced, limits[limits > 0])
+
+
+def course_choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], Array | None]:
     """The control first. Then every arm; or else each patient's own treatment, and those pinned."""
     index = fit.joint.treatment
     treatment = fit.treatment

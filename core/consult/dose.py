@@ -1,7 +1,8 @@
 """The lowest dose that reaches a target."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import astuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from ..sentences.answers import Answers
 from ..sentences.doses import DoseChoice, DoseWords
 from ..sentences.voice import Voice
 from .answers import answer
+
+_MOST_RUNS = 3
 
 
 def has_dose(fit: Fit) -> bool:
@@ -29,63 +32,103 @@ def dose_grid(fit: Fit) -> Array:
     return np.union1d(studied.grid(), studied.values)
 
 
-def choose_doses(
-    voice: Voice, answers: Answers, doses: Array, columns: np.ndarray | slice, target: float
-) -> list[DoseChoice]:
-    """For each patient. `columns` are those of the answers that hold the `doses`."""
-    treatment = voice.framing.treatment
-    assert treatment
-    words = DoseWords(voice, treatment, target)
-    # For a bad outcome the target is a ceiling, so everything is turned over.
-    sign = -1 if voice.good is False else 1
-    goal = sign * voice.scale * target
-    goal -= 1e-9 * abs(goal)
+class Doses(NamedTuple):
+    """Answers as they are spoken, by patient and dose. For a bad outcome they are turned over, so
+    that a target is always a floor."""
 
-    def spoken(interval: Interval) -> Interval:
-        return (
-            interval.at(voice.focus).map(lambda cells: voice.rounded(cells[:, columns])).times(sign)
+    value: Array
+    lower: Array
+    upper: Array
+    control: Array
+    is_better: np.ndarray
+    answered: np.ndarray
+
+    @classmethod
+    def of(cls, voice: Voice, answers: Answers) -> Doses:
+        def spoken(interval: Interval) -> Interval:
+            return interval.at(voice.focus).map(voice.rounded).times(_sign(voice))
+
+        return cls(
+            *spoken(answers.estimate),
+            control=_sign(voice) * voice.rounded(answers.control[voice.focus]),
+            is_better=answers.compared(voice.focus) & (spoken(answers.benefit).lower > 0),
+            answered=answers.answered,
         )
 
-    estimates = spoken(answers.estimate)
-    controls = sign * voice.rounded(answers.control[voice.focus, :, 0])
-    is_better = answers.compared(voice.focus)[:, columns] & (spoken(answers.benefit).lower > 0)
-    choices = []
-    for patient, answered in enumerate(answers.answered[:, columns]):
-        if problem := voice.target_problem(target):
-            choices.append(DoseChoice(sentence=problem))
-        elif not answered.any():
-            choices.append(DoseChoice())
-        elif np.isnan(controls[patient]):
-            choices.append(DoseChoice(sentence=words.not_compared()))
-        elif controls[patient] >= goal:
-            is_sure = treatment.control == doses[0] == 0 and estimates.lower[patient, 0] >= goal
-            none = 0.0 if is_sure else None
-            choices.append(DoseChoice(none, none, none, words.not_needed()))
+    def among(self, columns: np.ndarray | slice) -> Doses:
+        return Doses(*(part[:, columns] for part in self))
+
+
+class Search:
+    """For a target, along each patient's doses. Curves need not rise, so every dose is tried."""
+
+    def __init__(self, voice: Voice, found: Doses, doses: Array, target: float) -> None:
+        assert voice.framing.treatment
+        self.words = DoseWords(voice, voice.framing.treatment, target)
+        goal = _sign(voice) * voice.scale * target
+        goal = goal - 1e-9 * abs(goal)
+
+        def lowest(among: np.ndarray) -> Array:
+            return np.where(among, doses, np.inf).min(axis=1)
+
+        self.is_answered = found.answered.any(axis=1)
+        self.is_partial = (~found.answered).any(axis=1)
+        self.is_unmatched = np.isnan(found.control[:, 0])
+        self.control_reaches = found.control[:, 0] >= goal
+        self.none_is_enough = (found.lower[:, 0] >= goal) & (
+            voice.framing.treatment.control == doses[0] == 0
+        )
+        self.reaching = lowest(found.value >= goal)
+        ends = found.value, found.upper, found.lower
+        self.better = [lowest(found.is_better & (end >= goal)) for end in ends]
+
+        self.runs = []
+        """The first and last dose of each run of answered ones."""
+        ends_a_run = found.answered & ~np.pad(found.answered[:, 1:], [(0, 0), (0, 1)])
+        last = np.full(len(found.value), -np.inf)
+        for _ in range(_MOST_RUNS + 1):
+            first = lowest(found.answered & (doses > last[:, None]))
+            last = lowest(ends_a_run & (doses >= first[:, None]))
+            self.runs.append((first, last))
+
+    def choice(self, patient: int) -> DoseChoice:
+        words = self.words
+        if problem := words.voice.target_problem(words.target):
+            return DoseChoice(sentence=problem)
+        if not self.is_answered[patient]:
+            return DoseChoice()
+        if self.is_unmatched[patient]:
+            return DoseChoice(sentence=words.not_compared())
+        if self.control_reaches[patient]:
+            none = 0.0 if self.none_is_enough[patient] else None
+            return DoseChoice(none, none, none, words.not_needed())
+        dose, earliest, surest = (_if_any(lowest[patient]) for lowest in self.better)
+        reaching = _if_any(self.reaching[patient])
+        if dose is not None and earliest is not None:
+            sentence = words.advised(dose, earliest, surest, is_held_up=reaching != dose)
+        elif reaching is not None:
+            sentence = words.not_clear()
         else:
-            beyond = estimates.at(patient).map(lambda values: values - goal)
-            choices.append(_choose(words, doses, beyond, is_better[patient], answered))
-    return choices
+            is_whole = not self.is_partial[patient]
+            sentence = words.not_reached(self._assessed(patient), is_whole, earliest)
+        return DoseChoice(dose, earliest, surest, sentence)
+
+    def _assessed(self, patient: int) -> list[tuple[float, float]]:
+        """None are listed if there are too many."""
+        runs: list[tuple[float, float]] = []
+        for first, last in self.runs:
+            if _if_any(first[patient]) is None:
+                return runs
+            runs.append((first[patient], last[patient]))
+        return []
 
 
-def _choose(
-    words: DoseWords, doses: Array, beyond: Interval, is_better: np.ndarray, answered: np.ndarray
-) -> DoseChoice:
-    """Curves need not rise, so every dose is tried. `beyond` is how far each passes the target."""
+def _sign(voice: Voice) -> int:
+    return -1 if voice.good is False else 1
 
-    def lowest(among: np.ndarray) -> float | None:
-        return float(doses[among.argmax()]) if among.any() else None
 
-    dose, surest, earliest = (lowest(is_better & (end >= 0)) for end in beyond)
-    reaching = lowest(beyond.value >= 0)
-    if dose is not None and earliest is not None:
-        sentence = words.advised(dose, earliest, surest, is_held_up=reaching != dose)
-    elif reaching is not None:
-        sentence = words.not_clear()
-    else:
-        edges = np.flatnonzero(np.diff(answered, prepend=False, append=False)).reshape(-1, 2)
-        assessed = [(doses[start], doses[stop - 1]) for start, stop in edges]
-        sentence = words.not_reached(assessed, bool(answered.all()), earliest)
-    return DoseChoice(dose, earliest, surest, sentence)
+def _if_any(lowest: float) -> float | None:
+    return lowest if lowest < np.inf else None
 
 
 def lowest_dose(
@@ -114,7 +157,10 @@ def lowest_dose(
     doses = dose_grid(fit)
     answers = answer(fit, pd.DataFrame([patient]), fit.variables[index].name, doses.tolist())
     if not answers.answered.any():
-        raise DataError(f"No dose can be advised. {answers.reasons[0, len(doses) // 2]}")
+        raise DataError(f"No dose can be advised. {answers.reasons.at(0, len(doses) // 2)}")
     if not 0 <= focus < len(answers.estimate.lower):
         raise DataError(f"focus is the number of a class, and this model has no class {focus}.")
-    return choose_doses(fit.voice(focus), answers, doses, slice(None), target)[0]
+    voice = fit.voice(focus)
+    *found, sentence = astuple(Search(voice, Doses.of(voice, answers), doses, target).choice(0))
+    dose, earliest, surest = (None if value is None else float(value) for value in found)
+    return DoseChoice(dose, earliest, surest, sentence)

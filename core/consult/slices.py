@@ -20,7 +20,7 @@ from ..sentences.trust import trust_sentences
 from ..sentences.voice import Voice
 from .answers import answer
 from .consultation import Consultation, Value, swept_predictor
-from .dose import choose_doses, dose_grid, has_dose
+from .dose import Doses, Search, dose_grid, has_dose
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,17 @@ def take_every_cut(fit: Fit, state: Consultation, columns: list[Any]) -> Slice:
     )
 
 
+def spoken(fit: Fit, answers: Answers, harms: Answers | None, x: Array, focus: int) -> Slice:
+    voice = fit.voice(focus)
+    before = _event_before_treatment(fit, x)[:, None]
+    said = voice.sentences(answers, before) | trust_sentences(voice, answers)
+    if fit.harm and harms and not voice.relative:
+        said["harm"] = harm_sentence(fit.harm.voice(), harms, when=answers.answered)
+    shown = answers.estimate.at(focus).map(lambda values: voice.scale * values)
+    numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
+    return Slice(said, numbers | voice.picture_numbers(answers))
+
+
 class _Taken:
     def __init__(
         self, fit: Fit, state: Consultation, name: str | None, rows: list[Value], columns: list[Any]
@@ -61,44 +72,41 @@ class _Taken:
         if (clock := fit.outcome.clock) and name == clock.column.name:
             times = np.array([clock.time(float(shown or 0)) for shown in rows])
         patients = patients[[variable.name for variable in fit.variables]]
-        self.before = _event_before_treatment(fit, patients)[:, None]
+        self.x = fit.read(patients).x
         self.answer = partial(
             answer, fit.at(state.time(fit)), patients, self.swept.name, times=times
         )
         self.answers = self.answer(columns)
-        self.harms = fit.harm and answer(fit.harm, patients, self.swept.name, columns)
+        self.harms = (
+            None if fit.harm is None else answer(fit.harm, patients, self.swept.name, columns)
+        )
 
     def spoken(self, focus: int) -> Slice:
-        fit, answers = self.fit, self.answers
-        voice = fit.voice(focus)
-        said = voice.sentences(answers, self.before) | trust_sentences(voice, answers)
-        if fit.harm and self.harms and not voice.relative:
-            said["harm"] = harm_sentence(fit.harm.voice(), self.harms, when=answers.answered)
-        if self.target is not None and has_dose(fit):
-            said["dose"] = self._dose_advice(voice, self.target / voice.scale)
-        shown = answers.estimate.at(focus).map(lambda values: voice.scale * values)
-        numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
-        return Slice(said, numbers | voice.picture_numbers(answers))
+        taken = spoken(self.fit, self.answers, self.harms, self.x, focus)
+        if self.target is not None and has_dose(self.fit):
+            voice = self.fit.voice(focus)
+            taken.said["dose"] = self._dose_advice(voice, self.target / voice.scale)
+        return taken
 
     def _dose_advice(self, voice: Voice, target: float) -> Said:
         """One sentence for each patient, whatever their dose."""
-        doses = dose_grid(self.fit)
-        answers, columns = self._at_every_dose
-        texts = [choice.sentence for choice in choose_doses(voice, answers, doses, columns, target)]
+        doses, answers, columns = self._at_every_dose
+        search = Search(voice, Doses.of(voice, answers).among(columns), doses, target)
+        texts = [search.choice(patient).sentence for patient in range(len(answers.answered))]
         return Said(texts, np.repeat(np.arange(len(texts))[:, None], len(self.columns), axis=1))
 
     @cached_property
-    def _at_every_dose(self) -> tuple[Answers, np.ndarray | slice]:
+    def _at_every_dose(self) -> tuple[Array, Answers, np.ndarray | slice]:
         """A slider may have fewer doses than advice chooses among, or one more that was typed."""
-        doses = dose_grid(self.fit).tolist()
-        if set(doses) <= set(self.columns):
-            return self.answers, np.isin(self.columns, doses)
-        return self.answer(doses), slice(None)
+        doses = dose_grid(self.fit)
+        if set(doses.tolist()) <= set(self.columns):
+            return doses, self.answers, np.isin(self.columns, doses)
+        return doses, self.answer(doses.tolist()), slice(None)
 
 
-def _event_before_treatment(fit: Fit, patients: pd.DataFrame) -> Array:
+def _event_before_treatment(fit: Fit, x: Array) -> Array:
     """For each patient: 1 if their baseline shows the event, 0 if not, and NaN if unknown."""
-    unknown = np.full(len(patients), np.nan)
+    unknown = np.full(x.shape[1], np.nan)
     if fit.roles.baseline not in fit.roles.inputs:
         return unknown
     row = fit.roles.inputs.index(fit.roles.baseline)
@@ -106,5 +114,5 @@ def _event_before_treatment(fit: Fit, patients: pd.DataFrame) -> Array:
     yes = evident_event(levels) if len(levels) == 2 else None
     if levels and yes is None:
         return unknown
-    baseline = fit.read(patients).x[row]
+    baseline = x[row]
     return np.where(np.isnan(baseline), np.nan, baseline == (levels.index(yes) if yes else 1))

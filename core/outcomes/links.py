@@ -121,7 +121,7 @@ def _exp(values: Array) -> Array:
     return np.exp(np.minimum(values, 700))
 
 
-IDENTITY = Link(np.asarray, np.asarray, Average)
+IDENTITY = Link(lambda means: means, lambda linked: linked, Average)
 LOGIT = Link(logit, expit, _LogitAverage, scale_name="log-odds", ratio_name="odds_ratio")
 LOG = Link(_log, _exp, _LogAverage, scale_name="log of the mean", ratio_name="mean_ratio")
 RATE = Link(_log, _exp, _LogAverage, scale_name="log of the rate", ratio_name="rate_ratio")

@@ -266,6 +266,10 @@ class Outcome(ABC):
         """The same without their slopes, where that is quicker."""
         return self.linked_means(eta).values
 
+    def linked_by(self, eta: Array, time: Array) -> Array:
+        """The same by one time, which the calculator leaves blank. Only a `clock` needs it."""
+        return self.linked_values(eta)
+
     def clues(self, y: Array) -> Array:
         """What the outcome can tell of a gap in a predictor: a few rows of numbers."""
         return y[:1]

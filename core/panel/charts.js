@@ -38,15 +38,13 @@ function controlScale(control, from, to) {
   return Object.assign(place, { marks: control.values.map((value, i) => [place(value), shortened(control.choices[i])]) });
 }
 
-// The range of all of a slice, so that the axis stands still during a drag.
-function extent(slice, data) {
-  if (data.limits) return data.limits;
-  const known = (key) => slice.numbers[key].filter(Number.isFinite);
-  slice.extent ??= [
-    known("lower").reduce((a, b) => Math.min(a, b), Infinity),
-    known("upper").reduce((a, b) => Math.max(a, b), -Infinity),
+// From the lowest of some intervals to the highest.
+function extent(lower, upper) {
+  const ends = [
+    lower.filter(Number.isFinite).reduce((a, b) => Math.min(a, b), Infinity),
+    upper.filter(Number.isFinite).reduce((a, b) => Math.max(a, b), -Infinity),
   ];
-  return Number.isFinite(slice.extent[0]) ? slice.extent : [1, 2];
+  return Number.isFinite(ends[0]) ? ends : [1, 2];
 }
 
 function axes({ x, y, right, xTitle, yTitle = "" }) {
@@ -78,10 +76,10 @@ function lineMarks(points) {
 }
 
 // `read(key, i)` gives a number for the control's i-th value. The curve breaks where there is none.
-// `current` is the index of the patient's value.
-function drawCurve(target, data, { slice, control, values, current, read }) {
+// `here` is the patient's own value and estimate.
+function drawCurve(target, data, control, { values, read, extent }, here) {
   const x = controlScale(control, LEFT, CURVE_RIGHT);
-  const y = scale(...extent(slice, data), BOTTOM, TOP, data.logarithmic);
+  const y = scale(...(data.limits ?? extent), BOTTOM, TOP, data.logarithmic);
   const runs = [[]];
   values.forEach((value, i) => {
     if (Number.isFinite(read("estimate", i))) {
@@ -92,8 +90,7 @@ function drawCurve(target, data, { slice, control, values, current, read }) {
     }
   });
   const marks = runs.filter((run) => run.length).flatMap(control.choices ? choiceMarks : lineMarks);
-  const estimate = read("estimate", current);
-  if (Number.isFinite(estimate)) marks.push(svg("circle", { class: "here", cx: x(values[current]), cy: y(estimate), r: 6 }));
+  if (Number.isFinite(here.estimate)) marks.push(svg("circle", { class: "here", cx: x(here.value), cy: y(here.estimate), r: 6 }));
   target.replaceChildren(...axes({ x, y, right: CURVE_RIGHT, xTitle: titled(control), yTitle: data.axis }), ...marks);
 }
 
@@ -173,19 +170,18 @@ function nearestIndices(values, axis, count) {
   });
 }
 
-// The map is drawn once for each slice. During a drag only the patient's mark moves.
-function drawMap(target, data, { cell, mapped, swept }) {
-  const { slice } = cell;
+// Each map is drawn once. During a drag only the patient's mark moves.
+function drawMap(target, data, found, { mapped, swept, values }) {
   const x = controlScale(mapped, LEFT, MAP_RIGHT);
   const y = controlScale(swept, BOTTOM, TOP);
-  if (target.slice !== slice) {
-    const shade = scale(...extent(slice, data), 0, 1, data.logarithmic);
-    const rows = nearestIndices(slice.rows, x, 150);
-    const columns = nearestIndices(slice.columns, y, 100);
-    const map = heatImage(data.colours, rows.length, columns.length, (i, j) => shade(cell.number("estimate", rows[i], columns[j])));
+  if (target.drawn !== found) {
+    const shade = scale(...(data.limits ?? found.extent), 0, 1, data.logarithmic);
+    const rows = nearestIndices(found.rows, x, 150);
+    const columns = nearestIndices(found.columns, y, 100);
+    const map = heatImage(data.colours, rows.length, columns.length, (i, j) => shade(found.estimates[rows[i] * found.columns.length + columns[j]]));
     const colourBar = heatImage(data.colours, 1, 50, (_, j) => j / 49);
     const box = { y: TOP, height: BOTTOM - TOP, preserveAspectRatio: "none" };
-    target.slice = slice;
+    target.drawn = found;
     target.replaceChildren(
       ...axes({ x, y, right: MAP_RIGHT, xTitle: titled(mapped), yTitle: titled(swept) }),
       svg("image", { ...box, x: LEFT, width: MAP_RIGHT - LEFT, href: map }),
@@ -194,6 +190,6 @@ function drawMap(target, data, { cell, mapped, swept }) {
       svg("circle", { class: "here", r: 6 }),
     );
   }
-  const within = (axis, value) => axis(Math.min(Math.max(value, axis.low), axis.high));
-  fill(target.lastChild, { cx: within(x, slice.rows[cell.row]), cy: within(y, slice.columns[cell.column]) }, []);
+  const isOnIt = [mapped, swept].every(({ name, low, high }) => low <= values[name] && values[name] <= high);
+  fill(target.lastChild, { cx: x(values[mapped.name]), cy: y(values[swept.name]), visibility: isOnIt ? "visible" : "hidden" }, []);
 }

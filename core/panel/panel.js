@@ -1,4 +1,5 @@
-// The panel keeps what has been entered, draws it at once, and tells Python when it has settled.
+// The panel keeps what has been entered, and draws it. A subclass gives `changed(settled)`, `handOut()`
+// and `answers`, which has `patient`, `advice`, `along`, `map` and `course`. Each is null until it is known.
 
 const GROUPS = { always: "always", gained: "changed", lost: "changed", competing: "competing", never: "never" };
 
@@ -14,39 +15,6 @@ class Panel {
 
   get swept() {
     return this.data.controls[this.data.across];
-  }
-
-  receive(data, send) {
-    Object.assign(this, { data, send, slices: data.slices.map(unpackSlice), courses: data.courses.map(unpackCourse) });
-    this.draw();
-    if (data.handout && data.handout.ticket === this.state.ticket) this.save(data.handout.page);
-  }
-
-  // The request travels with the patient, so the handout cannot be for an earlier one.
-  askForHandout() {
-    this.state.ticket = Date.now();
-    this.unsent = true;
-    this.flush();
-  }
-
-  save(page) {
-    delete this.state.ticket;
-    const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
-    html("a", { href, download: "handout.html" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10000);
-  }
-
-  // Keys repeat quickly, so a settled value waits a moment for the next.
-  changed(settled) {
-    this.draw();
-    clearTimeout(this.timer);
-    this.unsent = true;
-    this.timer = setTimeout(() => this.flush(), settled ? 120 : 1500);
-  }
-
-  flush() {
-    if (this.unsent) this.send("entered", structuredClone(this.state));
-    this.unsent = false;
   }
 
   build() {
@@ -80,10 +48,8 @@ class Panel {
     }
     this.buildPeople();
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
-    part("handout").onclick = () => this.askForHandout();
+    part("handout").onclick = () => this.handOut();
     this.buildDose();
-    this.root.querySelector(".panel").onmouseleave = () => this.flush();
-    this.root.querySelector(".panel").addEventListener("focusout", () => this.flush());
   }
 
   buildPeople() {
@@ -116,23 +82,19 @@ class Panel {
   }
 
   draw() {
-    const cells = this.slices.map((slice) => locate(slice, this.state, this.swept)).filter(Boolean);
-    const [cell] = cells;
-    const cellForTarget = cells.find((candidate) => candidate.slice.target === this.state.target);
+    const cell = this.answers.patient(this.state);
     this.root.querySelector(".panel").classList.toggle("waiting", !cell);
     for (const node of this.root.querySelectorAll("[data-say]")) {
       const key = node.dataset.say;
-      const source = key === "dose" ? cellForTarget : cell;
-      const announcesWait = key === "headline" || (key === "dose" && cell);
-      if (source) write(node, source.text(key));
-      else write(node, announcesWait ? "Updating…" : "");
+      if (!cell) write(node, key === "headline" ? "Updating…" : "");
+      else write(node, key === "dose" ? (this.answers.advice(this.state) ?? "Updating…") : cell.text(key));
     }
     this.drawPeople(cell);
     if (!cell) return;
     this.drawCourse();
     this.drawShift(cell);
-    this.drawCharts(cell, cells);
-    this.drawPins(cell);
+    this.drawCharts(cell);
+    this.drawPins();
   }
 
   drawPeople(cell) {
@@ -141,7 +103,7 @@ class Panel {
     if (part("people").hidden) return;
     let next = 0;
     Object.entries(GROUPS).forEach(([group, key], index) => {
-      const count = group in cell.slice.numbers ? cell.number(group) : 0;
+      const count = cell.number(group) ?? 0;
       const item = part("legend").children[index];
       for (let i = 0; i < count; i++) {
         const mark = part("icons").children[next++];
@@ -155,7 +117,7 @@ class Panel {
   drawCourse() {
     const { part, data, state } = this;
     part("over-time").hidden = !data.timed;
-    const course = this.courses.map((taken) => locateCourse(taken, state)).find(Boolean);
+    const course = data.timed && this.answers.course(state);
     part("over-time").style.opacity = course ? 1 : 0.25;
     if (!course) return;
     const control = data.controls.at(-1);
@@ -171,50 +133,39 @@ class Panel {
     drawShift(part("shift"), part("shift-key"), data, cell, this.state.focus);
   }
 
-  drawCharts(cell, cells) {
-    const { part, data, swept } = this;
+  drawCharts(cell) {
+    const { part, data, state, swept, answers } = this;
     // The curves over time, or the bars of grades, already compare the arms.
     part("first").hidden = Boolean(data.timed || data.scale) && data.treated && Boolean(swept.choices);
-    const isUnknown = (control) => !control.choices && this.state.values[control.name] === null;
+    const isUnknown = (control) => !control.choices && state.values[control.name] === null;
     if (isUnknown(swept)) {
       part("first").hidden = part("second").hidden = true;
       return;
     }
-    const mapped = data.controls[data.mapped];
+    const here = (control) => ({ value: state.values[control.name], estimate: cell.number("estimate") });
+    const curve = !part("first").hidden && answers.along(state, swept);
+    part("first").style.opacity = curve ? 1 : 0.25;
     write(part("curve-title"), data.captions.curve);
-    drawCurve(part("curve"), data, {
-      slice: cell.slice,
-      control: swept,
-      values: cell.slice.columns,
-      current: cell.column,
-      read: (key, column) => cell.number(key, cell.row, column),
-    });
+    if (curve) drawCurve(part("curve"), data, swept, curve, here(swept));
+
+    const mapped = data.controls[data.mapped];
     part("second").hidden = !mapped || isUnknown(mapped);
-    const mapCell = mapped && cells.find((candidate) => candidate.slice.name === mapped.name);
-    part("second").style.opacity = mapCell ? 1 : 0.25;
-    if (!mapCell) return;
+    if (part("second").hidden) return;
+    const found = swept.choices ? answers.along(state, mapped) : answers.map(state, mapped);
+    part("second").style.opacity = found ? 1 : 0.25;
     write(part("map-title"), part("first").hidden ? data.captions.along : data.captions.map);
-    if (swept.choices) {
-      drawCurve(part("map"), data, {
-        slice: mapCell.slice,
-        control: mapped,
-        values: mapCell.slice.rows,
-        current: mapCell.row,
-        read: (key, row) => mapCell.number(key, row),
-      });
-    } else {
-      drawMap(part("map"), data, { cell: mapCell, mapped, swept });
-    }
+    if (found && swept.choices) drawCurve(part("map"), data, mapped, found, here(mapped));
+    else if (found) drawMap(part("map"), data, found, { mapped, swept, values: state.values });
   }
 
-  drawPins(cell) {
+  drawPins() {
     const { part, data, state, swept } = this;
     const [head, body] = part("pins").children;
     part("pin").disabled = state.pins.length >= data.pins || state.pins.includes(state.values[swept.name]);
     part("pins").hidden = !state.pins.length;
     const rows = state.pins.map((pin) => {
-      const column = cell.slice.columns.indexOf(pin);
-      const text = (key) => (column < 0 ? "" : cell.text(key, column));
+      const cell = this.answers.patient({ ...state, values: { ...state.values, [swept.name]: pin } });
+      const text = (key) => cell?.text(key) ?? "";
       return [spelled(swept, pin), text("brief") || data.captions.none, text("gain"), ...(data.harmed ? [text("harm")] : [])];
     });
     const shown = JSON.stringify([data.captions.measure, rows]);
@@ -232,10 +183,4 @@ class Panel {
       return html("tr", {}, ...[...texts, remove].map((content) => html("td", {}, content)));
     }));
   }
-}
-
-export default function ({ data, parentElement, setStateValue }) {
-  const root = parentElement.querySelector(".panel");
-  if (root.panel?.data.study !== data.study) root.panel = new Panel(parentElement, data);
-  root.panel.receive(data, setStateValue);
 }

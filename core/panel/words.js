@@ -1,4 +1,4 @@
-// A control's words. The scripts here are joined in name order.
+// A control's words.
 
 function titled(control) {
   const needsUnit = control.unit && !control.label.includes(control.unit);

@@ -446,13 +446,10 @@ class Fit:
         """The reason for each patient who is outside, and empty text for the others."""
         reasons = np.full(len(verdicts), "", dtype=object)
         outside = verdicts == OUTSIDE
-        reasons[outside] = outside_reasons(patients.x[:, outside], self.variables, self.support)
-        if clock := self.outcome.clock:
-            too_late = self.support.too_late(patients.x, self.horizon if at is None else at)
-            limits = self.support.followed_until(patients.x)
-            who = "patients" if self.joint.treatment is None else "patients with this treatment"
-            for limit in np.unique(limits[too_late]):
-                reasons[too_late & (limits == limit)] = too_late_reason(clock, limit, who)
+        times = self.horizon if at is None else at[outside]
+        reasons[outside] = outside_reasons(
+            patients.x[:, outside], self.variables, self.support, self.outcome.clock, times
+        ).spelled_out()
         reasons[list(patients.problems)] = list(patients.problems.values())
         return reasons
 

@@ -15,8 +15,8 @@ from scipy.special import softmax
 from ..arrays import Array
 from .measurements import Measurement
 
-_LATTICE_POINTS = 64
-_MOST_LISTED = 4
+LATTICE_POINTS = 64
+MOST_LISTED = 4
 """Categories are listed in full up to this many combinations, and drawn like numbers beyond."""
 
 
@@ -59,7 +59,7 @@ class Particles:
 
 
 def most_particles(unknown: np.ndarray) -> int:
-    return _LATTICE_POINTS * _MOST_LISTED if unknown.any() else 1
+    return LATTICE_POINTS * MOST_LISTED if unknown.any() else 1
 
 
 def are_all_drawn(measurements: Sequence[Measurement], x: Array) -> np.ndarray:
@@ -92,10 +92,10 @@ class _Cloud:
         self.values = x[:, :, None]
         self.log_weights = np.zeros((x.shape[1], 1))
         self.combinations_listed = 1
-        self.most_listed = _MOST_LISTED if lists else 0
+        self.most_listed = MOST_LISTED if lists else 0
         self.numbers_drawn = np.zeros(x.shape[1], np.intp)
         """For each patient."""
-        self.lattice = _lattice(measurements)
+        self.lattice = lattice(measurements)
         self.lattice_points = np.zeros(1, np.intp)
         """Each particle's point of the lattice."""
         if not lists:
@@ -141,7 +141,7 @@ class _Cloud:
 
     def _draw(self, measurement: Measurement, eta: Array, patients: np.ndarray) -> Array:
         """The first draw makes a copy for each lattice point. Each later one takes a coordinate."""
-        if self.count < _LATTICE_POINTS:
+        if self.count < LATTICE_POINTS:
             eta = self._spread_over_lattice(eta)
         levels = self.lattice[self.numbers_drawn[patients, None], self.lattice_points]
         outcome = measurement.regression.outcome
@@ -154,8 +154,8 @@ class _Cloud:
         return eta
 
     def _spread_over_lattice(self, eta: Array) -> Array:
-        eta = self._copy(_LATTICE_POINTS, eta)
-        self.lattice_points = np.arange(self.count) % _LATTICE_POINTS
+        eta = self._copy(LATTICE_POINTS, eta)
+        self.lattice_points = np.arange(self.count) % LATTICE_POINTS
         return eta
 
     def _copy(self, copies: int, eta: Array) -> Array:
@@ -172,9 +172,9 @@ def _summed_into(values: Array, ancestors: int) -> Array:
 
 
 @cache
-def _lattice(dimensions: int) -> Array:
+def lattice(dimensions: int) -> Array:
     """A rank-1 lattice. Each coordinate in turn takes the stride that spreads the points best."""
-    points = _LATTICE_POINTS
+    points = LATTICE_POINTS
     candidates = (np.arange(1, points, 2)[:, None] * np.arange(points) % points) / points
     penalties = 1 + 2 * (candidates**2 - candidates + 1 / 6)
     chosen: list[int] = []

@@ -22,6 +22,11 @@ from .particles import Particles
 from .uncertainty import DeltaMethod, Draws, Uncertain
 
 
+def normal_draws(rows: int, draws: int) -> Array:
+    """Every patient and class gets the same."""
+    return np.random.default_rng(0).normal(size=(rows, draws))
+
+
 class Prediction:
     """Each part is computed when first asked for. A control is the grid's first treatment."""
 
@@ -115,9 +120,9 @@ class Prediction:
         centre = np.median(draws, axis=-1)
         errors = draws - centre[..., None]
         for index, measurement_errors in enumerate(self._measurement_errors()):
-            rng = np.random.default_rng(0)  # Every patient and class gets the same draws.
-            for loadings in measurement_errors:
-                errors[index] += loadings @ rng.normal(size=(loadings.shape[-1], len(thetas)))
+            if measurement_errors:
+                loadings = joined(measurement_errors, axis=-1)
+                errors[index] += loadings @ normal_draws(loadings.shape[-1], len(thetas))
         return Draws(centre, errors)
 
     def _measurement_errors(self) -> list[list[Array]]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
 from ..intervals import Interval, Range
+from ..worksheet.blanks import Blanks, in_every_case, phrase
+from ..worksheet.steps import Worksheet
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Answers:
     ranges: Range | None
     answered: np.ndarray
     """Whether the cohort can speak for the patient. If not, `reasons` says why."""
-    reasons: np.ndarray
+    reasons: Said
     sparse: np.ndarray
     similar: Array
     """About how many similar patients the cohort has."""
@@ -71,13 +74,35 @@ class Said:
         codes = [part.codes + start for part, start in zip(parts, starts, strict=False)]
         return cls([text for part in parts for text in part.texts], np.vstack(codes))
 
+    @classmethod
+    def last_of(cls, parts: list[Said]) -> Said:
+        """In each place, the last that says anything."""
+        texts, codes = parts[0].texts, parts[0].codes
+        for part in parts[1:]:
+            codes = np.where(part.codes > 0, part.codes + len(texts), codes)
+            texts = texts + part.texts
+        return cls(texts, codes)
+
+    @classmethod
+    def in_every_case(cls, sheet: Worksheet, sentence: Callable[[], str]) -> Said:
+        """Every form that a sentence about some blanks can take."""
+        texts = {"": 0}
+        codes = in_every_case(sheet, lambda: texts.setdefault(sentence(), len(texts)))
+        return cls(list(texts), codes)
+
     def at(self, patient: int, treatment: int) -> str:
         return self.texts[self.codes[patient, treatment]]
 
+    def spelled_out(self) -> np.ndarray:
+        return np.array(self.texts, object)[self.codes]
 
-def say(sentence: Callable[..., str], *parts: np.ndarray, when: np.ndarray) -> Said:
+
+def say(sentence: Callable[..., str], *parts: np.ndarray | Said, when: np.ndarray) -> Said:
     """Write the sentence once for each distinct combination of parts, and nothing unless `when`."""
-    columns = [np.broadcast_to(part, when.shape)[when] for part in parts]
+    if isinstance(when, Blanks):
+        return _with_blanks(sentence, parts, when)
+    arrays = (part.spelled_out() if isinstance(part, Said) else part for part in parts)
+    columns = [np.broadcast_to(array, when.shape)[when] for array in arrays]
     combinations = np.zeros(int(when.sum()), np.intp)
     for column in columns:
         positions, distinct = pd.factorize(column, use_na_sentinel=False)
@@ -87,6 +112,17 @@ def say(sentence: Callable[..., str], *parts: np.ndarray, when: np.ndarray) -> S
     codes = np.zeros(when.shape, np.intp)
     codes[when] = combinations + 1
     return Said(["", *(sentence(*values) for values in arguments)], codes)
+
+
+def _with_blanks(sentence: Callable[..., str], parts: tuple[Any, ...], when: Blanks) -> Said:
+    """For one patient who is not known yet."""
+    sheet = when.sheet
+    arguments = [
+        phrase(sheet, part) if isinstance(part, Said) else when.like(part).reshape(())
+        for part in parts
+    ]
+    said = Said.in_every_case(sheet, lambda: sentence(*arguments))
+    return Said(said.texts, np.where(when, said.codes, 0))
 
 
 def say_plainly(text: str, when: np.ndarray) -> Said:

@@ -1,5 +1,7 @@
 """A chance, as people out of 100."""
 
+from functools import partial
+
 import numpy as np
 
 from ..arrays import Array
@@ -99,8 +101,11 @@ class ChanceVoice(EventVoice):
 
     def _of_every_class(self, answers: Answers) -> dict[str, Said]:
         counts = answers.estimate.map(self.rounded)
-        parts = [part for index in range(len(self.classes)) for part in counts.at(index)]
-        return {"classes": say(self._every_class, *parts, when=answers.answered)}
+        each = [
+            say(partial(self._one_class, name), *counts.at(index), when=answers.answered)
+            for index, name in enumerate(self.variable.spoken_levels)
+        ]
+        return {"classes": say(self._every_class, *each, when=answers.answered)}
 
     def _headline(self, before: float) -> str:
         return f"patients like this {self.phrase(before)}"
@@ -146,10 +151,8 @@ class ChanceVoice(EventVoice):
         signed = (f"{count:+.0f}" if count else "0" for count in (change, lower, upper))
         return "{} ({} to {})".format(*signed)
 
-    def _every_class(self, *counts: float) -> str:
-        intervals = zip(self.variable.spoken_levels, np.reshape(counts, (-1, 3)), strict=True)
-        listed = "; ".join(
-            f"“{name}” {people(count)} ({people(lower)} to {people(upper)})"
-            for name, (count, lower, upper) in intervals
-        )
-        return f"Of 100, each rounded: {listed}."
+    def _one_class(self, name: str, count: float, lower: float, upper: float) -> str:
+        return f"“{name}” {people(count)} ({people(lower)} to {people(upper)})"
+
+    def _every_class(self, *classes: str) -> str:
+        return f"Of 100, each rounded: {'; '.join(classes)}."

@@ -65,13 +65,19 @@ class DoseWords:
     def not_reached(
         self, assessed: list[tuple[float, float]], is_whole: bool, earliest: float | None
     ) -> str:
-        """`assessed` has each run of doses that the patient is supported at."""
-        sentence = f"No dose in the studied range reaches {self._goal}."
-        if not is_whole:
+        """`assessed` has each run of doses that the patient is supported at, if they are few."""
+        if is_whole:
+            sentence = f"No dose in the studied range reaches {self._goal}."
+        elif assessed:
             spans = listed([f"{low:.10g} to {self._amount(high)}" for low, high in assessed], "or")
             sentence = (
                 f"No dose from {spans} reaches {self._goal}. "
                 "The cohort cannot speak for this patient at any other."
+            )
+        else:
+            sentence = (
+                f"The cohort can speak for this patient at only some doses, and none of those "
+                f"reaches {self._goal}."
             )
         if earliest is None:
             return sentence

@@ -86,7 +86,7 @@ class GradeVoice(ChanceVoice):
                 return f"{opening}."
             return f"{opening}, against {control:,.{decimals}f} with {self.framing.control}."
 
-        return {"classes": say(sentence, *np.round(means, decimals), when=answers.answered)}
+        return {"classes": say(sentence, *np.stack(means).round(decimals), when=answers.answered)}
 
     @property
     def _beyond(self) -> str:

@@ -1,5 +1,7 @@
 """Side effects, in the form of the benefit: with this treatment, and with the control."""
 
+from functools import partial
+
 import numpy as np
 
 from .answers import Answers, Said, say
@@ -8,24 +10,21 @@ from .voice import Voice
 
 def harm_sentence(voice: Voice, answers: Answers, when: np.ndarray) -> Said:
     """`voice` and `answers` are those of the side effect's own model."""
-    harms = voice.harms()
     number = voice.harm_number
 
-    def sentence(*values: float) -> str:
-        if np.isnan(values[0]):
+    def clause(words: str, value: float, lower: float, upper: float, control: float) -> str:
+        own = f"{number(value)} {words} (probably {number(lower)} to {number(upper)})"
+        if np.isnan(control):
+            return own
+        return f"{own}, against {number(control)} with {voice.framing.control}"
+
+    def sentence(is_answered: bool, *clauses: str) -> str:
+        if not is_answered:
             return "Side effects: too few similar patients have them recorded."
-        clauses = []
-        for words, figures in zip(harms.values(), np.reshape(values, (-1, 4)), strict=True):
-            value, lower, upper, control = figures
-            clause = f"{number(value)} {words} (probably {number(lower)} to {number(upper)})"
-            if not np.isnan(control):
-                clause += f", against {number(control)} with {voice.framing.control}"
-            clauses.append(clause)
         return f"Side effects: {'; '.join(clauses)}."
 
-    parts = [
-        voice.rounded(part)
-        for index in harms
-        for part in (*answers.estimate.at(index), answers.control[index])
-    ]
-    return say(sentence, *parts, when=when)
+    clauses = []
+    for index, words in voice.harms().items():
+        parts = map(voice.rounded, (*answers.estimate.at(index), answers.control[index]))
+        clauses.append(say(partial(clause, words), *parts, when=when & answers.answered))
+    return say(sentence, answers.answered, *clauses, when=when)

@@ -77,9 +77,10 @@ class RiskVoice(ChanceVoice):
         assert by_then is not None
         answered = answers.answered
         count = self.rounded(answers.estimate.value[0])
-        said["when"] = say(self._when, by_then.times[:, None], when=answered)
+        time = say(self.clock.spoken, by_then.times[:, None], when=answered)
+        said["when"] = say("By {},".format, time, when=answered)
         said["figure"] = say(self.figure, count, when=answered)
-        said["gained"] = self._time_gained(by_then, when=answers.compared(0))
+        said["gained"] = self._time_gained(by_then, time, when=answers.compared(0))
         if by_then.competing is not None:
             icons = self.picture_numbers(answers)
             differ = icons["gained"] != icons["lost"]
@@ -89,9 +90,6 @@ class RiskVoice(ChanceVoice):
             said["rival"] = say(self._rival, competing, self.rounded(control), when=answered)
             said["never"] = say(self._neither, icons["never"], differ, when=answered)
         return said
-
-    def _when(self, time: float) -> str:
-        return f"By {self.clock.spoken(time)},"
 
     def _have_had(self, levels: tuple[str, ...]) -> str:
         variable = self.variable
@@ -126,19 +124,19 @@ class RiskVoice(ChanceVoice):
     def _neither(self, count: float, groups_differ: bool) -> str:
         return f"{people(count)} have had neither"
 
-    def _time_gained(self, by_then: ByThen, when: np.ndarray) -> Said:
+    def _time_gained(self, by_then: ByThen, time: Said, when: np.ndarray) -> Said:
         if by_then.gained is None:
             return say_plainly("", when)
         gained = by_then.gained.map(self.clock.duration)
-        return say(self._gained, by_then.times[:, None], *gained, when=when)
+        return say(self._gained, time, *gained, when=when)
 
-    def _gained(self, time: float, gain: float, lower: float, upper: float) -> str:
+    def _gained(self, time: str, gain: float, lower: float, upper: float) -> str:
         unit = self.clock.duration_unit or "units of time"
         if len(self.variable.levels) > 2:
             state = "before either happens"
         else:
             state = "alive" if self.phrase() == "have died" else "before it happens"
-        span = f"Up to {self.clock.spoken(time)}, the average time {state} is"
+        span = f"Up to {time}, the average time {state} is"
         if lower == upper == 0:
             return f"{span} the same."
         ends = " to ".join(

@@ -46,15 +46,17 @@ class Clock:
         return f"{self.unit.capitalize()} from the start" if self.unit else self.column.title
 
     def shown(self, time: float) -> float:
+        return float(f"{self._count(time):.6g}")
+
+    def _count(self, time: float) -> float:
         count = time * self._scale
-        is_whole = self._scale != 1 and _are_the_same(count, round(count))
-        return float(round(count) if is_whole else f"{count:.6g}")
+        return round(count) if self._scale != 1 and _are_the_same(count, round(count)) else count
 
     def time(self, shown: float) -> float:
         return self.horizon if shown == self.shown(self.horizon) else shown / self._scale
 
     def spoken(self, time: float) -> str:
-        count = self.shown(time)
+        count = self._count(time)
         number = f"{round(count, 2 if count >= 1 else 6):,g}"
         if not self.unit:
             return f"{self.column.title} {number}"

@@ -1,24 +1,23 @@
 """The Patient page's panel. Python computes every number and sentence; `live/` looks them up."""
 
-import base64
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
+from core import panel
 from core.charts.theme import SEQUENTIAL
 from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls, describe
 from core.consult.course import Course, shows_every_arm, take_course
 from core.consult.slices import Slice, take_every_cut, take_slice
 from core.reports.handout import handout_for
+from core.worksheet.packing import as_text
 
 from .visit import ModelInUse, Visit
-from .widgets import component_source
 
-_SOURCE = component_source(Path(__file__).parent / "live")
+_SOURCE = panel.source(Path(__file__).parent / "live")
 _MOST_CHOICES = 30
 
 
@@ -121,18 +120,14 @@ def _courses(
 
 def _packed_course(course: Course) -> dict[str, Any]:
     parts = zip(("estimate", "lower", "upper"), course.chances, strict=True)
-    numbers = {name: _bytes(values, "<f4") for name, values in parts}
+    numbers = {name: as_text(values, "<f4") for name, values in parts}
     return {"times": course.times.tolist(), "names": course.names, "numbers": numbers}
 
 
 def _packed(taken: Slice) -> dict[str, Any]:
     said = {
-        place: {"texts": said.texts, "codes": _bytes(said.codes, "<u2")}
+        place: {"texts": said.texts, "codes": as_text(said.codes, "<u2")}
         for place, said in taken.said.items()
     }
-    numbers = {name: _bytes(values, "<f4") for name, values in taken.numbers.items()}
+    numbers = {name: as_text(values, "<f4") for name, values in taken.numbers.items()}
     return {"said": said, "numbers": numbers}
-
-
-def _bytes(values: np.ndarray, kind: str) -> str:
-    return base64.b64encode(np.ascontiguousarray(values, kind).tobytes()).decode()

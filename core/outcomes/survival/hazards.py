@@ -62,6 +62,15 @@ class Course:
         functions = self.grid.functions if with_slopes else self.grid.functions[:0]
         self.passed_functions = (functions[:, None] * self.passed).reshape(-1, len(self.lengths))
 
+    @classmethod
+    def stopping_at(cls, grid: TimeGrid, time: Array) -> Course:
+        """For one time, with the same intervals whichever it is: later ones shrink to nothing."""
+        course = cls(grid, grid.edges[-1:], with_slopes=False)
+        course.times = time
+        whole = course.lengths
+        course.lengths = (time - grid.edges[:-1, None]).clip(_SUREST * whole, whole)
+        return course
+
     def incidence(self, coefficients: Array, cause: int) -> tuple[Array, Array]:
         """The cumulative incidence: the chance that this cause has come, and come first."""
         hazards = self._hazards(coefficients)

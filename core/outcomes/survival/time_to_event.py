@@ -241,14 +241,17 @@ class TimeToEvent(Outcome):
         parts = self._parts if with_slopes else self._parts[:, :0]
         for start in range(0, eta.shape[1], BLOCK_ROWS // 4):
             block = slice(start, start + BLOCK_ROWS // 4)
-            coefficients = self._by_function(eta[:, block])
-            if self.about == "time lost":
-                found = course.time_lost(coefficients)
-            else:
-                found = course.incidence(coefficients, cause=int(self.about == "competing"))
-            values[:, block], slopes[parts, :, block] = found
+            values[:, block], slopes[parts, :, block] = self._asked_of(course, eta[:, block])
         values[course.times > ROUNDING * self.grid.edges[-1]] = np.nan
         return LinkedMeans(values, slopes[:-1])  # The last row took the functions with no part.
+
+    def linked_by(self, eta: Array, time: Array) -> Array:
+        return self._asked_of(hazards.Course.stopping_at(self.grid, time), eta)[0]
+
+    def _asked_of(self, course: hazards.Course, eta: Array) -> tuple[Array, Array]:
+        if self.about == "time lost":
+            return course.time_lost(self._by_function(eta))
+        return course.incidence(self._by_function(eta), cause=int(self.about == "competing"))
 
     def _course(self, with_slopes: bool) -> hazards.Course:
         return hazards.Course(self.grid, np.array(self.times), with_slopes)

@@ -1,0 +1,86 @@
+"""The Patient page as one HTML file, for colleagues who have no dashboard."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ... import panel, worksheet
+from ...charts.theme import SEQUENTIAL
+from ...consult.consultation import Consultation
+from ...consult.controls import controls, describe
+from ...consult.course import course_choices, course_times, shows_every_arm
+from ...posterior.fit import Fit
+from ..rendering import render
+from ..tables import model_name, validation
+from .answers import blank_answers
+
+_SCRIPTS = Path(worksheet.__file__).parent, Path(__file__).parent / "browser"
+_SLIDER_STEPS = 200
+
+
+def calculator(fit: Fit) -> str:
+    """The page as HTML. It works from disk, makes no request, and holds no patient's row."""
+    fit.check_converged()
+    focus = fit.outcome.at_every_cut()[1]
+    fit = fit.restated(lambda outcome: outcome.at_every_cut()[0])
+    state = Consultation.of(fit)
+    state = state if focus is None else replace(state, focus=focus)
+    described = controls(fit, _all_known(fit, state), _SLIDER_STEPS)
+    data = describe(fit, state) | {
+        "state": asdict(state),
+        "controls": described,
+        "colours": SEQUENTIAL,
+        "course": _course(fit, state),
+        "answers": blank_answers(fit, described),
+    }
+    return render(
+        "calculator.html",
+        data=data,
+        panel=panel.source(*_SCRIPTS),
+        captions=data["captions"],
+        source=fit.source,
+        outcome=fit.outcome.variable.title,
+        model=model_name(fit),
+        validation=_validation(fit),
+        notes=fit.notes,
+    )
+
+
+def _all_known(fit: Fit, state: Consultation) -> Consultation:
+    """A slider has its steps listed only while its value is known."""
+    pairs = zip(fit.variables, fit.support.ranges, strict=True)
+    unknown = {
+        variable.name: studied.typical
+        for variable, studied in pairs
+        if state.values[variable.name] is None
+    }
+    return replace(state, values=state.values | unknown)
+
+
+def _course(fit: Fit, state: Consultation) -> dict[str, Any] | None:
+    """A curve with no value is for the patient's own treatment."""
+    clock = fit.outcome.clock
+    if clock is None:
+        return None
+    names, tried = course_choices(fit, state, fit.typical)
+    values: list[Any] = [None]
+    if tried is not None:
+        values = fit.variables[fit.treatment_row].decode(np.asarray(tried[0])).tolist()
+        values = values if shows_every_arm(fit) else [values[0], None]
+    return {
+        "times": [clock.shown(time) for time in course_times(fit)],
+        "curves": [{"name": n, "value": v} for n, v in zip(names, values, strict=True)],
+        "pinned": tried is not None and not shows_every_arm(fit),
+    }
+
+
+def _validation(fit: Fit) -> str:
+    scores = "; ".join(f"{name} {text}" for name, text in validation(fit).items())
+    if not scores:
+        return "It has not been validated, even on its own cohort."
+    return (
+        f"Cross-validated on its own cohort, with 95% intervals: {scores}. "
+        "It may do less well elsewhere."
+    )

@@ -1,0 +1,48 @@
+// The panel on the Patient page, which tells Python once what has been entered has settled.
+
+class LivePanel extends Panel {
+  constructor(root, data) {
+    super(root, data);
+    root.querySelector(".panel").onmouseleave = () => this.flush();
+    root.querySelector(".panel").addEventListener("focusout", () => this.flush());
+  }
+
+  receive(data, send) {
+    Object.assign(this, { data, send, answers: new Slices(data) });
+    this.draw();
+    if (data.handout && data.handout.ticket === this.state.ticket) this.save(data.handout.page);
+  }
+
+  // The request travels with the patient, so the handout cannot be for an earlier one.
+  handOut() {
+    this.state.ticket = Date.now();
+    this.unsent = true;
+    this.flush();
+  }
+
+  save(page) {
+    delete this.state.ticket;
+    const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+    html("a", { href, download: "handout.html" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 10000);
+  }
+
+  // Keys repeat quickly, so a settled value waits a moment for the next.
+  changed(settled) {
+    this.draw();
+    clearTimeout(this.timer);
+    this.unsent = true;
+    this.timer = setTimeout(() => this.flush(), settled ? 120 : 1500);
+  }
+
+  flush() {
+    if (this.unsent) this.send("entered", structuredClone(this.state));
+    this.unsent = false;
+  }
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".panel");
+  if (root.panel?.data.study !== data.study) root.panel = new LivePanel(parentElement, data);
+  root.panel.receive(data, setStateValue);
+}
