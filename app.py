@@ -3,21 +3,26 @@
 from functools import partial
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from pages.shared import navigation, server, warm_up
+from pages.shared import gate, navigation, server, tab, warm_up
 
 
 def main() -> None:
     page = navigation.choose()
-    server.note_visitor()
-    warm_up.wait()
-    from pages.shared import frame  # It imports the engine, which the warm-up has loaded by now.
+    with tab.attending() as standing:
+        warm_up.wait()
+        from pages.shared import frame, loss  # They import the engine, which is loaded by now.
 
-    frame.show(page)
+        if standing == "held":
+            frame.show(page)
+        elif standing != "unknown":
+            loss.show(standing)
 
 
 app = st.App(
     main,
     lifespan=partial(server.lifespan, on_start=warm_up.start),
+    middleware=[Middleware(gate.Gate)],
     on_script_error=server.apologise,
 )

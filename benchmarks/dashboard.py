@@ -131,9 +131,11 @@ class Visitor:
         """On the Set-up page: press these answers, say that it is observational, and fit."""
         for answer in answers:
             self.press(answer)
+        fit = self.page.get_by_role("button", name="Fit the model").first
+        fit.wait_for()  # The browser loads the code for buttons when it first needs one.
         if self.page.get_by_role("button", name="By choice").count():
             self.press("By choice")
-        self.page.get_by_role("button", name="Fit the model").first.click()
+        fit.click()
         self.page.get_by_role("heading", name="Patient", exact=True).wait_for()
         self.settle()
 

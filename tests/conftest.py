@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,15 @@ LINE = {"model": "linear", "method": "mle"}
 def spoken(chance):
     count = round(100 * chance)
     return f"{'More than 99' if count > 99 else 'Fewer than 1' if count < 1 else count} of 100"
+
+
+def until(is_so):
+    """For something that a server does in its own time."""
+    for _ in range(300):
+        if is_so():
+            return
+        time.sleep(0.2)
+    pytest.fail("It never came about")
 
 
 @pytest.fixture(scope="session")

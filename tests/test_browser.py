@@ -11,6 +11,7 @@ from benchmarks.dashboard import ROOT, Visitor
 from benchmarks.patchy_truths import gappy
 
 from .conftest import CASES, CLINIC, JOINT, MESSY, REFERENCE, needs_reference, spoken
+from .relay import Relay
 
 
 def values(visitor, *names):
@@ -167,6 +168,24 @@ def test_axe_finds_nothing_serious_in_our_markup(visitor, scheme):
         assert [
             issue for issue in found["violations"] if issue["impact"] in ("serious", "critical")
         ] == []
+
+
+def test_a_change_made_on_a_dead_connection_arrives_when_it_comes_back(browser, server, joint):
+    with Relay(server) as relay:
+        visitor = Visitor(browser, relay.url)
+        visitor.headline()
+        visitor.settle()
+        relay.is_losing = True
+        visitor.type("Age, exact value", 37.25)
+        relay.cut()
+        visitor.page.get_by_text("Not connected").wait_for()
+        relay.join(server)
+        visitor.page.get_by_text("Not connected").wait_for(state="detached")
+        figure = spoken(joint.predict({"Age": 37.25, "Dose": 0.35}).estimate[0])
+        assert visitor.headline().startswith(figure)
+        visitor.page.reload()
+        assert visitor.headline().startswith(figure) and values(visitor, "Age") == {"Age": 37.25}
+        visitor.page.close()
 
 
 def test_a_bad_file_leaves_the_answer_on_screen(visitor):

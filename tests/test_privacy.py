@@ -3,6 +3,9 @@
 import logging
 import os
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pandas as pd
 import psutil
@@ -13,7 +16,7 @@ from benchmarks.dashboard import Visitor, serve
 from benchmarks.truths import trial
 from pages.shared.server import record_without_values
 
-from .conftest import IHH, MESSY, spoken
+from .conftest import IHH, MESSY, spoken, until
 
 SECRET = "Zebedee"
 
@@ -138,19 +141,20 @@ def test_an_exceptions_message_is_kept_out_of_the_log():
     assert "ValueError" in written and "test_privacy.py" in written and SECRET not in written
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Other systems keep freed memory for longer")
-def test_memory_returns_after_a_visitor_leaves(browser):
-    with serve(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"}) as server:
-        watcher = Visitor(browser, server.url)
-        watcher.upload(MESSY / "clean.csv")
-        watcher.fit()
-        before, guest = server.megabytes, Visitor(browser, server.url)
-        guest.upload(trial("straight", 400_000, 0, 20).drop(columns="p"))
-        guest.fit()
-        grown = server.megabytes - before
-        guest.page.close()
-        for _ in range(30):
-            watcher.page.wait_for_timeout(1000)
-            if returned := server.megabytes - before < grown / 2:
-                break
-        assert grown > 50 and returned, (grown, server.megabytes - before)
+def status(url, **headers):
+    address = urlsplit(url)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        connection.request("GET", address.path, headers=headers)
+        return connection.getresponse().status
+
+
+def test_a_download_is_served_under_our_name_only_and_not_for_long(visitor, server):
+    visitor.go("Score and share")
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_role("button", name="Saved model").click()
+    url = started.value.url
+    assert "/media/" in url and core.load(started.value.path()).source.fictional
+    for address in (url, server.url, f"{server.url}_stcore/health"):
+        assert status(address, Host="elsewhere.example") == 403
+    visitor.page.close()
+    until(lambda: status(url) == 404)

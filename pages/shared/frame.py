@@ -6,13 +6,14 @@ from streamlit.navigation.page import StreamlitPage
 from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
-from . import intake, navigation
+from . import intake, navigation, tab
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
-from .widgets import refusals, say
+from .widgets import keep_choices, refusals, say
 
 
 def show(page: StreamlitPage) -> None:
     visit = current_visit()
+    keep_choices(visit)
     is_set_up = page.url_path == navigation.SET_UP
     if not is_set_up and _is_unchanged_study(visit):
         visit.draft = None
@@ -24,7 +25,14 @@ def show(page: StreamlitPage) -> None:
         _remind_of(visit.draft)
     with refusals():
         page.run()
-    say(INTENDED_USE, "note")
+    say(INTENDED_USE if visit.is_blank else f"{_how_long()} {INTENDED_USE}", "note")
+
+
+def _how_long() -> str:
+    return (
+        "Your work stays with this tab, even if you reload, "
+        f"and is forgotten after {tab.idle_time()} without use."
+    )
 
 
 def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
@@ -49,7 +57,7 @@ def _study_actions(visit: Visit) -> None:
         st.rerun()
     if visit.holds_data:
         opening = "demonstration" if opening_model().analysis else "opening model"
-        if st.button("Forget this data", help=f"And return to the {opening}."):
+        if st.button("Forget this data", help=f"And return to the {opening}. {_how_long()}"):
             start_over(Visit())
             st.rerun()
     if visit.analysis and st.button("Set-up", help="What each column is, and what it is called."):

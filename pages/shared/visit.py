@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Literal
 
-import streamlit as st
-
 from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
 from core.cohort.question import Answer
 from core.errors import DataError
@@ -21,7 +19,7 @@ from core.study.roles import Roles
 from core.study.settings import Settings
 from core.study.study import Source, Study
 
-from . import server
+from . import sessions, tab
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +145,9 @@ class Visit:
     uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
     slices: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    """The values of widgets that outlast a page, by their keys."""
+    open_tabs: dict[str, str] = field(default_factory=dict)
 
     @property
     def fit(self) -> Fit:
@@ -160,11 +161,31 @@ class Visit:
     def holds_data(self) -> bool:
         return self.model is not opening_model() or bool(self.to_score or self.previous)
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.holds_data or self.draft or self.entered)
+
+    @property
+    def table_bytes(self) -> int:
+        """Roughly, of the files and tables that are held for this visitor alone."""
+        return sum(len(source.content) + 8 * source.cohort.frame.size for source in self._sources())
+
+    def _sources(self) -> set[Source]:
+        sources = self.previous._sources() if self.previous else set()
+        if self.analysis and self.model is not opening_model():
+            sources.add(self.analysis.study.source)
+        if isinstance(self.draft, Draft):
+            sources.add(self.draft.source)
+        if self.to_score:
+            sources.add(self.to_score.source)
+        return sources
+
 
 def current_visit() -> Visit:
-    if "visit" not in st.session_state:
-        st.session_state.visit = Visit()
-    return st.session_state.visit
+    holder = tab.holder()
+    if getattr(holder, "visit", None) is None:
+        holder.visit = Visit()
+    return holder.visit
 
 
 def replace_study(model: ModelInUse, entered: dict[str, Any] | None = None) -> None:
@@ -181,7 +202,5 @@ def forget_draft() -> None:
 
 def start_over(visit: Visit) -> None:
     """Forget everything else, widgets included."""
-    st.session_state.clear()
-    st.session_state.visit = visit
-    server.drop_uploads()
-    server.drop_widgets()
+    sessions.empty()
+    tab.holder().visit = visit

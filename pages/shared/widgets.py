@@ -15,9 +15,10 @@ from core.cohort.table import Cohort
 from core.errors import DataError
 from core.progress import Progress
 
-from .visit import current_visit
+from .visit import Visit, current_visit
 
 type Tone = Literal["plain", "note", "lead", "warning", "error"]
+_KEPT = "kept-"
 _CHART = {"displayModeBar": False, "showSendToCloud": False}
 
 
@@ -72,7 +73,15 @@ def component_source(folder: Path) -> dict[str, str]:
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:
     """A widget's keywords, to keep its value across pages for as long as `about` is the same."""
-    return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
+    return {"key": f"{_KEPT}{name}-{hash(about)}", "persist_state": "session"}
+
+
+def keep_choices(visit: Visit) -> None:
+    """So that `kept` widgets outlast a reload too."""
+    state = st.session_state
+    for key, value in visit.choices.items():
+        state.setdefault(key, value)
+    visit.choices = {key: state[key] for key in map(str, state) if key.startswith(_KEPT)}
 
 
 def pick[T](
@@ -107,13 +116,14 @@ def pick_column[T](
 
 def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
     """Only the open tab is computed, and it is the open one again on return to the page."""
-    last = st.session_state.get(f"last-{key}")
+    open_tabs = current_visit().open_tabs
+    last = open_tabs.get(key)
     names = list(sections)
     if key not in st.session_state or st.session_state[key] not in names:
         st.session_state[key] = last if last in names else names[0]
     for tab, name in zip(st.tabs(names, key=key, on_change="rerun"), names, strict=True):
         if tab.open:
-            st.session_state[f"last-{key}"] = name
+            open_tabs[key] = name
             with tab, refusals():
                 sections[name]()
 
