@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.shared import gate, navigation, server, tab, warm_up
+from pages.shared import gate, navigation, registry, server, tab, warm_up
 
 
 def main() -> None:
@@ -20,6 +20,7 @@ def main() -> None:
             loss.show(standing)
 
 
+registry.stated_idle_minutes()  # A bad setting is refused in one line, before the server starts.
 app = st.App(
     main,
     lifespan=partial(server.lifespan, on_start=warm_up.start),

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pages.shared.registry import MOST_ABSENT_BYTES, MOST_ABSENT_TABS, Registry, idle_minutes
+from pages.shared.registry import MOST_ABSENT_BYTES, MOST_ABSENT_TABS, Registry, stated_idle_minutes
 
 
 class Ward:
@@ -84,4 +84,4 @@ def test_large_studies_of_absent_tabs_share_a_limit():
 def test_an_idle_time_that_is_no_time_is_refused(monkeypatch, given):
     monkeypatch.setenv("IHH_DASHBOARD_IDLE_MINUTES", given)
     with pytest.raises(SystemExit, match="number of minutes"):
-        idle_minutes(is_ward=False)
+        stated_idle_minutes()

@@ -18,10 +18,10 @@ MOST_ABSENT_TABS = 50
 MOST_ABSENT_BYTES = 500 * 2**20
 
 
-def idle_minutes(is_ward: bool) -> float:
+def stated_idle_minutes() -> float | None:
     given = os.environ.get(IDLE_SETTING)
     if not given:
-        return 60 if is_ward else 8 * 60
+        return None
     try:
         minutes = float(given)
     except ValueError:

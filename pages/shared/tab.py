@@ -10,7 +10,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from . import gate, memory, sessions
-from .registry import Loss, Registry, Tab, idle_minutes
+from .registry import Loss, Registry, Tab, stated_idle_minutes
 
 type Standing = Literal["unknown", "held"] | Loss
 _KEY = "browser-tab"
@@ -46,7 +46,8 @@ def idle_time() -> str:
 
 
 def _idle_minutes() -> float:
-    return idle_minutes(bool(os.environ.get("IHH_DASHBOARD_MODEL")) or gate.serves_other_machines())
+    is_ward = os.environ.get("IHH_DASHBOARD_MODEL") or gate.serves_other_machines()
+    return stated_idle_minutes() or (60 if is_ward else 8 * 60)
 
 
 def holder() -> Any:
