@@ -17,11 +17,11 @@ from core.outcomes.families import FAMILIES
 from core.outcomes.links import LOGIT
 from core.outcomes.score import ScoreOutcome
 from core.study.roles import Roles
-from core.study.study import Description, Source, Study
+from core.study.study import Source, Study
 from core.terms.shapes import SHAPES
 from pages.shared.visit import ModelInUse
 
-from .conftest import LINE, MESSY
+from .conftest import LINE
 from .test_docs import blocks
 from .test_pages import assert_every_tab_draws, opened
 
@@ -148,13 +148,3 @@ def test_no_code_outside_the_outcomes_asks_which_kind_it_has():
     found = [path for path in sources if asking.search(path.read_text("utf-8"))]
     assert [path.name for path in found if "outcomes" not in path.parts] == []
     assert found
-
-
-def test_a_study_is_described_in_json_and_restored_from_it():
-    content = (MESSY / "missing-code-999.csv").read_bytes()
-    source = Source.read(content, "ward.csv", missing={"Age": [999]})
-    keywords = {"model": "polynomial", "degree": 2, "good": True, "control": 0.1}
-    study = Study.from_keywords(source.cohort, "Control-After", ["Age", "Dose"], keywords)
-    study = study.having_answered("design")
-    restored = Study.restore(Description.from_json(study.description.to_json()), content)
-    assert restored.description == study.description and np.isnan(restored.sample().x).sum() == 3

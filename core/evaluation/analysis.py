@@ -14,7 +14,7 @@ from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
 from ..progress import Progress, part, silent
 from ..study.imbalance import imbalanced_and_left_out
-from ..study.sample import Sample
+from ..study.sample import Sample, prepare
 from ..study.settings import Settings
 from ..study.study import Study
 from .candidates import (
@@ -54,10 +54,15 @@ class Analysis:
     memo: Memo = field(default_factory=lambda: Memo(100))
     token: str = field(default_factory=new_token)
     """Stands for the sample, wherever a result is remembered."""
+    keeps_gaps: bool = True
+    """Whether the sample has the rows that lack a predictor. It stays so for any later choice."""
+    kept: dict[tuple[str, Settings], Fit] = field(default_factory=dict)
+    """Models that were fitted elsewhere, and so are never forgotten or fitted again."""
 
     @classmethod
-    def of(cls, study: Study) -> Analysis:
-        return cls(study, study.sample())
+    def of(cls, study: Study, keeps_gaps: bool | None = None) -> Analysis:
+        keeps_gaps = study.settings.keeps_gaps if keeps_gaps is None else keeps_gaps
+        return cls(study, prepare(study.cohort, study.roles, keeps_gaps), keeps_gaps=keeps_gaps)
 
     @property
     def chosen(self) -> str:
@@ -82,15 +87,24 @@ class Analysis:
     def chosen_fit(self, progress: Progress = silent) -> Fit:
         """The study's own model, ready to advise a patient."""
         fitted = self.fit(self.chosen, self.study.settings, progress)
+        if fitted.rivals:
+            return fitted
         return with_rivals(fitted, candidate_sample(self.sample, self.chosen))
+
+    def keep(self, fitted: Fit) -> None:
+        """Take this as the study's own model. It must have been fitted to this very sample."""
+        self.kept[self.chosen, candidate_settings(self.study.settings, self.chosen)] = fitted
 
     def fit(self, key: str, settings: Settings, progress: Progress = silent) -> Fit:
         settings = candidate_settings(settings, key)
+        if (key, settings) in self.kept:
+            return self.kept[key, settings]
         compute = partial(fit_sample, candidate_sample(self.sample, key), settings, progress)
         return self.memo.get(("fit", key, settings), compute)
 
     def has_fit(self, key: str, settings: Settings) -> bool:
-        return ("fit", key, candidate_settings(settings, key)) in self.memo
+        settings = candidate_settings(settings, key)
+        return (key, settings) in self.kept or ("fit", key, settings) in self.memo
 
     def compare(
         self,
@@ -121,6 +135,12 @@ class Analysis:
             return comparison
 
         return self.memo.get(("comparison", settings, keys, folds), compute)
+
+    def compare_for_report(self, folds: Folds = None, progress: Progress = silent) -> Comparison:
+        """Every candidate, and the study's own model even if it is not one."""
+        settings = self.study.settings
+        keys = dict.fromkeys([*candidates(self.sample, settings.method), self.chosen])
+        return self.compare(settings, list(keys), folds, progress)
 
     def _folds(self, settings: Settings, count: Folds) -> tuple[Indices, HeldOut]:
         """Each row's fold, and how the plain average does on them."""

@@ -15,7 +15,7 @@ from ..outcomes.scoring.judged import Judged
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
 from ..progress import Progress, silent
-from ..study.imbalance import imbalanced_and_left_out, imbalanced_inputs
+from ..study.imbalance import confounding_measurements, imbalanced_inputs
 from ..study.sample import Sample
 from ..study.settings import Settings
 from .candidates import (
@@ -201,10 +201,7 @@ class Comparison:
 
     @cached_property
     def _confounding_measurements(self) -> list[str]:
-        """Those that went with the treatment, and that only the joint model adjusts for."""
-        optional = self.sample.roles.optional
-        left_out = imbalanced_and_left_out(self.sample.without_measurements()) if optional else []
-        return [name for name in optional if name in left_out]
+        return confounding_measurements(self.sample)
 
     def _patients_in(self, rows: np.ndarray) -> int:
         return int(np.count_nonzero(np.bincount(self.sample.patient_numbers[rows])))

@@ -1,1 +1,1 @@
-"""The saved model's format and its migrations. Nothing here knows the classes that fit a model."""
+"""The formats of saved models and studies. Nothing here knows the classes that they store."""

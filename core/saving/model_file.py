@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import DataError
 from ..version import VERSION
-from . import version_1
+from . import study_file, version_1
 from .schema import FORMAT, FORMAT_VERSION, Model
 
 _MIGRATIONS = {1: version_1.migrate}
@@ -56,6 +56,9 @@ def decode(content: bytes) -> Model:
 
 
 def read(path: str | os.PathLike[str]) -> bytes:
+    """Of a saved study, only the model is taken. No patient's row goes any further."""
+    if study_file.holds_study(path):
+        return study_file.decode(study_file.read(path)).model
     try:
         if Path(path).stat().st_size > _MOST_BYTES:
             raise DataError(f"'{path}' is too large to be a saved model. Choose another file.")

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..cohort.labels import Labels
+from ..cohort.names import find_column
 from ..cohort.table import Cohort
 from . import role_names
 from .proposal import evident_bounds, has_few_gaps, measured_columns
@@ -38,6 +40,14 @@ _ONE_COLUMN = (
     "counts",
     "out_of",
     "weights",
+)
+_SEVERAL_COLUMNS = (
+    "predictors",
+    "optional",
+    "categorical",
+    "id_within",
+    "modifiers",
+    "after_treatment",
 )
 _NUMBERS_ONLY = ("time", "exposure", "counts", "out_of", "weights")
 _OF_THE_OUTCOME: dict[str, Any] = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
@@ -134,6 +144,64 @@ def for_columns_of(cohort: Cohort, roles: Roles) -> Roles:
         categorical=tuple(name for name in roles.categorical if name in cohort.kinds),
         after_treatment=tuple(name for name in roles.after_treatment if name in cohort.kinds),
     )
+
+
+def renamed(roles: Roles, names: Mapping[str, str]) -> Roles:
+    def now(name: str) -> str:
+        return names.get(name, name)
+
+    changes: dict[str, Any] = {role: now(getattr(roles, role)) for role in _ONE_COLUMN}
+    changes |= {role: tuple(map(now, getattr(roles, role))) for role in _SEVERAL_COLUMNS}
+    labels = Labels(
+        tuple((now(name), words) for name, words in roles.labels.columns),
+        tuple((now(name), value, words) for name, value, words in roles.labels.values),
+    )
+    return replace(roles, **changes, labels=labels)
+
+
+def with_values_forgotten(roles: Roles, name: str) -> Roles:
+    """The column keeps its role and its label."""
+    values = tuple(said for said in roles.labels.values if said[0] != name)
+    roles = replace(as_categories(roles, name, False), labels=replace(roles.labels, values=values))
+    if name == roles.outcome:
+        return replace(roles, censored=(), ruled_out=roles.ruled_out - {"censored", "order"})
+    if name in (roles.time, roles.exposure):
+        return replace(roles, time_unit=None, horizon=None)
+    return roles
+
+
+def restated(cohort: Cohort, roles: Roles, stated: Mapping[str, Any]) -> Roles:
+    """With these keywords of `core.fit` in place of its own, and less whatever they undo.
+
+    A column that the cohort lacks keeps any role that they leave it.
+    """
+    known = [*roles.columns, *roles.categorical, *roles.after_treatment]
+    columns = list(dict.fromkeys([*cohort.kinds, *filter(None, known)]))
+    treatment = roles.treatment
+    for role in filter(stated.__contains__, _ONE_COLUMN):
+        if stated[role]:
+            roles = with_role(cohort, roles, find_column(stated[role], columns), role)
+        elif name := getattr(roles, role):
+            roles = with_role(cohort, roles, name, "predictor" if name in roles.inputs else UNUSED)
+    for keyword, role in (("predictors", "predictor"), ("optional", "optional")):
+        if keyword in stated:
+            names = [stated[keyword]] if isinstance(stated[keyword], str) else stated[keyword]
+            roles = _with_only(cohort, roles, [find_column(name, columns) for name in names], role)
+    if roles.treatment != treatment and roles.design == "randomised":
+        roles = replace(roles, design="observational")
+    labels = Labels.of(stated.get("labels"), columns).over(roles.labels)
+    return Roles.from_keywords(roles.keywords | dict(stated) | {"labels": labels}, columns)
+
+
+def _with_only(cohort: Cohort, roles: Roles, names: list[str], role: str) -> Roles:
+    """These columns are the predictors, or the measurements. The treatment and the site stay."""
+    for name in roles.predictors if role == "predictor" else roles.optional:
+        if name not in (*names, roles.treatment, roles.site):
+            roles = _without(roles, name)
+    for name in names:
+        if role_of(roles, name) in ("predictor", "optional", UNUSED):
+            roles = with_role(cohort, roles, name, role)
+    return roles
 
 
 def may_be_from_before(cohort: Cohort, roles: Roles) -> list[str]:

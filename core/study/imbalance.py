@@ -62,6 +62,13 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     return found
 
 
+def confounding_measurements(sample: Sample) -> list[str]:
+    """Those that went with the treatment, and that only the joint model adjusts for."""
+    optional = sample.roles.optional
+    left_out = imbalanced_and_left_out(sample.without_measurements()) if optional else []
+    return [name for name in optional if name in left_out]
+
+
 def _forms(values: Array) -> list[Array]:
     """A number; its ranks, so that a code such as 999 hides nothing; and how extreme those are."""
     ranks = pd.Series(values).rank(pct=True).to_numpy()

@@ -1,7 +1,5 @@
 """What a new file is probably for, given the model that is in use."""
 
-from dataclasses import replace
-
 from ..cohort.names import match_column
 from ..cohort.numbers import without_unit
 from ..cohort.table import Cohort
@@ -37,26 +35,18 @@ def with_recipes_of(source: Source, study: Study) -> Source:
     recipes = {}
     for name, recipe in study.cohort.options.get("derive", {}).items():
         needs = study.cohort.as_read.columns[name].sources
-        is_on_a_fixed_day = recipe[0] in _DATED_RECIPES and len(needs) < 2
         can_be_made = all(match_column(column, columns) for column in needs)
-        if can_be_made and not is_on_a_fixed_day and not match_column(name, columns):
+        is_wanted = not is_on_a_fixed_day(study.cohort, name) and not match_column(name, columns)
+        if can_be_made and is_wanted:
             recipes[name] = recipe
             columns.append(name)
     return source.answering({"derive": recipes}) if recipes else source
 
 
-def opening_roles(cohort: Cohort, present: Study | None) -> Roles:
-    """Those of the user's present study, if this is a later export of it.
-
-    Any treatment's design is asked again.
-    """
-    if (
-        present
-        and not present.cohort.fictional
-        and list(present.cohort.kinds) == list(cohort.kinds)
-    ):
-        return replace(present.roles, ruled_out=frozenset())
-    return propose_roles(cohort)
+def is_on_a_fixed_day(cohort: Cohort, name: str) -> bool:
+    """Whether a column is the time from a date to a day that the user gave."""
+    recipe = cohort.options.get("derive", {}).get(name)
+    return bool(recipe) and recipe[0] in _DATED_RECIPES and len(cohort.column(name).sources) < 2
 
 
 def is_like_the_demonstration(cohort: Cohort) -> bool:

@@ -46,6 +46,11 @@ class Settings:
         return replace(self, model=model, degree=degree, hidden=hidden)
 
     @property
+    def keeps_gaps(self) -> bool:
+        """Whether a row that lacks a predictor can be fitted."""
+        return self.method != "mle"
+
+    @property
     def for_comparison(self) -> Settings:
         """With no model chosen, so that every choice among the same candidates gives the same."""
         return replace(self.for_refits, model="linear" if self.method == "mle" else "auto")

@@ -4,41 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-import msgspec
 import pandas as pd
 
 from ..cohort.identity import lasting_traits
 from ..cohort.names import label
-from ..cohort.options import Options, answered
-from ..cohort.reader import as_cohort, read_file
+from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
-from ..memo import new_token
 from ..outcomes.choosing import holds_classes, outcome_columns, takes_an_order
 from .role_names import says_when
 from .roles import Roles
 from .sample import Sample, prepare
 from .settings import Settings
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A cohort, with the bytes that it was read from if it may need to be read again."""
-
-    cohort: Cohort
-    content: bytes = b""
-    token: str = field(default_factory=new_token)
-
-    @classmethod
-    def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> Source:
-        cohort = read_file(content, name, Options(**options))
-        return cls(replace(cohort, fictional=fictional), content)
-
-    def answering(self, answer: Mapping[str, Any]) -> Source:
-        """Read again, with these keywords of `read_cohort` added to the others."""
-        return self.reread(answered(self.cohort.options, answer))
-
-    def reread(self, options: Mapping[str, Any]) -> Source:
-        return Source.read(self.content, self.cohort.name, self.cohort.fictional, **options)
+from .source import Source
 
 
 @dataclass(frozen=True)
@@ -54,13 +31,6 @@ class Description:
     uses_measurements: bool
     answered: frozenset[str]
     account: dict[str, str]
-
-    def to_json(self) -> bytes:
-        return msgspec.json.encode(self, order="deterministic")
-
-    @classmethod
-    def from_json(cls, content: bytes) -> Description:
-        return msgspec.json.decode(content, type=cls)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +113,7 @@ class Study:
         return Study(source, roles, answered=self.answered, account=self.account)
 
     def sample(self) -> Sample:
-        return prepare(self.cohort, self.roles, keeps_gaps=self.settings.method != "mle")
+        return prepare(self.cohort, self.roles, self.settings.keeps_gaps)
 
 
 def column_names(data: Cohort | pd.DataFrame) -> list[str]:
