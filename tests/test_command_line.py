@@ -5,14 +5,20 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import core
 from benchmarks.dashboard import ROOT
+from core.cli import main
+from core.cohort.keywords import as_options
+from pages.shared.visit import opening_model
 
 from .conftest import IHH, MESSY
+from .studies import KEYWORDS, READING, export, january
 
 ROLES = ["--outcome", "Control-After", "--predictors", "Age,Dose"]
 
@@ -79,3 +85,52 @@ def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch)
     (path := tmp_path / "a.csv").write_text("Site,Age\nЖ,30\nЮ,40\n", "utf-8")
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     assert "u0416" in run("inspect", path).stdout
+
+
+def invoke(*arguments):
+    """In this process, which has already compiled the engine."""
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def test_a_study_is_written_read_and_applied_to_a_later_export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    export().to_csv("january.csv", index=False)
+    export(1).rename(columns={"Age": "AGE_Y"}).to_csv("february.csv", index=False)
+    options = as_options(READING | KEYWORDS | {"labels": None, "predictors": ["Age", "High"]})
+    quick = ["--no-validation", "--out", "model.json"]
+    done = invoke(
+        "fit", "january.csv", "--outcome", "Status", *options, *quick, "--save-study", "a"
+    )
+    assert "'a' holds patient data" in done.stdout
+    assert core.open_study("a").fit.log_likelihood == january().fit.log_likelihood
+    assert "High" in invoke("inspect", "a").stdout
+    scored = pd.read_csv(
+        io.StringIO(invoke("predict", "a", "january.csv", "--missing", 999).stdout)
+    )
+    expected = january().fit.predict(january().cohort)
+    assert scored.estimate.tolist() == pytest.approx(expected.estimate.tolist(), nan_ok=True)
+
+    refusal = invoke("fit", "february.csv", "--like", "a", *quick)
+    assert refusal.exit_code == 1 and "--renamed Age AGE_Y" in refusal.stderr
+    later = ["fit", "february.csv", "--like", "a", "--renamed", "Age", "AGE_Y", *quick]
+    assert "Carried over" in invoke(*later, "--degree", 3).stderr
+    model = core.load("model.json")
+    assert (model.source.name, model.roles.event, model.settings.degree) == ("february.csv", "2", 3)
+    assert "this job reads" in invoke(*later, "--save-study", "a").stderr
+
+
+def test_a_saved_study_keeps_its_model_unless_an_option_changes_it(tmp_path):
+    marked = replace(january().fit, notes=("As it was stored.",))
+    replace(january(), fit=marked).save(study := tmp_path / "a.study")
+    fit = ["fit", study, "--no-validation", "--out", tmp_path / "model.json"]
+    assert "As it was stored." in invoke(*fit).stdout
+    assert "As it was stored." not in invoke(*fit, "--model", "linear").stdout
+    assert core.load(tmp_path / "model.json").settings.model == "linear"
+    assert "As it was stored." in invoke("report", study, "--folds", 2).stdout
+
+
+def test_a_server_that_starts_with_a_study_has_none_of_its_patients(tmp_path, monkeypatch):
+    january().save(study := tmp_path / "a.study")
+    monkeypatch.setenv("IHH_DASHBOARD_MODEL", str(study))
+    opening = opening_model.__wrapped__()
+    assert opening.analysis is None and opening.fit.source.name == "january.csv"

@@ -1,4 +1,4 @@
-"""The options that commands share. Each is a keyword of `core.read_cohort` or `core.fit`."""
+"""Options that commands share. Each is a keyword of `core.read_cohort`, `core.fit` or a study."""
 
 import csv
 from collections.abc import Callable
@@ -58,12 +58,12 @@ reading = _group(
     option("--convert", **_pairs("COLUMN UNIT"), help="One unit, where they vary."),
     option("--derive", **_pairs("NAME RECIPE"), help="Such as Age years,DOB,Seen."),
     option("--duplicates", metavar="WHAT", help="drop or keep rows that repeat exactly."),
-    option("--join/--no-join", default=True, help="Join a REDCap record's events into one row."),
+    option("--join/--no-join", default=None, help="Join a REDCap record's events into one row."),
 )
 
 modelling = _group(
-    option("--outcome", **_COLUMN, required=True, help="What to predict."),
-    option("--predictors", **_COLUMNS, required=True, help="What is known before treatment."),
+    option("--outcome", **_COLUMN, help="What to predict. Required, unless a study says."),
+    option("--predictors", **_COLUMNS, help="What is known before treatment. Also required."),
     option("--model", metavar="NAME", help="auto (default), linear, polynomial, spline, neural."),
     option("--method", metavar="NAME", help="laplace (default), mle or nuts."),
     option("--family", metavar="NAME", help="The outcome's distribution. Inferred by default."),
@@ -114,6 +114,21 @@ modelling = _group(
     ),
 )
 
+like = _group(
+    option("--like", metavar="STUDY", help="Set FILE up as this saved study. Options override it."),
+    option("--renamed", **_pairs("OLD NEW"), help="A column of the study that has another name."),
+    option("--without", **_COLUMNS, help="Columns of the study to go on without."),
+    option("--afresh", **_COLUMNS, help="Forget what the study says of these columns' values."),
+    option("--unchanged", **_COLUMNS, help="All that it says of these holds, however they look."),
+)
+CHANGES = ("renamed", "without", "afresh", "unchanged")
+
+
+def take_changes(given: dict[str, Any]) -> dict[str, Any]:
+    """Remove those of `like` that say what became of a study's columns, and return them."""
+    keywords = {name: given.pop(name, None) for name in CHANGES}
+    return _given(keywords | {"renamed": dict(keywords["renamed"] or ())})
+
 
 def take_reading(given: dict[str, Any]) -> dict[str, Any]:
     """Remove the reader's options from `given`, and return them as its keywords."""
@@ -127,7 +142,7 @@ def take_reading(given: dict[str, Any]) -> dict[str, Any]:
         keywords[name] = {}
         for column, value in (*everywhere, *in_one_column):
             keywords[name].setdefault(column, []).append(value)
-    return keywords
+    return _given(keywords)
 
 
 def stated(given: dict[str, Any]) -> dict[str, Any]:
@@ -139,4 +154,9 @@ def stated(given: dict[str, Any]) -> dict[str, Any]:
     labels: dict[str, list[Any]] = {name: [words] for name, words in keywords["labels"]}
     for name, value, words in keywords.pop("value_labels"):
         labels.setdefault(name, []).append({value: words})
-    return keywords | {"labels": labels}
+    return _given(keywords | {"labels": labels})
+
+
+def _given(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Only what was typed overrides a study."""
+    return {name: value for name, value in keywords.items() if value not in (None, [], {})}
