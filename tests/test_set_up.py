@@ -44,7 +44,7 @@ def test_a_bad_file_or_cancelling_leaves_the_study_as_it_was():
     app = fit(upload(opened(), "clean.csv"))
     model = visit(app).model
     assert "empty" in text(upload(app, "nothing.csv", b""))
-    press(press(upload(app, "two-events.csv"), "By choice"), "Fit the model")
+    press(upload(app, "two-events.csv"), "Fit the model")
     assert "too few events" in text(app)
     assert not any(button.label.startswith("Forget") for button in app.button)
     assert visit(press(app, "Cancel")).model is model and visit(app).draft is None
@@ -58,7 +58,8 @@ def test_only_a_file_like_the_demonstrations_fits_at_once_and_never_as_randomise
     field(app.selectbox, "How was").set_value("randomised")
     assert visit(press(app, "Confirm")).fit.roles.design == "randomised"
     assert visit(upload(app, "b.csv", data.to_csv(index=False).encode())).draft
-    assert field(app.button, "Fit the model").disabled
+    assert "design (“At random" in text(app)
+    assert field(press(app, "Start again").button, "Fit the model").disabled
 
     data.loc[:5, "Age"] = 999
     for other in (data, core.simulate_cohort(300, 1).assign(Ward=1)):
@@ -70,7 +71,9 @@ def test_doubts_are_asked_and_their_answers_used():
     app = press(upload(opened(), "missing-code-999.csv"), "By choice")
     assert "999" in text(app) and field(app.button, "Fit the model").disabled
     assert visit(fit(app, "Yes, it means")).fit.notes[-1].endswith("3 lack 'Age'.")
-    assert visit(fit(upload(app, "outcome-1-2.csv"), "2")).fit.roles.event == "2"
+    assert (
+        visit(fit(upload(app, "outcome-1-2.csv"), "Set it up afresh", "2")).fit.roles.event == "2"
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,17 @@ import streamlit as st
 
 from core.cohort.question import Question
 from core.errors import DataError
+from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import model_label
 from core.exploration.leaks import giveaways
+from core.study.carrying import check_adjusts
 from core.study.questions import ABOUT_ROWS, open_questions
 from core.study.said_back import said_back
 from core.study.study import Study
 
 from ..shared import navigation, receipt
 from ..shared import questions as asking
+from ..shared.drafts import LaterExport
 from ..shared.visit import Draft, ModelInUse, Visit, replace_study
 from ..shared.widgets import say, view, working
 from . import actions, column_table, details
@@ -87,11 +90,17 @@ def _fit(visit: Visit, draft: Draft) -> None:
     if visit.analysis and visit.analysis.study.source.content is draft.source.content:
         study = visit.analysis.study.revised(draft.source, roles)
         entered = visit.entered
+    carried = draft.carried if isinstance(draft, LaterExport) else None
+    if carried:
+        study = carried.study.revised(draft.source, roles)
     study = replace(study, settings=draft.settings or study.settings)
     try:
         with working("Fitting the model") as progress:
             # The design has been asked about. Other questions depend on the new roles.
-            model = ModelInUse.of(replace(study, answered=frozenset({"design"})), progress)
+            analysis = Analysis.of(replace(study, answered=frozenset({"design"})))
+            if carried:
+                check_adjusts(analysis.study, analysis.sample)
+            model = ModelInUse(analysis.chosen_fit(progress), analysis)
     except DataError as error:
         draft.refuse(error)
         st.rerun()

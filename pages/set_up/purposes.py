@@ -1,13 +1,25 @@
-"""What a file is for; and the set-up of those that are not a cohort."""
+"""What a file is for; and the set-up of those that are not a cohort to fit."""
 
 import streamlit as st
 
 from core.cohort.names import quoted
+from core.evaluation.own_cohort import own_analysis
+from core.evaluation.saved_study import READ_OTHERWISE
 from core.posterior.patients import absent_predictors, list_questions
+from core.reports.tables import model_name
 
 from ..shared import navigation, questions
-from ..shared.visit import Draft, ListToScore, SavedModel, Visit, replace_study
-from ..shared.widgets import say
+from ..shared.drafts import LaterExport, UploadedStudy
+from ..shared.visit import (
+    Draft,
+    ListToScore,
+    ModelInUse,
+    SavedModel,
+    Visit,
+    current_visit,
+    replace_study,
+)
+from ..shared.widgets import say, view, working
 from . import actions
 
 _PURPOSES = {"cohort": "A cohort to learn from", "list": "Patients to score"}
@@ -59,3 +71,52 @@ def saved_model(visit: Visit, saved: SavedModel) -> None:
     if actions.confirm_or_cancel("Open this model", is_ready=True):
         replace_study(saved.model)
         navigation.go("patient")
+
+
+def saved_study(visit: Visit, upload: UploadedStudy) -> None:
+    fit = upload.model.fit
+    patients = "fictional patients" if fit.source.fictional else "patients"
+    say(
+        f"This file is a saved study of {fit.outcome.variable.title}, with "
+        f"{fit.source.patients:,} {patients} from {upload.saved.cohort.name}. "
+        f"Its model: {model_name(fit)}.",
+        "lead",
+    )
+    if upload.model.analysis is None:
+        say(READ_OTHERWISE, "warning")
+    say(f"It will take the place of {visit.fit.source.name}. Undo brings that back.")
+    if actions.confirm_or_cancel("Open this study", is_ready=True):
+        replace_study(upload.model)
+        if upload.model.analysis is None:
+            study = upload.saved.study
+            current_visit().draft = LaterExport.of(study, study.source)
+        navigation.go("patient")
+
+
+def own_cohort(visit: Visit, draft: Draft) -> bool:
+    """Returns whether the file, as it is read so far, is the one that the open model came from."""
+    if visit.analysis or draft.purpose == "list" or isinstance(draft, LaterExport):
+        return False
+    fit = visit.fit
+    about = ("own cohort", visit.model.token, draft.source.token)
+    analysis = view(about, lambda: own_analysis(fit, draft.source))
+    if analysis is None:
+        say(
+            "As it is read now, this is not the cohort that the open model was fitted to, so it "
+            "gets a model of its own. If it should be, answer any questions as they were answered "
+            "then, and add any column that was added then.",
+            "note",
+        )
+        return False
+    say(
+        f"These are the very {fit.source.patients:,} patients that the open model was fitted to. "
+        "The model stays as it is, with its roles and labels, and you also get the Cohort page, "
+        "the comparison of models and the report.",
+        "lead",
+    )
+    if actions.confirm_or_cancel("Keep this model", is_ready=True):
+        with working("Opening the study"):
+            model = ModelInUse(analysis.chosen_fit(), analysis)
+        replace_study(model, visit.entered)
+        navigation.go("patient")
+    return True

@@ -1,14 +1,15 @@
-"""Take it with you: a scored list, the report and the saved model."""
+"""Take it with you: the study, a scored list, the report and the saved model."""
 
 import streamlit as st
 
-from pages.share import documents, scoring
+from pages.share import documents, scoring, study
 from pages.shared import confounders
 from pages.shared.visit import Visit, current_visit
 from pages.shared.widgets import refusals, say
 
 
 def show(visit: Visit) -> None:
+    study.show(visit)
     if visit.model.unsettled:
         say("A scored list, the report and the saved model all give the benefit, so they wait.")
         confounders.ask(visit)

@@ -9,14 +9,18 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from core.cohort.examples import Example
 from core.cohort.ihh import DEMONSTRATION_NAME
 from core.errors import DataError
+from core.evaluation.own_cohort import likely_roles
+from core.evaluation.saved_study import SavedStudy
 from core.memo import new_token
 from core.posterior.fit import Fit
 from core.progress import Progress
+from core.saving import study_file
 from core.study import intake
 from core.study.proposal import propose_roles
 from core.study.study import Source, Study
 
 from . import navigation, server
+from .drafts import LaterExport, UploadedStudy
 from .visit import Draft, ListToScore, ModelInUse, SavedModel, current_visit, replace_study
 from .widgets import working
 
@@ -30,13 +34,23 @@ def take_file(upload: UploadedFile) -> None:
     visit = current_visit()
     content = upload.getvalue()
     with _taking(upload), working("Reading the file") as progress:
-        if upload.name.lower().endswith(".json") or content[:1] == b"{":
+        if _is_study(upload.name, content):
+            _take_study(upload.name, SavedStudy.from_bytes(content))
+        elif upload.name.lower().endswith(".json") or content[:1] == b"{":
             visit.draft = SavedModel(upload.name, ModelInUse(Fit.from_bytes(content)))
         else:
             _take_table(Source.read(content, upload.name), progress)
     if current_visit().draft and not visit.refusal:
         navigation.go(navigation.SET_UP)
     st.rerun()
+
+
+def _is_study(name: str, content: bytes) -> bool:
+    return study_file.is_study(content) or name.lower().endswith(study_file.SUFFIX)
+
+
+def _take_study(name: str, saved: SavedStudy) -> None:
+    current_visit().draft = UploadedStudy(name, ModelInUse(saved.fit, saved.analysis()), saved)
 
 
 def _take_table(source: Source, progress: Progress) -> None:
@@ -49,14 +63,32 @@ def _take_table(source: Source, progress: Progress) -> None:
             return
     as_list = _as_list(source)
     is_list = intake.is_list_to_score(as_list.cohort, visit.fit.roles, model.fictional)
-    source = as_list if is_list else source
-    roles = intake.opening_roles(source.cohort, visit.analysis.study if visit.analysis else None)
-    visit.draft = Draft(source, roles, "list" if is_list else "cohort")
+    visit.draft = (
+        Draft(as_list, propose_roles(as_list.cohort), "list") if is_list else _as_cohort(source)
+    )
+
+
+def _as_cohort(source: Source) -> Draft:
+    """With the settings of the study or the model that is open, if they are evidently for it."""
+    visit = current_visit()
+    roles = None
+    if visit.analysis is None:
+        roles = likely_roles(visit.fit, source.cohort)
+    elif not visit.analysis.study.cohort.fictional:
+        with suppress(DataError):  # Set-up offers them, and will then say why.
+            draft = LaterExport.of(visit.analysis.study, source)
+            if draft.carried and draft.carried.is_later_export:
+                return draft
+    return Draft(source, roles or propose_roles(source.cohort))
 
 
 def take_list(upload: UploadedFile) -> None:
     with _taking(upload), working("Reading the list"):
-        source = Source.read(upload.getvalue(), upload.name)
+        content = upload.getvalue()
+        if _is_study(upload.name, content):
+            source = SavedStudy.from_bytes(content).study.source
+        else:
+            source = Source.read(content, upload.name)
         current_visit().to_score = ListToScore(_as_list(source))
     st.rerun()
 

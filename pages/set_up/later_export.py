@@ -1,0 +1,51 @@
+"""A file that is set up like the present study: what was carried over, and what no longer fits."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.study.settings import Settings
+
+from ..shared import questions
+from ..shared.drafts import LaterExport
+from ..shared.visit import Draft, Visit
+from ..shared.widgets import say
+from . import actions
+
+
+def show(visit: Visit, draft: Draft) -> bool:
+    """Returns whether a question is open. The rest of set-up then waits, even for a list."""
+    if not (isinstance(draft, LaterExport) and draft.carried):
+        _offer(visit, draft)
+        return False
+    carried = draft.carried
+    say(" ".join(carried.notes))
+    if carried.questions:
+        if answer := questions.ask(carried.questions, draft.token):
+            actions.attempt(draft, lambda: draft.settle(dict(answer.reading)))
+        if draft.problem:
+            say(draft.problem, "error")
+        actions.confirm_or_cancel("Fit the model", False, draft)
+        return True
+    is_automatic = carried.study.settings == Settings() and carried.study.uses_measurements
+    if (
+        draft.purpose == "cohort"
+        and not is_automatic
+        and st.button("Use the automatic model instead")
+    ):
+        study = replace(carried.study, settings=Settings(), uses_measurements=True)
+        draft.carried = replace(carried, study=study)
+        draft.problem = ""
+        st.rerun()
+    return False
+
+
+def _offer(visit: Visit, draft: Draft) -> None:
+    """For a file that differs too much to be taken as a later export unasked."""
+    study = visit.analysis and visit.analysis.study
+    if not study or draft.purpose == "list" or study.source.content is draft.source.content:
+        return
+    if study.cohort.fictional or draft.source.cohort.fictional:
+        return
+    if st.button("Set it up like the present study", help="With its roles, labels and model."):
+        actions.attempt(draft, lambda: setattr(visit, "draft", LaterExport.of(study, draft.source)))
