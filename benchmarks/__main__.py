@@ -2,7 +2,17 @@
 
 import click
 
-from . import accuracy, advice, clinical_sets, grades, interfaces, python, registries, survival
+from . import (
+    accuracy,
+    advice,
+    clinical_sets,
+    grades,
+    interfaces,
+    python,
+    recalibration,
+    registries,
+    survival,
+)
 from .measure import HEADER
 
 _RUNS = (
@@ -33,6 +43,8 @@ _RUNS = (
     advice.who_benefits,
     advice.refusals,
     advice.advice_interfaces,
+    recalibration.recalibration_truths,
+    recalibration.recalibration_interfaces,
     clinical_sets.clinical_sets,
 )
 PARTS = {run.__name__: run for run in _RUNS}

@@ -57,6 +57,17 @@ def calibration(result: Calibration) -> Figure:
     return theme.figure(traces, f"Predicted{result.axis_words}", f"Observed{result.axis_words}")
 
 
+def before_and_after(before: Calibration, after: Calibration) -> Figure:
+    curves = {"Before": before.scale * before.curve, "After": after.scale * after.curve}
+    predicted = pd.concat(curves.values()).predicted
+    ends = [predicted.min(), predicted.max()]
+    traces = [theme.guide(ends, ends, "Ideal")]
+    for index, (name, curve) in zip((1, 0), curves.items(), strict=True):
+        traces.append(theme.band(curve.predicted, curve.lower, curve.upper, index))
+        traces.append(theme.line(curve.predicted, curve.observed, name, index))
+    return theme.figure(traces, f"Predicted{after.axis_words}", f"Observed{after.axis_words}")
+
+
 def decision_curve(events: dict[str, Judged], threshold: float | None = None) -> Figure:
     curves = {name: 100 * decisions.decision_curve(event) for name, event in events.items()}
     first = next(iter(curves.values()))

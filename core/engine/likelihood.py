@@ -115,6 +115,15 @@ class Likelihood:
         """The log-likelihood there, with each patient counted once."""
         return expansion.value
 
+    def row_values(self, theta: Array) -> Array:
+        """Each row's log-density, with no weight."""
+        values = np.empty(self.row_count)
+        for chunk, design in self.designs():
+            _, y, weights = self.rows.take(chunk)
+            eta = self.model.eta(theta, design)
+            values[chunk] = self.model.outcome.weighted_derivatives(eta, y, weights).log_density
+        return values
+
     def row_scores(self, theta: Array) -> Array:
         """Each row's part of the score, by parameter and row."""
         scores = np.empty((self.model.size, self.row_count))

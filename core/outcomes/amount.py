@@ -23,6 +23,7 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Array
 from ..cohort.table import Cohort
+from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
 from ..sentences.means import MeanVoice
@@ -89,6 +90,15 @@ class Amount(ScoreOutcome):
         scaling = Scaling(0.0 if is_ratio else ruler.low - 10 * span, span)
         deviation = float(y[0].clip(ruler.low, ruler.high).std()) or 1.0
         return replace(self, ruler=ruler, scaling=scaling, span=min(4 * deviation, span))
+
+    def holding(self, y: Array) -> Self:
+        ruler = self.ruler.stretched_over(y[0])
+        if ruler.low < self.scaling.origin:
+            raise DataError(
+                f"'{self.name}' goes down to {ruler.low:g}, far below anything in the model's "
+                "cohort. Check its unit and its codes for missing values."
+            )
+        return replace(self, ruler=ruler)
 
     def without_priors(self, y: Array) -> Self:
         """Normal errors on the ruler: only a prior can share a skew between h and the errors."""

@@ -40,6 +40,15 @@ class BoundedOutcome(ScoreOutcome):
     def scaled_for(self, y: Array) -> Self:
         return self
 
+    def holding(self, y: Array) -> Self:
+        check_inside(self.name, y[0], self.bounds)
+        if not self.holds_bounds and (on_bound := int(np.isin(y[0], self.bounds).sum())):
+            raise DataError(
+                f"'{self.name}' has {on_bound:,} values exactly on a bound, which this model's "
+                f"family ({self.label}) cannot hold. Fit the model again with the ordered Beta."
+            )
+        return self
+
     def nearest_possible(self, y: Array) -> Array:
         return y if self.holds_bounds else np.clip(y, 1e-12, 1 - 1e-12)
 

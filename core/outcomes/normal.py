@@ -42,6 +42,9 @@ class Normal(ScoreOutcome):
             is_positive=keeps_clear_of_zero(y[0]),
         )
 
+    def holding(self, y: Array) -> Self:
+        return replace(self, is_positive=self.is_positive and bool(y[0].min() >= 0))
+
     @property
     def learned(self) -> dict[str, Array]:
         return {"positive": np.array(float(self.is_positive))}

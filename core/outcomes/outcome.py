@@ -151,6 +151,10 @@ class Outcome(ABC):
         """With whatever is learned from the rows before fitting, and so again in each fold."""
         return self
 
+    def holding(self, y: Array) -> Self:
+        """On the same scale, and able to hold a later cohort's outcomes; or a `DataError`."""
+        return self
+
     def without_priors(self, y: Array) -> Self:
         """In a form that maximum likelihood can fit to these rows."""
         return self
@@ -341,6 +345,11 @@ class Outcome(ABC):
     def competing(self) -> tuple[str, ...]:
         """The events that rule its own out by coming first."""
         return ()
+
+    @property
+    def competing_parts(self) -> list[int]:
+        """The rows of η that are theirs."""
+        return []
 
     def asking(self, at: float | Array, about: About = "event") -> Self:
         """With its estimates made by this time, or a row of them for each of these times."""

@@ -83,6 +83,19 @@ class Ruler:
         centre = _rounded(float(tame.mean()), width)
         return type(self)(centre=centre, width=width, low=self.low, high=self.high, step=self.step)
 
+    def stretched_over(self, values: Array) -> Self:
+        """With the same places, and ends that hold a later cohort's values too."""
+        own = self.learn(values, None)
+        fences = self.to_ruler(own.to_amount(np.array(own.fences))[0]).round(1).tolist()
+        ruler = replace(
+            self, fences=(min(self.fences[0], fences[0]), max(self.fences[1], fences[1]))
+        )
+        if own.low < self.low:
+            ruler = replace(ruler, low=own.low, has_floor=own.has_floor)
+        if own.high > self.high:
+            ruler = replace(ruler, high=own.high, has_ceiling=own.has_ceiling)
+        return ruler
+
     def is_two_part(self, values: Array) -> bool:
         """Whether many lie on a floor or a ceiling that the others keep well away from."""
         inner = values[(values > self.low) & (values < self.high)]

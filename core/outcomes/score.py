@@ -73,6 +73,10 @@ class ScoreOutcome(Outcome):
     def scaled_for(self, y: Array) -> Self:
         return replace(self, span=4 * (float(self.observed(y).std()) or 1.0))
 
+    def holding(self, y: Array) -> Self:
+        self.check_possible(y)
+        return self
+
     @property
     def has_mean(self) -> bool:
         return True

@@ -16,7 +16,7 @@ from ..engine.regression import Regression
 from ..errors import DataError
 from ..intervals import RANGE_LEVEL, Interval, Score
 from ..outcomes.outcome import About, Outcome, Restatement
-from ..saving import model_file, schema
+from ..saving import model_file
 from ..sentences.framing import Framing, LeftOut, Treatment
 from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
@@ -27,21 +27,11 @@ from .averages import AverageBenefit, Population
 from .coefficients import coefficient_table, effect_checks
 from .effects import intercept
 from .joint_model import JointModel
+from .origin import Provenance, Recalibration
 from .patients import NewPatients, Patients, find_variable, read_patients
 from .prediction import Prediction
 
 type Grade = str | float | None
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """The data that a model was fitted to."""
-
-    name: str
-    fictional: bool
-    rows: int
-    patients: int
-    digest: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +55,8 @@ class Fit:
     left_out: LeftOut = field(default_factory=LeftOut)
     tabulates_against_control: bool = True
     """False for a model of format version 1, whose `coefficients` stay as they were saved."""
+    recalibrations: tuple[Recalibration, ...] = ()
+    """Since it was fitted to its `source`, in order."""
 
     def __repr__(self) -> str:
         return (
@@ -213,6 +205,11 @@ class Fit:
     def n(self) -> int:
         """The rows used."""
         return self.source.rows
+
+    @property
+    def origin(self) -> str:
+        """A sentence for each of its `recalibrations`; empty text if it has had none."""
+        return " ".join(step.sentence for step in self.recalibrations)
 
     @property
     def log_likelihood(self) -> float:
@@ -477,50 +474,15 @@ class Fit:
         model_file.write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        return model_file.encode(self._to_record())
+        return model_file.encode(records.from_fit(self))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Fit:
         record = model_file.decode(content)
         try:
-            return cls._from_record(record)
+            return records.to_fit(record, cls)
         except DataError as error:
             raise DataError(f"This saved model cannot be used here. {error.plain}") from error
-
-    def _to_record(self) -> schema.Model:
-        return schema.Model(
-            roles=records.copy(self.roles, schema.Roles),
-            settings=records.copy(self.settings, schema.Settings),
-            variables=tuple(records.copy(column, schema.Column) for column in self.variables),
-            joint=records.from_joint_model(self.joint),
-            support=records.from_support(self.support),
-            source=records.copy(self.source, schema.Source),
-            notes=self.notes,
-            harm=None if self.harm is None else self.harm._to_record(),
-            rivals={name: records.from_regression(rival) for name, rival in self.rivals.items()},
-            validation=tuple(records.copy(score, schema.Score) for score in self.validation),
-            average=self.average and records.from_average(self.average),
-            left_out=records.copy(self.left_out, schema.LeftOut),
-            tabulates_against_control=self.tabulates_against_control,
-        )
-
-    @classmethod
-    def _from_record(cls, record: schema.Model) -> Fit:
-        return cls(
-            roles=records.copy(record.roles, Roles),
-            settings=records.copy(record.settings, Settings),
-            variables=tuple(records.copy(column, Variable) for column in record.variables),
-            joint=records.to_joint_model(record.joint),
-            support=records.to_support(record.support),
-            source=records.copy(record.source, Provenance),
-            notes=record.notes,
-            harm=None if record.harm is None else cls._from_record(record.harm),
-            rivals={name: records.to_regression(rival) for name, rival in record.rivals.items()},
-            validation=tuple(records.copy(score, Score) for score in record.validation),
-            average=None if record.average is None else records.to_average(record.average),
-            left_out=records.copy(record.left_out, LeftOut),
-            tabulates_against_control=record.tabulates_against_control,
-        )
 
 
 def load(path: str | os.PathLike[str]) -> Fit:

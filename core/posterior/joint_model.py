@@ -106,6 +106,17 @@ class JointModel:
             eta = regression.outcome.as_watched(eta, beside)
         return np.vstack([x, regression.outcome.simulate(eta, rng)])
 
+    def filled(self, x: Array, count: int, rng: np.random.Generator) -> Array:
+        """By variable, patient and draw: `x` with its unknowns drawn given all that is known."""
+        filled = np.empty((*x.shape, count))
+        for batch in self._batches(x, treatments=1):
+            particles = fill_in(self.measurements, x[:, batch])
+            levels = (np.arange(count) + rng.random((len(batch), count))) / count
+            below = particles.weights.cumsum(axis=1)[:, None, :-1]
+            chosen = (below < levels[..., None]).sum(axis=-1)
+            filled[:, batch] = np.take_along_axis(particles.values, chosen[None], axis=-1)
+        return filled
+
     def _batches(self, x: Array, treatments: int) -> list[Indices]:
         """Patients who lack the same measurements go together, and so do those who lack many."""
         unknown = np.isnan(x[[measurement.row for measurement in self.measurements]])

@@ -1,7 +1,6 @@
 """The parts of a fitted model, to and from the saved format's records.
 
-Only this file and `Fit` know both. When a class changes, its conversion changes and the format
-does not.
+Only this file knows both. When a class changes, its conversion changes and the format does not.
 """
 
 from inspect import signature
@@ -20,11 +19,14 @@ from ..engine.model import Model
 from ..engine.newton import Status
 from ..engine.nuts import Sampling
 from ..engine.regression import Regression
-from ..intervals import Interval
+from ..intervals import Interval, Score
 from ..outcomes.families import family_named
 from ..outcomes.outcome import Outcome
 from ..outcomes.scaling import NormalScores, Scaling
 from ..saving import schema
+from ..sentences.framing import LeftOut
+from ..study.roles import Roles
+from ..study.settings import Settings
 from ..terms.bases import Contrasts, Line, Powers, SiteBasis
 from ..terms.formula import Formula
 from ..terms.splines import Spline
@@ -32,6 +34,7 @@ from ..terms.terms import Curve, GroupEffect, Interaction, Intercept, Network, S
 from .averages import AverageBenefit
 from .joint_model import JointModel
 from .measurements import Measurement
+from .origin import Provenance, Recalibration
 
 _FORMULA_RECORDS: dict[type, type] = {
     Contrasts: schema.Contrasts,
@@ -56,10 +59,55 @@ _STATUS_NAMES = {
 _STATUSES = {name: status for status, name in _STATUS_NAMES.items()}
 
 
-def copy[T](source: Any, kind: type[T], **converted: Any) -> T:
+def copy[T](source: Any, kind: type[T], /, **converted: Any) -> T:
     """A `kind` with the `converted` fields, and each other one as `source` has it by that name."""
     names = [name for name in signature(kind).parameters if hasattr(source, name)]
     return kind(**{name: getattr(source, name) for name in names} | converted)
+
+
+def from_fit(fit: Any) -> schema.Model:
+    """Of a `Fit`, whose module imports this one."""
+    return copy(
+        fit,
+        schema.Model,
+        roles=copy(fit.roles, schema.Roles),
+        settings=copy(fit.settings, schema.Settings),
+        variables=tuple(copy(column, schema.Column) for column in fit.variables),
+        joint=from_joint_model(fit.joint),
+        support=from_support(fit.support),
+        source=copy(fit.source, schema.Source),
+        harm=fit.harm and from_fit(fit.harm),
+        rivals={name: from_regression(rival) for name, rival in fit.rivals.items()},
+        validation=tuple(copy(score, schema.Score) for score in fit.validation),
+        average=fit.average and from_average(fit.average),
+        left_out=copy(fit.left_out, schema.LeftOut),
+        recalibrations=tuple(
+            copy(step, schema.Recalibration, cohort=copy(step.cohort, schema.Source))
+            for step in fit.recalibrations
+        ),
+    )
+
+
+def to_fit[T](record: schema.Model, kind: type[T]) -> T:
+    return copy(
+        record,
+        kind,
+        roles=copy(record.roles, Roles),
+        settings=copy(record.settings, Settings),
+        variables=tuple(copy(column, Variable) for column in record.variables),
+        joint=to_joint_model(record.joint),
+        support=to_support(record.support),
+        source=copy(record.source, Provenance),
+        harm=record.harm and to_fit(record.harm, kind),
+        rivals={name: to_regression(rival) for name, rival in record.rivals.items()},
+        validation=tuple(copy(score, Score) for score in record.validation),
+        average=record.average and to_average(record.average),
+        left_out=copy(record.left_out, LeftOut),
+        recalibrations=tuple(
+            copy(step, Recalibration, cohort=copy(step.cohort, Provenance))
+            for step in record.recalibrations
+        ),
+    )
 
 
 def from_joint_model(joint: JointModel) -> schema.JointModel:

@@ -233,6 +233,12 @@ class Source(Struct):
     digest: str
 
 
+class Recalibration(Struct):
+    cohort: Source
+    method: Literal["none", "level", "slope", "refit"]
+    kept_treatment_effect: bool
+
+
 class Score(Struct):
     name: str
     value: float
@@ -266,3 +272,4 @@ class Model(Struct):
     average: AverageBenefit | None = None
     left_out: LeftOut = LeftOut()
     tabulates_against_control: bool = True
+    recalibrations: tuple[Recalibration, ...] = ()

@@ -63,7 +63,8 @@ def show_saved_model(fit: Fit) -> None:
     if fit.average:
         table(effects.average_benefits(fit), "Average benefit")
     scores = tables.validation(fit)
-    bullets(f"Cross-validated {name}: {text}" for name, text in scores.items())
+    where = f" in {fit.recalibrations[-1].cohort.name}" if fit.recalibrations else ""
+    bullets(f"Cross-validated {name}{where}: {text}" for name, text in scores.items())
     bullets(filter(None, [effects.shrinkage_note(fit), *effects.coefficient_notes(fit)]), "note")
     table(effects.coefficients(fit), "Coefficients")
 

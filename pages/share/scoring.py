@@ -6,12 +6,8 @@ from core.charts import validation as charts
 from core.cohort.question import Question
 from core.cohort.variable import Variable
 from core.errors import DataError
-from core.evaluation.external import (
-    external_questions,
-    has_outcomes,
-    suits_cases,
-    validate_externally,
-)
+from core.evaluation.external import External, validate_externally
+from core.evaluation.later import external_questions, has_outcomes, suits_cases
 from core.posterior.fit import Fit
 from core.posterior.patients import list_questions
 from core.reports import tables
@@ -24,6 +20,7 @@ from core.study.study import Source
 from ..shared import intake, navigation, questions, receipt
 from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
 from ..shared.widgets import bullets, chart, download, kept, pick, rows, say, table, view, working
+from . import recalibration
 
 _MOST_ROWS = 500
 _BENEFIT = (
@@ -192,12 +189,18 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
         if names := fit.spoken_classes:
             places = list(range(len(names)))
             index = pick("Outcome", places, index, model.token, format_func=names.__getitem__)
-        if result.calibrations[index].is_relative:
-            chart(charts.roc({"This model": result.events[index]}), "ROC curve")
-            say(tables.calibration(result.calibrations[index]), "note")
-            return
-        chart(charts.calibration(result.calibrations[index]), "Calibration")
-        say(tables.calibration(result.calibrations[index]), "note")
-        if result.events:
-            chart(charts.decision_curve({"This model": result.events[index]}), "Decision curve")
-            say("The model helps at thresholds where its curve lies above both grey lines.", "note")
+        _pictures(result, index)
+    if result.is_miscalibrated:
+        recalibration.show(model, to_score, at, design, index)
+
+
+def _pictures(result: External, index: int) -> None:
+    calibration = result.calibrations[index]
+    if calibration.is_relative:
+        chart(charts.roc({"This model": result.events[index]}), "ROC curve")
+    else:
+        chart(charts.calibration(calibration), "Calibration")
+    say(tables.calibration(calibration), "note")
+    if result.events and not calibration.is_relative:
+        chart(charts.decision_curve({"This model": result.events[index]}), "Decision curve")
+        say("The model helps at thresholds where its curve lies above both grey lines.", "note")

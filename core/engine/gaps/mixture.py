@@ -77,6 +77,14 @@ class WithGaps(Likelihood):
         parts = (part for part in (self._complete, self._incomplete) if part.row_count)
         return reduce(Expansion.plus, (part.total(theta) for part in parts))
 
+    def row_values(self, theta: Array) -> Array:
+        values = np.empty(self.row_count)
+        values[self._complete_rows] = self._complete.row_values(theta)
+        log_weights = self.imputations.log_weights
+        each = self._incomplete.row_values(theta).reshape(log_weights.shape)
+        values[self.imputations.rows] = np.logaddexp.reduce(each + log_weights, axis=1)
+        return values
+
     def row_scores(self, theta: Array) -> Array:
         scores = np.empty((self.model.size, self.row_count))
         scores[:, self._complete_rows] = self._complete.row_scores(theta)

@@ -95,6 +95,14 @@ class TimeToEvent(Outcome):
             self.check_enough(y, None)
         return replace(self, grid=TimeGrid.learn(y[1], y[0] > 0))
 
+    def holding(self, y: Array) -> Self:
+        if (y[0] > 1).any() and not self.competing:
+            raise DataError(
+                f"These patients have events that compete with '{self.event}', and the model knows "
+                "of none. Fit a new model to them."
+            )
+        return self
+
     def without_priors(self, y: Array) -> Self:
         """Each baseline has only as many functions as its events can fix."""
         events = np.bincount(np.minimum(y[0], 2).astype(np.intp), minlength=3)[1:]
@@ -219,6 +227,10 @@ class TimeToEvent(Outcome):
     @property
     def competing(self) -> tuple[str, ...]:
         return self.variable.levels[2:]
+
+    @property
+    def competing_parts(self) -> list[int]:
+        return [part for part in self._parts[1:].ravel().tolist() if part >= 0]
 
     @property
     def cost(self) -> int:
