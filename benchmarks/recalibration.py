@@ -17,7 +17,7 @@ from .dashboard import ROOT, Visitor, chromium, serve
 from .measure import Row, error, once, timed
 from .recalibration_truths import KEYWORDS, PREDICTORS, TRUTHS, hospital
 
-_COHORTS = 40
+_COHORTS = 20
 _OLD_PATIENTS = 2000
 _FORCED = ("none", "level", "slope", "refit")
 

@@ -124,7 +124,7 @@ def test_every_kind_of_outcome(family):
     new = saved(core.recalibrate(fit, patients(SHIFTED, family=family)))
     assert error(new, SHIFTED, family) < error(fit, SHIFTED, family) / 2
     assert new.joint.regression.model.formula.terms == fit.joint.regression.model.formula.terms
-    assert new.origin.startswith("Recalibrated to") and new.origin in new.notes
+    assert "recalibrated to" in new.origin and new.origin in new.notes
     assert new.validation and not new.average_benefit.equals(fit.average_benefit)
 
 
@@ -132,6 +132,13 @@ def test_amounts_beyond_any_in_the_old_cohort_count():
     fit, data = model("amount", model="auto"), patients("no change", family="amount")
     new = core.recalibrate(fit, data.assign(y=4 * data.y))
     assert new.predict(data).estimate.mean() == pytest.approx(4 * data.y.mean(), rel=0.05)
+
+
+def test_a_class_that_no_new_patient_has():
+    data = patients("no change", 300, family="categorical").query("y != 1")
+    found = recalibration(model("categorical", model="auto"), data)
+    assert found.before.calibrations[1].slope is None and found.before.is_miscalibrated
+    assert found.fit.predict(data)["estimate[1]"].mean() < 0.02
 
 
 def test_a_wider_spread_widens_the_range():
@@ -276,7 +283,7 @@ def test_twice_keeps_the_whole_history():
     data = patients(SHIFTED)
     once = saved(core.recalibrate(model(), data))
     twice = saved(core.recalibrate(once, patients(FLATTER, seed=2), method="slope"))
-    assert twice.source == model().source and twice.origin.count("Recalibrated to") == 2
+    assert twice.source == model().source and twice.origin.count("recalibrated to") == 2
     with pytest.raises(core.DataError, match="already been"):
         core.recalibrate(twice, data[::-1])
 
@@ -304,6 +311,18 @@ def test_none_changes_no_number():
 def test_refusals(family, data, cause):
     with pytest.raises(core.DataError, match=cause):
         core.recalibrate(model(family, model="auto"), data)
+
+
+def test_a_correction_that_does_harm_is_refused(joint):
+    """The trial's model is sure of a high dose, and here three in ten fail whatever they had."""
+    data = core.simulate_cohort(400, 4)
+    data.loc[np.random.default_rng(0).random(400) < 0.3, "Control-After"] = 0
+    with pytest.raises(core.DataError, match="worse than none"):
+        core.recalibrate(joint, data)
+    new = core.recalibrate(joint, data, design="randomised")
+    patient = {"Age": 30, "Dose": 0.9}
+    assert joint.predict(patient).estimate[0] > 0.95
+    assert new.predict(patient).estimate[0] == pytest.approx(0.7, abs=0.12)
 
 
 def test_after_is_judged_on_patients_that_the_correction_never_saw():

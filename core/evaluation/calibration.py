@@ -41,14 +41,7 @@ class Calibration:
 def calibrate(judged: Judged) -> Calibration:
     """For one class or a score: what happened, regressed on what was predicted."""
     judged = judged.as_plain
-    outcome = family_named(judged.calibration_family)((Variable("observed"),))
-    problem = Problem(
-        outcome=outcome.scaled_for(judged.observed),
-        variables=[Variable("predicted")],
-        x=judged.linked(judged.predicted),
-        y=judged.observed,
-        weights=judged.weights,
-    )
+    problem = _problem(judged)
     nothing = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
     return Calibration(
         slope=_slope(problem),
@@ -61,7 +54,24 @@ def calibrate(judged: Judged) -> Calibration:
     )
 
 
+def calibration_slope(judged: Judged) -> Score | None:
+    return _slope(_problem(judged.as_plain))
+
+
+def _problem(judged: Judged) -> Problem:
+    outcome = family_named(judged.calibration_family)((Variable("observed"),))
+    return Problem(
+        outcome=outcome.scaled_for(judged.observed),
+        variables=[Variable("predicted")],
+        x=judged.linked(judged.predicted),
+        y=judged.observed,
+        weights=judged.weights,
+    )
+
+
 def _slope(problem: Problem) -> Score | None:
+    if np.ptp(problem.y) == 0:  # As for a class that none of a later cohort has.
+        return None
     try:
         line = regress(problem, Settings("linear", "mle"))
     except DataError:

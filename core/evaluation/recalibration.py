@@ -22,6 +22,7 @@ from ..progress import Progress, silent
 from ..study.roles import Design
 from ..study.sample import Sample
 from ..terms.terms import GroupEffect
+from .calibration import calibration_slope
 from .correcting import (
     Correction,
     corrected_measurement,
@@ -35,6 +36,7 @@ from .later import LaterCohort, check_design, has_outcomes
 from .recalibration_rows import provenance, usable_sample, why_treatment_is_kept
 
 _FOLDS = 5
+_FAIR_SLOPE = 0.8
 _ABOUT_ROWS = ("patient_id", "counts", "weights", "id_within")
 """The keywords that hold for a side effect too."""
 
@@ -104,6 +106,8 @@ def recalibration(
     sample = usable_sample(fit, later, design)
     with serial_blas():
         found = _recalibrated(fit, later, sample, method, at=at, seed=seed, progress=progress)
+    if method == "auto":
+        _check_it_helps(found)
     if fit.harm is None or method == "none":
         return found
     progress(1, "The side effect")
@@ -196,7 +200,7 @@ def _recalibrated(
         new = replace(new, roles=replace(new.roles, design="observational"))
     step = Recalibration(provenance(sample), method, kept_treatment_effect=bool(why_kept))
     notes = (step.sentence, *sample.notes, *(() if is_untouched else _notes(fit, sample, why_kept)))
-    scores = held_out.judged(sample).scores() if asked.horizon == fit.horizon else ()
+    scores = held_out.judged(sample).scores() if time in (None, fit.horizon) else ()
     new = replace(
         new,
         source=replace(fit.source, fictional=fit.source.fictional or step.cohort.fictional),
@@ -260,6 +264,30 @@ def _check_not_reversed(fit: Fit, correction: Correction) -> None:
             f"'{fit.outcome.name}' or a predictor is probably coded otherwise here. Correct the "
             "file, or fit a new model to it."
         )
+
+
+def _check_it_helps(found: Recalibrated) -> None:
+    """A few outcomes that the model is sure cannot happen can drag the likeliest correction far
+    from everyone else's, above all where the treatment's effect must stay."""
+    if found.method == "none":
+        return
+    outcome = found.asked.outcome
+    sample, index = replace(found.sample, outcome=outcome), outcome.usual_class
+    after = found.held_out.judged(sample).one_class(index)
+    slope = calibration_slope(after)
+    if slope is None or (slope.upper > _FAIR_SLOPE and slope.lower < 1 / _FAIR_SLOPE):
+        return
+    before = Predicted.by(found.asked.joint, sample.x).judged(sample).one_class(index)
+    old, new = (one.average((one.predicted - one.observed)[0] ** 2) for one in (before, after))
+    if new <= old:
+        return
+    may_be_trial = found.fit.treatment and sample.roles.design == "observational"
+    raise DataError(
+        "These patients differ too much from the model's: on held-out patients, the best "
+        "correction does worse than none. Fit a new model to them"
+        + ("; or, if their treatment was assigned at random, say so." if may_be_trial else "."),
+        "That is design='randomised' (--design randomised)." if may_be_trial else "",
+    )
 
 
 def _time_checked(fit: Fit, sample: Sample, at: float | None) -> float | None:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 _DONE = {
-    "none": "Checked against {}, and its effects and level left as they were.",
-    "level": "Recalibrated to {}: its overall level was corrected.",
-    "slope": "Recalibrated to {}: its overall level, and how far it sets patients apart, were "
-    "corrected.",
-    "refit": "Recalibrated to {}: its level and effects were fitted again, leaning on the earlier "
-    "model.",
+    "none": "its level and effects were left as they were",
+    "level": "its overall level was corrected",
+    "slope": "its overall level, and how far it sets patients apart, were corrected",
+    "refit": "its level and effects were fitted again, leaning on the earlier model",
 }
 
 
@@ -30,12 +28,16 @@ class Recalibration:
     kept_treatment_effect: bool
 
     @property
-    def sentence(self) -> str:
+    def words(self) -> str:
+        """Such as "recalibrated to 400 patients in leeds.csv"."""
         cohort = self.cohort
-        fictional = "fictional " if cohort.fictional else ""
-        done = _DONE[self.method].format(
-            f"{cohort.patients:,} {fictional}patients in {cohort.name}"
-        )
+        done = "checked against" if self.method == "none" else "recalibrated to"
+        patients = "fictional patients" if cohort.fictional else "patients"
+        return f"{done} {cohort.patients:,} {patients} in {cohort.name}"
+
+    @property
+    def sentence(self) -> str:
+        sentence = f"This model was {self.words}: {_DONE[self.method]}."
         if self.kept_treatment_effect and self.method in ("slope", "refit"):
-            return f"{done} The treatment's effect was kept as it was."
-        return done
+            return f"{sentence} The treatment's effect was kept as it was."
+        return sentence

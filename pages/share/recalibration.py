@@ -61,6 +61,8 @@ def _before_and_after(found: Recalibrated, focus: int) -> None:
     if found.method == "none":
         say("No correction clearly did better on held-out patients. More patients may settle it.")
     bullets(verdicts(found))
+    if found.after.is_miscalibrated and found.method != "none":
+        say("Some bias is left. A new model of these patients may do better.", "warning")
     left, right = st.columns(2, gap="large")
     with left:
         table(score_table(found, focus), "Scores before and after")
