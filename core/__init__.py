@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from .errors import DataError as DataError
     from .evaluation.analysis import compare as compare
     from .evaluation.external import validate_externally as validate_externally
+    from .evaluation.recalibration import recalibrate as recalibrate
+    from .evaluation.saved_study import open_study as open_study
     from .exploration.incidence import incidence as incidence
     from .posterior.fit import Fit as Fit
     from .posterior.fit import load as load
@@ -54,7 +56,9 @@ _HOMES = {
     "lowest_dose": ".consult.dose",
     "model_linear_classifier": ".engine.classifiers",
     "model_nonlinear_classifier": ".engine.classifiers",
+    "open_study": ".evaluation.saved_study",
     "read_cohort": ".cohort.reader",
+    "recalibrate": ".evaluation.recalibration",
     "report": ".reports.report",
     "score": ".reports.scoring",
     "simulate_cohort": ".cohort.ihh",

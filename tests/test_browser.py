@@ -188,6 +188,14 @@ def test_a_change_made_on_a_dead_connection_arrives_when_it_comes_back(browser, 
         visitor.page.close()
 
 
+def test_a_patient_alone_can_be_forgotten(visitor):
+    before = visitor.headline(), values(visitor, "Age")
+    visitor.type("Age, exact value", 61)
+    visitor.press("Forget this data")
+    assert (visitor.headline(), values(visitor, "Age")) == before
+    assert "Forget this data" not in visitor.text
+
+
 def test_a_bad_file_leaves_the_answer_on_screen(visitor):
     before = visitor.headline()
     visitor.upload(MESSY.parent / "entry.py")

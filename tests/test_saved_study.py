@@ -185,6 +185,11 @@ def test_weights_side_effects_and_who_is_who_are_part_of_a_cohort():
         assert own(fit, as_csv(data.assign(**change))) is None
 
 
+def test_a_recalibrated_model_has_no_cohort_of_its_own():
+    source = Source.read(as_csv(export()), "again.csv", **READING)
+    assert own_analysis(replace(january().fit, recalibrations=("elsewhere",)), source) is None
+
+
 def test_a_role_that_was_ruled_out_is_not_asked_again():
     content = (CLINIC / "survey-weights.csv").read_bytes()
     cohort = core.read_cohort(content)

@@ -14,7 +14,7 @@ import click
 
 from ..errors import DataError
 from ..version import VERSION
-from . import fit, inspect, predict, report
+from . import calculator, fit, inspect, predict, recalibrate, report
 from .terminal import note
 
 
@@ -65,5 +65,9 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
     runpy.run_module("streamlit", run_name="__main__")
 
 
-for command in (inspect.inspect, fit.fit, predict.predict, report.report):
-    main.add_command(command)
+main.add_command(inspect.inspect)
+main.add_command(fit.fit)
+main.add_command(predict.predict)
+main.add_command(report.report)
+main.add_command(calculator.calculator)
+main.add_command(recalibrate.recalibrate)

@@ -1,13 +1,11 @@
-"""`ihh-dashboard recalibrate`. Like every job, it imports what it needs only once it runs."""
+"""`ihh-dashboard recalibrate`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 from click import option
 
-from ..errors import DataError
-from . import options
+from . import inputs, options
 from .terminal import ProgressLine, printable
 
 _COLUMNS = {
@@ -46,14 +44,12 @@ def _columns(command: Any) -> Any:
 @options.reading
 def recalibrate(model: str, file: str, out: str, **given: Any) -> None:
     """Correct the saved MODEL for the patients in FILE, and save it."""
-    if Path(out).resolve() in {Path(model).resolve(), Path(file).resolve()}:
-        raise DataError("--out names a file that this job reads. Choose another name.")
-    from ..cohort.reader import read_cohort
+    inputs.check_outputs({"--out": out}, model, file)
+    cohort = inputs.source(file, given).cohort
     from ..evaluation.recalibration import recalibration
     from ..posterior.fit import load
     from ..reports.before_and_after import score_table, verdicts
 
-    cohort = read_cohort(file, **options.take_reading(given))
     roles = (role.replace("-", "_") for role in _MAY_BE_RULED_OUT)
     ruled_out: dict[str, Any] = {role: False for role in roles if given.pop(f"no_{role}")}
     keywords = {name: value for name, value in given.items() if value not in (None, ())}

@@ -70,7 +70,7 @@ def read_cohort(
     )
     if isinstance(source, pd.DataFrame):
         return replace(_from_frame(source, options), name=name or "data frame")
-    content, file_name = _content(source)
+    content, file_name = file_content(source)
     cohort = read_file(content, name or file_name, options)
     if doubt := cohort.origin.header.doubt:
         raise doubt.error()
@@ -103,7 +103,8 @@ def as_cohort(data: Cohort | pd.DataFrame, columns: Iterable[str] | None = None)
     return _from_frame(data, Options(join=False), columns)
 
 
-def _content(source: Any) -> tuple[bytes, str]:
+def file_content(source: Any) -> tuple[bytes, str]:
+    """The bytes of a path or an open file, and its name."""
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         try:

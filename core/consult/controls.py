@@ -74,7 +74,9 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
     return asdict(voice.picture) | {
         "across": swept,
         "mapped": mapped,
-        "captions": captions(voice, mapped_variable, fit.source.name, fit.source.patients),
+        "captions": captions(
+            voice, mapped_variable, fit.source.name, fit.source.patients, fit.origin
+        ),
         "unwanted": voice.good is False,
         "classes": fit.spoken_classes,
         "scale": voice.grade_scale and asdict(voice.grade_scale),

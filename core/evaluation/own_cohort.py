@@ -37,6 +37,8 @@ def joined(study: Study, fit: Fit, keeps_gaps: bool) -> Analysis | None:
 
 def own_analysis(fit: Fit, source: Source) -> Analysis | None:
     """With a saved model's roles and labels, if this is its own cohort, however it was saved."""
+    if fit.recalibrations:  # No one cohort gave it, so none could validate it or report on it.
+        return None
     with suppress(DataError):
         roles = _roles_of(fit, source.cohort)
         source = replace(source, cohort=replace(source.cohort, fictional=fit.source.fictional))

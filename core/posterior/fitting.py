@@ -160,7 +160,7 @@ def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progres
         variables=sample.variables,
         joint=joint,
         support=support,
-        source=_provenance(sample),
+        source=provenance(sample),
         notes=(*sample.notes, *_notes(sample, settings, support, joint)),
     )
 
@@ -256,10 +256,12 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     return notes
 
 
-def _provenance(sample: Sample) -> Provenance:
+def provenance(sample: Sample) -> Provenance:
     """The digest is of the fitted numbers, so any spelling of one table gives the same."""
     digest = hashlib.sha256(np.ascontiguousarray(sample.x).data)
-    digest.update(np.ascontiguousarray(sample.y).data)
+    for values in (sample.y, sample.patients, sample.sampling):
+        if values is not None:
+            digest.update(np.ascontiguousarray(values, float).data)
     return Provenance(
         name=sample.cohort.name,
         fictional=sample.cohort.fictional,

@@ -19,7 +19,7 @@ from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
-from ..evaluation.candidates import candidate_sample, candidates, fitted_sample, model_label
+from ..evaluation.candidates import candidate_sample, fitted_sample, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.folds import Folds
 from ..evaluation.missing_outcomes import missing_outcomes
@@ -58,9 +58,7 @@ def report(
     """Compare every model, and report the one that `core.fit` gives for these keywords, as HTML."""
     study = Study.from_keywords(data, outcome, predictors, keywords)
     analysis = Analysis.of(study)
-    keys = dict.fromkeys([*candidates(analysis.sample, study.settings.method), analysis.chosen])
-    comparison = analysis.compare(study.settings, list(keys), folds, progress)
-    return report_for(analysis, comparison, progress)
+    return report_for(analysis, analysis.compare_for_report(folds, progress), progress)
 
 
 def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = silent) -> str:

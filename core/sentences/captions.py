@@ -4,7 +4,9 @@ from ..cohort.variable import Variable
 from .voice import Voice
 
 
-def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) -> dict[str, str]:
+def captions(
+    voice: Voice, mapped: Variable | None, source: str, patients: int, origin: str
+) -> dict[str, str]:
     """`mapped` is the predictor that the second chart runs along."""
     target_unit = f" ({voice.target_unit.strip()})" if voice.target_unit else ""
     by_mapped = f"The same by {mapped.title}." if mapped else ""
@@ -24,7 +26,7 @@ def captions(voice: Voice, mapped: Variable | None, source: str, patients: int) 
         "along": f"{measure}, by {mapped.title}" if mapped else "",
         "goal": f"Find the lowest dose for a target{target_unit}",
         "none": "No number",
-        "source": f"Source: {patients:,} patients in {source}.",
+        "source": f"Source: {patients:,} patients in {source}. {origin}".strip(),
     }
 
 

@@ -24,7 +24,7 @@ _JOINT = "Joint: also learns from the optional measurements, and is tested witho
 
 def verdict(analysis: Analysis) -> Bench:
     top = st.empty()
-    settings = _ask_settings()
+    settings = _ask_settings(analysis.study.settings)
     interim = st.empty()
 
     def so_far(comparison: Comparison) -> None:
@@ -89,14 +89,21 @@ def _choose(bench: Bench) -> None:
         bench.use(key, comparison.settings)
 
 
-def _ask_settings() -> Settings:
+def _ask_settings(chosen: Settings) -> Settings:
+    """They start as the study has them, which matters for one that was opened again."""
     with st.expander("Model settings"):
         first, second, third = st.columns(3)
         degree = first.slider(
-            "Degree of the polynomial", 1, MOST_DEGREE, Settings.degree, **kept("degree")
+            "Degree of the polynomial", 1, MOST_DEGREE, chosen.degree, **kept("degree")
         )
         hidden = second.slider(
-            "Units in the network", 1, MOST_HIDDEN, Settings.hidden, **kept("hidden")
+            "Units in the network", 1, MOST_HIDDEN, chosen.hidden, **kept("hidden")
         )
-        method = third.selectbox("Method", _METHODS, format_func=_METHODS.__getitem__, **_METHOD)
-    return Settings("linear", method, degree, hidden).for_comparison
+        method = third.selectbox(
+            "Method",
+            _METHODS,
+            list(_METHODS).index(chosen.for_refits.method),
+            _METHODS.__getitem__,
+            **_METHOD,
+        )
+    return Settings("linear", method, degree, hidden, chosen.seed).for_comparison

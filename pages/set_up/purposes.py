@@ -64,7 +64,7 @@ def saved_model(visit: Visit, saved: SavedModel) -> None:
     inputs = ", ".join(variable.title for variable in fit.variables)
     say(
         f"This file is a saved model. It predicts {fit.outcome.variable.title} from {inputs}, and "
-        f"was fitted to {fit.source.patients:,} patients in {fit.source.name}.",
+        f"was fitted to {fit.source.patients:,} patients in {fit.source.name}. {fit.origin}",
         "lead",
     )
     say(f"It will take the place of {visit.fit.source.name}. Undo brings that back.")

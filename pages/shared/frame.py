@@ -46,7 +46,7 @@ def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
         if is_set_up or navigation.is_first(page):
             _examples()
     with upload:
-        file = intake.uploader("Upload your patients, or a saved model", "study")
+        file = intake.uploader("Upload your patients, a study or a model", "study")
     if file:
         intake.take_file(file)
 
@@ -55,7 +55,7 @@ def _study_actions(visit: Visit) -> None:
     if visit.previous and st.button("Undo", "undo", "Go back to the study before this one."):
         start_over(visit.previous)
         st.rerun()
-    if visit.holds_data:
+    if visit.holds_data or visit.entered:
         opening = "demonstration" if opening_model().analysis else "opening model"
         if st.button("Forget this data", help=f"And return to the {opening}. {_how_long()}"):
             start_over(Visit())
@@ -101,4 +101,5 @@ def _source(visit: Visit) -> str:
     source = visit.fit.source
     kind = "Cohort" if visit.analysis else "Saved model of"
     patients = "fictional patients" if source.fictional else "patients"
-    return f"{kind}: {source.name} · {source.patients:,} {patients} in the model"
+    line = f"{kind}: {source.name} · {source.patients:,} {patients} in the model"
+    return " · ".join([line, *(step.words for step in visit.fit.recalibrations)])

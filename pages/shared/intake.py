@@ -19,7 +19,7 @@ from core.study import intake
 from core.study.proposal import propose_roles
 from core.study.study import Source, Study
 
-from . import navigation, server
+from . import navigation, sessions
 from .drafts import LaterExport, UploadedStudy
 from .visit import Draft, ListToScore, ModelInUse, SavedModel, current_visit, replace_study
 from .widgets import working
@@ -119,4 +119,4 @@ def _taking(upload: UploadedFile) -> Iterator[None]:
         visit.uploader = new_token()
         raise
     visit.uploader = new_token()
-    server.drop_uploads()
+    sessions.drop_uploads()

@@ -23,7 +23,7 @@ _MOST_CHOICES = 30
 
 def show(visit: Visit) -> None:
     model = visit.model
-    key = f"panel-{model.token}"
+    key = f"panel-{model.token}-{visit.token}"
 
     def remember() -> None:
         visit.entered = st.session_state[key]["entered"]
@@ -32,7 +32,7 @@ def show(visit: Visit) -> None:
     described = controls(model.fit, state)
     visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
     data = describe(model.fit, state) | {
-        "study": model.token,
+        "study": key,
         "state": asdict(state),
         "controls": described,
         "slices": [taken for taken in visit.slices.values() if "said" in taken],

@@ -11,7 +11,6 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from . import memory, sessions, tab
-from .sessions import drop_uploads as drop_uploads
 
 
 @asynccontextmanager

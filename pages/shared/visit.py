@@ -142,6 +142,8 @@ class Visit:
     previous: Visit | None = None
     """As it was before the last change of study."""
     refusal: str = ""
+    token: str = field(default_factory=new_token)
+    """The browser keeps a panel's patient for as long as this is the same."""
     uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
     slices: dict[str, Any] = field(default_factory=dict)
