@@ -55,7 +55,8 @@ def test_table_one_and_its_hidden_counts():
     assert shown.All["Site: C"] == "2 (5.0%)" and shown.All["Age, median (quartiles)"].startswith(
         "21.5 "
     )
-    assert hidden.All["Site: C"] == hidden.All["Site: B"] == "hidden"
+    assert hidden.All["Site: Other (rare)"] == hidden.All["Site: B"] == "hidden"
+    assert "Site: C" not in hidden.index
     assert missing_values(cohort, "y").to_numpy().tolist() == [["Age", 4, 10, 10, 10]]
 
 

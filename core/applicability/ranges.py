@@ -123,6 +123,15 @@ class StudiedRange:
         shares = np.bincount(x.astype(np.intp), weights, self.levels).round(2)
         return replace(self, means=tuple(np.where(self.means, shares, 0).tolist()))
 
+    def has_rare(self, rows: int) -> bool:
+        """As far as its rounded `means` tell, whether under five of the rows have some value."""
+        if self.levels:
+            return 0 in self.means
+        if len(self.values) != 2:
+            return False
+        share = (self.means[0] - self.low) / (self.high - self.low)
+        return min(share, 1 - share) * rows < FEWEST_IN_GROUP - 0.5
+
     @property
     def quartiles(self) -> tuple[float, float]:
         """Roughly; or the ends, for a number with few values."""

@@ -1,6 +1,7 @@
 """A column as a model sees it: numbers, with each category numbered."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ class Variable:
     """Plain words for the column and for some of its values, where it has been given any."""
     is_site: bool = False
     """Its last level then stands for any other value, or none."""
+    unnamed: tuple[tuple[str, str | None], ...] = field(default=(), compare=False, repr=False)
+    """Values that under five patients had, each with what it counts as, or None for not known.
+
+    They let a model read its own cohort. They stay in memory: nothing exported may hold them.
+    """
 
     @property
     def title(self) -> str:
@@ -57,18 +63,50 @@ class Variable:
         if not pd.api.types.is_numeric_dtype(column.dtype):
             column = pd.to_numeric(column.astype(object), errors="coerce")
         values = column.to_numpy(dtype=float, na_value=np.nan)
+        for value, into in self.unnamed:
+            values = np.where(values == float(value), float(into or "nan"), values)
         return np.where(np.isfinite(values), values, np.nan)
 
     def code(self, value: object) -> float:
         """The number of one level, or NaN. Another spelling counts if it can mean only one."""
         codes = dict.fromkeys(self.pooled, 0.0)
         codes |= {level: float(index) for index, level in enumerate(self.levels)}
+        codes |= {rare: codes.get(into or "", np.nan) for rare, into in self.unnamed}
         if names.label(value) in codes:
             return codes[names.label(value)]
         matches = {code for level, code in codes.items() if plainly(level) == plainly(value)}
         if not matches:
             matches = {code for level, code in codes.items() if self.words_for(level) == value}
         return matches.pop() if len(matches) == 1 else np.nan
+
+    def merging(self, targets: Mapping[str, str | None]) -> Variable:
+        """With each of these values `unnamed`. A target that is no level becomes the last."""
+        words = dict(self.value_labels)
+        unnamed = {rare: targets.get(into or "", into) for rare, into in self.unnamed}
+        unnamed |= targets
+        levels = self.levels
+        if levels:
+            unnamed |= {words[rare]: into for rare, into in targets.items() if rare in words}
+            added = [into for into in targets.values() if into and into not in self.pooled]
+            levels = tuple(dict.fromkeys(one for one in (*levels, *added) if one not in targets))
+        return replace(
+            self,
+            levels=levels,
+            value_labels=tuple(pair for pair in words.items() if pair[0] not in targets),
+            unnamed=tuple(unnamed.items()),
+        )
+
+    def widening(self, level: str, ending: str) -> Variable:
+        """With words, such as " or higher", after those of a level that has taken in others."""
+        words = self.spoken(level).removesuffix(ending) + ending
+        return replace(self, value_labels=tuple((dict(self.value_labels) | {level: words}).items()))
+
+    def are_unnamed(self, column: pd.Series) -> np.ndarray:
+        if not self.unnamed:
+            return np.zeros(len(column), bool)
+        named = (*self.levels, *self.pooled)
+        told_apart = Variable(self.name, levels=(*named, *dict(self.unnamed)))
+        return told_apart.encode(column) >= len(named)
 
     def decode(self, values: Array) -> np.ndarray:
         """The labels of level numbers; numbers stay as they are."""

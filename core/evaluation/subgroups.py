@@ -20,7 +20,7 @@ def by_subgroup(
 ) -> pd.DataFrame:
     """Held-out scores in each band of a column. Groups of under ten rows are left out.
 
-    So are those with under `fewest` of some class, and any that would give these away.
+    So are those with under `fewest` patients, or of some class, and any that would give these away.
     """
     judged = comparison.judged[key]
     groups = _bands(comparison, key, column)
@@ -37,12 +37,16 @@ def _can_be_shown(judged: Judged, members: np.ndarray, fewest: int) -> np.ndarra
     def are_small(counts: np.ndarray) -> np.ndarray:
         return (counts > 0) & (counts < fewest)
 
+    def has_few_patients(rows: np.ndarray) -> bool:
+        return judged.patients is not None and 0 < len(np.unique(judged.patients[rows])) < fewest
+
     sizes = members.sum(axis=1)
     having = np.column_stack([members @ event.observed[0] for event in judged.events] or [sizes])
     counts = np.hstack([having, sizes[:, None] - having])
     shown = (sizes >= _FEWEST) & ~are_small(counts).any(axis=1)
+    shown &= ~np.array([has_few_patients(rows) for rows in members], bool)
     # What is left out can be found by subtraction, so it must not be small either.
-    if are_small(counts[~shown].sum(axis=0)).any():
+    if are_small(counts[~shown].sum(axis=0)).any() or has_few_patients(members[~shown].any(axis=0)):
         shown[np.where(shown, sizes, np.inf).argmin()] = False
     return shown
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..cohort.names import quoted
 from ..errors import DataError
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_joint_model
@@ -17,6 +18,10 @@ def unshrunken(fit: Fit, sample: Sample) -> Fit:
     No measurement is modelled, since one of those could fail where the outcome's does not.
     """
     complete = replace(sample.complete(), unknowable=())
+    if columns := complete.columns_with_rare():
+        raise DataError(
+            f"Among the rows with no gap, under five patients have some value of {quoted(columns)}."
+        )
     joint = fit_joint_model(complete, _TEXTBOOK)
     if not joint.converged:
         raise DataError(f"The fit did not converge: {joint.regression.status.value}.")

@@ -6,21 +6,62 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..applicability.rare import OTHER, Headcount, count_patients
 from ..cohort.table import Cohort
+from ..cohort.variable import Variable
 from .rates import MOST_GROUPS, bands
 from .values import is_grouping, labelled, limits, numbers
 
 
 def outcome_groups(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]:
     """Everyone, then the rows with each value (or band) of the outcome."""
-    groups = {}
-    if outcome is not None:
-        values = bands(cohort, outcome, 3)
-        for code, name in enumerate(values.categories[:MOST_GROUPS]):
-            groups[f"{cohort.title(outcome)}: {name}"] = values.codes == code
-        groups[f"{cohort.title(outcome)}: missing"] = values.codes < 0
     everyone = {"All": np.ones(len(cohort.frame), bool)}
-    return everyone | {name: rows for name, rows in groups.items() if rows.any()}
+    if outcome is None:
+        return everyone
+    return everyone | _groups(cohort.title(outcome), bands(cohort, outcome, 3))
+
+
+def _groups(title: str, values: pd.Categorical) -> dict[str, np.ndarray]:
+    groups = {
+        f"{title}: {name}": values.codes == code
+        for code, name in enumerate(values.categories[:MOST_GROUPS])
+    }
+    groups[f"{title}: missing"] = values.codes < 0
+    return {name: rows for name, rows in groups.items() if rows.any()}
+
+
+def _common_groups(
+    cohort: Cohort, outcome: str, modelled: Variable | None
+) -> dict[str, np.ndarray]:
+    """A rare outcome joins another. Were it only left out, subtraction would describe its patients.
+
+    It joins the one that it does in the model, so that the two cannot be subtracted either.
+    """
+    values = bands(cohort, outcome, 3)
+    if modelled and modelled.unnamed:
+        values = _in_words(modelled, cohort.frame[outcome])
+    variable, headcount = _headcount(cohort, values)
+    if len(headcount.common) < 2:
+        return {}
+    merge = headcount.as_grades if cohort.kinds[outcome] == "number" else headcount.as_classes
+    return _groups(cohort.title(outcome), _in_words(merge(variable), pd.Series(values)))
+
+
+def _common_values(cohort: Cohort, values: pd.Categorical) -> pd.Categorical:
+    """With the rare ones on one line, under no name of theirs."""
+    variable, headcount = _headcount(cohort, values)
+    pooled = variable.merging({value: OTHER for value in headcount.rare if value != OTHER})
+    return _in_words(pooled, pd.Series(values))
+
+
+def _headcount(cohort: Cohort, values: pd.Categorical) -> tuple[Variable, Headcount]:
+    variable = Variable("", levels=tuple(values.remove_unused_categories().categories))
+    return variable, Headcount.of(variable, pd.Series(values), cohort.patient_numbers())
+
+
+def _in_words(variable: Variable, cells: pd.Series) -> pd.Categorical:
+    codes = np.nan_to_num(variable.encode(cells), nan=-1).astype(np.intp)
+    return pd.Categorical.from_codes(codes, pd.Index(variable.spoken_levels))
 
 
 def table_one(
@@ -29,23 +70,30 @@ def table_one(
     outcome: str | None,
     fewest: int = 0,
     is_case_control: bool = False,
+    modelled: Variable | None = None,
 ) -> pd.DataFrame:
-    """Each column by outcome: median and quartiles, or counts. Counts under `fewest` are hidden.
+    """Each column by outcome: median and quartiles, or counts.
+
+    With `fewest` it may be shared: counts of fewer patients are hidden, and no rare value is named.
+    `modelled` is the outcome as a model has it.
 
     Sampling weights move the percentages and the quartiles. Counts are always of real rows.
     A case-control study chose the size of each outcome's group, so those get no percentage.
     """
-    groups = outcome_groups(cohort, outcome)
+    groups = outcome_groups(cohort, None if fewest else outcome)
+    if fewest and outcome is not None:
+        groups |= _common_groups(cohort, outcome, modelled)
     masks = list(groups.values())
     patients = cohort.patient_numbers()
     counted = "Patients" if patients is None else "Rows"
     sizes, weighted = _tallies(cohort, np.zeros(len(cohort.frame), np.intp), 1, masks)
     shares = None if is_case_control else weighted / (weighted[0, 0] or 1)
-    lines = _count_lines([counted], sizes, shares, fewest)
+    lines = _count_lines([counted], sizes, shares, _hidden_counts(sizes, fewest))
     if patients is not None:
         counts = np.array([[len(np.unique(patients[rows])) for rows in masks]])
         shares = None if is_case_control else counts / (counts[0, 0] or 1)
-        lines += _count_lines(["Patients with such a row"], counts, shares, fewest)
+        hidden = _hidden_counts(counts, fewest)
+        lines += _count_lines(["Patients with such a row"], counts, shares, hidden)
     for name in columns:
         lines += _column_lines(cohort, name, masks, fewest)
     return pd.DataFrame(lines, columns=["Characteristic", *groups])
@@ -57,11 +105,22 @@ def _column_lines(
     """Its values; then any that are beyond a limit, in doubt or missing."""
     title = cohort.title(name)
     beyond = limits(cohort, name)
+    patients = cohort.patient_numbers() if fewest else None
+
+    def hidden(codes: np.ndarray, count: int) -> np.ndarray:
+        sizes = [count_patients(np.where(rows, codes, -1), patients, count) for rows in masks]
+        return _hidden_counts(np.column_stack(sizes), fewest)
+
+    hides_gaps = np.zeros(len(masks), bool)
     if _is_counted(cohort, name, fewest):
         values = labelled(cohort, name)
+        values = _common_values(cohort, values) if fewest else values
         names = [f"{title}: {level}" for level in values.categories]
         counts, weighted = _tallies(cohort, values.codes, len(names), masks)
-        lines = _count_lines(names, counts, _shares(weighted), fewest)
+        # The gaps are one more line of the same sum.
+        with_gaps = hidden(np.where(values.codes < 0, len(names), values.codes), len(names) + 1)
+        hides_gaps = with_gaps[-1]
+        lines = _count_lines(names, counts, _shares(weighted), with_gaps)
     else:
         measured = numbers(cohort, name)
         known = ~np.isnan(measured)
@@ -88,7 +147,8 @@ def _column_lines(
     for aside, which in asides.items():
         if which.any():
             counts, weighted = _tallies(cohort, which.astype(np.intp), 2, masks)
-            lines += _count_lines([f"{title}: {aside}"], counts[1:], _shares(weighted)[1:], fewest)
+            hides = hidden(np.where(which, 0, -1), 1) | hides_gaps
+            lines += _count_lines([f"{title}: {aside}"], counts[1:], _shares(weighted)[1:], hides)
     return lines
 
 
@@ -125,14 +185,13 @@ def _is_counted(cohort: Cohort, name: str, fewest: int) -> bool:
         or cohort.levels(name, 2) == ("0", "1")
     ):
         return True
-    return cohort.frame[name].value_counts().min() >= fewest
+    return not fewest or not _headcount(cohort, labelled(cohort, name))[1].rare
 
 
 def _count_lines(
-    names: list[str], counts: np.ndarray, shares: np.ndarray | None, fewest: int
+    names: list[str], counts: np.ndarray, shares: np.ndarray | None, hidden: np.ndarray
 ) -> list[list[str]]:
     """`counts` has a row for each name, and a column for everyone and then for each group."""
-    hidden = _hidden_counts(counts, fewest)
     lines = []
     for row, name in enumerate(names):
         cells = [f"{count:,}" for count in counts[row]]
@@ -146,12 +205,13 @@ def _count_lines(
 
 
 def _hidden_counts(counts: np.ndarray, fewest: int) -> np.ndarray:
-    """A lone hidden count could be found by subtraction, so its row and another are hidden too."""
+    """Subtraction gives the sum of the hidden rows, so that must be neither one row nor small."""
     small = (counts > 0) & (counts < fewest)
     hidden_rows = np.asarray(small.any(axis=1))
-    if hidden_rows.sum() == 1 and len(hidden_rows) > 1:
-        smallest_other = np.where(hidden_rows, np.inf, counts[:, 0]).argmin()
-        hidden_rows[smallest_other] = True
+    others = np.where(hidden_rows | (counts[:, 0] == 0), np.inf, counts[:, 0])
+    is_told = hidden_rows.sum() == 1 or 0 < counts[hidden_rows, 0].sum() < fewest
+    if is_told and np.isfinite(others.min()):
+        hidden_rows[others.argmin()] = True
     hidden_columns = np.ones(counts.shape[1], bool)
     hidden_columns[0] = small[:, 0].any()  # Everyone's counts show unless one of them is small.
     return np.outer(hidden_rows, hidden_columns)

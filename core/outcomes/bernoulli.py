@@ -9,6 +9,7 @@ import numpy as np
 from numpyro import distributions as dist
 from scipy.special import expit
 
+from ..applicability.rare import Headcount
 from ..arrays import Array
 from ..cohort.name_hints import evident_event
 from ..cohort.names import label, quoted
@@ -40,6 +41,9 @@ class Bernoulli(ChanceOutcome):
         return cls(
             (replace(variable, unit="", levels=(" or ".join(others), event), pooled=pooled),)
         )
+
+    def without_rare(self, headcount: Headcount) -> Variable:
+        return headcount.in_first_level(self.variable, self.variable.pooled)
 
     @property
     def event(self) -> str:

@@ -10,8 +10,11 @@ from jax.scipy.special import logsumexp
 from numpyro import distributions as dist
 from scipy.special import softmax
 
+from ..applicability.rare import Headcount
 from ..arrays import Array, contrasts
+from ..cohort.grades import evident_order
 from ..cohort.table import Cohort
+from ..cohort.variable import Variable
 from .chance import ChanceOutcome
 from .outcome import Request
 
@@ -37,6 +40,13 @@ class Categorical(ChanceOutcome):
     @classmethod
     def read(cls, cohort: Cohort, request: Request) -> Self:
         return cls((cohort.variable(request.column, cls.read_levels(cohort, request)),))
+
+    def without_rare(self, headcount: Headcount) -> Variable:
+        """Where their words give an order, a rare class joins one beside it: never a severe side
+        effect with none at all."""
+        if order := evident_order(self.classes):
+            return headcount.as_grades(self.variable, order)
+        return headcount.as_classes(self.variable)
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from ..applicability.rare import OTHER, Headcount
 from ..arrays import Array, Indices
 from ..cohort.grades import evident_order, higher_is_better
 from ..cohort.names import label, quoted
@@ -59,7 +60,6 @@ class Ordinal(ChanceOutcome):
     has_intercept = False
     suits_case_control = False
     information = 2
-    drift = Drift("Does it hold at every cut?", "with the cut", OVER_CUTS)
 
     cohort_cuts: Array = field(default_factory=lambda: np.zeros(0), repr=False)
     """The log-odds of lying below each cut, with no predictor."""
@@ -81,6 +81,16 @@ class Ordinal(ChanceOutcome):
         outcome = replace(outcome, downward=good is not None and not good)
         y = outcome.encode(cohort.frame)
         return outcome.scaled_for(y[:, ~np.isnan(y[0])])
+
+    def without_rare(self, headcount: Headcount) -> Variable:
+        """Bare numbers stay, as points on a scale whose mean needs them all; unless the scale is
+        so short that every grade has slopes of its own."""
+        words = dict(self.variable.value_labels)
+        is_worded = headcount.common and all(grade in words for grade in headcount.common)
+        is_short = self.drifts == len(self.grades) - 2
+        if self.values is None or is_worded or (is_short and headcount.has_strays):
+            return headcount.as_grades(self.variable)
+        return self.variable
 
     def scaled_for(self, y: Array) -> Self:
         counts = np.bincount(y[0].astype(np.intp), minlength=len(self.grades)) + 0.5
@@ -124,12 +134,18 @@ class Ordinal(ChanceOutcome):
     # Its distribution
 
     @property
+    def drift(self) -> Drift | None:  # type: ignore[override]
+        """Rare grades can leave only two, and so one cut."""
+        at_cuts = Drift("Does it hold at every cut?", "with the cut", OVER_CUTS)
+        return at_cuts if self.drifts else None
+
+    @property
     def drifts(self) -> int:
         return min(len(self.grades) - 2, len(_DRIFT_SIZES))
 
     @property
     def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
-        return [(len(self.grades) - 2, GAPS)]
+        return [(len(self.grades) - 2, GAPS)] if self.drifts else []
 
     def distribution(self, eta: jax.Array) -> Any:  # type: ignore[override]
         def log_chance(grades: jax.Array) -> jax.Array:
@@ -176,10 +192,13 @@ class Ordinal(ChanceOutcome):
     def _slopes(self, in_log_gaps: Array) -> Array:
         """An end's slopes in every part of η, from those in the gaps' logs."""
         in_drifts = np.tensordot(self._drift_functions, in_log_gaps, axes=1)
-        return np.concatenate([np.full_like(in_log_gaps[:1], -1), in_drifts, in_log_gaps])
+        in_f = np.full((1, *in_log_gaps.shape[1:]), -1.0)
+        return np.concatenate([in_f, in_drifts, in_log_gaps])
 
     @cached_property
     def _drift_functions(self) -> Array:
+        if not self.drifts:
+            return np.zeros((0, 0))
         sizes = np.array(_DRIFT_SIZES[: self.drifts])
         return sizes[:, None] * polynomials(len(self.grades) - 2)[: self.drifts]
 
@@ -398,6 +417,21 @@ def read_order(cohort: Cohort, request: Request) -> tuple[str, ...]:
         return levels if cohort.kinds[name] == "number" else evident_order(levels) or levels
     variable = cohort.variable(name, levels)
     codes = [int(code) for code in map(variable.code, request.order) if not np.isnan(code)]
+    if OTHER in request.order and OTHER not in levels:
+        codes = _with_unnamed(request.order, variable) or codes
     if wrong := [level for code, level in enumerate(levels) if codes.count(code) != 1]:
         raise DataError(f"The order of '{name}' must have {quoted(wrong)} exactly once.")
     return tuple(levels[code] for code in codes)
+
+
+def _with_unnamed(order: tuple[str, ...], variable: Variable) -> list[int]:
+    """A saved order has `OTHER` for each rare grade. If those lie together, they are the rest."""
+    start = order.index(OTHER)
+    end = start + order.count(OTHER)
+    before, after = (
+        [int(code) for code in map(variable.code, part) if not np.isnan(code)]
+        for part in (order[:start], order[end:])
+    )
+    rest = [code for code in range(len(variable.levels)) if code not in before + after]
+    are_together = OTHER not in order[end:]
+    return before + rest + after if are_together and len(rest) == end - start else []

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from ..applicability.rare import Headcount
 from ..arrays import Array, Indices
 from ..cohort.name_hints import evident_good
 from ..cohort.table import Cohort
@@ -146,6 +147,10 @@ class Outcome(ABC):
 
     def decode(self, column: Variable, values: Array) -> np.ndarray:
         return column.decode(values)
+
+    def without_rare(self, headcount: Headcount) -> Variable:
+        """For a first column with levels: that column, with its rare values counted as others."""
+        return self.variable
 
     def scaled_for(self, y: Array) -> Self:
         """With whatever is learned from the rows before fitting, and so again in each fold."""

@@ -17,8 +17,9 @@ from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
 from ..study.imbalance import imbalanced_and_left_out
+from ..study.rare import Rare
 from ..study.roles import Design
-from ..study.sample import Sample, prepare_harm, unrecorded
+from ..study.sample import Sample, prepare, prepare_harm, unrecorded
 from ..study.settings import Settings
 from ..study.study import Study
 from .averages import average_benefit, compared_values
@@ -111,19 +112,22 @@ def fit(
         "seed": seed,
     }
     study = Study.from_keywords(data, outcome, predictors, keywords)
-    return fit_sample(study.sample(), study.settings, progress)
+    is_textbook = study.settings.method == "mle"
+    sample = prepare(study.cohort, study.roles, keeps_gaps=not is_textbook, keeps_rare=is_textbook)
+    return fit_sample(sample, study.settings, progress)
 
 
 def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) -> Fit:
     if settings.method == "mle":
         sample = sample.complete()
-    problem = outcome_problem(sample, settings.seed)
+    problem = _problem(sample, settings)
     fitted = _fit(sample, problem, settings, progress)
     if sample.roles.harm:
         of_harm = prepare_harm(sample, sample.roles.harm)
         usual = replace(settings, model="auto", method="laplace")
-        harm = _fit(of_harm, outcome_problem(of_harm, settings.seed), usual)
-        notes = (*fitted.notes, *filter(None, [unrecorded(of_harm)]))
+        harm = _fit(of_harm, _problem(of_harm, usual), usual)
+        merged = (rare.note for rare in of_harm.rare if rare.variable.name == sample.roles.harm)
+        notes = (*fitted.notes, *merged, *filter(None, [unrecorded(of_harm)]))
         fitted = replace(fitted, harm=harm, notes=notes)
     if (row := sample.treatment) is None:
         return fitted
@@ -141,6 +145,12 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
     return replace(fitted, left_out=left_out, average=average)
 
 
+def _problem(sample: Sample, settings: Settings) -> Problem:
+    """Maximum likelihood takes every value as it is."""
+    is_textbook = settings.method == "mle"
+    return outcome_problem(sample if is_textbook else sample.without_strays(), settings.seed)
+
+
 def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progress = silent) -> Fit:
     joint = _joint_model(sample, problem, settings, progress)
     support = Support.learn(
@@ -154,6 +164,7 @@ def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progres
         sampling=sample.sampling,
         times=sample.times,
     )
+    is_curved = not joint.regression.model.formula.is_straight
     return Fit(
         roles=sample.roles,
         settings=settings,
@@ -162,13 +173,14 @@ def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progres
         support=support,
         source=_provenance(sample),
         notes=(*sample.notes, *_notes(sample, settings, support, joint)),
+        with_rare=sample.columns_with_rare(is_curved) if settings.method == "mle" else (),
     )
 
 
 def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     """Add a straight and a flexible regression of the outcome."""
     sample = sample.take(thinned(sample.size, _MOST_RIVAL_ROWS))
-    problem = outcome_problem(sample, fitted.settings.seed)
+    problem = _problem(sample, Settings(seed=fitted.settings.seed))
     if fitted.joint.scatter:
         problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
     rivals = {shape: _regressions(problem, Settings(shape))[0] for shape in ("linear", "spline")}
@@ -181,7 +193,7 @@ def fit_joint_model(sample: Sample, settings: Settings, progress: Progress = sil
     """Everything that is learned from the rows, and so everything that a fold must repeat."""
     if settings.method == "mle":
         sample = sample.complete()
-    return _joint_model(sample, outcome_problem(sample, settings.seed), settings, progress)
+    return _joint_model(sample, _problem(sample, settings), settings, progress)
 
 
 def _joint_model(
@@ -234,13 +246,15 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     wants_curves = settings.model != "linear"
     for variable, studied in zip(sample.variables, support.ranges, strict=True):
         count = len(variable.levels) or len(studied.values)
-        if count == 1:
+        if count == 1 and not variable.unnamed:
             notes.append(f"'{variable.name}' is the same for every patient, so it has no effect.")
         elif wants_curves and 2 < len(studied.values) <= 5:
             notes.append(
                 f"'{variable.name}' has only {count} distinct values, so its curve is simplified, "
                 "and between them it rests on the model alone."
             )
+    for row in sample.strays() if settings.method != "mle" else ():
+        notes.append(Rare(sample.variables[row], (), "fitted as the nearest common one").note)
     patients = sample.weights.sum()
     if wants_curves and not allows_curves(sample.outcome, patients):
         notes.append("There are too few patients for a curve, so the model is a straight line.")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..applicability.empty_cells import in_empty_cells
 from ..applicability.ranges import StudiedRange
+from ..applicability.rare import OTHER
 from ..applicability.relations import Relation
 from ..applicability.support import Support
 from ..arrays import Array
@@ -51,7 +52,10 @@ def unreadable_reason(variable: Variable, cell: object) -> str:
     if pd.isna(cell):
         return f"{variable.title} is missing."
     wanted = f"one of the model's {quoted(variable.levels)}" if variable.levels else "a number"
-    return f"{variable.title} '{label(cell)}' is not {wanted}."
+    reason = f"{variable.title} '{label(cell)}' is not {wanted}."
+    if OTHER in variable.levels:
+        return f"{reason} If it is spelled right and is a rare one, write '{OTHER}'."
+    return reason
 
 
 def _bands(variable: Variable, studied: StudiedRange, values: Array) -> np.ndarray:

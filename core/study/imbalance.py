@@ -45,6 +45,7 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
         *(column.name for column in sample.outcome.columns),
         *sample.roles.columns,
         *sample.roles.after_treatment,
+        *(rare.variable.name for rare in sample.rare if rare.is_ignored),
         sample.visit_times and sample.visit_times.column,
     }
     rows = thinned(sample.size, _MOST_UNUSED_ROWS)

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.rare import count_patients
 from ..arrays import Array, Indices, row_weights
 from ..cohort.names import listed
 from ..cohort.table import Cohort
@@ -46,6 +48,7 @@ class Arms:
                 0
             ]
         rows = np.flatnonzero(~np.isnan(given) & (cohort.stands_for > 0))
+        rows = rows[_are_in_common_arms(treatment, given[rows], cohort.patient_numbers(rows))]
         given = given[rows]
         arms, names = _arms(treatment, given)
         return cls(
@@ -73,6 +76,14 @@ class Arms:
             if self.is_unseen.any()
             else ""
         )
+
+
+def _are_in_common_arms(treatment: Variable, given: Array, patients: Indices | None) -> np.ndarray:
+    """An arm is named, and so is each of a few doses, only if five patients had it."""
+    values, arms = np.unique(given, return_inverse=True)
+    if not treatment.levels and len(values) > _MOST_DOSES:
+        return np.ones(len(given), bool)
+    return count_patients(arms, patients, len(values))[arms] >= FEWEST_IN_GROUP
 
 
 def _arms(treatment: Variable, given: Array) -> tuple[Indices, list[str]]:

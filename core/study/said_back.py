@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..applicability.rare import Headcount
+from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_time_unit
 from ..cohort.names import label, listed
 from ..cohort.table import Cohort
@@ -57,6 +59,7 @@ def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design
     if roles.harm:
         sentences.append(f"Side effect: {table.title(roles.harm)}")
     sentences += _gaps(table, roles, others)
+    sentences += _rare(cohort, table, roles)
     return " ".join(sentence if sentence[-1] in ".?" else f"{sentence}." for sentence in sentences)
 
 
@@ -70,11 +73,32 @@ def choice_so_far(cohort: Cohort, roles: Roles) -> Choice | None:
 
 def clock_so_far(cohort: Cohort, roles: Roles) -> Clock | None:
     """With the horizon that a fit would have, once nothing else stands in its way."""
-    if not roles.predictors or any(
-        not asked.has_default for asked in open_questions(cohort, roles)
-    ):
-        return None
-    return prepare(cohort, roles).outcome.clock
+    return prepare(cohort, roles).outcome.clock if _can_be_prepared(cohort, roles) else None
+
+
+def _can_be_prepared(cohort: Cohort, roles: Roles) -> bool:
+    if not (roles.outcome and roles.predictors):
+        return False
+    return all(asked.has_default for asked in open_questions(cohort, roles))
+
+
+def _rare(cohort: Cohort, table: Cohort, roles: Roles) -> list[str]:
+    """Counting is quick, so the sample is made only where the file has a rare value."""
+    patients = table.patient_numbers()
+
+    def has_rare(name: str) -> bool:
+        is_category = table.kinds[name] == "category" or name in (roles.outcome, *roles.categorical)
+        levels = table.levels(name, MOST_LEVELS if is_category else 2)
+        variable = table.variable(name, levels)
+        return bool(levels and Headcount.of(variable, table.frame[name], patients).rare)
+
+    names = [name for name in (roles.outcome, *roles.inputs) if name and name != roles.site]
+    if not (any(map(has_rare, names)) and _can_be_prepared(cohort, roles)):
+        return []
+    try:
+        return [rare.in_full for rare in prepare(cohort, roles).rare]
+    except DataError:
+        return []  # The fit will give that refusal.
 
 
 def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[str]:

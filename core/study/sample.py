@@ -1,11 +1,13 @@
 """From a cohort and its roles to the arrays that a model is fitted to."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..applicability.rare import Headcount, without_strays
 from ..arrays import Array, Indices, independent_rng, row_weights
 from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_no_harm
@@ -22,6 +24,14 @@ from .gaps import are_lasting, carried_over, check_known, rows_with, with_consta
 from .horizon import check_events_by, settled_horizon
 from .no_outcome import Arms
 from .questions import check_settled
+from .rare import (
+    Rare,
+    rare_arms,
+    without_rare,
+    without_rare_classes,
+    without_rare_labels,
+    without_rare_names,
+)
 from .roles import Roles
 from .sites import site_variable, with_small_sites_last
 from .visit_times import VisitTimes, visit_times
@@ -53,6 +63,8 @@ class Sample:
     """Each row's site. One that is too small to name has a number here beyond those in `x`."""
     visit_times: VisitTimes | None = None
     """For every row of the cohort."""
+    rare: tuple[Rare, ...] = ()
+    """The values that under five patients had, and that `variables` and `outcome` do not name."""
 
     @property
     def size(self) -> int:
@@ -119,22 +131,57 @@ class Sample:
 
     def without_measurements(self) -> Sample:
         count = len(self.roles.predictors)
-        baseline = self.roles.baseline if self.roles.baseline in self.roles.predictors else None
-        modifiers = tuple(name for name in self.roles.modifiers if name in self.roles.predictors)
-        roles = replace(self.roles, optional=(), baseline=baseline, modifiers=modifiers)
         return replace(
             self,
-            roles=roles,
+            roles=_without_optional(self.roles, self.roles.optional),
             variables=self.variables[:count],
             x=self.x[:count],
             unknowable=tuple(row for row in self.unknowable if row < count),
         )
 
+    def strays(self) -> dict[int, Array]:
+        """By row of `x`, for numbers with few values: that row with no rare value left."""
+        moved = {
+            row: without_strays(self.x[row], self.patients)
+            for row, variable in enumerate(self.variables)
+            if not variable.levels and row != self.treatment
+        }
+        return {row: values for row, values in moved.items() if values is not None}
 
-def prepare(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
+    def without_strays(self) -> Sample:
+        """To be fitted. A patient with a rare value is still answered, from the curve's course."""
+        strays = self.strays()
+        if not strays:
+            return self
+        return replace(self, x=np.array([strays.get(row, x) for row, x in enumerate(self.x)]))
+
+    def columns_with_rare(self, is_curved: bool = False) -> tuple[str, ...]:
+        """The titles of those in which maximum likelihood on these rows singles out a patient."""
+        found = []
+        for variable, row in zip(self.variables, self.x, strict=True):
+            if variable.is_site:
+                is_rare = bool(Headcount(variable.levels[:-1], row, self.patients).rare)
+            else:
+                is_rare = without_rare(variable, row, self.patients) is not None
+            if is_curved and not variable.levels:
+                is_rare |= without_strays(row, self.patients) is not None
+            found += [variable.title] if is_rare else []
+        try:
+            classes = without_rare_classes(
+                self.outcome, self.cohort.frame, self.rows, self.patients
+            )
+        except DataError:
+            return (*found, self.outcome.variable.title)
+        return (*found, self.outcome.variable.title) if classes else tuple(found)
+
+
+def prepare(
+    cohort: Cohort, roles: Roles, keeps_gaps: bool = True, keeps_rare: bool = False
+) -> Sample:
     """Check the roles against the data, and refuse with the cause what cannot be fitted.
 
-    Unless it `keeps_gaps`, a row that lacks a predictor is left out.
+    Unless it `keeps_gaps`, a row that lacks a predictor is left out. Unless it `keeps_rare`, no
+    category of under five patients is left to be named or fitted.
     """
     roles = roles.resolved(list(cohort.kinds))
     if not roles.predictors:
@@ -151,19 +198,29 @@ def prepare(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
             "A time to an event needs patients who were followed from the start, and neither "
             "counted out of a total nor picked by their outcome. Leave out the follow-up time."
         )
-    return _select(arranged(cohort, roles), roles, keeps_gaps)
+    return _select(arranged(cohort, roles), roles, keeps_gaps, keeps_rare)
 
 
 def _outcome_names(cohort: Cohort, roles: Roles) -> list[str]:
     return [find_column(name, cohort.kinds) for name in outcome_columns(roles.outcome_request)]
 
 
-def _select(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
+def _select(
+    cohort: Cohort,
+    roles: Roles,
+    keeps_gaps: bool = True,
+    keeps_rare: bool = False,
+    settled: Sequence[Variable] = (),
+) -> Sample:
+    """Columns that are `settled` start as another model has them."""
     choice = chosen_family(cohort, roles)
     outcome = choice.kind.read(cohort, roles.outcome_request)
     cohort = cohort.in_order(outcome.name, outcome.tabulated().classes)
     roles = _with_measurements_in_order(cohort, roles)
-    sample = _with_sites(_usable_rows(cohort, roles, outcome, keeps_gaps))
+    known = {variable.name: variable for variable in settled}
+    variables = [known.get(name) or variable_for(cohort, name, roles) for name in roles.inputs]
+    sample = _usable_rows(cohort, roles, outcome, variables, keeps_gaps)
+    sample = _with_sites(_with_gaps_settled(sample if keeps_rare else _without_rare(sample)))
     outcome.check_enough(sample.y, sample.patients)
     if roles.design == "case-control" and not outcome.suits_case_control:
         raise DataError(
@@ -173,17 +230,22 @@ def _select(cohort: Cohort, roles: Roles, keeps_gaps: bool = True) -> Sample:
     treatment = None if sample.treatment is None else sample.variables[sample.treatment]
     if roles.time:
         outcome = outcome.asking(_horizon(sample))
-    roles = _with_defaults(roles, outcome, treatment)
-    notes = [f"'{outcome.variable.title}' {choice.words}."] if choice.reason else []
-    notes += [*sample.notes, *_about_rows(sample)]
+    roles = _with_defaults(sample.roles, outcome, treatment)
+    sample = replace(sample, roles=roles, outcome=outcome)
+    sample = sample if keeps_rare else _without_rare_outcomes(sample)
+    # The reason for a choice may list the outcome's values.
+    is_explained = choice.reason and not sample.outcome.variable.unnamed
+    notes = [f"'{outcome.variable.title}' {choice.words}."] if is_explained else []
+    notes += [*sample.notes, *(rare.note for rare in sample.rare), *_about_rows(sample)]
     if treatment and treatment.levels and roles.control is None:
         first_arm = treatment.levels[0]
         notes.append(f"No arm is evidently the control, so benefits are against '{first_arm}'.")
-    return replace(sample, roles=roles, outcome=outcome, notes=tuple(notes))
+    return replace(sample, notes=tuple(notes))
 
 
-def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: bool) -> Sample:
-    variables = [variable_for(cohort, name, roles) for name in roles.inputs]
+def _usable_rows(
+    cohort: Cohort, roles: Roles, outcome: Outcome, variables: list[Variable], keeps_gaps: bool
+) -> Sample:
     x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
     y = outcome.encode(cohort.frame)
     patients = cohort.patient_numbers()
@@ -204,7 +266,6 @@ def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: boo
         patients = cohort.patient_numbers(rows)
     if np.isnan(x).any():
         check_known(x, roles.inputs)
-        x = with_constants_filled(x)
     present = (_present_levels(variable, row) for variable, row in zip(variables, x, strict=True))
     return Sample(
         cohort=cohort,
@@ -218,7 +279,76 @@ def _usable_rows(cohort: Cohort, roles: Roles, outcome: Outcome, keeps_gaps: boo
         visit_times=times,
         sampling=None if cohort.sampling is None else cohort.sampling[rows],
         notes=(*notes, *carried),
-        unknowable=_unknowable(x, len(roles.predictors)),
+    )
+
+
+def _with_gaps_settled(sample: Sample) -> Sample:
+    x = with_constants_filled(sample.x) if np.isnan(sample.x).any() else sample.x
+    pairs = zip(sample.variables, x, strict=True)
+    return replace(
+        sample,
+        variables=tuple(without_rare_labels(*pair, sample.patients) for pair in pairs),
+        x=x,
+        unknowable=_unknowable(x, len(sample.roles.predictors)),
+    )
+
+
+def _without_rare(sample: Sample) -> Sample:
+    """Its `x` is recoded in place. A measurement that is left with one value is dropped."""
+    sample = _without_rare_arms(sample)
+    variables, rare = list(sample.variables), list(sample.rare)
+    for row, variable in enumerate(sample.variables):
+        if row in (sample.treatment, sample.site):
+            continue
+        if recoded := without_rare(variable, sample.x[row], sample.patients):
+            variables[row], sample.x[row] = recoded.variable, recoded.values
+            rare.append(recoded.rare)
+    ignored = {one.variable.name for one in rare if one.is_ignored} & {*sample.roles.optional}
+    kept = [row for row, variable in enumerate(variables) if variable.name not in ignored]
+    return replace(
+        sample,
+        roles=_without_optional(sample.roles, ignored),
+        variables=tuple(variables[row] for row in kept),
+        x=sample.x[kept] if ignored else sample.x,
+        rare=tuple(rare),
+    )
+
+
+def _without_rare_arms(sample: Sample) -> Sample:
+    row = sample.treatment
+    if row is None:
+        return sample
+    found = rare_arms(sample.variables[row], sample.x[row], sample.patients, sample.roles.control)
+    if found is None:
+        return sample
+    left_out, rare = found
+    sample = sample.take(np.flatnonzero(~left_out))
+    check_known(sample.x, sample.roles.inputs)
+    return replace(
+        sample,
+        variables=tuple(map(_present_levels, sample.variables, sample.x, strict=True)),
+        patients=sample.cohort.patient_numbers(sample.rows),
+        rare=(rare,),
+    )
+
+
+def _without_rare_outcomes(sample: Sample) -> Sample:
+    outcome, y, rare = sample.outcome, sample.y, sample.rare
+    where = sample.cohort.frame, sample.rows, sample.patients
+    if recoded := without_rare_classes(outcome, *where):
+        y = np.vstack([recoded.values, y[1:]])
+        outcome = replace(outcome, columns=(recoded.variable, *outcome.columns[1:])).scaled_for(y)
+        rare = (*rare, recoded.rare)
+    roles = without_rare_names(sample.roles, outcome.variable, *where)
+    return replace(sample, roles=roles, outcome=outcome, y=y, rare=rare)
+
+
+def _without_optional(roles: Roles, names: Collection[str]) -> Roles:
+    return replace(
+        roles,
+        optional=tuple(name for name in roles.optional if name not in names),
+        baseline=None if roles.baseline in names else roles.baseline,
+        modifiers=tuple(name for name in roles.modifiers if name not in names),
     )
 
 
@@ -359,7 +489,9 @@ def prepare_harm(sample: Sample, harm: str) -> Sample:
     )
     try:
         _check_usable(sample.cohort, harm)
-        return _select(sample.cohort, harm_roles)
+        # A patient is put to both models in the same words, so both pool the same categories.
+        pooled = [variable for variable in sample.variables if variable.unnamed]
+        return _select(sample.cohort, harm_roles, settled=pooled)
     except DataError as error:
         raise DataError(
             f"The side effect cannot be modelled. {error.plain} Or leave it out.", error.hint

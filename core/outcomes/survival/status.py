@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...applicability.rare import OTHER, common_labels
 from ...cohort.name_hints import (
     evident_event,
     may_flag_the_censored,
@@ -32,7 +33,7 @@ class Coding(NamedTuple):
         name = request.column
         levels = cohort.levels(name, MOST_CLASSES)
         event = None if request.event is None else _level(name, levels, request.event)
-        censored = tuple(_level(name, levels, value) for value in request.censored)
+        censored = _stated_as_censored(cohort, request, levels, event)
         if not (censored or request.none_censored):
             censored = _evidently_censored(name, levels, event)
         others = [level for level in levels if level not in censored]
@@ -95,6 +96,19 @@ def read_status(cohort: Cohort, request: Request) -> Variable:
         levels=(" or ".join(coding.censored) or "No event yet", coding.event, *coding.competing),
         pooled=coding.censored if len(coding.censored) > 1 else (),
     )
+
+
+def _stated_as_censored(
+    cohort: Cohort, request: Request, levels: tuple[str, ...], event: str | None
+) -> tuple[str, ...]:
+    """A saved model has `OTHER` for each rare status. If the file has just as many, it is those."""
+    name, stated = request.column, request.censored
+    if OTHER in stated and OTHER not in levels:
+        common = common_labels(cohort.frame[name], cohort.patient_numbers())
+        rare = [level for level in levels if level not in (*common, event)]
+        if len(rare) == stated.count(OTHER):
+            stated = (*(value for value in stated if value != OTHER), *rare)
+    return tuple(_level(name, levels, value) for value in stated)
 
 
 def _evidently_censored(name: str, levels: tuple[str, ...], event: str | None) -> tuple[str, ...]:

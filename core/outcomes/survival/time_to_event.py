@@ -17,6 +17,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from ...applicability.follow_up import ROUNDING, as_recorded
+from ...applicability.rare import OTHER, Headcount
 from ...arrays import Array, Indices
 from ...cohort.name_hints import evident_time_unit
 from ...cohort.table import Cohort
@@ -89,6 +90,17 @@ class TimeToEvent(Outcome):
         if y[1].min() < 0 or y[1].max() == 0:
             problem = "has times below 0" if y[1].min() < 0 else "is 0 for every patient"
             raise DataError(f"'{self.time.name}' {problem}, so it cannot be the follow-up time.")
+
+    def without_rare(self, headcount: Headcount) -> Variable:
+        """Competing events share one hazard. If it would rest on a few, those count as censored,
+        which leaves the event's own hazard as it is."""
+        status = self.variable
+        if not headcount.are_enough(self.competing):
+            return headcount.in_first_level(status, (*status.pooled, *self.competing))
+        rare = [level for level in headcount.rare if level in self.competing and level != OTHER]
+        # Two pools cannot have one name.
+        status = headcount.in_first_level(status, status.pooled, "Censored (rare)")
+        return status.merging(dict.fromkeys(rare, OTHER))
 
     def scaled_for(self, y: Array) -> Self:
         if not (y[0] == 1).any():
