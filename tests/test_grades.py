@@ -273,8 +273,8 @@ def test_a_list_is_scored_on_the_page_at_the_cut_that_is_chosen():
 
 
 def test_no_model_gives_a_grade_that_its_fold_lacks_half_a_patient():
-    grades = np.r_[np.arange(99) % 9, 9]
+    grades = np.r_[np.arange(90) % 3, 3:13]  # So many are rare that none is merged.
     data = pd.DataFrame({"y": grades, "x": np.random.default_rng(0).normal(size=100)})
     table = core.compare(data, "y", ["x"], family="ordinal", models=["linear"]).table
-    expected = 0.99 * np.log(9 / 0.99) + 0.01 * np.log(90.5 / 0.5)
+    expected = 0.9 * np.log(90.5 / 27) + 0.1 * np.log(90.5 / 0.5)
     assert table.log_loss["no model"] == pytest.approx(expected, abs=0.01)

@@ -83,12 +83,10 @@ class Ordinal(ChanceOutcome):
         return outcome.scaled_for(y[:, ~np.isnan(y[0])])
 
     def without_rare(self, headcount: Headcount) -> Variable:
-        """Bare numbers stay, as points on a scale whose mean needs them all; unless the scale is
-        so short that every grade has slopes of its own."""
+        """Bare numbers stay where many are rare, since merging those would move the mean."""
         words = dict(self.variable.value_labels)
         is_worded = headcount.common and all(grade in words for grade in headcount.common)
-        is_short = self.drifts == len(self.grades) - 2
-        if self.values is None or is_worded or (is_short and headcount.has_strays):
+        if self.values is None or is_worded or headcount.has_strays:
             return headcount.as_grades(self.variable)
         return self.variable
 
