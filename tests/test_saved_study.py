@@ -142,6 +142,20 @@ def test_loading_a_study_as_a_model_takes_only_the_model():
     assert core.load(KEPT).to_bytes() == core.open_study(KEPT).fit.to_bytes()
 
 
+def test_a_model_that_cannot_be_shared_is_saved_with_its_study_and_stays_so():
+    saved = replace(january(), fit=replace(january().fit, with_rare=("Age",)))
+    reopened = SavedStudy.from_bytes(saved.to_bytes())
+    with pytest.raises(core.DataError, match="cannot be shared"):
+        reopened.fit.to_bytes()
+
+
+def test_a_study_with_rare_values_opens_whole():
+    data = export().assign(Ward=["A", "B"] * 79 + ["C", "D"])
+    data.loc[9, "Arm"] = "Other"
+    saved = fitted(study_of(as_csv(data), inputs=["Age", "Ward"]))
+    assert SavedStudy.from_bytes(saved.to_bytes()).analysis() and own(saved.fit, as_csv(data))
+
+
 def own(fit, content, name="again.csv", reading=READING):
     return own_analysis(core.Fit.from_bytes(fit.to_bytes()), Source.read(content, name, **reading))
 

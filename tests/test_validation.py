@@ -113,8 +113,10 @@ def test_folds_are_stratified_and_keep_a_patient_together():
 
 def test_a_category_absent_from_a_fold_is_survived_and_a_failed_fold_is_counted():
     data = trial("straight", 200, 0).assign(Site="A")
-    data.loc[[data.y.idxmax(), data.y.idxmin()], "Site"] = "B"
-    assert core.compare(data, "y", ["Dose", "Site"], models=["auto"]).table.failed_folds.sum() == 0
+    data.loc[[data.y.idxmax(), *data.index[data.y == 0][:4]], "Site"] = "B"
+    sample, settings = set_up(data, "y", ["Dose", "Site"], {})
+    folds = np.where(data.Site == "B", 0, data.index % 2)
+    assert cross_validate(sample, settings, folds)[0].succeeded.all()
     strict = core.compare(data, "y", ["Dose", "Site"], models=["linear"], method="mle")
     assert strict.table.failed_folds["linear"] > 0 and "'Site'" in strict.failures[0]
 

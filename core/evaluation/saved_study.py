@@ -8,9 +8,9 @@ from ..cohort.reader import file_content
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..posterior.fit import Fit
+from ..posterior.records import from_fit
 from ..progress import Progress, silent
-from ..saving import study_file
-from ..saving.model_file import write_atomically
+from ..saving import model_file, study_file
 from ..study import records
 from ..study.carrying import carry_over, check_adjusts
 from ..study.study import Study
@@ -56,13 +56,14 @@ class SavedStudy:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all. It holds the patients' data."""
-        write_atomically(path, self.to_bytes())
+        model_file.write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
         self.fit.check_converged()
         record = records.to_record(self.study.description, self.keeps_gaps)
-        contents = study_file.Contents(record, self.study.source.content, self.fit.to_bytes())
-        return study_file.encode(contents)
+        # Beside the patients' own rows, even a model that cannot be shared gives nothing away.
+        model = model_file.encode(from_fit(self.fit))
+        return study_file.encode(study_file.Contents(record, self.study.source.content, model))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> SavedStudy:

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..applicability.follow_up import ROUNDING
-from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
+from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.support import OK, OUTSIDE, SPARSE, VERDICTS, Assessment, Support
 from ..arrays import Array, Indices
+from ..cohort.names import quoted
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..errors import DataError
@@ -57,6 +59,8 @@ class Fit:
     """False for a model of format version 1, whose `coefficients` stay as they were saved."""
     recalibrations: tuple[Recalibration, ...] = ()
     """Since it was fitted to its `source`, in order."""
+    with_rare: tuple[str, ...] = ()
+    """Columns that keep a category of under five patients, as a textbook or an old model's may."""
 
     def __repr__(self) -> str:
         return (
@@ -437,7 +441,8 @@ class Fit:
         return self.support.assess(x, self.horizon if at is None else at)
 
     def verdicts(self, patients: Patients) -> Indices:
-        return np.where(patients.usable, self.assess(patients.x).verdicts, OUTSIDE)
+        verdicts = np.maximum(self.assess(patients.x).verdicts, np.where(patients.rare, SPARSE, OK))
+        return np.where(patients.usable, verdicts, OUTSIDE)
 
     def explain(self, patients: Patients, verdicts: Indices, at: Array | None = None) -> np.ndarray:
         """The reason for each patient who is outside, and empty text for the others."""
@@ -470,16 +475,35 @@ class Fit:
         """Write one JSON file, whole or not at all. `core.load` reads it."""
         model_file.write_atomically(path, self.to_bytes())
 
+    def check_shareable(self) -> None:
+        """Refuse to export a model that could give a patient away."""
+        if self.with_rare:
+            raise DataError(
+                f"This model cannot be shared: so few patients have some value of "
+                f"{quoted(self.with_rare)} that it could give their outcomes away. Fit it again by "
+                "the usual method, which pools such values."
+            )
+
     def to_bytes(self) -> bytes:
+        self.check_shareable()
         return model_file.encode(records.from_fit(self))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Fit:
         record = model_file.decode(content)
         try:
-            return records.to_fit(record, cls)
+            fit = records.to_fit(record, cls)
         except DataError as error:
             raise DataError(f"This saved model cannot be used here. {error.plain}") from error
+        is_version_1 = not fit.tabulates_against_control
+        return replace(fit, with_rare=fit._evidently_rare()) if is_version_1 else fit
+
+    def _evidently_rare(self) -> tuple[str, ...]:
+        pairs = zip(self.variables, self.support.ranges, strict=True)
+        found = [variable.title for variable, studied in pairs if studied.has_rare(self.n)]
+        if self.classes and min(self.support.mean_outcomes) * self.n < FEWEST_IN_GROUP - 0.5:
+            found.append(self.outcome.variable.title)
+        return tuple(dict.fromkeys([*found, *(self.harm._evidently_rare() if self.harm else ())]))
 
 
 def load(path: str | os.PathLike[str]) -> Fit:

@@ -68,6 +68,7 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
     if key not in comparison.judged or not fit.converged:
         cause = " ".join(comparison.failures[:1]) or fit.status
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
+    fit.check_shareable()
     sample = analysis.sample
     fitted_rows = sample.cohort.take(fitted_sample(sample, key, fit.settings).rows)
     classes = fit.spoken_classes
@@ -87,7 +88,12 @@ def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = 
         cohort=sample.cohort,
         roles=tables.roles(fit),
         table_one=table_one(
-            fitted_rows, described, fit.roles.outcome, FEWEST_IN_GROUP, comparison.is_relative
+            fitted_rows,
+            described,
+            fit.roles.outcome,
+            FEWEST_IN_GROUP,
+            comparison.is_relative,
+            fit.outcome.variable,
         ),
         over_time=_over_time(fit, fitted_rows),
         has_gaps=fit.settings.method != "mle" and np.isnan(sample.x[: len(fit.variables)]).any(),

@@ -273,3 +273,5 @@ class Model(Struct):
     left_out: LeftOut = LeftOut()
     tabulates_against_control: bool = True
     recalibrations: tuple[Recalibration, ...] = ()
+    with_rare: tuple[str, ...] = ()
+    """Empty, except in the model inside a saved study."""

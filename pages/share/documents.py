@@ -40,6 +40,7 @@ def _report(analysis: Analysis) -> Comparison:
 
 def _saved_model(fit: Fit) -> None:
     st.header("Saved model")
+    fit.check_shareable()
     say(
         "A colleague who uploads it gets the Patient page without the cohort. It holds no "
         "patient's row or ID. Reloading this page forgets the study, so save it first."

@@ -23,6 +23,7 @@ _SLIDER_STEPS = 200
 def calculator(fit: Fit) -> str:
     """The page as HTML. It works from disk, makes no request, and holds no patient's row."""
     fit.check_converged()
+    fit.check_shareable()
     focus = fit.outcome.at_every_cut()[1]
     fit = fit.restated(lambda outcome: outcome.at_every_cut()[0])
     state = Consultation.of(fit)
