@@ -1,12 +1,18 @@
 """Scored lists, the handout and the report."""
 
+import codecs
+import csv
 import html
 import io
+import re
+import unicodedata
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import core
@@ -54,6 +60,41 @@ def test_text_stays_text_in_a_spreadsheet():
     assert sheet["B2"].value == -1.5
 
 
+@settings(max_examples=200)
+@given(st.text(",;|\t\r\n؛；\"' \u00a0\u200b\u3000=+-@＝＋－＠x1", max_size=7))
+@example("x;=1+1")
+@example("＝1+1")
+@example('x;"\t @x')
+def test_no_separator_leaves_a_formula_in_a_csv(text):
+    content = to_csv(pd.DataFrame({text: [text], "b": [-1.5], "c": [text]})).decode("utf-8-sig")
+    for separator in ",;|\t؛；":
+        for row in csv.reader(io.StringIO(content, newline=""), delimiter=separator):
+            for cell in row:
+                seen = unicodedata.normalize("NFKC", cell).replace("\u200b", "").lstrip()
+                is_number = separator == "," and re.fullmatch(r"-[\d.,]+", cell)
+                starts_with_number = cell.startswith(f"{text},") and re.fullmatch(r"-[1,]+", text)
+                assert not seen.startswith(tuple("=+-@")) or is_number or starts_with_number
+
+
+def test_a_csv_file_has_a_byte_order_mark_and_loses_nothing():
+    table = pd.DataFrame({"Größe": ["a-b; c", "-1,5"], "n": [-2e-9, 3]})
+    assert to_csv(table) == codecs.BOM_UTF8 + to_csv(table, for_excel=False)
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(to_csv(table))), table)
+
+
+def test_a_scored_list_names_its_model_and_says_if_that_is_fictional(joint):
+    patients = pd.DataFrame({"Age": [40, 200], "Dose": 0.5, "model": "pump B"})
+    scored = core.score(joint, patients)
+    assert list(scored)[:4] == [*patients, "estimate"] and list(scored)[-1] == "scored_by"
+    (name,) = set(scored.scored_by)
+    assert "fictional" in name and "Control-After" in name and joint.source.name in name
+    assert core.score(core.Fit.from_bytes(joint.to_bytes()), patients).scored_by[0] == name
+    assert pd.read_excel(io.BytesIO(to_workbook(scored)), engine="openpyxl").scored_by[1] == name
+    data = core.simulate_cohort(100)
+    one, other = (core.score(core.fit(rows, **IHH), patients) for rows in (data, data[1:]))
+    assert "fictional" not in one.scored_by[0] and one.scored_by[0] != other.scored_by[0]
+
+
 def test_external_validation_equals_scikit_learn(joint):
     fresh = core.simulate_cohort(500, 9)[["Age", "Dose", "Control-After"]].query("Age < 70")
     found = core.validate_externally(joint, core.read_cohort(fresh))
@@ -78,7 +119,7 @@ def test_the_report_escapes_text_and_holds_no_row():
     body = page.split("</script>", 1)[1]
     assert "<b>y</b>" not in body and "<i>west" not in body
     assert "*Age* <b>y</b> `x`" in html.unescape(body) and "<i>west</i>" in html.unescape(body)
-    assert "0042" not in body.replace(".0042", "") and "Decision curve" in body
+    assert not re.search(r"(?<![\d.])0042", body) and "Decision curve" in body
 
 
 def test_columns_that_pass_through_stay_as_written(joint):

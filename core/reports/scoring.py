@@ -11,6 +11,7 @@ from ..consult.answers import figures_question
 from ..intervals import Interval
 from ..posterior.fit import Fit, Grade
 from ..posterior.patients import NewPatients, Patients, as_table
+from .identity import identity
 
 
 def score(
@@ -21,7 +22,8 @@ def score(
     at_least: Grade = None,
     at_most: Grade = None,
 ) -> pd.DataFrame:
-    """The patients' own columns, then the estimate, `support`, the benefit and `reason`.
+    """The patients' own columns, then the estimate, `support`, the benefit and `reason`;
+    and last the model, as `scored_by`.
 
     A case-control study gives odds ratios in place of chances and their differences.
     """
@@ -55,6 +57,7 @@ def score(
     if len(fit.required) < len(fit.roles.predictors):
         added["unknown"] = _unknown(fit, read)
     added["reason"] = reasons
+    added["scored_by"] = np.full(len(verdicts), identity(fit), object)
     originals = {name: f"{name} (original)" for name in added}
     return _as_written(fit, as_table(patients)).rename(columns=originals).assign(**added)
 
@@ -64,9 +67,10 @@ def summary(scored: pd.DataFrame) -> str:
     sparse = (scored["support"] == VERDICTS[SPARSE]).sum()
     unknown = (scored["unknown"] != "").sum() if "unknown" in scored else 0
     averaged = f" For {unknown:,}, something is not known and is averaged over." if unknown else ""
+    model = f" {scored['scored_by'].iloc[0]}." if len(scored) else ""
     return (
         f"Scored {len(scored) - outside:,} of {len(scored):,} rows, {sparse:,} of them with few "
-        f"similar patients. For {outside:,}, a reason stands in place of a number.{averaged}"
+        f"similar patients. For {outside:,}, a reason stands in place of a number.{averaged}{model}"
     )
 
 

@@ -1,5 +1,6 @@
 """Tables for a spreadsheet, in which users' text stays text."""
 
+import codecs
 import io
 
 import pandas as pd
@@ -11,14 +12,24 @@ from ..cohort.names import label
 from ..errors import DataError
 
 MOST_WORKBOOK_ROWS = 1_048_575
+_SEPARATOR = r"[,;|\t\r\n،؛，；、]"
+"""Excel splits on its locale's, and honours quotes only at the start of what it then has."""
+_FORMULA = "[-=+@－＝＋＠﹣﹦﹢﹫−]"
+_UNSEEN = r'[\p{Z}\p{Cc}\p{Cf}"]*'
+"""What a spreadsheet may skip at the start of a cell."""
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
+    """UTF-8, which Excel knows only by a byte-order mark. A pipe is better off with none.
+
+    An apostrophe goes before any text that a spreadsheet could run as a formula.
+    """
     columns = [_arrow(table.iloc[:, index]) for index in range(table.shape[1])]
     columns = [_defused(cells) if pa.types.is_string(cells.type) else cells for cells in columns]
     names = _defused(pa.array([str(name) for name in table], pa.string())).to_pylist()
     content = pa.BufferOutputStream()
+    if for_excel:
+        content.write(codecs.BOM_UTF8)
     pyarrow.csv.write_csv(pa.table(columns, names=names), content)
     return content.getvalue().to_pybytes()
 
@@ -54,7 +65,8 @@ def _arrow(column: pd.Series) -> pa.Array:
 
 
 def _defused(text: pa.Array) -> pa.Array:
-    formula = pc.match_substring_regex(text, r"^\s*[-=+@]|^[\t\r]")
+    formula = pc.match_substring_regex(text, rf"^{_UNSEEN}{_FORMULA}|^[\t\r]")
     number = pc.match_substring_regex(text, r"^-\d*[.,]?\d+([eE][-+]?\d+)?$")
+    text = pc.replace_substring_regex(text, f"({_SEPARATOR}{_UNSEEN})({_FORMULA})", r"\1'\2")
     marked = pc.binary_join_element_wise("'", text, "")
     return pc.if_else(pc.and_not(formula, number), marked, text)
