@@ -32,6 +32,9 @@ class MissingOutcomes:
 
     @property
     def sentences(self) -> list[str]:
+        return self.worded(with_extremes=True)
+
+    def worded(self, with_extremes: bool) -> list[str]:
         unit = "" if self.extreme.empty else " in 100"
         sentences = []
         for arm, benefits in self.moderate.items():
@@ -40,7 +43,7 @@ class MissingOutcomes:
                 f"{self._spelled(benefits.iloc[0])}{unit}. If those with no outcome had "
                 f"{self._shift}, it would be {self._span(benefits)}"
             )
-            if not self.extreme.empty:
+            if with_extremes and not self.extreme.empty:
                 sentence += f", and at the very extremes {self._span(self.extreme[arm])}"
             sentences.append(f"{sentence}. The play of chance comes on top of that.")
         return sentences

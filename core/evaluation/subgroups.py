@@ -16,20 +16,33 @@ _NEAR_A_HALF = 0.2
 
 
 def by_subgroup(
-    comparison: Comparison, key: str, column: str, focus: int = 0, fewest: int = 0
+    comparison: Comparison,
+    key: str,
+    column: str,
+    focus: int = 0,
+    fewest: int = 0,
+    with_intervals: bool = False,
 ) -> pd.DataFrame:
     """Held-out scores in each band of a column. Groups of under ten rows are left out.
 
-    So are those with under `fewest` of some class, and any that would give these away.
+    So are those with under `fewest` patients or of some class, and any that would give these away.
     """
     judged = comparison.judged[key]
     groups = _bands(comparison, key, column)
     members = groups.codes == np.arange(len(groups.categories))[:, None]
+    if fewest and (patients := comparison.sample.patients) is not None:
+        patients = patients[comparison.rows[key]]
+        members[[len(np.unique(patients[rows])) < fewest for rows in members]] = False
     lines = []
     for code in np.flatnonzero(_can_be_shown(judged, members, fewest)):
         rows = members[code]
         about = {"group": groups.categories[code], "rows": int(rows.sum())}
-        lines.append(about | judged.take(rows).subgroup_figures(focus))
+        group = judged.take(rows)
+        figures = group.subgroup_figures(focus)
+        for score in group.scores() if with_intervals else ():
+            if score.name in figures:
+                figures |= {f"{score.name}_lower": score.lower, f"{score.name}_upper": score.upper}
+        lines.append(about | figures)
     return pd.DataFrame(lines)
 
 

@@ -37,6 +37,7 @@ from .ranges import Predictive
 from .ruler import Ruler
 from .scaling import Scaling
 from .score import ScoreOutcome
+from .written import Step, Symbols, Written, figure, less, linear
 
 _F, _G, _LOG_SPREAD, _SKEW, _LOG_TAIL, _FIRST_BEND = range(6)
 """The rows of η."""
@@ -348,6 +349,34 @@ class Amount(ScoreOutcome):
     def drifted(self, after: Array, before: Array, row: int) -> str:
         relative = "relative " if self.ruler.is_log else ""
         return f"{np.exp(after[1] - before[1]):.3g} times the {relative}spread"
+
+    def written(self, symbols: Symbols) -> Written:
+        """h's inverse is a line, with a hinge at each knot."""
+        eta, ruler = np.r_[0, 0, symbols.shared][:, None], self.ruler
+        spread = figure(self._spread(eta)[0])
+        if symbols.g:
+            spread += f" * exp({_MOST_DRIFT:g} * tanh(g / {_MOST_DRIFT:g}))"
+        h_slopes = self._h_slopes(eta)
+        at_knots = h_slopes @ self._lengths(np.array(ruler.knots))
+        start = ruler.knots[0] - at_knots[0] / h_slopes[0] if ruler.knots else 0
+        hinges = [f"max({less('h', float(figure(height)))}, 0)" for height in at_knots]
+        slopes = ruler.width * np.diff(1 / h_slopes, prepend=0)
+        amount = linear(
+            ruler.centre + ruler.width * start, dict(zip(["h", *hinges], slopes, strict=True))
+        )
+        if ruler.is_log:
+            amount = less(f"exp({amount})", ruler.shift).removesuffix(" - 0")
+        low, high = map(figure, self._limits)
+        mean = f"sum(w * min(max(y, {low}), {high}))"
+        mean = f"min(max({mean}, {figure(ruler.low)}), {figure(ruler.high)})"
+        steps = [
+            Step("spread", spread, "The size of the errors"),
+            Step("h", "f + spread * e", "The outcome, on the model's scale"),
+            Step("y", amount, f"The same, as {self.variable.title}"),
+            Step("mean", mean, f"The expected {self.variable.title}", is_estimate=True),
+        ]
+        rows = "The mean is an average over errors: a row for each error e, with its weight w."
+        return Written(steps, {"e": self._error_at(eta, _NODES), "w": _WEIGHTS}, rows)
 
     # How it is scored and said
 

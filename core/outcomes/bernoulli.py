@@ -18,6 +18,7 @@ from ..cohort.variable import Variable
 from ..errors import DataError
 from .chance import ChanceOutcome
 from .outcome import Request
+from .written import Step, Symbols, Written
 
 
 class Bernoulli(ChanceOutcome):
@@ -53,6 +54,10 @@ class Bernoulli(ChanceOutcome):
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         return (levels > expit(-eta[0])).astype(float)
+
+    def written(self, symbols: Symbols) -> Written:
+        event = f"{self.variable.title} “{self.variable.spoken(self.event)}”"
+        return Written([Step.chance("p", "1 / (1 + exp(-f))", event, odds="exp(f)")])
 
 
 def event_question(name: str, levels: tuple[str, ...]) -> Question:

@@ -12,6 +12,7 @@ from scipy.special import betaincinv
 from ..arrays import Array
 from .bounded import BoundedOutcome
 from .compiled import rowwise
+from .written import Step, Symbols, Written, figure
 
 
 class Beta(BoundedOutcome):
@@ -36,6 +37,16 @@ class Beta(BoundedOutcome):
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         return {"precision": beta_precision(eta[1])}
+
+    def written(self, symbols: Symbols) -> Written:
+        return Written([*written_beta(symbols), self.written_mean("m")])
+
+
+def written_beta(symbols: Symbols) -> list[Step]:
+    return [
+        Step("m", "1 / (1 + exp(-f))", "The Beta's mean, as a share of the scale"),
+        Step("phi", figure(beta_precision(symbols.shared[0])), "The Beta's precision"),
+    ]
 
 
 def beta_precision(shared: float) -> float:

@@ -14,6 +14,7 @@ from ..arrays import Array, contrasts
 from ..cohort.table import Cohort
 from .chance import ChanceOutcome
 from .outcome import Request
+from .written import Step, Symbols, Written
 
 
 class _FloatCategorical(dist.CategoricalLogits):
@@ -74,6 +75,16 @@ class Categorical(ChanceOutcome):
         """Each class against the first."""
         logits = _to_logits(self.linear_predictors)
         return dict(zip(self.classes[1:], logits[1:] - logits[0], strict=True))
+
+    def written(self, symbols: Symbols) -> Written:
+        weights = ["1", *(f"exp({f})" for f in symbols.f)]
+        steps = []
+        for place, name in enumerate(self.spoken_classes):
+            others = " + ".join(weights[:place] + weights[place + 1 :])
+            chance = f"{weights[place]} / ({' + '.join(weights)})"
+            event = f"{self.variable.title} “{name}”"
+            steps.append(Step.chance(f"p{place}", chance, event, f"{weights[place]} / ({others})"))
+        return Written(steps)
 
     def observed(self, y: Array) -> Array:
         return (y[0] == np.arange(len(self.classes))[:, None]).astype(float)

@@ -9,6 +9,7 @@ from numpyro import distributions as dist
 
 from ..arrays import Array
 from .bounded import BoundedOutcome
+from .written import Step, Symbols, Written, figure
 
 
 class _InvertibleKumaraswamy(dist.Kumaraswamy):
@@ -34,3 +35,12 @@ class Kumaraswamy(BoundedOutcome):
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         return {"shape": float(np.exp(eta[1]))}
+
+    def written(self, symbols: Symbols) -> Written:
+        steps = [
+            Step("m", "1 / (1 + exp(-f))", "The median, as a share of the scale"),
+            Step("a", figure(np.exp(symbols.shared[0])), "The first shape parameter"),
+            Step("b", "ln(0.5) / ln(1 - m^a)", "The second shape parameter"),
+        ]
+        mean = "exp(gammaln(1 + 1 / a) + gammaln(1 + b) - gammaln(1 + 1 / a + b))"
+        return Written([*steps, self.written_mean(mean)])

@@ -102,6 +102,8 @@ class Link:
     forward: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
     averaging: type[Average]
+    written_inverse: str
+    """A formula, with {} for its argument."""
     scale_name: str | None = None
     """What a coefficient changes, unless that is the outcome itself."""
     ratio_name: str | None = None
@@ -121,14 +123,26 @@ def _exp(values: Array) -> Array:
     return np.exp(np.minimum(values, 700))
 
 
-IDENTITY = Link(np.asarray, np.asarray, Average)
-LOGIT = Link(logit, expit, _LogitAverage, scale_name="log-odds", ratio_name="odds_ratio")
-LOG = Link(_log, _exp, _LogAverage, scale_name="log of the mean", ratio_name="mean_ratio")
-RATE = Link(_log, _exp, _LogAverage, scale_name="log of the rate", ratio_name="rate_ratio")
+IDENTITY = Link(np.asarray, np.asarray, Average, "{}")
+LOGIT = Link(
+    logit,
+    expit,
+    _LogitAverage,
+    "1 / (1 + exp(-{}))",
+    scale_name="log-odds",
+    ratio_name="odds_ratio",
+)
+LOG = Link(
+    _log, _exp, _LogAverage, "exp({})", scale_name="log of the mean", ratio_name="mean_ratio"
+)
+RATE = Link(
+    _log, _exp, _LogAverage, "exp({})", scale_name="log of the rate", ratio_name="rate_ratio"
+)
 HAZARD = Link(
     lambda chances: _log(-_log(1 - chances)),
     lambda log_hazards: -np.expm1(-_exp(log_hazards)),
     _HazardAverage,
+    "(1 - exp(-exp({})))",
     scale_name="log hazard",
     ratio_name="hazard_ratio",
 )

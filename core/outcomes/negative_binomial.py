@@ -36,6 +36,7 @@ from .score import ScoreOutcome
 from .scoring.judged import Judged
 from .scoring.means import JudgedCounts
 from .summaries import Rate, Summary
+from .written import Step, Symbols, Written, figure, linear
 
 _LEAST_DISPERSION = 1e-7
 """With less, the log-gammas would cancel to no digits, and the count is as good as Poisson's."""
@@ -290,6 +291,16 @@ class NegativeBinomial(ScoreOutcome):
     @property
     def effect_notes(self) -> list[str]:
         return ["A rate ratio of 0.8 means a fifth fewer."]
+
+    def written(self, symbols: Symbols) -> Written:
+        log_dispersion = linear(symbols.shared[0] - 1, dict.fromkeys(symbols.g, 1))
+        variance = "The dispersion: the count's variance is mean + alpha * mean^2"
+        steps = [Step("alpha", f"exp({log_dispersion})", variance)]
+        if self.exposure is None:
+            return Written([*steps, self.written_mean("exp(f)")])
+        unit = self.exposure.unit or f"the unit of {self.exposure.title}"
+        time = Step("t", figure(self.period), f"The time counted over, in {unit}: any will do")
+        return Written([time, *steps, self.written_mean("exp(f) * t")])
 
     # How it is scored and said
 

@@ -13,6 +13,7 @@ from ..arrays import Array, skewness
 from .links import IDENTITY
 from .scaling import Scaling
 from .score import ScoreOutcome
+from .written import Step, Symbols, Written, figure
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,13 @@ class Normal(ScoreOutcome):
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         return {"sigma": float(np.exp(eta[1])) * self.scaling.width}
+
+    def written(self, symbols: Symbols) -> Written:
+        mean = self.written_mean("f")
+        if self.is_positive:
+            mean = replace(mean, formula=f"max({mean.formula}, 0)")
+        sigma = np.exp(symbols.shared[0]) * self.scaling.width
+        return Written([Step("sd", figure(sigma), "The standard deviation about the mean"), mean])
 
     @property
     def effect_scaling(self) -> Scaling:

@@ -14,9 +14,10 @@ from numpyro import distributions as dist
 from numpyro.distributions import constraints
 
 from ..arrays import Array
-from .beta import beta_distribution, beta_precision, beta_quantile
+from .beta import beta_distribution, beta_precision, beta_quantile, written_beta
 from .bounded import BoundedOutcome
 from .compiled import rowwise
+from .written import Step, Symbols, Written, figure
 
 
 class OrderedBeta(BoundedOutcome):
@@ -44,6 +45,17 @@ class OrderedBeta(BoundedOutcome):
             "lower cut-point": float(lower),
             "upper cut-point": float(upper),
         }
+
+    def written(self, symbols: Symbols) -> Written:
+        lower, upper = map(float, _cut_points(symbols.shared))
+        steps = [
+            Step("c0", figure(lower), "The lower cut-point"),
+            Step("c1", figure(upper), "The upper cut-point"),
+            Step("p0", "1 / (1 + exp(f - c0))", "The chance of the lowest score"),
+            Step("p1", "1 / (1 + exp(c1 - f))", "The chance of the highest score"),
+        ]
+        mean = self.written_mean("(p1 + (1 - p0 - p1) * m)")
+        return Written([*steps, *written_beta(symbols), mean])
 
 
 def _cut_points(shared: Any) -> tuple[Any, Any]:

@@ -40,6 +40,7 @@ from .ranges import Predictive, whole_range
 from .scoring.grades import JudgedGrades
 from .scoring.judged import Judged
 from .summaries import Average, Share, Summary
+from .written import Step, Symbols, Written, figure, linear, numbered, plus_products
 
 MOST_GRADES = 30
 _DRIFT_SIZES = (1.0, 0.7, 0.5)
@@ -327,6 +328,30 @@ class Ordinal(ChanceOutcome):
             "An odds ratio above 1 means higher grades. It is the average over all cuts; if it is "
             "the same at each, the odds are proportional."
         ]
+
+    def written(self, symbols: Symbols) -> Written:
+        eta = np.r_[np.zeros(1 + self.drifts), symbols.shared][:, None]
+        constants, steps = {"cut": self._ends(eta)[1:-1, 0]}, []
+        rows = "A row for each cut between two grades."
+        if symbols.g:
+            drifts = numbered("d", np.pad(self._drift_functions, [(0, 0), (0, 1)]))
+            constants = {"a": np.append(self._gaps(eta), 0), "w": self._cut_weights} | drifts
+            change = plus_products("0", list(drifts), symbols.g).removeprefix("0 + ")
+            middle = self._cut_weights @ self.cohort_cuts
+            cut = linear(middle, {"before(gap)": 1}) + " - sum(w * before(gap))"
+            steps = [
+                Step("gap", f"a * exp({change})", "From this cut-point to the next"),
+                Step("cut", cut, "This patient's cut-point"),
+            ]
+        chance = "1 / (1 + exp(f - cut))" if self.downward else "1 / (1 + exp(cut - f))"
+        steps.append(Step.chance("p", chance, f"that row's {self.variable.title}"))
+        rows += " One grade's chance is the difference between two neighbouring values of p."
+        if self.values is not None:
+            constants["rise"] = np.diff(self.values)
+            start, sign = (self.values[-1], "-") if self.downward else (self.values[0], "+")
+            mean = f"{figure(start)} {sign} sum(rise * p)"
+            steps.append(Step("mean", mean, f"The expected {self.variable.title}"))
+        return Written(steps, constants, rows, self.spoken_classes)
 
     # How it is scored and said
 

@@ -34,6 +34,7 @@ from .ranges import Predictive
 from .scaling import Scaling
 from .scoring.judged import Judged
 from .summaries import Summary
+from .written import Step, Symbols, Written, linear
 
 FEWEST_EVENTS = 5
 type About = Literal["event", "competing", "time lost"]
@@ -421,6 +422,15 @@ class Outcome(ABC):
     def effect_scaling(self) -> Scaling:
         """From a linear predictor to the units that effects and the log-likelihood are given in."""
         return Scaling()
+
+    def written(self, symbols: Symbols) -> Written:
+        """`linked_mean` and `unlink`, as formulas for the report."""
+        return Written([self.written_mean(self.link.written_inverse.format(symbols.f[0]))])
+
+    def written_mean(self, formula: str) -> Step:
+        """From a formula for it on the distribution's scale."""
+        in_units = linear(self.scaling.origin, {formula: self.scaling.width})
+        return Step("mean", in_units, f"The expected {self.variable.title}", is_estimate=True)
 
     # How it is scored and said
 

@@ -1,17 +1,82 @@
-"""The command that repeats a result."""
+"""The command that repeats a result. It names no value that under five patients have."""
 
 import shlex
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from ..cohort.ihh import DEMONSTRATION_FILE, DEMONSTRATION_NAME
 from ..cohort.keywords import as_options
-from ..study.study import Description
+from ..cohort.names import fold, match_column
+from ..cohort.options import by_column
+from ..cohort.table import Cohort
+from ..posterior.fit import Fit
+from ..study.arranging import arranged
+from ..study.study import Study
+from .small_counts import is_small
+
+WITHHELD = "WITHHELD"
+_NAMES_VALUES = ("has", "merge")
+"""The recipes that do."""
 
 
-def report_command(study: Description, folds: int | str) -> str:
-    file = DEMONSTRATION_FILE.name if study.file == DEMONSTRATION_NAME else study.file
-    if study.fictional:
+def report_command(study: Study, fit: Fit, folds: int | str) -> str:
+    name = study.cohort.name
+    file = DEMONSTRATION_FILE.name if name == DEMONSTRATION_NAME else name
+    if study.cohort.fictional:
         file = f"data/{file}"
+    cohort = arranged(study.cohort, fit.roles)
+    values = tuple(said for said in fit.roles.labels.values if _is_shown(cohort, fit, *said[:2]))
+    roles = replace(fit.roles, labels=replace(fit.roles.labels, values=values))
     words = ["ihh-dashboard", "report", f"./{file}" if file.startswith("-") else file]
-    words += as_options(study.reading | study.roles.keywords | asdict(study.settings))
+    words += as_options(_reading(cohort) | roles.keywords | asdict(fit.settings))
     return shlex.join([*words, "--folds", str(folds), "--out", "report.html"])
+
+
+def _is_shown(cohort: Cohort, fit: Fit, name: str, value: str) -> bool:
+    """Whether the report has a use for this value's label."""
+    if name in (fit.roles.outcome, fit.roles.harm):
+        return True
+    variable = next((variable for variable in fit.variables if variable.name == name), None)
+    if variable is not None and variable.levels:
+        return value in variable.levels
+    return name in fit.roles.modelled and not _is_rare(cohort, [name], value)
+
+
+def _reading(cohort: Cohort) -> dict[str, Any]:
+    """A code for a missing number is no one's value, so it stays."""
+    reading = dict(cohort.options)
+    kinds = cohort.kinds
+    categories = [name for name in kinds if kinds[name] != "number" or name in cohort.categorical]
+
+    def masked(values: Sequence[Any], column: str, among: list[str]) -> list[Any]:
+        names = among if column == "*" else list(filter(None, [match_column(column, among)]))
+        return [WITHHELD if _is_rare(cohort, names, value) else value for value in values]
+
+    for option, among in (("missing", categories), ("keep", list(kinds))):
+        listed = by_column(reading.get(option)).items()
+        reading[option] = {column: masked(values, column, among) for column, values in listed}
+    reading["derive"] = {
+        name: [kind, source, *masked(others, str(source), list(kinds) * (kind in _NAMES_VALUES))]
+        for name, (kind, source, *others) in reading.get("derive", {}).items()
+    }
+    return reading
+
+
+def _is_rare(cohort: Cohort, names: list[str], value: object) -> bool:
+    """In any of these columns, as it was written or as it was read."""
+    patients = cohort.patient_numbers()
+    for name in names:
+        column = cohort.column(name)
+        has_it = np.zeros(len(cohort.frame), bool)
+        for cells in (column.values, column.written):
+            if cells is not None:
+                codes, distinct = pd.factorize(cells)
+                matches = [fold(cell) == fold(value) for cell in distinct.tolist()]
+                has_it |= np.array([*matches, False])[codes]
+        if is_small(has_it.sum() if patients is None else len(np.unique(patients[has_it]))):
+            return True
+    return False

@@ -114,5 +114,8 @@ def textbook(fit: Fit, sample: Sample) -> Textbook:
             "Here a number's effect is for one unit more, and above it is between two values. "
             "The linear model's table compares row for row."
         )
-    sentence = f"The linear model by maximum likelihood, with no prior, on {patients}."
-    return Textbook(sentence, coefficients(plain), notes)
+    return Textbook(textbook_sentence(patients), coefficients(plain), notes)
+
+
+def textbook_sentence(patients: str) -> str:
+    return f"The linear model by maximum likelihood, with no prior, on {patients}."

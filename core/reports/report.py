@@ -1,49 +1,31 @@
 """The model report, in the order that TRIPOD+AI asks for. It holds aggregates only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
-from ..applicability.groups import FEWEST_IN_GROUP
-from ..charts import curves as curve_charts
-from ..charts import models as model_charts
-from ..charts import treatment as treatment_charts
-from ..charts import validation as charts
 from ..cohort.ihh import DEMONSTRATION_NAME
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.analysis import Analysis
-from ..evaluation.calibration import calibrate
 from ..evaluation.candidates import candidate_sample, candidates, fitted_sample, model_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.folds import Folds
-from ..evaluation.missing_outcomes import missing_outcomes
 from ..evaluation.sample_size import sample_size
-from ..evaluation.sites import sites_sentence
-from ..evaluation.subgroups import by_subgroup
-from ..evaluation.surfaces import surface
-from ..evaluation.treatment.effect import TreatmentEffect
-from ..exploration.curves import Curves
-from ..exploration.tables import table_one
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
-from ..study.sample import Sample
-from ..study.settings import METHODS
+from ..study.sample import Sample, prepare_harm
 from ..study.study import Study
-from . import effects, tables
-from .command import report_command
+from . import checklist, findings, patients, performance, tables
+from .account import GROUPS, TOPICS, checked
+from .command import WITHHELD, report_command
+from .equations.full_model import FullModel, full_model
+from .identity import model_code
+from .methods import Methods
 from .rendering import render
-from .treatment import TreatmentSection, every_arm
-
-_MOST_EFFECT_CHARTS = 12
-_MOST_ARMS = 4
-_HALF_WIDTH = 325
-_FULL_WIDTH = 660
 
 
 def report(
@@ -52,11 +34,16 @@ def report(
     predictors: Sequence[str],
     *,
     folds: Folds = None,
+    account: Mapping[str, str] | None = None,
     progress: Progress = silent,
     **keywords: Any,
 ) -> str:
-    """Compare every model, and report the one that `core.fit` gives for these keywords, as HTML."""
-    study = Study.from_keywords(data, outcome, predictors, keywords)
+    """Compare every model, and report the one that `core.fit` gives for these keywords, as HTML.
+
+    `account` is the user's own words by topic, such as "setting" or "funding".
+    """
+    written = checked(account)
+    study = replace(Study.from_keywords(data, outcome, predictors, keywords), account=written)
     analysis = Analysis.of(study)
     keys = dict.fromkeys([*candidates(analysis.sample, study.settings.method), analysis.chosen])
     comparison = analysis.compare(study.settings, list(keys), folds, progress)
@@ -65,155 +52,61 @@ def report(
 
 def report_for(analysis: Analysis, comparison: Comparison, progress: Progress = silent) -> str:
     """On the study's own model."""
-    key = analysis.chosen
-    fit = analysis.fit(key, analysis.study.settings, progress)
+    key, study = analysis.chosen, analysis.study
+    account = checked(study.account)
+    fit = analysis.fit(key, study.settings, progress)
     if key not in comparison.judged or not fit.converged:
         cause = " ".join(comparison.failures[:1]) or fit.status
         raise DataError(f"This model could not be validated, so there is no report. {cause}")
-    sample = analysis.sample
-    fitted_rows = sample.cohort.take(fitted_sample(sample, key, fit.settings).rows)
-    classes = fit.spoken_classes
+    fitted = fitted_sample(analysis.sample, key, fit.settings)
     focus = fit.outcome.usual_class
-    subgroups = {
-        sample.cohort.title(name): by_subgroup(comparison, key, name, focus, FEWEST_IN_GROUP)
-        for name in fit.roles.predictors
-        if name != fit.roles.site
-    }
-    described = [name for name in fit.roles.modelled[1:] if name != fit.roles.site]
-    in_full = replace(analysis.study.description, roles=fit.roles, settings=fit.settings)
-    shrinkage = effects.shrinkage_note(fit)
+    model = full_model(fit, fitted.x)
+    judged = performance.section(analysis, comparison, fit, progress)
+    items = checklist.checklist(account, _lacking(fit, model, judged))
+    command = report_command(study, fit, "site" if comparison.is_by_site else comparison.fold_count)
     return render(
         "report.html",
         fit=fit,
+        code=model_code(fit),
         is_ihh=fit.source.name == DEMONSTRATION_NAME,
-        cohort=sample.cohort,
-        roles=tables.roles(fit),
-        table_one=table_one(
-            fitted_rows, described, fit.roles.outcome, FEWEST_IN_GROUP, comparison.is_relative
-        ),
-        over_time=_over_time(fit, fitted_rows),
-        has_gaps=fit.settings.method != "mle" and np.isnan(sample.x[: len(fit.variables)]).any(),
-        missing=missing_outcomes(fit, sample, focus),
-        folds=tables.folds_sentence(comparison),
-        sites=_sites(analysis, comparison, focus, progress),
-        model=model_label(key),
+        model=model_label(key).lower(),
         verdict=tables.verdict(comparison, key, fit.settings, "This report describes"),
-        shortfall=comparison.shortfall(key),
-        method=METHODS[fit.settings.method],
-        coefficients=effects.coefficients(fit),
-        coefficient_notes=effects.coefficient_notes(fit),
-        shrinkage=shrinkage,
-        textbook=shrinkage and effects.textbook(fit, candidate_sample(sample, key)),
-        reference_note=tables.reference_note(fit) if comparison.is_relative else "",
-        glossary=comparison.judged[key].glossary,
-        effects=_effects(fit, focus),
-        treatments=_treatments(fit, fitted_sample(sample, key, fit.settings), focus),
-        validated=comparison.sample.patient_count,
-        warnings=tables.comparison_warnings(comparison),
-        ranking_note=tables.ranking_note(comparison),
-        scores=tables.comparison_table(comparison),
-        ranking=_drawn(charts.ranking(comparison), _FULL_WIDTH),
-        checks=[_checks(fit, comparison, key, index) for index in range(max(len(classes), 1))],
-        subgroups={name: tables.numeric(table) for name, table in subgroups.items() if len(table)},
-        focus=f"“{classes[focus]}”" if classes else "",
+        account=account,
+        topics=TOPICS,
+        declarations=list(GROUPS["Declarations"]),
+        roles=tables.roles(fit),
+        methods=Methods.of(fit, fitted),
         size=sample_size(fit, comparison, key, focus),
+        patients=patients.section(fit, fitted),
+        findings=findings.section(fit, candidate_sample(analysis.sample, key), fitted),
+        performance=judged,
         caveats=fit.voice(focus).caveats,
-        command=report_command(in_full, "site" if comparison.is_by_site else comparison.fold_count),
+        command=command,
+        withheld=WITHHELD if WITHHELD in command else "",
+        full_model=model,
+        harm_model=_harm_model(fit, fitted),
+        checklist=items,
+        tally=checklist.tally(items),
+        counters={},
         plotly=get_plotlyjs(),
     )
 
 
-def _over_time(fit: Fit, rows: Cohort) -> dict[str, Any] | None:
-    clock = fit.outcome.clock
-    if clock is None:
+def _harm_model(fit: Fit, fitted: Sample) -> FullModel | None:
+    if fit.harm is None or fit.roles.harm is None or not fit.harm.converged:
         return None
-    by = fit.roles.treatment
-    curves = Curves.of(rows, fit.outcome, by)
-    if by and min(sets.events.sum() for sets in curves.groups.values()) < FEWEST_IN_GROUP:
-        by = None
-        curves = Curves.of(rows, fit.outcome)
-    return {
-        "sentence": curves.sentence,
-        "method": curves.method,
-        "chart": _drawn(curve_charts.coarse(curves, rows.title(by) if by else ""), _FULL_WIDTH),
-        "at_risk": curves.at_risk(FEWEST_IN_GROUP),
-        "by": clock.by(clock.horizon),
-    }
+    return full_model(fit.harm, prepare_harm(fitted, fit.roles.harm).x)
 
 
-def _sites(
-    analysis: Analysis, comparison: Comparison, focus: int, progress: Progress
-) -> dict[str, Any] | None:
-    """Only of sites with so many events, and so many without, that no patient stands out."""
-    sample, key = analysis.sample, analysis.chosen
-    if sample.sites is None or np.ptp(sample.sites) == 0:
-        return None
-    left_out = analysis.compare(comparison.settings, [key], "site", progress)
-    if key not in left_out.judged:
-        return None
-    results = left_out.by_site(key, focus)
-    judged = left_out.judged[key]
-    shown = left_out.by_site(key, focus, FEWEST_IN_GROUP)
-    return {
-        "sentences": [
-            tables.folds_sentence(left_out),
-            sites_sentence(results),
-            *left_out.failures,
-            left_out.shortfall(key),
-        ],
-        "scores": pd.DataFrame([tables.scores(left_out.scores[key])]),
-        "chart": _drawn(charts.sites(shown, judged), _FULL_WIDTH) if len(shown) else "",
-        "note": tables.sites_note(judged),
-    }
-
-
-def _treatments(fit: Fit, sample: Sample, focus: int) -> dict[str, Any] | None:
-    """All side by side; and then each of the first few arms, or a usual dose, in detail."""
-    if fit.treatment is None or not (effect := TreatmentEffect(fit, sample)).values:
-        return None
-    values = [effect.usual_value] if fit.treatment.is_dose else effect.values[:_MOST_ARMS]
-    sections = [TreatmentSection.of(effect, value, focus) for value in values]
-    arms = every_arm(effect, focus)
-    details = [
-        {
-            "said": section,
-            "forest": section.forest and _drawn(section.forest, _FULL_WIDTH),
-            "balance": section.balance and _drawn(treatment_charts.balance(section.balance)),
-            "overlap": section.balance and _drawn(treatment_charts.overlap(section.balance)),
-        }
-        for section in sections
-    ]
-    framing = fit.voice().framing
-    return {"framing": framing, "arms": arms and _drawn(arms, _FULL_WIDTH), "details": details}
-
-
-def _effects(fit: Fit, focus: int) -> list[str]:
-    voice = fit.voice(focus)
-    names = [name for name in fit.roles.predictors if name != fit.roles.site]
-    curves = [surface(fit, [name], focus) for name in names[:_MOST_EFFECT_CHARTS]]
-    return [
-        _drawn(model_charts.effect({"": curve}, voice.measure, voice.scale)) for curve in curves
-    ]
-
-
-def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str, str]:
-    judged = comparison.judged[key].one_class(index)
-    calibration = calibrate(judged)
-    checks = {
-        "name": f"“{fit.spoken_classes[index]}” against the rest. " if fit.spoken_classes else "",
-        "sentence": tables.calibration(calibration),
-    }
-    if not judged.is_relative:
-        checks["calibration"] = _drawn(charts.calibration(calibration))
-    for event in judged.events:
-        checks["roc"] = _drawn(charts.roc({model_label(key): event}))
-        if event.is_relative:
-            continue
-        checks["decision"] = _drawn(charts.decision_curve({model_label(key): event}), _FULL_WIDTH)
-    return checks
-
-
-def _drawn(figure: Figure, width: int = _HALF_WIDTH) -> str:
-    figure.update_layout(width=width, font={"size": 11, "family": "sans-serif"})
-    config = {"staticPlot": True, "showSendToCloud": False}
-    return figure.to_html(config=config, include_plotlyjs=False, full_html=False)
+def _lacking(fit: Fit, model: FullModel | None, judged: dict[str, Any]) -> dict[int, str]:
+    """Where this report falls short of an item that it usually covers."""
+    lacking = {}
+    if model is None:
+        lacking[checklist.FULL_MODEL] = "The equations: supply the saved model"
+    elif fit.joint.measurements:
+        lacking[checklist.FULL_MODEL] = "The models of unknown values: supply the saved model"
+    if not judged["subgroups"]:
+        lacking[checklist.PERFORMANCE] = "Results by subgroup: none here is large enough"
+    elif fit.roles.site and not judged["sites"]:
+        lacking[checklist.PERFORMANCE] = "Results by site, which could not be worked out"
+    return lacking

@@ -61,7 +61,7 @@ def comparison_warnings(comparison: Comparison) -> list[str]:
     return [*comparison.failures, *(line for key in models for line in comparison.cautions(key))]
 
 
-def ranking_note(comparison: Comparison) -> str:
+def ranking_note(comparison: Comparison, with_counts: bool = True) -> str:
     against = "no model" if comparison.recommended == NO_MODEL else "the recommended one"
     note = (
         f"Each model against {against}, patient by patient. A bar that crosses the dotted line is "
@@ -74,7 +74,8 @@ def ranking_note(comparison: Comparison) -> str:
     ]
     if not fewer:
         return note
-    return f"{note} Each pair is compared on the patients whom both could predict: {listed(fewer)}."
+    counts = f": {listed(fewer)}" if with_counts else ""
+    return f"{note} Each pair is compared on the patients whom both could predict{counts}."
 
 
 def verdict(comparison: Comparison, key: str, settings: Settings, user: str) -> str:

@@ -34,6 +34,7 @@ from ..outcome import FEWEST_EVENTS, About, Drift, Outcome, Request, checked_tim
 from ..scoring.judged import Judged
 from ..scoring.risks import JudgedRisks, censoring_weights
 from ..summaries import Risk, Summary
+from ..written import Step, Symbols, Written, figure, numbered, plus_products
 from . import hazards
 from .grid import TimeGrid
 from .status import read_status
@@ -285,6 +286,32 @@ class TimeToEvent(Outcome):
         if self.competing:
             notes.append("Rows that end in brackets are for the events that compete with it.")
         return notes
+
+    def written(self, symbols: Symbols) -> Written:
+        grid = self.grid
+        varying = np.zeros(self.linear_predictors * (1 + self.drifts))
+        coefficients = self._by_function(np.r_[varying, symbols.shared][:, None])[..., 0]
+        baselines = numbered("base", np.exp(grid.log_rate + coefficients @ grid.functions))
+        drifts = numbered("d", grid.drifts) if symbols.g else {}
+        ends = np.append(grid.edges[1:-1], max(grid.edges[-1], self.horizon))
+        unit = self.time.unit or f"the unit of {self.time.title}"
+        steps = [
+            Step("t", figure(self.horizon), f"The time, in {unit}: any up to the last row's end"),
+            Step("time", "max(min(t, end) - start, 0)", "How much of the interval comes before t"),
+        ]
+        causes = ["the event", "a competing event"]
+        for cause, (f, base) in enumerate(zip(symbols.f, baselines, strict=True)):
+            log_ratio = plus_products(f, list(drifts), symbols.g[cause * self.drifts :])
+            meaning = f"The hazard of {causes[cause]}"
+            steps.append(Step(f"rate{cause + 1}", f"{base} * exp({log_ratio})", meaning))
+        chance = "1 - exp(-sum(rate1 * time))"
+        if self.competing:
+            steps.append(Step("H", "(rate1 + rate2) * time", "The hazard met in the interval"))
+            chance = "sum(exp(-before(H)) * (1 - exp(-H)) * rate1 / (rate1 + rate2))"
+        event = f"{self.variable.title} “{self.variable.spoken(self.event)}” by time t"
+        rows = f"A row for each interval of follow-up, in {unit}, with its baseline hazard (base)."
+        constants = {"start": grid.edges[:-1], "end": ends} | baselines | drifts
+        return Written([*steps, Step.chance("p", chance, event)], constants, rows)
 
     # How it is scored and said
 
