@@ -25,14 +25,11 @@ def by_subgroup(
 ) -> pd.DataFrame:
     """Held-out scores in each band of a column. Groups of under ten rows are left out.
 
-    So are those with under `fewest` patients or of some class, and any that would give these away.
+    So are those with under `fewest` of some class, and any that would give these away.
     """
     judged = comparison.judged[key]
     groups = _bands(comparison, key, column)
     members = groups.codes == np.arange(len(groups.categories))[:, None]
-    if fewest and (patients := comparison.sample.patients) is not None:
-        patients = patients[comparison.rows[key]]
-        members[[len(np.unique(patients[rows])) < fewest for rows in members]] = False
     lines = []
     for code in np.flatnonzero(_can_be_shown(judged, members, fewest)):
         rows = members[code]

@@ -38,11 +38,10 @@ def report_command(study: Study, fit: Fit, folds: int | str) -> str:
 
 def _is_shown(cohort: Cohort, fit: Fit, name: str, value: str) -> bool:
     """Whether the report has a use for this value's label."""
-    if name in (fit.roles.outcome, fit.roles.harm):
-        return True
-    variable = next((variable for variable in fit.variables if variable.name == name), None)
-    if variable is not None and variable.levels:
-        return value in variable.levels
+    outcomes = [model.outcome.variable for model in (fit, fit.harm) if model]
+    for variable in (*fit.variables, *outcomes):
+        if variable.name == name and variable.levels:
+            return value in (*variable.levels, *variable.pooled)
     return name in fit.roles.modelled and not _is_rare(cohort, [name], value)
 
 

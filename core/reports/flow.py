@@ -61,7 +61,9 @@ def _exclusions(fitted: Sample) -> dict[str, int]:
     everyone = np.arange(len(cohort.frame))
     reasons = {"with no sampling weight": cohort.stands_for == 0}
     if roles.treatment and (found := arms(fitted)):
-        reasons[f"with no {cohort.title(roles.treatment)}"] = ~np.isin(everyone, found.rows)
+        title, in_no_arm = cohort.title(roles.treatment), ~np.isin(everyone, found.rows)
+        reasons[f"with no {title}"] = in_no_arm & cohort.frame[roles.treatment].isna().to_numpy()
+        reasons[f"with a rare {title}"] = in_no_arm
     outcome = fitted.outcome
     for column, values in zip(outcome.columns, outcome.encode(cohort.frame), strict=True):
         reasons[f"with no {column.title}"] = np.isnan(values)
@@ -82,7 +84,8 @@ def _by_arm(fitted: Sample) -> str:
     if found is None or not found.is_unseen.any():
         return ""
     counts = unseen_by_arm(found)
-    if is_small(counts).any() or is_small(np.array([*_exclusions(fitted).values()])).any():
+    seen = np.bincount(found.arms) - counts
+    if is_small(np.array([*counts, *seen, *_exclusions(fitted).values()])).any():
         return ""
     parts = [
         f"{count:,} with {name}" for name, count in zip(found.names, counts, strict=True) if count

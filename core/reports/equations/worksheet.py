@@ -55,7 +55,7 @@ class Worksheet:
         tables = -(-len(symbols) // _MOST_COLUMNS)
         for columns in np.array_split(np.arange(len(symbols)), tables):
             names = [symbols[column] for column in columns.tolist()]
-            totals = np.zeros((len(names), max(map(len, self.values.values()))))
+            totals = np.zeros((len(names), max(map(len, self.values.values()), default=1)))
             lines = []
             for term, values in terms.items():
                 decimals = _DECIMALS + int(np.ceil(np.log10(max(np.abs(values).max(), 1))))
