@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cohort.names import listed
-from ..cohort.table import Cohort
 from ..posterior.fit import Fit
 from ..study.sample import Sample
 from ..study.settings import METHODS
@@ -38,7 +37,7 @@ class Methods:
         with_gaps = np.isnan(fitted.x).any(axis=1)
         titles = [column.title for column, has in zip(fit.variables, with_gaps, strict=True) if has]
         return cls(
-            preparation=[*_reading(fitted.cohort), *_notes(fit, fitted)],
+            preparation=[*_reading(fitted), *_notes(fit, fitted)],
             gaps=_gaps(fit, titles),
             has_gaps=bool(titles),
             building=_building(fit),
@@ -46,15 +45,18 @@ class Methods:
         )
 
 
-def _reading(cohort: Cohort) -> list[str]:
+def _reading(fitted: Sample) -> list[str]:
+    cohort = fitted.cohort
     said = [words for option, words in _READING.items() if option in cohort.options]
     if cohort.options.get("duplicates") == "drop":
         said.append("Any row that repeated another exactly was dropped.")
     if said:
         said.append("The command in section 9 has the details.")
-    if cohort.skipped:
+    if fitted.roles.counts or fitted.roles.out_of:
+        said.append("Each row of the file stands for the patients that it counts.")
+    elif cohort.skipped:
         said.append(
-            "Titles, totals and empty rows are not counted as rows of the file, and a record's "
+            "Any titles, totals and empty rows are not counted as rows of the file. A record's "
             "events in a REDCap export are counted as one."
         )
     return [" ".join(said)] if said else []
