@@ -1,10 +1,12 @@
 """What only the user knows of a study, by topic. The report prints it as it was written."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..cohort.names import quoted
 from ..errors import DataError
+from ..evaluation.analysis import Analysis
 
 MOST_CHARACTERS = 10_000
 
@@ -104,3 +106,9 @@ def checked(account: Mapping[str, str] | None) -> dict[str, str]:
         if text.strip():
             written[name] = text.strip().encode(errors="replace").decode()
     return written
+
+
+def with_account(analysis: Analysis, edits: Mapping[str, str]) -> Analysis:
+    """With these topics written anew, and nothing to compute again."""
+    study = replace(analysis.study, account=checked({**analysis.study.account, **edits}))
+    return replace(analysis, study=study)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.reports.account import GROUPS, MOST_CHARACTERS, checked
+from core.reports.account import GROUPS, MOST_CHARACTERS, with_account
 
 from ..shared.visit import Visit, current_visit
 from ..shared.widgets import component_source, refusals, say
@@ -48,8 +48,5 @@ def show() -> None:
 
 def write(visit: Visit, edits: dict[str, str]) -> None:
     """In a copy, since visitors share the opening study. Every fit and result stays."""
-    analysis = visit.analysis
-    assert analysis
-    account = checked(analysis.study.account | edits)
-    analysis = replace(analysis, study=replace(analysis.study, account=account))
-    visit.model = replace(visit.model, analysis=analysis)
+    assert visit.analysis
+    visit.model = replace(visit.model, analysis=with_account(visit.analysis, edits))
