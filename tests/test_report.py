@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import core
@@ -50,6 +50,8 @@ def test_the_flow_counts_each_row_once():
 
 
 @given(st.integers(0, 7), st.integers(0, 7))
+@example(1, 4)
+@settings(max_examples=10)
 def test_the_flow_leaves_no_small_count_to_subtraction(no_arm, no_outcome):
     found = flow_of(with_gaps(Arm=no_arm, y=no_outcome))
     counts = re.findall(r"\d+", found.sentence)

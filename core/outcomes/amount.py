@@ -365,7 +365,7 @@ class Amount(ScoreOutcome):
             ruler.centre + ruler.width * start, dict(zip(["h", *hinges], slopes, strict=True))
         )
         if ruler.is_log:
-            amount = less(f"exp({amount})", ruler.shift).removesuffix(" - 0")
+            amount = less(f"exp({amount})", ruler.shift)
         low, high = map(figure, self._limits)
         mean = f"sum(w * min(max(y, {low}), {high}))"
         mean = f"min(max({mean}, {figure(ruler.low)}), {figure(ruler.high)})"

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from ..arrays import Array
 
 
@@ -49,7 +51,8 @@ class Written:
 
 
 def figure(value: float, digits: int = 8) -> str:
-    return f"{value:z.{digits}g}"
+    """With no exponent, whose sign a reader could take for a subtraction."""
+    return np.format_float_positional(float(f"{value:z.{digits}g}"), trim="-")
 
 
 def linear(constant: float, coefficients: Mapping[str, float]) -> str:
@@ -62,7 +65,7 @@ def linear(constant: float, coefficients: Mapping[str, float]) -> str:
 
 def less(symbol: str, value: float) -> str:
     """As in "x - 2", with every digit that a basis rests on."""
-    return f"{symbol} - {figure(value, 12)}".replace("- -", "+ ")
+    return f"{symbol} - {figure(value, 12)}".replace("- -", "+ ") if value else symbol
 
 
 def plus_products(first: str, left: list[str], right: list[str]) -> str:

@@ -160,6 +160,6 @@ def _gap(fit: Fit, regression: Regression, cohort_x: Array) -> str:
     gaps = np.abs(_on_the_page(fit, x) - _at_coefficients(regression, x)).max(axis=0)
     usual, large = np.quantile(gaps, [0.5, 0.95])
     return (
-        f"Among this cohort's patients the two typically differ by {usual:.1g}, and for 19 in 20 "
-        f"by no more than about {large:.1g}."
+        f"Among this cohort's patients the two typically differ by {figure(usual, 1)}, and for "
+        f"19 in 20 by no more than about {figure(large, 1)}."
     )

@@ -62,7 +62,7 @@ class Worksheet:
                 printed = [_fixed(value, decimals) for value in coefficients[term][columns]]
                 if term == "1" or set(printed) != {"0"}:
                     totals += np.array(printed, float)[:, None] * values
-                    lines.append([term, *printed, figure(values[0], 6)])
+                    lines.append([term, *printed, _shown(values[0])])
             self.values |= dict(zip(names, totals, strict=True))
             lines.append([f"{EXAMPLE}'s sum", *map(self._example, names), ""])
             table = pd.DataFrame(lines, columns=["Term", *names, EXAMPLE])
@@ -79,13 +79,17 @@ class Worksheet:
         table = pd.DataFrame(printed)
         for step in written.steps:
             if (values := self.values[step.symbol]).ndim > 1:
-                table[f"{EXAMPLE}'s {step.symbol}"] = [figure(v, 4) for v in values[:, 0]]
+                table[f"{EXAMPLE}'s {step.symbol}"] = [_shown(v, 4) for v in values[:, 0]]
         table.insert(0, "Row", written.row_names or range(1, len(table) + 1))
         self.parts.append(Part("The rows for those steps", table, written.rows))
 
     def _example(self, symbol: str) -> str:
         values = self.values[symbol]
-        return "by row" if values.ndim > 1 else figure(values[0], 6)
+        return "by row" if values.ndim > 1 else _shown(values[0])
+
+
+def _shown(value: float, digits: int = 6) -> str:
+    return f"{value:z.{digits}g}"
 
 
 def _fixed(value: float, decimals: int) -> str:
