@@ -153,7 +153,9 @@ def test_a_study_with_rare_values_opens_whole():
     data = export().assign(Ward=["A", "B"] * 79 + ["C", "D"])
     data.loc[9, "Arm"] = "Other"
     saved = fitted(study_of(as_csv(data), inputs=["Age", "Ward"]))
-    assert SavedStudy.from_bytes(saved.to_bytes()).analysis() and own(saved.fit, as_csv(data))
+    reopened = SavedStudy.from_bytes(saved.to_bytes()).analysis().chosen_fit()
+    assert own(saved.fit, as_csv(data))
+    assert reopened.predict(saved.cohort).equals(saved.fit.predict(saved.cohort))
 
 
 def own(fit, content, name="again.csv", reading=READING):

@@ -36,7 +36,7 @@ def predict(model: str, file: str, out: str | None, at: float | None, **given: A
         export = to_workbook if out.lower().endswith(".xlsx") else to_csv
         write_atomically(out, export(scored))
     else:
-        click.echo(to_csv(scored), nl=False)
+        click.echo(to_csv(scored, for_excel=False), nl=False)
     note(" ".join([summary(scored), *patients.skipped]))
 
 

@@ -11,6 +11,13 @@ from .terminal import ProgressLine
 @click.command()
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="Where to write it, in place of standard output.")
+@click.option(
+    "--account",
+    metavar="TOPIC TEXT",
+    multiple=True,
+    nargs=2,
+    help="Your own words on a topic, such as setting, ethics or funding. May be repeated.",
+)
 @options.modelling
 @options.reading
 @options.like
@@ -21,10 +28,13 @@ def report(file: str, out: str | None, **given: Any) -> None:
     """
     inputs.check_outputs({"--out": out}, file, given["like"])
     folds = given.pop("folds")
+    account = dict(given.pop("account"))
     analysis = inputs.analysis(file, given)
+    from ..reports.account import with_account
     from ..reports.report import report_for
     from ..saving.model_file import write_atomically
 
+    analysis = with_account(analysis, account)
     progress = ProgressLine()
     page = report_for(analysis, analysis.compare_for_report(folds, progress), progress).encode()
     if out:

@@ -193,6 +193,7 @@ def _assemble(
         id_within=restarting_site(frame, patient_id, site=None),
         remarks=(*reshaping.notes, *dict.fromkeys(filter(None, notes))),
         skipped=reshaping.notes,
+        repeats=reshaping.repeats,
     )
 
 

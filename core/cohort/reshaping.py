@@ -27,6 +27,7 @@ class Reshaping:
         self.positions: np.ndarray | slice = slice(None)
         """Of the rows that are left, among those that were read."""
         self.notes: list[str] = []
+        self.repeats = 0
         self._in_file = list(columns)
 
     def apply(self, options: Options) -> None:
@@ -56,7 +57,8 @@ class Reshaping:
     def _drop_duplicates(self) -> None:
         frame = pd.DataFrame({name: column.values.array for name, column in self.columns.items()})
         is_copy = frame.duplicated().to_numpy()
-        if is_copy.any():
+        self.repeats = int(is_copy.sum())
+        if self.repeats:
             rows = np.flatnonzero(~is_copy)
             self.columns = {name: column.take(rows) for name, column in self.columns.items()}
             self._keep_rows(rows, f"Skipped {row_list(self.row_numbers[is_copy])}: exact repeats.")

@@ -56,6 +56,8 @@ class Cohort:
     """What the reader skipped, merged, or took as missing."""
     skipped: list[str] = field(default_factory=list)
     """Those of the remarks that tell of rows set aside."""
+    repeats: int = 0
+    """How many rows were dropped for repeating another exactly."""
     fictional: bool = False
 
     def __repr__(self) -> str:

@@ -170,17 +170,17 @@ class Network(Term):
         """Its value; and its derivatives in v, and those in W."""
         activations = self._activations(coefficients, design)
         unit_slopes = coefficients[: self.units, None] * (1 - activations * activations)
-        in_hidden = unit_slopes[:, None] * (design[: self.width] * self._gains[:, None])
+        in_hidden = unit_slopes[:, None] * (design[: self.width] * self.gains[:, None])
         value = coefficients[: self.units] @ activations
         return value, [activations, in_hidden.reshape(-1, design.shape[1])]
 
     @property
-    def _gains(self) -> Array:
+    def gains(self) -> Array:
         """Keeps a unit's input about the same size however many predictors there are."""
         gains = np.full(self.width, np.sqrt(2 / max(self.width - 1, 1)))
         gains[0] = 1
         return gains
 
     def _activations(self, coefficients: Any, design: Any) -> Any:
-        hidden = coefficients[self.units :].reshape(self.units, self.width) * self._gains
+        hidden = coefficients[self.units :].reshape(self.units, self.width) * self.gains
         return coefficients.__array_namespace__().tanh(hidden @ design[: self.width])

@@ -1,4 +1,4 @@
-"""Take it with you: the study, a scored list, the report and the saved model."""
+"""Take it with you: the study, a scored list, the report and the model."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from pages.shared.widgets import refusals, say
 def show(visit: Visit) -> None:
     study.show(visit)
     if visit.model.unsettled:
-        say("A scored list, the report and the saved model all give the benefit, so they wait.")
+        say("A scored list, the report and the model all give the benefit, so they wait.")
         confounders.ask(visit)
         return
     with refusals():

@@ -67,7 +67,7 @@ def component_source(folder: Path) -> dict[str, str]:
         kind: "\n".join(path.read_text("utf-8") for path in sorted(folder.glob(f"*.{kind}")))
         for kind in ("html", "css", "js")
     }
-    elements = (Path(__file__).parent / "elements.js").read_text("utf-8")
+    elements = (panel.FOLDER / "elements.js").read_text("utf-8")
     return source | {"js": f"{elements}\n{source['js']}"}
 
 
