@@ -50,7 +50,9 @@ def _is_study(name: str, content: bytes) -> bool:
 
 
 def _take_study(name: str, saved: SavedStudy) -> None:
-    current_visit().draft = UploadedStudy(name, ModelInUse(saved.fit, saved.analysis()), saved)
+    analysis = saved.analysis()
+    model = ModelInUse(analysis.chosen_fit() if analysis else saved.fit, analysis)
+    current_visit().draft = UploadedStudy(name, model, saved)
 
 
 def _take_table(source: Source, progress: Progress) -> None:

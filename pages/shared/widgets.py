@@ -11,6 +11,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
+from core import panel
 from core.cohort.table import Cohort
 from core.errors import DataError
 from core.progress import Progress
