@@ -137,7 +137,7 @@ def test_a_restart_with_another_model_is_said_before_any_number(browser, server,
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems keep freed memory for longer")
 def test_memory_returns_after_the_idle_time_and_an_open_tab_is_told(browser, ward):
     watcher = Visitor(browser, ward.url)
-    watcher.upload(pd.read_csv(MESSY / "clean.csv"))
+    watcher.upload(pd.read_csv(MESSY / "clean.csv")[1:])
     watcher.fit()
     before, guest = ward.megabytes, Visitor(browser, ward.url)
     guest.upload(trial("straight", 200_000, 0, 20).drop(columns="p"))

@@ -73,7 +73,7 @@ def test_a_saved_model_is_kept_for_its_own_cohort_and_no_other():
     app = press(upload(opened(ModelInUse(fit)), "b.csv", as_csv(export(1))), "Yes, it means")
     assert "not the cohort" in text(app) and "How was treatment assigned" in text(app)
     press(upload(app, "a.csv", as_csv(export(), sep=";")), "Yes, it means")
-    assert visit(press(app, "Keep this model")).fit is fit
+    assert visit(press(app, "Keep this model")).fit.to_bytes() == fit.to_bytes()
     assert visit(app).analysis.sample.cohort.title("Age") == "Age in years"
 
 

@@ -283,7 +283,8 @@ def test_no_page_shows_a_benefit_until_each_column_is_placed_before_or_after():
     assert "No benefit is given" in page and "With no treatment" not in page
     go(app, "models").session_state["models-tab"] = "Treatment effect"
     assert "No benefit is shown yet" in text(app.run()) and "difference is" not in text(app)
-    assert not go(app, "share").get("download_button") and "No benefit is shown" in text(app)
+    downloads = [button.label for button in go(app, "share").get("download_button")]
+    assert downloads == ["Save study (holds patient data)"] and "No benefit is shown" in text(app)
 
     go(app, "patient").segmented_control[0].set_value("Before").run()
     assert next(button for button in app.button if button.label == "Use these answers").disabled
