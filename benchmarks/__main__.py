@@ -11,6 +11,7 @@ from . import (
     python,
     recalibration,
     registries,
+    sharing,
     survival,
 )
 from .measure import HEADER
@@ -45,6 +46,8 @@ _RUNS = (
     advice.advice_interfaces,
     recalibration.recalibration_truths,
     recalibration.recalibration_interfaces,
+    sharing.calculator,
+    sharing.saved_studies,
     clinical_sets.clinical_sets,
 )
 PARTS = {run.__name__: run for run in _RUNS}

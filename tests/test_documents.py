@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import core
+from core.cohort.ihh import DEMONSTRATION_FILE
 from core.reports.spreadsheets import to_csv, to_workbook
 
 from .conftest import IHH, MESSY, spoken
@@ -135,3 +136,13 @@ def test_one_patients_value_is_in_neither_the_model_nor_the_report():
     roles = {"outcome": "Control-After", "predictors": ["Dose", "Load"]}
     assert b"48213" not in core.fit(data, **roles).to_bytes()
     assert "48213" not in core.report(data, **roles).split("</script>", 1)[1]
+
+
+def test_a_copy_of_a_built_in_cohort_is_fictional_and_an_edited_one_is_not(tmp_path):
+    content = DEMONSTRATION_FILE.read_bytes()
+    (path := tmp_path / "ours.csv").write_bytes(content)
+    cohort = core.read_cohort(path)
+    scored = core.score(core.fit(cohort, "Control-After", ["Age", "Dose"]), cohort)
+    assert "fictional" in scored.scored_by[0]
+    path.write_bytes(content.replace(b"0.5", b"0.6"))
+    assert not core.read_cohort(path).fictional

@@ -3,18 +3,15 @@
 The scenario is from Yaniv Yacoby's *Probabilistic Foundations of Machine Learning*.
 """
 
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, ndtr, ndtri
 
-from .reader import read_cohort
+from .reader import BUILT_IN, read_cohort
 from .table import Cohort
 
-DEMONSTRATION_FILE = Path(__file__).parents[2] / "data" / "ihh-demonstration.csv"
+DEMONSTRATION_FILE = BUILT_IN / "ihh-demonstration.csv"
 DEMONSTRATION_NAME = "IHH demonstration cohort"
 EXAMPLE_PATIENT = {"Age": 45.0, "Dose": 0.35}
 """Whom the demonstration opens with: the dose matters to them."""
@@ -57,5 +54,4 @@ def true_probability(age: ArrayLike, dose: ArrayLike) -> NDArray[np.float64]:
 
 def demonstration_cohort() -> Cohort:
     """The built-in cohort of 2,000 fictional patients."""
-    cohort = read_cohort(DEMONSTRATION_FILE, name=DEMONSTRATION_NAME)
-    return replace(cohort, fictional=True)
+    return read_cohort(DEMONSTRATION_FILE, name=DEMONSTRATION_NAME)

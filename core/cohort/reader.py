@@ -32,6 +32,8 @@ from .table import Cohort, Origin
 from .typed import typed_column
 from .units import AS_WRITTEN
 
+BUILT_IN = Path(__file__).parents[2] / "data"
+
 
 def read_cohort(
     source: str | os.PathLike[str] | bytes | IO[bytes] | pd.DataFrame,
@@ -88,7 +90,15 @@ def read_file(content: bytes, name: str, options: Options) -> Cohort:
         cohort = _from_table(read_workbook(content, options.sheet, options.header_row), options)
     else:
         cohort = _from_table(read_text(content, options.encoding, options.header_row), options)
-    return replace(cohort, name=name)
+    return replace(cohort, name=name, fictional=_is_built_in(content))
+
+
+def _is_built_in(content: bytes) -> bool:
+    """The project's own cohorts are fictional under any name, however they are opened."""
+    paths = BUILT_IN.glob("*.csv")
+    return any(
+        path.stat().st_size == len(content) and path.read_bytes() == content for path in paths
+    )
 
 
 def as_cohort(data: Cohort | pd.DataFrame, columns: Iterable[str] | None = None) -> Cohort:

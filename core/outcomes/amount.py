@@ -125,10 +125,8 @@ class Amount(ScoreOutcome):
         return bool((np.abs(groups @ errors) > np.sqrt(variances.max(axis=1))).any())
 
     def remarks(self, y: Array) -> list[str]:
-        count = int(self.ruler.are_wild(y[0]).sum())
-        which = "The highest and the lowest values" if count > 1 else "One value"
-        words = f"{which} of '{self.variable.title}', far beyond the rest, had no weight."
-        return [words] if count else []
+        words = f"Any '{self.variable.title}' far beyond the rest had no weight."
+        return [words] if self.ruler.are_wild(y[0]).any() else []
 
     def to_model(self, y: Array) -> Array:
         """The two ends that a value stands for, its chance as a slip, and the log of its width."""

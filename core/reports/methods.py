@@ -9,7 +9,7 @@ from ..posterior.fit import Fit
 from ..study.sample import Sample
 from ..study.settings import METHODS
 from ..terms.terms import Curve, Interaction
-from .small_counts import without_counts
+from .small_counts import notes_without_counts
 
 _EVERY_COLUMN = 10_000
 _READING = {
@@ -37,7 +37,7 @@ class Methods:
         with_gaps = np.isnan(fitted.x).any(axis=1)
         titles = [column.title for column, has in zip(fit.variables, with_gaps, strict=True) if has]
         return cls(
-            preparation=[*_reading(fitted), *_notes(fit, fitted)],
+            preparation=[*_reading(fitted), *notes_without_counts(fit)],
             gaps=_gaps(fit, titles),
             has_gaps=bool(titles),
             building=_building(fit),
@@ -60,15 +60,6 @@ def _reading(fitted: Sample) -> list[str]:
             "events in a REDCap export are counted as one."
         )
     return [" ".join(said)] if said else []
-
-
-def _notes(fit: Fit, fitted: Sample) -> list[str]:
-    """The fit's own, but for those that count rows: the flow and Table 1 do that."""
-    strays = fit.outcome.remarks(fitted.y)
-    notes = [note for note in fit.notes if note not in strays]
-    if strays:
-        notes.append(f"Any {fit.outcome.variable.title} far beyond all the rest had no weight.")
-    return without_counts(notes, (fit.n, fit.source.patients))
 
 
 def _gaps(fit: Fit, with_gaps: list[str]) -> list[str]:

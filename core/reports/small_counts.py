@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..applicability.groups import FEWEST_IN_GROUP
+from ..posterior.fit import Fit
 
 _QUOTED = re.compile(r"(?<!\w)'.*?'(?!\w)|“.*?”")
 _COUNT = re.compile(r"\b\d+(?:,\d{3})*\b(?! distinct values)")
@@ -36,3 +37,7 @@ def without_counts(texts: Iterable[str], known: Collection[int] = ()) -> list[st
 
     kept = (" ".join(filter(is_safe, _BETWEEN_SENTENCES.split(text))) for text in texts)
     return list(filter(None, kept))
+
+
+def notes_without_counts(fit: Fit) -> list[str]:
+    return without_counts(fit.notes, (fit.n, fit.source.patients))

@@ -21,7 +21,7 @@ class Source:
     @classmethod
     def read(cls, content: bytes, name: str, fictional: bool = False, **options: Any) -> Source:
         cohort = read_file(content, name, Options(**options))
-        return cls(replace(cohort, fictional=fictional), content)
+        return cls(replace(cohort, fictional=fictional or cohort.fictional), content)
 
     def answering(self, answer: Mapping[str, Any]) -> Source:
         """Read again, with these keywords of `read_cohort` added to the others."""

@@ -96,7 +96,7 @@ def take_list(upload: UploadedFile) -> None:
 
 
 def take_example(example: Example) -> None:
-    source = Source.read(example.path.read_bytes(), example.file_name, fictional=True)
+    source = Source.read(example.path.read_bytes(), example.file_name)
     current_visit().draft = Draft(source, propose_roles(source.cohort))
     navigation.go(navigation.SET_UP)
 

@@ -13,6 +13,7 @@ from ...consult.controls import controls, describe
 from ...consult.course import course_choices, course_times, shows_every_arm
 from ...posterior.fit import Fit
 from ..rendering import render
+from ..small_counts import notes_without_counts
 from ..tables import model_name, validation
 from .answers import blank_answers
 
@@ -45,7 +46,7 @@ def calculator(fit: Fit) -> str:
         outcome=fit.outcome.variable.title,
         model=model_name(fit),
         validation=_validation(fit),
-        notes=fit.notes,
+        notes=notes_without_counts(fit),
     )
 
 

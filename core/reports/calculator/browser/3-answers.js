@@ -3,7 +3,7 @@
 const CURVE_POINTS = 33;
 const MAP_POINTS = 25;
 const CHART_THINNING = 5;
-const MOMENT = 12;
+const MOMENT = 30;
 const PAUSE = 60; // These two are in milliseconds.
 
 class Calculated {
@@ -88,7 +88,7 @@ class Calculated {
     const [[place, job] = []] = this.waiting;
     if (!job) return;
     this.timer = setTimeout(() => this.carryOn());
-    if (!this.advance(job, 2 * MOMENT)) return;
+    if (!this.advance(job, MOMENT)) return;
     this.waiting.delete(place);
     this.redraw();
   }
