@@ -324,3 +324,28 @@ def test_a_predictor_can_be_not_known_and_a_site_chosen(visitor):
         f"{100 * at_ward.lower:.0f} to {100 * at_ward.upper:.0f}"
         in visitor.page.locator(".answer").inner_text()
     )
+
+
+def test_a_typed_number_is_read_as_it_was_meant_or_not_at_all(visitor, joint):
+    age, dose = (visitor.page.get_by_label(f"{name}, exact value") for name in ("Age", "Dose"))
+    for text, meant in (("40,5", 40.5), ("1,200", 40.5), ("4 5", 40.5), ("41.", 41)):
+        age.fill(text)
+        age.press("Enter")
+        assert float(age.input_value()) == meant
+    dose.press("ArrowUp")
+    assert 0.35 < float(dose.input_value()) <= 0.37
+    chance = joint.predict(values(visitor.settle(), "Age", "Dose")).estimate[0]
+    assert visitor.headline().startswith(spoken(chance))
+    visitor.type("Dose, exact value", 5)
+    assert not visitor.page.locator("#map .here").is_visible()
+
+
+def test_a_click_straight_after_typing_is_not_lost(visitor):
+    page = visitor.page
+    page.get_by_label("Dose, exact value").fill("0.125")
+    page.get_by_role("button", name="Pin").click(delay=150)
+    assert "0.125" in visitor.settle().page.inner_text("#pins")
+    page.get_by_label("Glow, exact value").fill("0.45")
+    with page.expect_download(timeout=20_000) as started:
+        page.get_by_role("button", name="Handout").click(delay=150)
+    assert "<b>0.45</b>" in started.value.path().read_text()

@@ -15,6 +15,7 @@ from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls
 from core.consult.course import take_course
 from core.consult.slices import take_slice
+from core.intervals import Score
 
 from . import pinned
 from .conftest import JOINT, spoken
@@ -248,3 +249,23 @@ def test_users_text_stays_text_and_no_row_is_in_it(chromium_tab, tmp_path):
     assert odd in chromium_tab.inner_text("[data-say=benefit]")
     assert odd in chromium_tab.inner_text("header") and not chromium_tab.locator("img").count()
     assert "MRN-" not in page and not any(f"{age:.4f}"[:7] in page for age in data.Age if age % 1)
+
+
+def test_after_back_the_boxes_and_the_number_are_for_one_patient(browser, written):
+    fit, path, *_ = written("arms")
+    page = browser.new_page(offline=True)
+    page.goto(path.as_uri())
+    page.get_by_label("Age, exact value").fill("70")
+    page.get_by_label("placebo").check()
+    page.goto("about:blank")
+    page.go_back()
+    arm = "placebo" if page.get_by_label("placebo").is_checked() else "drug"
+    patient = {"Age": float(page.get_by_label("Age, exact value").input_value()), "Arm": arm}
+    assert page.inner_text("[data-say=figure]") == f"{fit.predict(patient).estimate.item():.2f}"
+
+
+def test_it_says_where_and_by_when_it_was_validated(written):
+    fit = replace(written("one event, by dose")[0], validation=(Score("auroc", 0.7, 0.6, 0.8),))
+    assert "Cross-validated in data frame, by 5 years" in core.calculator(fit, at=24)
+    with pytest.raises(core.DataError, match="followed that long"):
+        core.calculator(fit, at=9999)

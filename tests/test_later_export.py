@@ -9,7 +9,10 @@ import pytest
 
 import core
 from core.study.carrying import carry_over, check_adjusts
+from core.study.intake import read_like
 from core.study.questions import open_questions
+from core.study.roles import Roles
+from core.study.study import Source, Study
 
 from .studies import ACCOUNT, READING, as_csv, export, study_of
 
@@ -151,3 +154,29 @@ def test_a_model_that_leaves_out_a_new_confounder_is_refused():
     study = carried(LATER, replace(like, uses_measurements=False)).settled()
     with pytest.raises(core.DataError, match="'Visits' went with the treatment"):
         check_adjusts(study, study.sample())
+
+
+@pytest.mark.parametrize(
+    ("name", "written"), [("Time", "{:.2f} months"), ("Time (months)", "{}"), ("fu_months", "{}")]
+)
+def test_follow_up_in_another_unit_is_never_read_in_the_old_one(name, written):
+    rng = np.random.default_rng(0)
+    days = rng.integers(10, 2000, 200)
+    data = pd.DataFrame({"Age": rng.integers(40, 80, 200), "Died": rng.integers(0, 2, 200)})
+    source = Source.read(as_csv(data.assign(Time=days)), "january.csv")
+    like = Study(source, Roles(outcome="Died", predictors=("Age",), time="Time", time_unit="days"))
+    later = data.assign(**{name: [written.format(day / 30) for day in days]})
+    (question,) = carried(later, like, renamed={"Time": name}).questions
+    assert "was in days, and is now in months" in question.text
+    for answer in question.answers:
+        study = carried(later, like, renamed={"Time": name}, **answer.reading).settled()
+        sample = study.sample()
+        in_days = sample.y[1] * {"days": 1, "months": 30}[sample.outcome.clock.column.unit]
+        np.testing.assert_allclose(in_days, days, rtol=0.04)
+
+
+def test_a_list_is_read_with_the_studys_codes_for_missing():
+    data = pd.DataFrame({"Age": np.arange(20, 60), "Score": np.arange(40) % 10})
+    study = Study(Source.read(as_csv(data), "a.csv", missing={"Score": [9]}), STUDY.roles)
+    listed = Source.read(as_csv(data[8:10]), "list.csv")
+    assert read_like(listed, study).cohort.frame.Score.isna().tolist() == [False, True]

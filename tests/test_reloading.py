@@ -134,6 +134,21 @@ def test_a_restart_with_another_model_is_said_before_any_number(browser, server,
         visitor.page.close()
 
 
+def test_typing_that_runs_only_a_fragment_counts_as_use(browser, ward):
+    visitor = Visitor(browser, ward.url)
+    visitor.upload(pd.read_csv(MESSY / "clean.csv")[1:])
+    visitor.fit()
+    visitor.go("Score and share")
+    visitor.page.get_by_text("Add what only you know").click()
+    visitor.page.get_by_text("Declarations").click()
+    box = visitor.page.get_by_label("Ethics")
+    for words in range(8):  # For longer than the idle time.
+        box.fill("word " * words, timeout=5000)
+        visitor.page.wait_for_timeout(1500)
+    assert "has gone" not in visitor.text
+    visitor.page.close()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems keep freed memory for longer")
 def test_memory_returns_after_the_idle_time_and_an_open_tab_is_told(browser, ward):
     watcher = Visitor(browser, ward.url)

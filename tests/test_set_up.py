@@ -58,8 +58,8 @@ def test_only_a_file_like_the_demonstrations_fits_at_once_and_never_as_randomise
     field(app.selectbox, "How was").set_value("randomised")
     assert visit(press(app, "Confirm")).fit.roles.design == "randomised"
     assert visit(upload(app, "b.csv", data.to_csv(index=False).encode())).draft
-    assert "design (“At random" in text(app)
-    assert field(press(app, "Start again").button, "Fit the model").disabled
+    assert "Carried over" in text(app) and field(app.button, "Fit the model").disabled
+    assert visit(app).draft.roles.design == "observational"
 
     data.loc[:5, "Age"] = 999
     for other in (data, core.simulate_cohort(300, 1).assign(Ward=1)):

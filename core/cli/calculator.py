@@ -16,4 +16,4 @@ def calculator(model: str, out: str, at: float | None) -> None:
     from ..reports.calculator.page import calculator
     from ..saving.model_file import write_atomically
 
-    write_atomically(out, calculator(load(model).at(at)).encode())
+    write_atomically(out, calculator(load(model), at).encode())

@@ -41,11 +41,11 @@ def predict(model: str, file: str, out: str | None, at: float | None, **given: A
 
 
 def _patients(model: str, file: str, given: dict[str, Any]) -> Cohort:
-    """A study also knows how its derived columns are made."""
+    """A study also knows how its columns are read and derived."""
     source = inputs.source(file, given)
     if not holds_study(model):
         return source.cohort
     from ..evaluation.saved_study import open_study
-    from ..study.intake import with_recipes_of
+    from ..study.intake import read_like
 
-    return with_recipes_of(source, open_study(model).study).cohort
+    return read_like(source, open_study(model).study).cohort

@@ -17,7 +17,7 @@ _CHOICES = {
     "dates": ("day-first", "month-first"),
     "duplicates": ("drop", "keep"),
 }
-_WHICH_TABLE = ("sheet", "header_row", "encoding")
+WHICH_TABLE = ("header_row", "sheet", "encoding")
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class Options:
 
 def answered(given: Mapping[str, Any], answer: Mapping[str, Any]) -> dict[str, Any]:
     """The options with an answer added. Another table drops what was said of the old columns."""
-    if any(option in answer for option in _WHICH_TABLE):
-        stay = ("sheet", "encoding") if "sheet" in answer else _WHICH_TABLE
+    if any(option in answer for option in WHICH_TABLE):
+        stay = ("sheet", "encoding") if "sheet" in answer else WHICH_TABLE
         given = {option: given[option] for option in stay if option in given}
     options = dict(given)
     for option, value in answer.items():

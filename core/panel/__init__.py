@@ -5,13 +5,12 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 
 
-def source(*folders: Path) -> dict[str, str]:
-    """The panel's files of each kind, and then those of the folders, joined in name order."""
+def source(*paths: Path) -> dict[str, str]:
+    """The HTML, CSS and JavaScript of these files and folders, each folder's in name order."""
+    files = [
+        file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+    ]
     return {
-        kind: "\n".join(
-            path.read_text("utf-8")
-            for folder in (FOLDER, *folders)
-            for path in sorted(folder.glob(f"*.{kind}"))
-        )
+        kind: "\n".join(file.read_text("utf-8") for file in files if file.suffix == f".{kind}")
         for kind in ("html", "css", "js")
     }

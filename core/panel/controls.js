@@ -1,12 +1,54 @@
 // The inputs. `change(value, settled)` is called as they move, and again when they are let go.
 
-const typed = (box) => (box.value === "" || !(Math.abs(box.valueAsNumber) < 1e15) ? null : box.valueAsNumber);
+// After Back or a reload, a browser would refill the boxes, beside the number for another patient.
+const field = (tag, attributes, ...children) => html(tag, { ...attributes, autocomplete: "off" }, ...children);
+
+// The number that was typed: null for none, and NaN for what is no number. "1,200" could be two.
+function typed(text) {
+  text = text.trim().replace("−", "-");
+  if (!text) return null;
+  if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i.test(text) || /^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
+  const number = Number(text.replace(",", "."));
+  return Math.abs(number) < 1e15 ? number : NaN;
+}
+
+// A browser's own box for numbers drops a decimal comma, so that 4,5 is 45.
+// `take` is given what was typed, and `restore` puts back what was there before something unreadable.
+function takeNumbers(box, take, restore) {
+  box.oninput = box.onblur = () => box.setCustomValidity("");
+  box.onchange = () =>
+    oncePointerIsUp(() => {
+      const text = box.value;
+      if (!Number.isNaN(typed(text))) return take(typed(text));
+      restore();
+      box.setCustomValidity(`“${text}” was not used. Type a number such as 1200 or 1.2.`);
+      box.reportValidity();
+    });
+}
+
+// Pressing a button makes a box report. If the page moved then, the button would miss its click.
+let awaitingPointer = null;
+
+function oncePointerIsUp(act) {
+  if (awaitingPointer) awaitingPointer.push(act);
+  else act();
+}
+
+function releasePointer() {
+  const acts = awaitingPointer ?? [];
+  awaitingPointer = null;
+  for (const act of acts) act();
+}
+
+addEventListener("mousedown", (event) => (awaitingPointer = event.composedPath()[0].matches?.("select, [type=range]") ? null : []), true);
+addEventListener("mouseup", () => setTimeout(releasePointer), true);
+for (const event of ["click", "contextmenu", "dragend", "keydown"]) addEventListener(event, releasePointer, true);
 
 function sliderControl(control, value, change) {
-  const slider = html("input", { type: "range", min: control.ends[0], max: control.ends[1], step: control.step, "aria-label": control.title });
-  const box = html("input", { type: "number", step: "any", "aria-label": `${control.title}, exact value` });
+  const slider = field("input", { type: "range", min: control.ends[0], max: control.ends[1], step: control.step, "aria-label": control.title });
+  const box = field("input", { class: "number", inputmode: control.low < 0 ? "text" : "decimal", "aria-label": `${control.title}, exact value` });
   if (control.unknowable) box.placeholder = "not known";
-  const unknown = html("input", { type: "checkbox", "aria-label": `${control.title} is not known` });
+  const unknown = field("input", { type: "checkbox", "aria-label": `${control.title} is not known` });
   const offersUnknown = control.unknowable && !control.optional;
   let lastKnown = value ?? control.typical;
   const show = (newValue) => {
@@ -23,11 +65,19 @@ function sliderControl(control, value, change) {
       show(Math.min(Math.max(Number(slider.value), control.low), control.high));
       change(value, event === "change");
     });
-  box.addEventListener("change", () => {
-    const isPossible = typed(box) !== null && !(control.positive && typed(box) <= 0);
-    show(isPossible ? typed(box) : control.unknowable ? null : value);
+  const take = (number) => {
+    const isPossible = number !== null && !(control.positive && number <= 0);
+    show(isPossible ? number : control.unknowable ? null : value);
     change(value, true);
-  });
+  };
+  takeNumbers(box, take, () => show(value));
+  box.onkeydown = (event) => {
+    const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    const from = Number.isFinite(typed(box.value)) ? typed(box.value) : lastKnown;
+    take(Number((from + direction * control.step).toPrecision(10)));
+  };
   unknown.addEventListener("change", () => {
     show(unknown.checked ? null : lastKnown);
     change(value, true);
@@ -41,13 +91,13 @@ function sliderControl(control, value, change) {
 function choiceControl(control, value, change, group) {
   const chosen = control.values.indexOf(value);
   if (control.choices.length > 4) {
-    const select = html("select", {}, ...control.choices.map((text) => html("option", {}, text)));
+    const select = field("select", {}, ...control.choices.map((text) => html("option", {}, text)));
     select.selectedIndex = chosen;
     select.addEventListener("change", () => change(control.values[select.selectedIndex], true));
     return html("div", { class: "control" }, html("label", {}, html("span", { class: "name" }, titled(control)), select));
   }
   const choices = control.choices.map((text, i) => {
-    const radio = html("input", { type: "radio", name: group });
+    const radio = field("input", { type: "radio", name: group });
     radio.checked = i === chosen;
     radio.addEventListener("change", () => change(control.values[i], true));
     return html("label", {}, radio, ` ${text}`);
@@ -57,7 +107,7 @@ function choiceControl(control, value, change, group) {
 
 // Moves the cut along a scale of grades. `change` is given the cut's class.
 function cutControl(title, scale, focus, change) {
-  const slider = html("input", { type: "range", min: 0, max: scale.cuts.length - 1, step: 1, "aria-label": title });
+  const slider = field("input", { type: "range", min: 0, max: scale.cuts.length - 1, step: 1, "aria-label": title });
   const words = html("output");
   const show = () => {
     write(words, scale.words[slider.value]);

@@ -70,11 +70,13 @@ class Panel {
     part("goal").hidden = !data.dosed;
     write(part("dose-title"), data.dosed ? "Choosing a dose" : "Comparing treatments");
     write(part("goal").firstChild, data.captions.goal);
-    part("target").value = state.target ?? "";
-    part("target").onchange = () => {
-      state.target = typed(part("target"));
+    const showTarget = () => (part("target").value = state.target ?? "");
+    const takeTarget = (target) => {
+      state.target = target;
       this.changed(true);
     };
+    takeNumbers(part("target"), takeTarget, showTarget);
+    showTarget();
     part("pin").onclick = () => {
       state.pins.push(state.values[this.swept.name]);
       this.changed(true);

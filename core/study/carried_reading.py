@@ -6,13 +6,12 @@ from itertools import combinations
 from typing import Any
 
 from ..cohort.names import label, match_column, quoted
-from ..cohort.options import answered, by_column
+from ..cohort.options import WHICH_TABLE, answered, by_column
 from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
 from ..errors import DataError
 from .study import Source
 
-WHICH_TABLE = ("header_row", "sheet", "encoding")
 _WHOLE_FILE = ("decimal", "dates", "duplicates", "join")
 _CONVENTIONS = {
     "decimal": {".": "A decimal point", ",": "A decimal comma"},

@@ -2,6 +2,7 @@
 
 from ..cohort.names import match_column
 from ..cohort.numbers import without_unit
+from ..cohort.options import for_each_column
 from ..cohort.table import Cohort
 from .proposal import IHH_ROLES, has_an_outcome, has_columns, propose_roles, usable_columns
 from .questions import open_questions
@@ -29,18 +30,32 @@ def is_list_to_score(cohort: Cohort, model: Roles, is_fictional: bool) -> bool:
     )
 
 
-def with_recipes_of(source: Source, study: Study) -> Source:
-    """With the study's derived columns, where it can have them. An age on a fixed day it cannot."""
+def read_like(source: Source, study: Study) -> Source:
+    """A list, with the study's codes for what is missing and the derived columns that it can have.
+
+    An age on a fixed day it cannot.
+    """
     columns = list(source.cohort.kinds)
+    said = study.cohort.options
+    missing = for_each_column(said.get("missing"), columns)
+    kept = for_each_column(source.cohort.options.get("keep"), columns)
+    codes = {name: [code for code in missing[name] if code not in kept[name]] for name in columns}
+    flags = [name for name in columns if match_column(name, said.get("blank_is_no", ()))]
     recipes = {}
-    for name, recipe in study.cohort.options.get("derive", {}).items():
+    for name, recipe in said.get("derive", {}).items():
         needs = study.cohort.as_read.columns[name].sources
         can_be_made = all(match_column(column, columns) for column in needs)
         is_wanted = not is_on_a_fixed_day(study.cohort, name) and not match_column(name, columns)
         if can_be_made and is_wanted:
             recipes[name] = recipe
             columns.append(name)
-    return source.answering({"derive": recipes}) if recipes else source
+    answers = {
+        "missing": {name: values for name, values in codes.items() if values},
+        "blank_is_no": flags,
+        "derive": recipes,
+    }
+    answers = {option: answer for option, answer in answers.items() if answer}
+    return source.answering(answers) if answers else source
 
 
 def is_on_a_fixed_day(cohort: Cohort, name: str) -> bool:

@@ -6,6 +6,7 @@ Their answers are the keywords of `Changes`.
 from collections.abc import Iterable
 
 from ..cohort.column import MOST_LEVELS
+from ..cohort.name_hints import evident_time_unit
 from ..cohort.names import quoted
 from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
@@ -51,10 +52,13 @@ def changed_meaning(
     """If it has another unit or other values. `column` and `roles` are as the old file had them."""
     answers = [Answer("It still holds", {"unchanged": [column]}), _afresh(column)]
     before, now = old.units.get(column), new.units.get(name)
+    if column in (roles.time, roles.exposure):
+        before = roles.time_unit or evident_time_unit(column, before)
+        now = evident_time_unit(name, now)
     if before and now and before != now:
         change = f"was in {before}, and is now in {now}"
         answers = [_afresh(column)]
-        if factor(now, before):
+        if name in new.units and factor(now, before):
             answers.insert(0, Answer(f"Convert it to {before}", {"convert": {name: before}}))
     elif old.kinds[column] != new.kinds[name] and column != roles.patient_id:
         if new.column(name).doubt:  # It is asked as any file's would be.

@@ -1,5 +1,7 @@
 """Save study: the one download that holds the cohort."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core.evaluation.saved_study import SavedStudy
@@ -14,8 +16,12 @@ def show(visit: Visit) -> None:
         return
 
     def content() -> bytes:
-        assert visit.analysis
-        return SavedStudy.of(visit.analysis, visit.fit).to_bytes()
+        analysis, fit = visit.analysis, visit.fit
+        assert analysis
+        if not analysis.unsettled:  # The page below works these out for the report.
+            comparison = analysis.compare(analysis.study.settings.for_comparison)
+            fit = replace(fit, validation=comparison.scores.get(analysis.chosen, ()))
+        return SavedStudy.of(analysis, fit).to_bytes()
 
     st.header("Keep this study")
     say(

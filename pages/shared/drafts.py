@@ -1,13 +1,13 @@
 """Uploads that bring a study's settings with them to Set-up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core.cohort.options import answered
+from core.cohort.options import WHICH_TABLE, answered
 from core.evaluation.saved_study import SavedStudy
 from core.memo import new_token
-from core.study.carried_reading import WHICH_TABLE
 from core.study.carrying import Carried, carry_over
+from core.study.roles import Roles
 from core.study.study import Source, Study
 
 from .visit import Draft, SavedModel
@@ -28,6 +28,10 @@ class LaterExport(Draft):
 
     @classmethod
     def of(cls, like: Study, source: Source) -> LaterExport:
+        """Like columns do not show that it is the same trial, so that is asked again."""
+        if like.roles.design == "randomised":
+            roles = replace(like.roles, design=Roles.design)
+            like = replace(like, roles=roles, answered=like.answered - {"design"})
         draft = cls(source, like.roles)
         draft._carry(like, _which_table(source))
         return draft

@@ -104,7 +104,7 @@ def take_example(example: Example) -> None:
 def _as_list(source: Source) -> Source:
     if analysis := current_visit().analysis:
         with suppress(DataError):  # Scoring will name the column that the list then lacks.
-            return intake.with_recipes_of(source, analysis.study)
+            return intake.read_like(source, analysis.study)
     return source
 
 

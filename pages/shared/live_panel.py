@@ -17,7 +17,7 @@ from core.worksheet.packing import as_text
 
 from .visit import ModelInUse, Visit
 
-_SOURCE = panel.source(Path(__file__).parent / "live")
+_SOURCE = panel.source(panel.FOLDER, Path(__file__).parent / "live")
 _MOST_CHOICES = 30
 
 

@@ -84,7 +84,7 @@ class Registry:
             tab = self._tabs.get(secret)
             if tab and (has_left or not self._is_connected(tab.session)):
                 tab.session = session
-                tab.last_used = self._clock()
+                self.note_use(tab)
 
     def shown_by(self, session: str) -> Tab | None:
         with self._lock:
@@ -104,7 +104,10 @@ class Registry:
         finally:
             with self._lock:
                 tab.runs -= 1
-                tab.last_used = self._clock()
+                self.note_use(tab)
+
+    def note_use(self, tab: Tab) -> None:
+        tab.last_used = self._clock()
 
     def sweep(self) -> None:
         with self._lock:

@@ -13,6 +13,11 @@ def current_id() -> str:
     return context.session_id if context else ""
 
 
+def runs_a_fragment() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
 def is_connected(session: str) -> bool:
     return runtime.get_instance().is_active_session(session)
 

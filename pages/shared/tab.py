@@ -54,7 +54,10 @@ def holder() -> Any:
     """Whatever has this page's visit as its `visit`."""
     if _registry is None:
         return st.session_state
-    return _registry.shown_by(sessions.current_id()) or st.stop()
+    tab = _registry.shown_by(sessions.current_id()) or st.stop()
+    if sessions.runs_a_fragment():  # Such a run does not pass through `attending`.
+        _registry.note_use(tab)
+    return tab
 
 
 def begin_again() -> None:

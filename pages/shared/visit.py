@@ -178,6 +178,8 @@ class Visit:
             sources.add(self.analysis.study.source)
         if isinstance(self.draft, Draft):
             sources.add(self.draft.source)
+        elif self.draft and self.draft.model.analysis:
+            sources.add(self.draft.model.analysis.study.source)
         if self.to_score:
             sources.add(self.to_score.source)
         return sources

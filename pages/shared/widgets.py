@@ -63,13 +63,7 @@ def literal_button(text: str, key: str) -> bool:
 
 
 def component_source(folder: Path) -> dict[str, str]:
-    """A folder's HTML, CSS and JavaScript, each joined in name order after the shared elements."""
-    source = {
-        kind: "\n".join(path.read_text("utf-8") for path in sorted(folder.glob(f"*.{kind}")))
-        for kind in ("html", "css", "js")
-    }
-    elements = (panel.FOLDER / "elements.js").read_text("utf-8")
-    return source | {"js": f"{elements}\n{source['js']}"}
+    return panel.source(panel.FOLDER / "elements.js", folder)
 
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:

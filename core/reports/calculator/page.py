@@ -7,24 +7,33 @@ from typing import Any
 import numpy as np
 
 from ... import panel, worksheet
+from ...applicability.follow_up import ROUNDING
 from ...charts.theme import SEQUENTIAL
 from ...consult.consultation import Consultation
 from ...consult.controls import controls, describe
 from ...consult.course import course_choices, course_times, shows_every_arm
+from ...errors import DataError
 from ...posterior.fit import Fit
+from ...sentences.reasons import too_late_reason
 from ..rendering import render
 from ..small_counts import notes_without_counts
 from ..tables import model_name, validation
 from .answers import blank_answers
 
-_SCRIPTS = Path(worksheet.__file__).parent, Path(__file__).parent / "browser"
+_SCRIPTS = panel.FOLDER, Path(worksheet.__file__).parent, Path(__file__).parent / "browser"
 _SLIDER_STEPS = 200
 
 
-def calculator(fit: Fit) -> str:
-    """The page as HTML. It works from disk, makes no request, and holds no patient's row."""
+def calculator(fit: Fit, at: float | None = None) -> str:
+    """The page as HTML. It works from disk, makes no request, and holds no patient's row.
+
+    `at` is the time that it opens on; or for a count, the time that it is over.
+    """
     fit.check_converged()
     fit.check_shareable()
+    validated = _validation(fit)
+    fit = fit.at(at)
+    _check_followed(fit)
     focus = fit.outcome.at_every_cut()[1]
     fit = fit.restated(lambda outcome: outcome.at_every_cut()[0])
     state = Consultation.of(fit)
@@ -45,7 +54,7 @@ def calculator(fit: Fit) -> str:
         source=fit.source,
         outcome=fit.outcome.variable.title,
         model=model_name(fit),
-        validation=_validation(fit),
+        validation=validated,
         notes=notes_without_counts(fit),
     )
 
@@ -78,11 +87,20 @@ def _course(fit: Fit, state: Consultation) -> dict[str, Any] | None:
     }
 
 
+def _check_followed(fit: Fit) -> None:
+    clock, follow_up = fit.outcome.clock, fit.support.follow_up
+    if clock and follow_up and clock.horizon > ROUNDING * follow_up.longest:
+        raise DataError(too_late_reason(clock, follow_up.longest, "patients"))
+
+
 def _validation(fit: Fit) -> str:
     scores = "; ".join(f"{name} {text}" for name, text in validation(fit).items())
     if not scores:
-        return "It has not been validated, even on its own cohort."
+        return "No validation was saved with it."
+    cohort = fit.recalibrations[-1].cohort if fit.recalibrations else fit.source
+    clock = fit.outcome.clock
+    when = f", {clock.by(clock.horizon)}" if clock else ""
     return (
-        f"Cross-validated on its own cohort, with 95% intervals: {scores}. "
+        f"Cross-validated in {cohort.name}{when}, with 95% intervals: {scores}. "
         "It may do less well elsewhere."
     )
