@@ -59,6 +59,12 @@ def at_sites():
     return core.fit(data, "y", predictors, site="Site", optional=["Share"], harm="X4")
 
 
+def traces():
+    data = pinned.cohort("bernoulli")
+    data = data.assign(Trace=1e-7 * np.exp(data.X3), Ward="A")
+    return core.fit(data, "y", ["Age", "Ward"], optional=["Trace"])
+
+
 def one_event():
     data = pd.read_csv(ROOT / "data" / "example-follow-up.csv")
     data = data.assign(Status=data.Status != "Censored", Dose=np.arange(len(data)) % 4 * 10)
@@ -70,6 +76,7 @@ FRESH = {
     for case in EXAMPLES
     for model in ("spline", "neural")
 }
+FRESH["a trace that may be unknown, and one category"] = traces
 FRESH |= {"sites, gaps and a side effect": at_sites, "one event, by dose": one_event}
 released = cache(pinned.released_models)
 

@@ -107,3 +107,10 @@ def test_an_untouched_filter_drops_no_row(values, decimals):
 def test_a_filter_keeps_the_value_at_its_end():
     cohort = core.read_cohort(pd.DataFrame({"K": [3.3, 3.4, 3.5]}))
     assert filtered(cohort, {"K": (34 * 0.1, 4.0)}).frame.K.tolist() == [3.4, 3.5]
+
+
+def test_a_shared_tables_percentages_do_not_count_hidden_gaps():
+    grades = ["good"] * 50 + ["fair"] * 38 + ["poor"] * 11 + [None]
+    cohort = core.read_cohort(pd.DataFrame({"Grade": grades, "Age": np.arange(100)}))
+    shown = tables.table_one(cohort, ["Grade"], None, fewest=5).set_index("Characteristic").All
+    assert (shown["Grade: fair"], shown["Grade: missing"]) == ("38 (38.0%)", "hidden")

@@ -156,9 +156,9 @@ class StudiedRange:
     def steps(self, most: int) -> Array:
         """The same evenly spaced, so that the first and last may lie beyond its ends."""
         span = self.high - self.low
-        step = max(self.step, round_step(2 * span / most))
+        step = max(self.step, round_step(2 * span / most or self.step))
         start = np.floor(self.low / step + 1e-4) * step
-        if self.values:
+        if len(self.values) > 1:
             unit = round_step(span / 1e4)
             multiples = np.rint((np.array(self.values) - self.low) / unit).astype(int)
             common = np.gcd.reduce(multiples) * unit

@@ -43,8 +43,8 @@ def thirds(cohort: Cohort, name: str) -> pd.Categorical:
 
 
 def _cut(values: Array, edges: Array) -> pd.Categorical:
-    inner = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]
-    names = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} or more"]
+    inner = [f"{start:.12g} to under {end:.12g}" for start, end in pairwise(edges)]
+    names = [f"under {edges[0]:.12g}", *inner, f"{edges[-1]:.12g} or more"]
     codes = np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right"))
     return pd.Categorical.from_codes(codes, names)
 

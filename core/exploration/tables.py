@@ -120,7 +120,12 @@ def _column_lines(
         # The gaps are one more line of the same sum.
         with_gaps = hidden(np.where(values.codes < 0, len(names), values.codes), len(names) + 1)
         hides_gaps = with_gaps[-1]
-        lines = _count_lines(names, counts, _shares(weighted), with_gaps)
+        shares = _shares(weighted)
+        if hides_gaps.any():  # Shares of those with a value would tell how many have none.
+            shares = weighted / np.maximum(
+                [cohort.stands_for[rows].sum() for rows in masks], 1e-300
+            )
+        lines = _count_lines(names, counts, shares, with_gaps)
     else:
         measured = numbers(cohort, name)
         known = ~np.isnan(measured)

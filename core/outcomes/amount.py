@@ -356,7 +356,7 @@ class Amount(ScoreOutcome):
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
         relative = "relative " if self.ruler.is_log else ""
-        return f"{np.exp(after[1] - before[1]):.3g} times the {relative}spread"
+        return f"{np.exp(min(after[1] - before[1], 700)):.3g} times the {relative}spread"
 
     def written(self, symbols: Symbols) -> Written:
         """h's inverse is a line, with a hinge at each knot."""

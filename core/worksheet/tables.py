@@ -11,14 +11,19 @@ _TOLERANCE = 3e-4
 _MOST_HALVINGS = 16
 
 
-def tabulate(function: Callable[[Array], Array], knots: Array) -> tuple[Array, Array]:
-    """More knots, wherever any of the function's rows bends; and its rows at them all."""
+def tabulate(
+    function: Callable[[Array], Array], knots: Array, unit: float = 1
+) -> tuple[Array, Array]:
+    """More knots, wherever any of the function's rows bends; and its rows at them all.
+
+    An error is measured against the value, or against the `unit` if that is larger.
+    """
     values = function(knots)
     for _ in range(_MOST_HALVINGS):
         middles = (knots[1:] + knots[:-1]) / 2
         exact = function(middles)
         errors = np.abs(exact - (values[:, 1:] + values[:, :-1]) / 2)
-        bent = np.flatnonzero((errors > _TOLERANCE * np.maximum(np.abs(exact), 1)).any(axis=0))
+        bent = np.flatnonzero((errors > _TOLERANCE * np.maximum(np.abs(exact), unit)).any(axis=0))
         if not len(bent):
             break
         knots = np.insert(knots, bent + 1, middles[bent])

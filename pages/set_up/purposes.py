@@ -98,6 +98,9 @@ def own_cohort(visit: Visit, draft: Draft) -> bool:
     if visit.analysis or draft.purpose == "list" or isinstance(draft, LaterExport):
         return False
     fit = visit.fit
+    if fit.recalibrations:
+        say("The open model was recalibrated, so any cohort gets a new model of its own.", "note")
+        return False
     about = ("own cohort", visit.model.token, draft.source.token)
     analysis = view(about, lambda: own_analysis(fit, draft.source))
     if analysis is None:

@@ -72,8 +72,14 @@ def _before_and_after(found: Recalibrated, focus: int) -> None:
         with right:
             chart(charts.before_and_after(before, after), "Calibration before and after")
             say("The nearer to the dotted line, the better the predictions come true.", "note")
+    if current_visit().analysis:
+        say(
+            "A recalibrated model comes from two cohorts, so it opens with neither: there is no "
+            "Cohort page, report or Save study. Save your study first. Undo brings it back.",
+            "warning",
+        )
     with st.container(horizontal=True):
-        if st.button("Use this model", type="primary", help="Undo brings the present one back."):
+        if st.button("Use this model", type="primary"):
             replace_study(ModelInUse(found.fit), current_visit().entered)
             navigation.go("patient")
         download("Recalibrated model", found.fit.to_bytes, "recalibrated-model.json")

@@ -22,7 +22,7 @@ from ...worksheet.tables import look_up_row, tabulate
 
 _BEYOND = np.array([0.25, 1, 4])
 """Tables go on for these multiples of a range, since an unknown value may be drawn beyond it."""
-_LINEAR_PREDICTORS = np.linspace(-24, 24, 25)
+_LINEAR_PREDICTORS = np.linspace(-32, 32, 33)
 
 
 def mean_sheet(
@@ -80,7 +80,9 @@ def measurement_sheets(
     else:
         log_density = written_out(lambda eta, y: outcome.distribution(eta).log_prob(y[0]), eta, y)
         levels = (np.arange(LATTICE_POINTS, dtype=float) + 0.5) / LATTICE_POINTS
-        drawn = look_up_row(level, eta[0], *_quantiles(regression, levels))
+        studied = ranges[measurement.row]
+        span = np.ptp(outcome.scaling.to_model(np.array([studied.low, studied.high])))
+        drawn = look_up_row(level, eta[0], *_quantiles(regression, levels, min(span, 1) or 1))
     numbers = {
         "drawn": outcome.scaling.to_user(drawn),
         "log-density": log_density,
@@ -116,7 +118,7 @@ def _log_density(outcome: Outcome, eta: Any, y: Array) -> Any:
     return written_out(lambda eta: outcome.distribution(eta).log_prob(y.astype(float)), eta)
 
 
-def _quantiles(regression: Regression, levels: Array) -> tuple[Array, Array]:
+def _quantiles(regression: Regression, levels: Array, unit: float = 1) -> tuple[Array, Array]:
     """Along f, with the shared parameters as they were fitted: a row for each level."""
     shared = regression.theta[regression.model.coefficient_count :]
 
@@ -124,7 +126,7 @@ def _quantiles(regression: Regression, levels: Array) -> tuple[Array, Array]:
         eta = np.vstack([np.tile(f, len(levels)), np.outer(shared, np.ones(len(levels) * len(f)))])
         return regression.outcome.quantile(eta, np.repeat(levels, len(f))).reshape(-1, len(f))
 
-    return tabulate(at, _LINEAR_PREDICTORS)
+    return tabulate(at, _LINEAR_PREDICTORS, unit)
 
 
 def _design(regression: Regression, ranges: tuple[StudiedRange, ...], x: Any) -> Any:
@@ -152,4 +154,5 @@ class _Tabulated(Basis):
         return len(self.values)
 
     def __call__(self, x: Array) -> Array:
-        return np.stack([np.interp(x, self.knots, row) for row in self.values])
+        rows = [np.interp(x, self.knots, row) for row in self.values]
+        return np.stack(rows) if rows else np.empty((0, len(x)))  # One category has no contrast.
