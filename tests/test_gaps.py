@@ -321,6 +321,10 @@ def test_any_column_may_have_gaps(seed, share, rows):
         return
     said = fit.predict(data.assign(Same=1))
     assert fit.n == rows and fit.converged
+    # A model knows no category of under five patients by name.
+    is_rare = data.Level.map(data.Level.value_counts()).lt(5) & ("Level" in names)
+    assert said.estimate.isna().equals(is_rare)
+    said = said[~is_rare]
     assert ((said.lower <= said.estimate) & (said.estimate <= said.upper)).all()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -95,21 +96,160 @@ def test_a_lone_patients_outcome_is_read_no_better_than_by_chance():
     assert (right[1] <= 14).all()
 
 
+def test_a_number_in_which_one_patient_differs_has_no_effect():
+    lone, none = (fit(having(clinic(), "Flag", flag), "y", ["Age", "Flag"]) for flag in (1, 0))
+    np.testing.assert_array_equal(lone.joint.regression.theta, none.joint.regression.theta)
+    assert any("'Flag' with under five" in note for note in lone.notes)
+
+
+def test_the_rare_values_of_a_number_are_fitted_as_they_are():
+    rng = np.random.default_rng(0)
+    visits = np.repeat([0, 1, 2, 3, 5, 6, 7, 8], [150, 80, 40, 16, 4, 4, 3, 3])
+    data = pd.DataFrame({"Admissions": visits, "Score": 20 + 3 * visits + rng.normal(0, 3, 300)})
+    found = fit(data, "Score", ["Admissions"], model="auto").predict({"Admissions": [3, 5, 8]})
+    np.testing.assert_allclose(found.estimate, [29, 35, 44], atol=2)
+
+
+@pytest.mark.parametrize(("usual", "rare"), [("No", "Yes"), (0, 1)])
+def test_a_rare_side_of_a_flag_never_gets_the_other_sides_number(usual, rare):
+    fitted = fit(having(clinic().assign(Mets=usual), "Mets", *[rare] * 4), "y", ["Age", "Mets"])
+    new = pd.DataFrame({"Age": 50, "Mets": [usual, rare]})
+    scored = core.score(fitted, new)
+    assert scored.estimate.notna().tolist() == [True, False]
+    assert scored.equals(core.score(reopened(fitted), new))
+
+
+@cache
+def graded(*counts, grades=(0, 1, 2, 3, 4, 5), good=False):
+    """The cohort, and its model as it is saved. Age says nothing of the grade."""
+    cells = np.random.default_rng(0).permutation(np.repeat(grades, counts))
+    data = clinic(size=sum(counts)).assign(Grade=cells)
+    return data, reopened(fit(data, "Grade", ["Age"], order=grades, good=good))
+
+
 @pytest.mark.parametrize(
-    ("column", "value", "outcome", "predictors"),
+    ("counts", "inside"),
+    [((20, 20, 10, 4, 25, 21), 2), ((20, 20, 25, 4, 10, 21), 3), ((20, 20, 20, 20, 17, 3), 4)],
+)
+def test_a_cut_is_the_one_asked_for_or_is_refused(counts, inside):
+    data, fitted = graded(*counts)
+    for cut in range(5):
+        for asked, share in [
+            ({"at_most": cut}, (data.Grade <= cut).mean()),
+            ({"at_least": cut + 1}, (data.Grade > cut).mean()),
+        ]:
+            if cut == inside:
+                with pytest.raises(core.DataError, match=r"counted with its neighbour.*Ask for"):
+                    fitted.predict(data, **asked)
+            else:
+                found = fitted.predict(data, **asked).estimate.mean()
+                assert found == pytest.approx(share, abs=0.015)
+    assert fitted.predict(data).estimate.mean() == pytest.approx(data.Grade.mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("good", [False, True])
+def test_merged_grades_are_named_and_checked_by_their_true_cuts(good):
+    data, fitted = graded(20, 20, 10, 4, 25, 21, good=good)
+    assert fitted.classes == ("0", "1", "2 to 3", "4", "5")
+    assert "estimate[2 to 3]" in fitted.predict(data)
+    cuts = ["1 or higher", "2 or higher", "4 or higher", "5"]
+    shares = [(data.Grade >= cut).mean() for cut in (1, 2, 4, 5)]
+    if not good:
+        cuts = ["0", "1 or lower", "3 or lower", "4 or lower"]
+        shares = [1 - share for share in shares]
+    checked = core.validate_externally(fitted, data).differences.set_index("Characteristic")
+    found = checked["These patients"][[f"Grade: {cut}" for cut in cuts]]
+    np.testing.assert_allclose(found, shares)
+
+
+def test_a_cut_among_words_is_the_one_asked_for_or_is_refused():
+    grades = ("None", "Slight", "Mild", "Moderate", "Severe")
+    data, saved = graded(20, 2, 45, 30, 3, grades=grades)
+    assert saved.spoken_classes == ("lower than Mild", "Mild or lower")
+    assert saved.classes == ("None or similar", "Mild", "Moderate or higher")
+    for fitted in (saved, fit(data, "Grade", ["Age"], order=grades)):
+        for asked in ({"at_least": "Severe"}, {"at_most": "Moderate"}, {"at_most": "None"}):
+            with pytest.raises(core.DataError, match="'None or similar'"):
+                fitted.predict(data, **asked)
+        for asked, share in [
+            ({"at_least": "Moderate"}, 0.33),
+            ({"at_most": saved.classes[0]}, 0.22),
+        ]:
+            assert fitted.predict(data, **asked).estimate.mean() == pytest.approx(share, abs=0.015)
+        with pytest.raises(core.DataError, match="never does"):
+            core.validate_externally(fitted, data)
+
+
+def test_a_class_that_holds_a_rare_one_says_so_wherever_it_is_named():
+    data = clinic().assign(To=np.repeat(["Home", "Ward", "Rehab", "Died"], [12, 55, 49, 4]))
+    fitted = reopened(fit(data, "To", ["Age"]))
+    name = "Home or a rare outcome"
+    assert f"estimate[{name}]" in core.score(fitted, data) and name in fitted.spoken_classes
+    assert not re.search(r"Home(?! or a rare outcome)", core.handout(fitted, {"Age": 50}))
+
+
+def test_another_hospitals_competing_events_are_never_taken_as_censored():
+    keywords = {"time": "Wait", "event": "Relapse", "censored": "Alive"}
+    fitted = fit(having(clinic(), "Status", *["Died"] * 3), "Status", ["Age"], **keywords)
+    later = having(clinic(1), "Status", *["Died"] * 50)
+    with pytest.raises(core.DataError, match="compete"):
+        core.recalibrate(fitted, later)
+    with pytest.raises(core.DataError, match="the model knows of none"):
+        core.recalibrate(fitted, later, event="Relapse", censored="Alive")
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
     [
-        ("Flag", 1, "y", ["Age", "Flag"]),
-        ("Stage", 3, "y", ["Age", "Stage"]),
-        ("Stage", 3, "Stage", ["Age"]),
+        ("Origin", ["a"]),
+        ("Origin", list("aaabbb")),
+        ("Flag", [1, 1]),
+        ("Mets", ["Yes"]),
+        ("Drug", ["Other"]),
+        ("Dose", [15]),
     ],
 )
-def test_a_rare_number_is_fitted_as_the_nearest_common_one(column, value, outcome, predictors):
-    lone, common = (
-        fit(having(clinic(), column, given), outcome, predictors, model="auto")
-        for given in (value, value - 1)
+def test_a_rare_value_does_not_let_a_model_be_recalibrated_to_its_own_cohort(column, values):
+    data = having(clinic().assign(Mets="No", Dose=np.resize([0, 10, 20], 120)), column, *values)
+    treatment = column if column in ("Drug", "Dose") else False
+    fitted = reopened(fit(data, "y", ["Age", column], treatment=treatment))
+    with pytest.raises(core.DataError, match="the patients that the model was fitted to"):
+        core.recalibrate(fitted, data[::-1])
+
+
+def test_no_recalibration_has_a_parameter_for_a_rare_outcome():
+    later = having(clinic(1).replace({"Home": {"Hostel": "Own"}}), "Home", "Hostel")
+    with pytest.raises(core.DataError, match="under five of these patients"):
+        core.recalibrate(fit(clinic(), "Home", ["Age"]), later)
+
+    old = graded(20, 20, 20, 20, 20, 20)[1]
+    new = core.recalibrate(old, graded(1, 9, 10, 20, 30, 50)[0], method="refit")
+    moves = np.subtract(*(list(one.shared_parameters.values()) for one in (new, old)))
+    assert moves[0] < -0.5 and np.ptp(moves) < 1e-9
+
+    keywords = {"time": "Wait", "event": "Relapse", "censored": "Alive"}
+    old = fit(having(clinic(), "Status", *["Died"] * 30), "Status", ["Age"], **keywords)
+    lone, none = (
+        core.recalibrate(old, having(clinic(1), "Status", status), method="refit").to_bytes()
+        for status in ("Died", "Alive")
     )
-    np.testing.assert_array_equal(lone.joint.regression.theta, common.joint.regression.theta)
-    assert any(f"'{column}' with under five" in note for note in lone.notes)
+    assert np.array_equal(*(Fit.from_bytes(one).joint.regression.theta for one in (lone, none)))
+
+
+def test_no_note_counts_a_rare_categorys_patients():
+    fitted = fit(having(clinic(), "Origin", SECRET))
+    assert fitted.notes[-1].endswith("under 5 of 120: under 5 lack 'Origin'.")
+    new = core.recalibrate(fitted, having(clinic(1), "Origin", SECRET))
+    assert new.notes[-1].startswith("Of the rows in data frame, it left out under 5 ")
+    assert core.score(new, clinic()).scored_by[0].endswith(new.recalibrations[-1].words)
+
+
+@pytest.mark.parametrize("seen", [0, 1])
+def test_no_note_names_an_arm_that_was_left_out(seen):
+    data = having(having(clinic(), "Drug", *[SECRET] * 6), "y", *[np.nan] * (6 - seen))
+    data.loc[100:109, "y"] = np.nan
+    saved = fit(data, treatment="Drug").to_bytes().decode()
+    assert SECRET not in saved and "was not recorded for" in saved
 
 
 def test_a_rare_step_of_a_number_is_still_answered_from_the_trend():
@@ -150,8 +290,8 @@ def test_no_rare_name_is_in_a_saved_model_or_its_controls(kind, names):
     content = fitted.to_bytes()
     assert SECRET not in f"{content.decode()}{controls(fitted, Consultation.of(fitted))}"
 
-    # Its own cohort can be scored; and is fitted alike from the roles that were saved.
-    assert kind == "arm" or fitted.predict(data).drop(columns="support").notna().all(axis=None)
+    # It reads patients as it will once saved; and is fitted alike from the roles that were saved.
+    assert core.score(fitted, data).equals(core.score(Fit.from_bytes(content), data))
     roles = replace(Fit.from_bytes(content).roles, ruled_out=fitted.roles.ruled_out)
     again = prepare(core.read_cohort(data), roles)
     assert (again.size, again.outcome.variable.levels) == (fitted.n, fitted.outcome.variable.levels)
@@ -181,8 +321,8 @@ def test_a_pool_equals_the_same_grouping_made_by_hand():
     rare = [f"{SECRET} a"] * 3 + [f"{SECRET} b"] * 2
     data = having(clinic(), "Origin", *rare)
     pooled, by_hand = fit(data), fit(having(data, "Origin", *["Zz"] * 5))
-    own = pooled.predict({"Age": 50, "Origin": [rare[0], rare[-1], OTHER, "East"]}).estimate
-    expected = by_hand.predict({"Age": 50, "Origin": ["Zz", "Zz", "Zz", "East"]}).estimate
+    own = pooled.predict({"Age": 50, "Origin": [OTHER, "East"]}).estimate
+    expected = by_hand.predict({"Age": 50, "Origin": ["Zz", "East"]}).estimate
     np.testing.assert_allclose(own, expected, atol=1e-9)
     assert pooled.variables[1].levels == (*ORIGINS, OTHER)
 
@@ -192,9 +332,8 @@ def test_a_slip_never_gets_the_number_of_the_rare(count):
     fitted = fit(having(clinic(), "Origin", *[f"{SECRET} {n // 2}" for n in range(2 * count)]))
     new = pd.DataFrame({"Age": 55, "Origin": [f"{SECRET} 0", "Nroth", "Other", "North"]})
     here, elsewhere = (core.score(one, new) for one in (fitted, reopened(fitted)))
-    assert here.estimate.notna().tolist() == [True, False, False, True]
-    assert elsewhere.estimate.notna().tolist() == [False, False, False, True]
-    assert here.support[0] == "sparse" and here.estimate[3] == elsewhere.estimate[3]
+    assert here.estimate.notna().tolist() == [False, False, False, True]
+    assert here.equals(elsewhere)
     assert (OTHER in elsewhere.reason[0]) == (count == 3)
 
 

@@ -1,6 +1,6 @@
 """Patients gathered into groups of similar ones, so that no single patient need be kept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,15 @@ from ..arrays import Array, Indices
 
 FEWEST_IN_GROUP = 5
 _MOST_GROUPS = 400
+
+
+def is_small(count: Any) -> Any:
+    """Of a count, or of each in an array."""
+    return (count > 0) & (count < FEWEST_IN_GROUP)
+
+
+def spelled(count: int) -> str:
+    return f"under {FEWEST_IN_GROUP}" if is_small(count) else f"{count:,}"
 
 
 class Groups(NamedTuple):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..arrays import Array, Indices, thinned
 from ..cohort.names import label
-from ..cohort.variable import Variable
+from ..cohort.variable import Merged, Variable
 from ..errors import DataError
 from .groups import FEWEST_IN_GROUP
 
@@ -84,8 +84,8 @@ class Headcount:
             return variable.merging({value: OTHER for value in rare if value != OTHER})
         self._check_two(variable)
         into = min(common, key=self.sizes.__getitem__)
-        merged = variable.merging(dict.fromkeys(rare, into))
-        return merged.widening(into, " or other")
+        merged = Merged(into, " or a rare outcome")
+        return replace(variable.merging(dict.fromkeys(rare, into)), merged=(merged,))
 
     def as_grades(self, variable: Variable, order: Sequence[str] = ()) -> Variable:
         """A rare grade joins the smaller of the common ones on either side of it."""
@@ -94,18 +94,37 @@ class Headcount:
         self._check_two(variable)
         order, common = order or self.values, self.common
         targets: dict[str, str] = {}
-        sides: dict[str, str] = {}
         for grade in self.rare:
             place = order.index(grade)
             below = [one for one in order[:place] if one in common][-1:]
             above = [one for one in order[place:] if one in common][:1]
-            into = targets[grade] = min(below + above, key=self.sizes.__getitem__)
-            side = "similar" if below and above else "higher" if below else "lower"
-            sides[into] = side if sides.get(into, side) == side else "similar"
-        merged = variable.merging(targets)
-        for grade, side in sides.items():
-            merged = merged.widening(grade, f" or {side}")
-        return merged
+            targets[grade] = min(below + above, key=self.sizes.__getitem__)
+        bands = {
+            into: [grade for grade in order if targets.get(grade, grade) == into]
+            for into in targets.values()
+        }
+        merged = (self._merged(into, band, order) for into, band in bands.items())
+        return replace(variable.merging(targets), merged=tuple(merged))
+
+    def _merged(self, level: str, band: list[str], order: Sequence[str]) -> Merged:
+        """The neighbouring grades in `band` become one."""
+        has_lower, has_higher = band[0] != level, band[-1] != level
+        ending = " or similar"
+        if band[-1] == order[-1] and not has_lower:
+            ending = " or higher"
+        elif band[0] == order[0] and not has_higher:
+            ending = " or lower"
+        numbers = Variable("").encode(pd.Series(order))
+        if not (np.diff(numbers) > 0).all():
+            return Merged(level, ending, has_lower, has_higher)
+        numbers = numbers[np.isin(order, band)]
+        mean = np.average(numbers, weights=[self.sizes[grade] for grade in band])
+        # Rounded, since its decimals would count the rare patients.
+        mean = mean.round(1 - int(np.floor(np.log10(np.diff(numbers).min()))))
+        low, high = numbers[[0, -1]].tolist()
+        return Merged(
+            level, ending, has_lower, has_higher, (low, float(mean.clip(low, high)), high)
+        )
 
     def in_first_level(
         self, variable: Variable, among: Collection[str], name: str = OTHER
@@ -143,22 +162,15 @@ def nearly_constant(values: Array, patients: Indices | None) -> float | None:
     return float(steady.index[0]) if others and len(steady) else None
 
 
-def without_strays(values: Array, patients: Indices | None) -> Array | None:
-    """For a number with few values, each rare one moved to the nearest common one; else None.
-
-    A curve through so few values has a parameter for each, as a category has.
-    """
+def strays(values: Array, patients: Indices | None) -> list[float]:
+    """The rare values of a number that otherwise has a few common ones."""
     if pd.Series(values[thinned(len(values), _SCREENING_ROWS)]).nunique() > _MOST_STEPS:
-        return None
+        return []
     codes, steps = pd.factorize(values, sort=True)
     if len(steps) > _MOST_STEPS:
-        return None
+        return []
     headcount = Headcount(tuple(map(str, steps.tolist())), codes, patients)
-    if not headcount.has_strays:
-        return None
-    common = np.array(headcount.common, float)
-    nearest = common[np.abs(steps[:, None] - common).argmin(axis=1)]
-    return np.append(nearest, np.nan)[codes]
+    return list(map(float, headcount.rare)) if headcount.has_strays else []
 
 
 def common_labels(cells: pd.Series, patients: Indices | None) -> set[str]:

@@ -12,6 +12,25 @@ from .names import plainly
 
 
 @dataclass(frozen=True)
+class Merged:
+    """A level of an outcome that has taken in rare ones."""
+
+    level: str
+    ending: str
+    """Such as " or higher", to follow the level's words."""
+    has_lower: bool = False
+    has_higher: bool = False
+    numbers: tuple[float, float, float] | None = None
+    """Of grades that are numbers: the lowest, the patients' average, and the highest."""
+
+    @property
+    def name(self) -> str:
+        if self.numbers is None:
+            return self.level + self.ending
+        return f"{names.label(self.numbers[0])} to {names.label(self.numbers[-1])}"
+
+
+@dataclass(frozen=True)
 class Variable:
     """A numeric column, or with `levels` a categorical one."""
 
@@ -25,10 +44,11 @@ class Variable:
     """Plain words for the column and for some of its values, where it has been given any."""
     is_site: bool = False
     """Its last level then stands for any other value, or none."""
+    merged: tuple[Merged, ...] = ()
     unnamed: tuple[tuple[str, str | None], ...] = field(default=(), compare=False, repr=False)
     """Values that under five patients had, each with what it counts as, or None for not known.
 
-    They let a model read its own cohort. They stay in memory: nothing exported may hold them.
+    They let a sample read its own cohort. No fitted model has them.
     """
 
     @property
@@ -41,7 +61,18 @@ class Variable:
         words = dict(self.value_labels)
         if self.pooled and value == self.levels[0]:
             return " or ".join(words.get(level, level) for level in self.pooled)
-        return words.get(names.label(value))
+        level = names.label(value)
+        if merged := self.merged_at(level):
+            return words[level] + merged.ending if level in words else merged.name
+        return words.get(level)
+
+    def merged_at(self, level: str) -> Merged | None:
+        return next((merged for merged in self.merged if merged.level == level), None)
+
+    def full_name(self, level: str) -> str:
+        """As a table's heading has it: with whatever it has taken in, and no plain words."""
+        merged = self.merged_at(level)
+        return merged.name if merged else level
 
     def spoken(self, level: str) -> str:
         """What a reader sees in place of a level."""
@@ -71,6 +102,7 @@ class Variable:
         """The number of one level, or NaN. Another spelling counts if it can mean only one."""
         codes = dict.fromkeys(self.pooled, 0.0)
         codes |= {level: float(index) for index, level in enumerate(self.levels)}
+        codes |= {merged.name: codes.get(merged.level, np.nan) for merged in self.merged}
         codes |= {rare: codes.get(into or "", np.nan) for rare, into in self.unnamed}
         if names.label(value) in codes:
             return codes[names.label(value)]
@@ -96,10 +128,8 @@ class Variable:
             unnamed=tuple(unnamed.items()),
         )
 
-    def widening(self, level: str, ending: str) -> Variable:
-        """With words, such as " or higher", after those of a level that has taken in others."""
-        words = self.spoken(level).removesuffix(ending) + ending
-        return replace(self, value_labels=tuple((dict(self.value_labels) | {level: words}).items()))
+    def without_unnamed(self) -> Variable:
+        return replace(self, unnamed=())
 
     def are_unnamed(self, column: pd.Series) -> np.ndarray:
         if not self.unnamed:

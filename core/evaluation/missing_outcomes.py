@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, thinned
+from ..arrays import Array, Indices, thinned
 from ..posterior.fit import Fit
 from ..study.no_outcome import Arms
 from ..study.sample import Sample
@@ -80,10 +80,8 @@ class MissingOutcomes:
 def missing_outcomes(fit: Fit, sample: Sample, focus: int) -> MissingOutcomes | None:
     """None if there is no benefit to speak of, or every row has an outcome."""
     voice = fit.voice(focus)
-    if fit.treatment is None or voice.relative or sample.size == len(sample.cohort.frame):
-        return None
-    arms = Arms.of(sample.cohort, sample.outcome, fit.treatment.variable)
-    if not arms.is_unseen.any() or len(arms.names) < 2:
+    arms = None if voice.relative else sample.arms()
+    if arms is None or not arms.is_unseen.any() or len(arms.names) < 2:
         return None
     is_chance = voice.scale == 100
     means = _shifted_means(fit, sample, arms, focus, _shifts(is_chance, sample.observed[focus]))
@@ -114,7 +112,7 @@ def _shifted_means(
     def expected(among: np.ndarray, treatment: float) -> tuple[Array, Array]:
         chosen = np.flatnonzero(among)
         chosen = chosen[thinned(len(chosen), _MOST_ROWS)]
-        x = _inputs(fit, sample.cohort.frame.iloc[arms.rows[chosen]])
+        x = _inputs(fit, sample, arms.rows[chosen])
         x[fit.joint.treatment] = treatment
         values = fit.joint.answer(lambda said: said.fitted_value, x)[focus, :, 0]
         return values, arms.weights[chosen]
@@ -132,9 +130,10 @@ def _shifted_means(
     return means
 
 
-def _inputs(fit: Fit, frame: pd.DataFrame) -> Array:
+def _inputs(fit: Fit, sample: Sample, rows: Indices) -> Array:
     """A gap that the model cannot average over takes the typical value."""
-    x = np.stack([variable.encode(frame[variable.name]) for variable in fit.variables])
+    frame, own = sample.cohort.frame.iloc[rows], sample.variables[: len(fit.variables)]
+    x = np.stack([variable.encode(frame[variable.name]) for variable in own])
     is_required = np.array([[variable in fit.required] for variable in fit.variables])
     return np.where(np.isnan(x) & is_required, fit.typical, x)
 

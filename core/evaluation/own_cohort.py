@@ -31,7 +31,7 @@ def joined(study: Study, fit: Fit, keeps_gaps: bool) -> Analysis | None:
             analysis = Analysis.of(replace(study, roles=roles), keeps_gaps)
             sample = fitted_sample(analysis.sample, analysis.chosen, fit.settings)
             if _was_fitted_to(fit, sample):
-                analysis.keep(_reading_rare_values(fit, sample))
+                analysis.keep(fit)
                 return analysis
     return None
 
@@ -116,18 +116,6 @@ def _was_fitted_to(fit: Fit, sample: Sample) -> bool:
     if is_same and fit.harm and sample.roles.harm:
         return _was_fitted_to(fit.harm, prepare_harm(sample, sample.roles.harm))
     return is_same
-
-
-def _reading_rare_values(fit: Fit, sample: Sample) -> Fit:
-    """No file holds their names, so a model learns them again from its own cohort."""
-
-    def named(columns: Iterable[Variable], own: Iterable[Variable]) -> tuple[Variable, ...]:
-        pairs = zip(columns, own, strict=True)
-        return tuple(replace(column, unnamed=same.unnamed) for column, same in pairs)
-
-    columns = named(fit.outcome.columns, sample.outcome.columns)
-    restated = fit.restated(lambda outcome: replace(outcome, columns=columns))
-    return replace(restated, variables=named(fit.variables, sample.variables), average=fit.average)
 
 
 def _coding(columns: Iterable[Variable]) -> list[Variable]:

@@ -33,7 +33,7 @@ from .correcting import (
 from .external import External, checked
 from .folds import Predicted, assign_folds
 from .later import LaterCohort, check_design, has_outcomes
-from .recalibration_rows import provenance, usable_sample, why_treatment_is_kept
+from .recalibration_rows import has_rare_class, provenance, usable_sample, why_treatment_is_kept
 
 _FOLDS = 5
 _FAIR_SLOPE = 0.8
@@ -217,10 +217,13 @@ def _room(fit: Fit, regression: Regression, sample: Sample, keeps_treatment: boo
     level_column = 0
     if (site := _site(fit)) is not None and _is_elsewhere(fit, sample, site).all():
         level_column = _another_sites_column(regression)
+    kept_parts = regression.outcome.competing_parts if _lacks_competing(fit, sample) else []
+    if has_rare_class(sample):
+        kept_parts = [*kept_parts, *regression.outcome.parts_for_rare_class()]
     return Room(
         regression,
         kept_input=fit.joint.treatment if keeps_treatment else None,
-        kept_parts=regression.outcome.competing_parts if _lacks_competing(fit, sample) else (),
+        kept_parts=kept_parts,
         level_column=level_column,
     )
 
@@ -312,7 +315,9 @@ def _notes(fit: Fit, sample: Sample, why_kept: str) -> list[str]:
             )
     if _lacks_competing(fit, sample):
         events = quoted(map(fit.outcome.variable.spoken, fit.outcome.competing), "or")
-        notes.append(f"None of these patients has {events}, so its rate is the earlier model's.")
+        notes.append(
+            f"Under five of these patients have {events}, so its rate is the earlier model's."
+        )
     if fit.roles.design == "case-control" != sample.roles.design:
         notes.append("Its chances rest on these patients, who were not picked by their outcome.")
     return notes

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.groups import FEWEST_IN_GROUP, is_small, spelled
+from ..applicability.rare import OTHER, count_patients, strays
 from ..applicability.support import OUTSIDE
 from ..arrays import Array, Indices
 from ..cohort.names import listed, match_column
@@ -31,7 +32,8 @@ def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     """The rows that have an outcome and get a number, in the model's codes, with notes on the rest.
 
     Follow-up stops where the model's did. A patient in a category of under five is left out, since
-    the old model and the new together could give their outcome away.
+    the old model and the new together could give their outcome away. Competing events that under
+    five had count as censored, as in a fit.
     """
     cohort, x = later.cohort, later.patients.x
     with_outcome = np.flatnonzero(later.has_outcome & later.patients.usable)
@@ -41,13 +43,15 @@ def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     y = later.y[:, rows]
     if follow_up := fit.support.follow_up:
         y = np.stack([y[0] * (y[1] <= follow_up.longest), np.minimum(y[1], follow_up.longest)])
+    if fit.outcome.competing and is_small(count_patients(1 * (y[0] > 1), patients, 2)[1]):
+        y = np.stack([np.where(y[0] > 1, 0, y[0]), y[1]])
     counts = {
         "with no outcome": int((~later.has_outcome).sum()),
         "that the model gives no number for": int(later.has_outcome.sum()) - len(answered),
         f"in a category of under {FEWEST_IN_GROUP} patients": len(answered) - len(rows),
     }
-    left_out = listed([f"{count:,} {why}" for why, count in counts.items() if count] or [""])
-    notes = [f"Of {x.shape[1]:,} rows in {cohort.name}, it left out {left_out}."]
+    left_out = listed([f"{spelled(count)} {why}" for why, count in counts.items() if count] or [""])
+    notes = [f"Of the rows in {cohort.name}, it left out {left_out}."]
     sample = Sample(
         cohort=cohort,
         roles=_roles(fit, later, design),
@@ -78,6 +82,12 @@ def provenance(sample: Sample) -> Provenance:
     digest = hashlib.sha256(np.ascontiguousarray(values[:, np.lexsort(values)]).data).hexdigest()
     cohort = sample.cohort
     return Provenance(cohort.name, cohort.fictional, sample.size, sample.patient_count, digest)
+
+
+def has_rare_class(sample: Sample) -> bool:
+    """Whether some value of the outcome has patients, but under five."""
+    sizes = count_patients(sample.y[0], sample.patients, len(sample.outcome.variable.levels))
+    return bool(is_small(sizes).any())
 
 
 def why_treatment_is_kept(fit: Fit, sample: Sample) -> str:
@@ -162,11 +172,29 @@ def _check_new(fit: Fit, later: LaterCohort, sample: Sample) -> None:
         )
 
 
+def _rows_as_fitted(fit: Fit, later: LaterCohort) -> Indices:
+    """Those that a fit would have used. It had a rare category's patients, but no rare arm's."""
+    columns, treatment = list(later.cohort.kinds), fit.joint.treatment
+    needed = fit.variables if fit.settings.method == "mle" else fit.required
+    is_used = later.has_outcome
+    for row, (variable, values) in enumerate(zip(fit.variables, later.patients.x, strict=True)):
+        if variable not in needed:
+            continue
+        name = find_variable(variable, columns)
+        if name and row != treatment and (OTHER in variable.levels or len(variable.levels) == 1):
+            is_used = is_used & later.cohort.frame[name].notna().to_numpy()
+        else:
+            is_used = is_used & ~np.isnan(values)
+    rows = np.flatnonzero(is_used)
+    if treatment is None or len(rows) == fit.n:
+        return rows
+    given = later.patients.x[treatment, rows]
+    return rows[~np.isin(given, strays(given, later.cohort.patient_numbers(rows)))]
+
+
 def _has_own_means(fit: Fit, later: LaterCohort) -> bool:
-    """In any order of the rows. Maximum likelihood took only those with no gap."""
-    rows = np.flatnonzero(later.has_outcome & later.patients.usable)
-    if fit.settings.method == "mle":
-        rows = rows[~np.isnan(later.patients.x[:, rows]).any(axis=0)]
+    """In any order of the rows."""
+    rows = _rows_as_fitted(fit, later)
     if len(rows) != fit.n:
         return False
     sampling = later.cohort.sampling
@@ -183,7 +211,7 @@ def _has_own_means(fit: Fit, later: LaterCohort) -> bool:
     of_numbers = [
         (values, studied.means[0])
         for values, studied in zip(later.patients.x[:, rows], fit.support.ranges, strict=True)
-        if not (studied.levels or np.isnan(values).any())
+        if not (studied.levels or len(studied.values) == 1 or np.isnan(values).any())
     ]
     return all(is_alike(*pair, weights) for pair in of_outcomes) and all(
         is_alike(*pair, np.ones(len(rows)) if sampling is None else weights) for pair in of_numbers

@@ -15,6 +15,7 @@ from ..arrays import Array, contrasts
 from ..cohort.grades import evident_order
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..errors import DataError
 from .chance import ChanceOutcome
 from .outcome import Request
 from .written import Step, Symbols, Written
@@ -48,6 +49,13 @@ class Categorical(ChanceOutcome):
         if order := evident_order(self.classes):
             return headcount.as_grades(self.variable, order)
         return headcount.as_classes(self.variable)
+
+    def parts_for_rare_class(self) -> list[int]:
+        """No part is shared by the classes; and without those patients, its chance would be 0."""
+        raise DataError(
+            f"Some value of '{self.name}' has under five of these patients, so a correction "
+            "would rest on them alone and could give their outcomes away. Add more patients."
+        )
 
     @property
     def classes(self) -> tuple[str, ...]:

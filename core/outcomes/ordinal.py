@@ -10,7 +10,7 @@ The rows of η are f, each drift's g, and each gap's parameter. `y` numbers the 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import jax
 import jax.numpy as jnp
@@ -100,13 +100,19 @@ class Ordinal(ChanceOutcome):
         if self.values is None:
             return column.encode(cells)
         numbers = Variable(column.name).encode(cells)
-        places = np.searchsorted(self.values, numbers, "left" if self.downward else "right")
-        places = (places - (not self.downward)).clip(0, len(self.values) - 1)
-        is_near = np.abs(self.values[places] - numbers) <= np.diff(self.values).max()
+        lowest, _, highest = self._numbers
+        if self.downward:
+            places = np.searchsorted(highest, numbers, "left").clip(max=len(highest) - 1)
+        else:
+            places = (np.searchsorted(lowest, numbers, "right") - 1).clip(min=0)
+        distance = np.maximum(lowest[places] - numbers, numbers - highest[places])
+        is_near = distance <= (lowest[1:] - highest[:-1]).max()
         return np.where(is_near, places, column.encode(cells))
 
     def decode(self, column: Variable, values: Array) -> np.ndarray:
-        return column.decode(values) if self.values is None else self.values[values.astype(int)]
+        if self.values is None:
+            return column.decode(values)
+        return np.array(self.grades, float)[values.astype(int)]
 
     @property
     def grades(self) -> tuple[str, ...]:
@@ -114,9 +120,18 @@ class Ordinal(ChanceOutcome):
 
     @cached_property
     def values(self) -> Array | None:
-        """The grades as numbers, if they are numbers in rising order."""
-        numbers = Variable(self.name).encode(pd.Series(self.grades))
-        return numbers if (np.diff(numbers) > 0).all() else None
+        """The grades as numbers, if they are numbers in rising order; a merged one's average."""
+        means = self._numbers[1]
+        return means if (np.diff(means) > 0).all() else None
+
+    @cached_property
+    def _numbers(self) -> Array:
+        """Each grade's lowest, average and highest, which differ only in a merged one."""
+        numbers = np.tile(Variable(self.name).encode(pd.Series(self.grades)), (3, 1))
+        for place, merged in enumerate(map(self.variable.merged_at, self.grades)):
+            if merged:
+                numbers[:, place] = merged.numbers or np.nan
+        return numbers
 
     @property
     def evident_good(self) -> bool | None:
@@ -145,6 +160,10 @@ class Ordinal(ChanceOutcome):
     @property
     def shared_blocks(self) -> list[tuple[int, ScalePrior]]:
         return [(len(self.grades) - 2, GAPS)] if self.drifts else []
+
+    def parts_for_rare_class(self) -> list[int]:
+        """All but f, which moves every cut alike."""
+        return list(range(1, self.drifts + len(self.grades) - 1))
 
     def distribution(self, eta: jax.Array) -> Any:  # type: ignore[override]
         def log_chance(grades: jax.Array) -> jax.Array:
@@ -234,7 +253,7 @@ class Ordinal(ChanceOutcome):
 
     @property
     def column_suffixes(self) -> list[str]:
-        return [""] * self.has_mean + [f"[{name}]" for name in self.classes] or [""]
+        return [""] * self.has_mean + super().column_suffixes
 
     @property
     def has_mean(self) -> bool:
@@ -252,20 +271,36 @@ class Ordinal(ChanceOutcome):
         return replace(self, by_grade=self.cut is None)
 
     def at_cut(self, value: str | float, downward: bool) -> Self:
-        if self.values is not None and not np.isnan(
-            number := pd.to_numeric(value, errors="coerce")
-        ):
-            place = np.searchsorted(self.values, number, "right" if downward else "left") - 1
+        names = list(map(self.variable.full_name, self.grades))
+        number = pd.to_numeric(value, errors="coerce")
+        if self.values is not None and not np.isnan(number):
+            # The grades that lie wholly below the cut, and those that begin below it.
+            lowest, _, highest = self._numbers
+            side: Literal["left", "right"] = "right" if downward else "left"
+            below, begun = (np.searchsorted(ends, number, side) for ends in (highest, lowest))
+            place, is_inside = below - 1, below != begun
         elif np.isnan(code := self.variable.code(value)):
-            grades = quoted(self.grades, most=MOST_GRADES)
+            grades = quoted(names, most=MOST_GRADES)
             raise DataError(f"'{self.name}' has no grade '{label(value)}'. It has {grades}.")
         else:
-            place = code if downward else code - 1
+            grade = self.grades[int(code)]
+            merged = self.variable.merged_at(grade)
+            is_whole = value in (names[int(code)], self.variable.spoken(grade))
+            is_open = merged is not None and (merged.has_higher if downward else merged.has_lower)
+            place, is_inside = (code if downward else code - 1), is_open and not is_whole
+        bound = f"at {'most' if downward else 'least'}"
+        if is_inside:
+            if self.values is not None:
+                names = list(map(label, self._numbers[2 if downward else 0].tolist()))
+            cuts = quoted(names[:-1] if downward else names[1:], "or", most=MOST_GRADES)
+            raise DataError(
+                f"The model cannot give {bound} '{label(value)}': a grade of '{self.name}' with "
+                f"under five patients is counted with its neighbour there. Ask for {bound} {cuts}."
+            )
         if not 0 <= place < len(self.grades) - 1:
             raise DataError(
-                f"'{self.name}' runs from '{self.grades[0]}' to '{self.grades[-1]}', so everyone "
-                f"or no one has at {'most' if downward else 'least'} '{label(value)}'. "
-                "Choose a grade that divides them."
+                f"'{self.name}' runs from '{names[0]}' to '{names[-1]}', so everyone or no one "
+                f"has {bound} '{label(value)}'. Choose a grade that divides them."
             )
         return replace(self, cut=int(place), downward=downward, by_grade=False)
 
@@ -305,7 +340,8 @@ class Ordinal(ChanceOutcome):
             quantile=lambda levels: (below[1:-1] < levels).sum(axis=0, dtype=float),
             level=level,
         )
-        return Range(self.values[places.low.astype(int)], self.values[places.high.astype(int)])
+        lowest, _, highest = self._numbers
+        return Range(lowest[places.low.astype(int)], highest[places.high.astype(int)])
 
     @cached_property
     def _table(self) -> Array:
@@ -328,7 +364,8 @@ class Ordinal(ChanceOutcome):
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         cuts = self._ends(eta[:, None])[1:-1, 0].tolist()
-        return {f"{self.grades[k]}|{self.grades[k + 1]}": cut for k, cut in enumerate(cuts)}
+        names = list(map(self.variable.full_name, self.grades))
+        return {f"{names[k]}|{names[k + 1]}": cut for k, cut in enumerate(cuts)}
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
         """The odds ratio at the lowest cut, and at the highest."""

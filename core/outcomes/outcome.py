@@ -324,7 +324,7 @@ class Outcome(ABC):
     @property
     def column_suffixes(self) -> list[str]:
         """For the estimates that a table has, which come first."""
-        return [f"[{name}]" for name in self.classes] or [""]
+        return [f"[{self.variable.full_name(name)}]" for name in self.classes] or [""]
 
     @property
     def has_mean(self) -> bool:
@@ -359,6 +359,10 @@ class Outcome(ABC):
     @property
     def competing_parts(self) -> list[int]:
         """The rows of η that are theirs."""
+        return []
+
+    def parts_for_rare_class(self) -> list[int]:
+        """The parts of a model that a later cohort may not move, if under five have some class."""
         return []
 
     def asking(self, at: float | Array, about: About = "event") -> Self:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..applicability.follow_up import ROUNDING
 from ..applicability.groups import FEWEST_IN_GROUP
-from ..applicability.support import OK, OUTSIDE, SPARSE, VERDICTS, Assessment, Support
+from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
 from ..arrays import Array, Indices
 from ..cohort.names import quoted
 from ..cohort.variable import Variable
@@ -198,7 +198,7 @@ class Fit:
     @property
     def classes(self) -> tuple[str, ...]:
         """As `predict` names them."""
-        return self.outcome.tabulated().classes
+        return tuple(map(self.outcome.variable.full_name, self.outcome.tabulated().classes))
 
     @property
     def spoken_classes(self) -> tuple[str, ...]:
@@ -441,8 +441,7 @@ class Fit:
         return self.support.assess(x, self.horizon if at is None else at)
 
     def verdicts(self, patients: Patients) -> Indices:
-        verdicts = np.maximum(self.assess(patients.x).verdicts, np.where(patients.rare, SPARSE, OK))
-        return np.where(patients.usable, verdicts, OUTSIDE)
+        return np.where(patients.usable, self.assess(patients.x).verdicts, OUTSIDE)
 
     def explain(self, patients: Patients, verdicts: Indices, at: Array | None = None) -> np.ndarray:
         """The reason for each patient who is outside, and empty text for the others."""

@@ -17,7 +17,6 @@ from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
 from ..study.imbalance import imbalanced_and_left_out
-from ..study.rare import Rare
 from ..study.roles import Design
 from ..study.sample import Sample, prepare, prepare_harm, unrecorded
 from ..study.settings import Settings
@@ -146,9 +145,7 @@ def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) 
 
 
 def _problem(sample: Sample, settings: Settings) -> Problem:
-    """Maximum likelihood takes every value as it is."""
-    is_textbook = settings.method == "mle"
-    return outcome_problem(sample if is_textbook else sample.without_strays(), settings.seed)
+    return outcome_problem(sample.without_unnamed(), settings.seed)
 
 
 def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progress = silent) -> Fit:
@@ -168,7 +165,7 @@ def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progres
     return Fit(
         roles=sample.roles,
         settings=settings,
-        variables=sample.variables,
+        variables=sample.without_unnamed().variables,
         joint=joint,
         support=support,
         source=provenance(sample),
@@ -253,8 +250,6 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
                 f"'{variable.name}' has only {count} distinct values, so its curve is simplified, "
                 "and between them it rests on the model alone."
             )
-    for row in sample.strays() if settings.method != "mle" else ():
-        notes.append(Rare(sample.variables[row], (), "fitted as the nearest common one").note)
     patients = sample.weights.sum()
     if wants_curves and not allows_curves(sample.outcome, patients):
         notes.append("There are too few patients for a curve, so the model is a straight line.")
@@ -263,9 +258,10 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
         notes.append("There are few patients for so many predictors, so the priors weigh heavily.")
     gaps = np.isnan(sample.x)
     if gaps.any():
+        rows = sample.spelled(int(gaps.any(axis=0).sum()))
         notes.append(
-            f"Rows with gaps are still used, {gaps.any(axis=0).sum():,} of {sample.size:,}: "
-            f"{lacking(gaps, sample.roles.inputs)}."
+            f"Rows with gaps are still used, {rows} of {sample.size:,}: "
+            f"{lacking(gaps, sample.roles.inputs, sample.spelled)}."
         )
     return notes
 

@@ -34,8 +34,6 @@ class Patients:
     x: Array
     problems: dict[int, str]
     """By position: a predictor that is missing, or any value that was not understood."""
-    rare: np.ndarray | bool = False
-    """Whether each has a value that the model reads as another, since so few had it."""
 
     @property
     def usable(self) -> np.ndarray:
@@ -65,22 +63,19 @@ def read_patients(
     cohort = as_cohort(table, filter(None, names))
     x = np.full((len(variables), len(cohort.frame)), np.nan)
     problems: dict[int, str] = {}
-    rare = np.zeros(len(cohort.frame), bool)
     for row, (variable, name) in enumerate(zip(variables, names, strict=True)):
         if name is None:
             x[row] = variable.encode(pd.Series([None]))
             continue
         x[row] = _encode(variable, cohort, name)
         cells = cohort.frame[name]
-        is_rare = _are_unnamed(variable, cohort, name)
-        rare |= is_rare
         unreadable = np.isnan(x[row])
         if variable not in required:
-            unreadable &= cells.notna().to_numpy() & ~is_rare
+            unreadable &= cells.notna().to_numpy()
         if unreadable.any():
             reasons = (unreadable_reason(variable, cell) for cell in cells[unreadable].tolist())
             problems.update(zip(np.flatnonzero(unreadable).tolist(), reasons, strict=True))
-    return Patients(cohort.frame.index, x, problems, rare)
+    return Patients(cohort.frame.index, x, problems)
 
 
 def absent_predictors(table: Cohort | pd.DataFrame, predictors: Collection[Variable]) -> list[str]:
@@ -140,12 +135,6 @@ def _encode(variable: Variable, cohort: Cohort, name: str) -> Array:
         as_written = variable.encode(written)
         return np.where(np.isnan(as_written), values, as_written)
     return values
-
-
-def _are_unnamed(variable: Variable, cohort: Cohort, name: str) -> np.ndarray:
-    found = variable.are_unnamed(cohort.frame[name])
-    written = cohort.column(name).written if variable.unnamed else None
-    return found if written is None else found | variable.are_unnamed(written)
 
 
 def _at_limits(cells: pd.Series) -> Array:

@@ -14,7 +14,7 @@ from ..applicability.ranges import StudiedRange
 from ..applicability.relations import Part, Relation
 from ..applicability.similar import Neighbours, Radii
 from ..applicability.support import Support
-from ..cohort.variable import Variable
+from ..cohort.variable import Merged, Variable
 from ..engine.model import Model
 from ..engine.newton import Status
 from ..engine.nuts import Sampling
@@ -65,6 +65,15 @@ def copy[T](source: Any, kind: type[T], /, **converted: Any) -> T:
     return kind(**{name: getattr(source, name) for name in names} | converted)
 
 
+def _from_column(column: Variable) -> schema.Column:
+    merged = tuple(copy(one, schema.Merged) for one in column.merged)
+    return copy(column, schema.Column, merged=merged)
+
+
+def _to_column(record: schema.Column) -> Variable:
+    return copy(record, Variable, merged=tuple(copy(one, Merged) for one in record.merged))
+
+
 def from_fit(fit: Any) -> schema.Model:
     """Of a `Fit`, whose module imports this one."""
     return copy(
@@ -72,7 +81,7 @@ def from_fit(fit: Any) -> schema.Model:
         schema.Model,
         roles=copy(fit.roles, schema.Roles),
         settings=copy(fit.settings, schema.Settings),
-        variables=tuple(copy(column, schema.Column) for column in fit.variables),
+        variables=tuple(_from_column(column) for column in fit.variables),
         joint=from_joint_model(fit.joint),
         support=from_support(fit.support),
         source=copy(fit.source, schema.Source),
@@ -94,7 +103,7 @@ def to_fit[T](record: schema.Model, kind: type[T]) -> T:
         kind,
         roles=copy(record.roles, Roles),
         settings=copy(record.settings, Settings),
-        variables=tuple(copy(column, Variable) for column in record.variables),
+        variables=tuple(_to_column(column) for column in record.variables),
         joint=to_joint_model(record.joint),
         support=to_support(record.support),
         source=copy(record.source, Provenance),
@@ -227,7 +236,7 @@ def _from_outcome(outcome: Outcome) -> schema.Outcome:
     scaling = outcome.scaling
     return schema.Outcome(
         family=outcome.family,
-        columns=tuple(copy(column, schema.Column) for column in outcome.columns),
+        columns=tuple(_from_column(column) for column in outcome.columns),
         origin=scaling.origin,
         width=scaling.width,
         quantiles=scaling.quantiles if isinstance(scaling, NormalScores) else (),
@@ -240,5 +249,5 @@ def _to_outcome(record: schema.Outcome) -> Outcome:
     scaling = Scaling(record.origin, record.width)
     if record.quantiles:
         scaling = NormalScores(quantiles=record.quantiles)
-    columns = tuple(copy(column, Variable) for column in record.columns)
+    columns = tuple(_to_column(column) for column in record.columns)
     return family_named(record.family)(columns, scaling, record.span).restored(record.learned)

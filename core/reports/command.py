@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..applicability.groups import is_small
 from ..cohort.ihh import DEMONSTRATION_FILE, DEMONSTRATION_NAME
 from ..cohort.keywords import as_options
 from ..cohort.names import fold, match_column
@@ -16,7 +17,6 @@ from ..cohort.table import Cohort
 from ..posterior.fit import Fit
 from ..study.arranging import arranged
 from ..study.study import Study
-from .small_counts import is_small
 
 WITHHELD = "WITHHELD"
 _NAMES_VALUES = ("has", "merge")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ..applicability.groups import is_small
 from ..charts import models as model_charts
 from ..charts import treatment as treatment_charts
 from ..evaluation.missing_outcomes import missing_outcomes
@@ -12,8 +13,8 @@ from ..posterior.fit import Fit
 from ..study.sample import Sample, prepare_harm
 from . import effects, tables
 from .figures import FULL_WIDTH, drawn
-from .flow import arms, unseen_by_arm
-from .small_counts import is_small, to_nearest_ten, without_counts
+from .flow import unseen_by_arm
+from .small_counts import to_nearest_ten, without_counts
 from .treatment import TreatmentSection, every_arm
 
 _MOST_EFFECT_CHARTS = 12
@@ -94,7 +95,7 @@ def _harm(fit: Fit, sample: Sample, value: float) -> list[str]:
 
 def _missing(fit: Fit, sample: Sample, focus: int) -> dict[str, Any] | None:
     """Its extremes give each arm's share with no outcome, so a small count has only the gist."""
-    found, by_arm = missing_outcomes(fit, sample, focus), arms(sample)
+    found, by_arm = missing_outcomes(fit, sample, focus), sample.arms()
     if found is None or by_arm is None:
         return None
     counts = unseen_by_arm(by_arm)

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.groups import FEWEST_IN_GROUP, is_small, spelled
 from ..cohort.names import listed
 from ..study.no_outcome import Arms
-from ..study.sample import Sample, variable_for
-from .small_counts import is_small, spelled
+from ..study.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,6 @@ def flow(fitted: Sample) -> Flow:
     )
 
 
-def arms(sample: Sample) -> Arms | None:
-    name = sample.roles.treatment
-    if name is None or sample.size == len(sample.cohort.frame):
-        return None
-    return Arms.of(sample.cohort, sample.outcome, variable_for(sample.cohort, name, sample.roles))
-
-
 def unseen_by_arm(found: Arms) -> np.ndarray:
     return np.bincount(found.arms[found.is_unseen], minlength=len(found.names))
 
@@ -60,10 +52,10 @@ def _exclusions(fitted: Sample) -> dict[str, int]:
     cohort, roles = fitted.cohort, fitted.roles
     everyone = np.arange(len(cohort.frame))
     reasons = {"with no sampling weight": cohort.stands_for == 0}
-    if roles.treatment and (found := arms(fitted)):
+    if roles.treatment and (found := fitted.arms()):
         title, in_no_arm = cohort.title(roles.treatment), ~np.isin(everyone, found.rows)
         reasons[f"with no {title}"] = in_no_arm & cohort.frame[roles.treatment].isna().to_numpy()
-        reasons[f"with a rare {title}"] = in_no_arm
+        reasons[f"with a rare {title}"] = in_no_arm & bool(fitted.rare_treatments)
     outcome = fitted.outcome
     for column, values in zip(outcome.columns, outcome.encode(cohort.frame), strict=True):
         reasons[f"with no {column.title}"] = np.isnan(values)
@@ -81,7 +73,7 @@ def _exclusions(fitted: Sample) -> dict[str, int]:
 
 
 def _by_arm(fitted: Sample) -> str:
-    found = arms(fitted)
+    found = fitted.arms()
     if found is None or not found.is_unseen.any():
         return ""
     counts = unseen_by_arm(found)

@@ -20,4 +20,6 @@ def identity(fit: Fit) -> str:
         f"Model {model_code(fit)} of {fit.outcome.variable.title}: {model_name(fit)}, "
         f"from {source.name}"
     )
+    if fit.recalibrations:
+        name += f", {fit.recalibrations[-1].words}"
     return f"Demonstration only (fictional patients). {name}" if source.fictional else name

@@ -5,40 +5,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.groups import FEWEST_IN_GROUP, is_small
 from ..charts import curves as curve_charts
 from ..charts.flow import diagram
 from ..cohort.table import Cohort
 from ..exploration.curves import Curves
 from ..exploration.tables import table_one
+from ..outcomes.outcome import Outcome
 from ..posterior.fit import Fit
 from ..study.sample import Sample
 from .figures import FULL_WIDTH, drawn
 from .flow import flow
-from .small_counts import is_small, to_nearest_ten
+from .small_counts import to_nearest_ten
 
 
 def section(fit: Fit, fitted: Sample) -> dict[str, Any]:
     rows, roles = fitted.cohort.take(fitted.rows), fit.roles
     described = [name for name in roles.modelled[1:] if name != roles.site]
     found = flow(fitted)
-    is_relative, outcome = fit.voice().relative, fit.outcome.variable
+    is_relative, outcome = fit.voice().relative, fitted.outcome.variable
     return {
         "flow": found,
         "diagram": drawn(diagram(found.start, found.exclusions, found.end), FULL_WIDTH),
         "table": table_one(rows, described, roles.outcome, FEWEST_IN_GROUP, is_relative, outcome),
-        "over_time": _over_time(fit, rows),
+        "over_time": _over_time(fit, fitted.outcome, rows),
     }
 
 
-def _over_time(fit: Fit, rows: Cohort) -> dict[str, Any] | None:
-    if fit.outcome.clock is None:
+def _over_time(fit: Fit, outcome: Outcome, rows: Cohort) -> dict[str, Any] | None:
+    if outcome.clock is None:
         return None
     by = fit.roles.treatment
-    curves = Curves.of(rows, fit.outcome, by)
+    curves = Curves.of(rows, outcome, by)
     if by and min(sets.events.sum() for sets in curves.groups.values()) < FEWEST_IN_GROUP:
         by = None
-        curves = Curves.of(rows, fit.outcome)
+        curves = Curves.of(rows, outcome)
     sets = curves.everyone
     events, competing = sets.events.sum(), sets.competing.sum()
     counts = np.rint([events, competing, sets.at_risk[0] - events - competing])

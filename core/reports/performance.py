@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..applicability.groups import FEWEST_IN_GROUP
+from ..applicability.groups import FEWEST_IN_GROUP, is_small
 from ..charts import validation as charts
 from ..evaluation.analysis import Analysis
 from ..evaluation.calibration import calibrate
@@ -17,7 +17,7 @@ from ..posterior.fit import Fit
 from ..progress import Progress
 from . import tables
 from .figures import FULL_WIDTH, drawn
-from .small_counts import is_small, to_nearest_ten, without_counts
+from .small_counts import to_nearest_ten, without_counts
 
 
 def section(

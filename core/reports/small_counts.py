@@ -12,15 +12,6 @@ _COUNT = re.compile(r"\b\d+(?:,\d{3})*\b(?! distinct values)")
 _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z'\d])")
 
 
-def is_small(count: Any) -> Any:
-    """Of a count, or of each in an array."""
-    return (count > 0) & (count < FEWEST_IN_GROUP)
-
-
-def spelled(count: int) -> str:
-    return f"under {FEWEST_IN_GROUP}" if is_small(count) else f"{count:,}"
-
-
 def to_nearest_ten(count: Any) -> Any:
     return (count + 5) // 10 * 10
 

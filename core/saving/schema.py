@@ -51,6 +51,14 @@ class Settings(Struct):
     seed: int
 
 
+class Merged(Struct):
+    level: str
+    ending: str
+    has_lower: bool
+    has_higher: bool
+    numbers: tuple[float, float, float] | None
+
+
 class Column(Struct):
     name: str
     unit: str
@@ -59,6 +67,7 @@ class Column(Struct):
     label: str = ""
     value_labels: tuple[tuple[str, str], ...] = ()
     is_site: bool = False
+    merged: tuple[Merged, ...] = ()
 
 
 class Outcome(Struct):
@@ -183,6 +192,7 @@ class StudiedRange(Struct):
     values: tuple[float, ...]
     means: tuple[float, ...]
     is_site: bool = False
+    merged: tuple[Merged, ...] = ()
     margins: tuple[float, float] = (0.0, 0.0)
     hole: tuple[float, float] | None = None
 

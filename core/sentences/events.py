@@ -24,7 +24,8 @@ class EventVoice(Voice):
 
     @cached_property
     def noun(self) -> str | None:
-        if self.framing.phrase or self.variable.label or self.variable.value_labels:
+        variable = self.variable
+        if self.framing.phrase or variable.label or variable.value_labels or variable.merged:
             return None
         return outcome_noun(self.variable.name, self._label(self.focus), self.variable.levels)
 

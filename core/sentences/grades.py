@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..cohort.names import label
 from ..cohort.variable import Variable
 from .answers import Answers, Said, say
 from .chances import ChanceVoice
@@ -15,13 +16,24 @@ def cut_words(
     variable: Variable, cut: int, downward: bool, good: bool | None, marks: str = "“”"
 ) -> str:
     """The grades on one side of a cut. `good` is whether a higher grade is wanted."""
-    place = cut if downward else cut + 1
-    grade = variable.spoken_levels[place]
-    if any(map(str.isalpha, grade)):
-        grade = f"{marks[:1]}{grade}{marks[1:]}"
-    if place in (0, len(variable.levels) - 1):
-        return grade
-    return f"{grade} or {_beyond(downward, good)}"
+    place, other = (cut, cut + 1) if downward else (cut + 1, cut)
+    words = dict(variable.value_labels)
+
+    def marked(grade: str) -> str:
+        grade = words.get(grade, grade)
+        return f"{marks[:1]}{grade}{marks[1:]}" if any(map(str.isalpha, grade)) else grade
+
+    grade, beyond = variable.levels[place], _beyond(downward, good)
+    merged = variable.merged_at(grade)
+    if merged is None:
+        is_last = place in (0, len(variable.levels) - 1)
+        return marked(grade) if is_last else f"{marked(grade)} or {beyond}"
+    if merged.has_higher if downward else merged.has_lower:
+        # The grade at the cut is rare, and so has no words.
+        if merged.numbers is None or grade in words:
+            return f"{beyond} than {marked(variable.levels[other])}"
+        grade = label(merged.numbers[-1 if downward else 0])
+    return f"{marked(grade)} or {beyond}"
 
 
 def _beyond(downward: bool, good: bool | None) -> str:

@@ -1,6 +1,6 @@
 """Which rows are left out for their gaps, and what a patient's other rows say of one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -27,11 +27,12 @@ def rows_with(gaps: np.ndarray, names: Sequence[str]) -> tuple[Indices, list[str
     return rows, notes
 
 
-def lacking(gaps: np.ndarray, names: Sequence[str]) -> str:
+def lacking(
+    gaps: np.ndarray, names: Sequence[str], spelled: Callable[[int], str] = "{:,}".format
+) -> str:
     counts = zip(names, gaps.sum(axis=1), strict=True)
-    return ", ".join(
-        f"{count:,} {'lack' if count > 1 else 'lacks'} '{name}'" for name, count in counts if count
-    )
+    said = ((name, spelled(count)) for name, count in counts if count)
+    return ", ".join(f"{few} {'lacks' if few == '1' else 'lack'} '{name}'" for name, few in said)
 
 
 def check_known(x: Array, names: Sequence[str], fewest: int = 2 * FEWEST_EVENTS) -> None:

@@ -1,12 +1,11 @@
 """The patients, or the visits, whose outcome was never recorded, by arm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from ..applicability.groups import FEWEST_IN_GROUP
-from ..applicability.rare import count_patients
 from ..arrays import Array, Indices, row_weights
 from ..cohort.names import listed
 from ..cohort.table import Cohort
@@ -22,7 +21,7 @@ _LEAST_AT_LOWEST = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Arms:
-    """The rows that have a treatment."""
+    """The rows that have one of a sample's treatments."""
 
     rows: Indices
     """In the cohort."""
@@ -39,7 +38,15 @@ class Arms:
     """What a row is."""
 
     @classmethod
-    def of(cls, cohort: Cohort, outcome: Outcome, treatment: Variable) -> Self:
+    def of(
+        cls,
+        cohort: Cohort,
+        outcome: Outcome,
+        treatment: Variable,
+        fitted: Array,
+        rare: Sequence[str],
+    ) -> Self:
+        """`fitted` is the treatment in the sample's rows, which has left out those in `rare`."""
         patients = cohort.patient_numbers()
         given = treatment.encode(cohort.frame[treatment.name])
         if np.isnan(given).any():
@@ -48,7 +55,7 @@ class Arms:
                 0
             ]
         rows = np.flatnonzero(~np.isnan(given) & (cohort.stands_for > 0))
-        rows = rows[_are_in_common_arms(treatment, given[rows], cohort.patient_numbers(rows))]
+        rows = rows[_are_in_sample(treatment, given[rows], fitted, rare)]
         given = given[rows]
         arms, names = _arms(treatment, given)
         return cls(
@@ -78,12 +85,14 @@ class Arms:
         )
 
 
-def _are_in_common_arms(treatment: Variable, given: Array, patients: Indices | None) -> np.ndarray:
-    """An arm is named, and so is each of a few doses, only if five patients had it."""
-    values, arms = np.unique(given, return_inverse=True)
-    if not treatment.levels and len(values) > _MOST_DOSES:
-        return np.ones(len(given), bool)
-    return count_patients(arms, patients, len(values))[arms] >= FEWEST_IN_GROUP
+def _are_in_sample(
+    treatment: Variable, given: Array, fitted: Array, rare: Sequence[str]
+) -> np.ndarray:
+    """An arm is named, and so is each of a few doses, so only the sample's own will do."""
+    values = np.unique(fitted)
+    if treatment.levels or len(values) <= _MOST_DOSES:
+        return np.isin(given, values)
+    return ~np.isin(given, np.array(rare, float))
 
 
 def _arms(treatment: Variable, given: Array) -> tuple[Indices, list[str]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..applicability.rare import OTHER, Headcount, common_labels, nearly_constant, without_strays
+from ..applicability.rare import OTHER, Headcount, common_labels, nearly_constant, strays
 from ..arrays import Array, Indices
 from ..cohort.labels import Labels
 from ..cohort.name_hints import evident_control
@@ -121,14 +121,14 @@ def _rare_doses(
     treatment: Variable, given: Array, patients: Indices | None, control: str | float | None
 ) -> tuple[np.ndarray, Rare] | None:
     """Where only a few doses were given, each is an arm."""
-    usual = without_strays(given, patients)
-    if usual is None:
+    doses = strays(given, patients)
+    if not doses:
         return None
-    rare = list(map(label, np.unique(given[usual != given]).tolist()))
+    rare = list(map(label, doses))
     control = 0 if control is None else control
     if label(control) in rare:
         raise _rare_control(treatment, control)
-    return usual != given, Rare(treatment, rare, _LEFT_OUT)
+    return np.isin(given, doses), Rare(treatment, rare, _LEFT_OUT)
 
 
 def _rare_control(treatment: Variable, control: str | float) -> DataError:

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..applicability.rare import Headcount, without_strays
+from ..applicability.groups import spelled
+from ..applicability.rare import Headcount, strays
 from ..arrays import Array, Indices, independent_rng, row_weights
 from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_no_harm
@@ -20,7 +21,7 @@ from ..outcomes.misfit import Pilot
 from ..outcomes.outcome import Outcome
 from ..sentences.times import Clock
 from .arranging import arranged
-from .gaps import are_lasting, carried_over, check_known, rows_with, with_constants_filled
+from .gaps import are_lasting, carried_over, check_known, lacking, rows_with, with_constants_filled
 from .horizon import check_events_by, settled_horizon
 from .no_outcome import Arms
 from .questions import check_settled
@@ -114,6 +115,8 @@ class Sample:
         if not gaps.any():
             return self
         rows, notes = rows_with(gaps, self.roles.inputs)
+        if self.rare:
+            notes = [f"Left out rows with gaps: {lacking(gaps, self.roles.inputs, self.spelled)}."]
         complete = self.take(rows)
         complete.outcome.check_enough(complete.y, complete.patients)
         return replace(complete, notes=(*self.notes, *notes))
@@ -139,21 +142,32 @@ class Sample:
             unknowable=tuple(row for row in self.unknowable if row < count),
         )
 
-    def strays(self) -> dict[int, Array]:
-        """By row of `x`, for numbers with few values: that row with no rare value left."""
-        moved = {
-            row: without_strays(self.x[row], self.patients)
-            for row, variable in enumerate(self.variables)
-            if not variable.levels and row != self.treatment
-        }
-        return {row: values for row, values in moved.items() if values is not None}
+    def without_unnamed(self) -> Sample:
+        """As a fit has its columns, so that it reads patients alike before and after saving."""
+        columns = tuple(column.without_unnamed() for column in self.outcome.columns)
+        return replace(
+            self,
+            variables=tuple(variable.without_unnamed() for variable in self.variables),
+            outcome=replace(self.outcome, columns=columns),
+        )
 
-    def without_strays(self) -> Sample:
-        """To be fitted. A patient with a rare value is still answered, from the curve's course."""
-        strays = self.strays()
-        if not strays:
-            return self
-        return replace(self, x=np.array([strays.get(row, x) for row, x in enumerate(self.x)]))
+    def arms(self) -> Arms | None:
+        """With their rows that have no outcome. None if no row was left out."""
+        row = self.treatment
+        if row is None or self.size == len(self.cohort.frame):
+            return None
+        treatment = self.variables[row]
+        return Arms.of(self.cohort, self.outcome, treatment, self.x[row], self.rare_treatments)
+
+    @property
+    def rare_treatments(self) -> Sequence[str]:
+        """The arms or doses whose patients were left out."""
+        name = self.roles.treatment
+        return next((rare.values for rare in self.rare if rare.variable.name == name), ())
+
+    def spelled(self, count: int) -> str:
+        """For a note on gaps, where a small count could point at a rare value's patient."""
+        return spelled(count) if self.rare else f"{count:,}"
 
     def columns_with_rare(self, is_curved: bool = False) -> tuple[str, ...]:
         """The titles of those in which maximum likelihood on these rows singles out a patient."""
@@ -164,7 +178,7 @@ class Sample:
             else:
                 is_rare = without_rare(variable, row, self.patients) is not None
             if is_curved and not variable.levels:
-                is_rare |= without_strays(row, self.patients) is not None
+                is_rare |= bool(strays(row, self.patients))
             found += [variable.title] if is_rare else []
         try:
             classes = without_rare_classes(
@@ -416,10 +430,8 @@ def _about_visits(sample: Sample, patients: Indices) -> list[str]:
 
 def unrecorded(sample: Sample) -> str:
     """How many in each arm have no outcome, if any have none."""
-    cohort, name = sample.cohort, sample.roles.treatment
-    if name is None or sample.size == len(cohort.frame):
-        return ""
-    return Arms.of(cohort, sample.outcome, variable_for(cohort, name, sample.roles)).sentence
+    arms = sample.arms()
+    return arms.sentence if arms else ""
 
 
 def _unknowable(x: Array, predictors: int) -> tuple[int, ...]:
