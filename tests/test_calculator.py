@@ -15,7 +15,9 @@ from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls
 from core.consult.course import take_course
 from core.consult.slices import take_slice
+from core.evaluation.analysis import Analysis
 from core.intervals import Score
+from core.study.study import Study
 
 from . import pinned
 from .conftest import JOINT, spoken
@@ -276,3 +278,19 @@ def test_it_says_where_and_by_when_it_was_validated(written):
     assert "Cross-validated in data frame, by 5 years" in core.calculator(fit, at=24)
     with pytest.raises(core.DataError, match="followed that long"):
         core.calculator(fit, at=9999)
+
+
+def test_a_model_that_is_not_fit_for_use_says_so_above_every_number(chromium_tab, tmp_path):
+    data = pinned.cohort("bernoulli", rows=60)
+    noise = {f"N{index}": np.random.default_rng(index).normal(size=60) for index in range(14)}
+    keywords = {"model": "linear", "method": "mle"}
+    study = Study.from_keywords(data.assign(**noise), "y", list(noise), keywords)
+    analysis = Analysis.of(study)
+    fit = analysis.chosen_fit()
+    assert not analysis.with_known_scores(fit).warnings
+    analysis.compare(study.settings.for_comparison)
+    fit = core.Fit.from_bytes(analysis.with_known_scores(fit).to_bytes())
+    assert "not fit for use" in core.handout(fit, dict.fromkeys(noise, 0))
+    (path := tmp_path / "unfit.html").write_text(core.calculator(fit), "utf-8")
+    chromium_tab.goto(path.as_uri())
+    assert "not fit for use" in chromium_tab.inner_text("#warnings")

@@ -169,3 +169,10 @@ def test_patients_to_score_or_check_against_may_be_a_frame_or_a_mapping(joint):
             core.validate_externally(joint, patients).scores
             == core.validate_externally(joint, cohort).scores
         )
+
+
+def test_a_models_own_patients_are_not_called_external():
+    own, other, third = (core.simulate_cohort(300, seed) for seed in (1, 2, 3))
+    fit = core.recalibrate(core.fit(own, "Control-After", ["Age", "Dose"]), other, method="level")
+    verdicts = [core.validate_externally(fit, data).verdict for data in (own, other, third)]
+    assert ["no external validation" in verdict for verdict in verdicts] == [True, True, False]

@@ -90,6 +90,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "tops": COURSE_TOPS,
         "pins": MOST_PINS,
         "marks": _MARKS,
+        "warnings": " ".join(fit.warnings),
         "caveats": [
             *few_patients(fit.source.patients),
             *about_unknowns(fit.roles.site is not None, has_gaps),

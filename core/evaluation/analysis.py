@@ -136,6 +136,14 @@ class Analysis:
 
         return self.memo.get(("comparison", settings, keys, folds), compute)
 
+    def with_known_scores(self, fitted: Fit) -> Fit:
+        """The study's own model, with its scores if a page has already worked them out."""
+        settings = self.study.settings.for_comparison
+        keys = tuple(candidates(self.sample, settings.method))
+        if ("comparison", settings, keys, None) not in self.memo:
+            return fitted
+        return self.compare(settings).scoring(fitted, self.chosen)
+
     def compare_for_report(self, folds: Folds = None, progress: Progress = silent) -> Comparison:
         """Every candidate, and the study's own model even if it is not one."""
         settings = self.study.settings

@@ -75,7 +75,12 @@ class Comparison:
     def attach(self, fitted: Fit, key: str) -> Fit:
         """With its scores, and a note of whatever limits them."""
         notes = dict.fromkeys([*fitted.notes, *self.cautions(key)])
-        return replace(fitted, validation=self.scores.get(key, ()), notes=tuple(notes))
+        return replace(self.scoring(fitted, key), notes=tuple(notes))
+
+    def scoring(self, fitted: Fit, key: str) -> Fit:
+        """With its scores, and a warning if they show that it should not be used."""
+        warnings = tuple(filter(None, [self.fault(key), self.confounding(key)]))
+        return replace(fitted, validation=self.scores.get(key, ()), warnings=warnings)
 
     def adding(self, results: dict[str, HeldOut]) -> Comparison:
         return replace(self, held_out=self.held_out | results)

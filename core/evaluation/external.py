@@ -21,8 +21,13 @@ from ..study.roles import Design
 from .calibration import Calibration, calibrate
 from .folds import Predicted
 from .later import LaterCohort, check_design
+from .recalibration_rows import is_own
 
 _FEWEST = 10
+_OWN = (
+    "These are patients that the model has learned from, so this is no external validation, and "
+    "the scores flatter it."
+)
 _HEADINGS = [
     "Characteristic",
     "Model's cohort",
@@ -83,7 +88,8 @@ def validate_externally(
             "outcomes, and not all the same."
         )
     predicted = Predicted.by(fit.joint, later.patients.x[:, rows])
-    return checked(fit, later, rows, predicted, design)
+    found = checked(fit, later, rows, predicted, design)
+    return replace(found, verdict=f"{_OWN} {found.verdict}") if is_own(fit, later) else found
 
 
 def checked(

@@ -206,6 +206,7 @@ def _recalibrated(
         source=replace(fit.source, fictional=fit.source.fictional or step.cohort.fictional),
         recalibrations=(*fit.recalibrations, step),
         notes=(*fit.notes, *notes),
+        warnings=(*fit.warnings, *(() if is_untouched else _shorter_follow_up(fit, sample))),
         validation=scores_that_hold(scores) if new.voice().relative else scores,
         average=_average(new, filled_once(sample.x, imputations), sample.weights),
     )
@@ -305,14 +306,7 @@ def _notes(fit: Fit, sample: Sample, why_kept: str) -> list[str]:
     notes = []
     if why_kept:
         notes.append(f"The treatment's effect is the earlier model's, since {why_kept}.")
-    clock, follow_up = fit.outcome.clock, fit.support.follow_up
-    if clock and follow_up and sample.times is not None:
-        limit = followed_until(sample.times)
-        if ROUNDING * limit < clock.horizon or limit < 0.8 * follow_up.longest:
-            notes.append(
-                f"These patients were followed for about {clock.roughly(limit)}. Later chances "
-                "take the correction to go on holding."
-            )
+    notes += _shorter_follow_up(fit, sample)
     if _lacks_competing(fit, sample):
         events = quoted(map(fit.outcome.variable.spoken, fit.outcome.competing), "or")
         notes.append(
@@ -321,6 +315,18 @@ def _notes(fit: Fit, sample: Sample, why_kept: str) -> list[str]:
     if fit.roles.design == "case-control" != sample.roles.design:
         notes.append("Its chances rest on these patients, who were not picked by their outcome.")
     return notes
+
+
+def _shorter_follow_up(fit: Fit, sample: Sample) -> list[str]:
+    clock, follow_up = fit.outcome.clock, fit.support.follow_up
+    if not (clock and follow_up and sample.times is not None):
+        return []
+    limit = followed_until(sample.times)
+    note = (
+        f"The patients in {sample.cohort.name} were followed for about {clock.roughly(limit)}. "
+        "Later chances take the correction to go on holding."
+    )
+    return [note] if ROUNDING * limit < clock.horizon or limit < 0.8 * follow_up.longest else []
 
 
 def _average(fit: Fit, x: Array, weights: Array) -> AverageBenefit | None:

@@ -29,6 +29,20 @@ _LEAST_DOSE_SPREAD = 1 / 3
 
 
 def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
+    sample = _sample(fit, later, design)
+    _check_new(fit, later, sample)
+    if sample.patient_count < FEWEST_PATIENTS:
+        raise DataError(
+            f"To recalibrate the model, at least {FEWEST_PATIENTS} patients need an outcome and a "
+            f"number from it, and {sample.patient_count} have. {' '.join(sample.notes)}".strip()
+        )
+    fit.outcome.check_enough(sample.y, sample.patients)
+    if fit.roles.bounds:
+        check_inside(fit.outcome.name, fit.outcome.observed(sample.y)[0], fit.roles.bounds)
+    return sample
+
+
+def _sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     """The rows that have an outcome and get a number, in the model's codes, with notes on the rest.
 
     Follow-up stops where the model's did. A patient in a category of under five is left out, since
@@ -52,7 +66,7 @@ def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     }
     left_out = listed([f"{spelled(count)} {why}" for why, count in counts.items() if count] or [""])
     notes = [f"Of the rows in {cohort.name}, it left out {left_out}."]
-    sample = Sample(
+    return Sample(
         cohort=cohort,
         roles=_roles(fit, later, design),
         variables=fit.variables,
@@ -64,16 +78,6 @@ def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
         sampling=None if cohort.sampling is None else cohort.sampling[rows],
         notes=tuple(notes) if left_out else (),
     )
-    _check_new(fit, later, sample)
-    if sample.patient_count < FEWEST_PATIENTS:
-        raise DataError(
-            f"To recalibrate the model, at least {FEWEST_PATIENTS} patients need an outcome and a "
-            f"number from it, and {sample.patient_count} have. {' '.join(sample.notes)}".strip()
-        )
-    fit.outcome.check_enough(y, patients)
-    if fit.roles.bounds:
-        check_inside(fit.outcome.name, fit.outcome.observed(y)[0], fit.roles.bounds)
-    return sample
 
 
 def provenance(sample: Sample) -> Provenance:
@@ -159,9 +163,20 @@ def _without_rare(fit: Fit, later: LaterCohort, rows: Indices) -> Indices:
     return rows
 
 
+def is_own(fit: Fit, later: LaterCohort) -> bool:
+    """Whether the model was fitted or recalibrated to these very patients."""
+    if _has_own_means(fit, later):
+        return True
+    return bool(fit.recalibrations) and _was_used(fit, _sample(fit, later, fit.roles.design))
+
+
+def _was_used(fit: Fit, sample: Sample) -> bool:
+    return provenance(sample).digest in [step.cohort.digest for step in fit.recalibrations]
+
+
 def _check_new(fit: Fit, later: LaterCohort, sample: Sample) -> None:
     """Patients who were counted twice would make the model seem surer than it is."""
-    if provenance(sample).digest in [step.cohort.digest for step in fit.recalibrations]:
+    if _was_used(fit, sample):
         raise DataError(
             "This model has already been recalibrated to these patients. To try another method, "
             "start from the model as it was before."

@@ -47,6 +47,7 @@ class Panel {
       part("known").append(choiceControl(focus, state.focus, changeFocus, "focus"));
     }
     this.buildPeople();
+    write(part("warnings"), data.warnings);
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
     part("handout").onclick = () => this.handOut();
     this.buildDose();

@@ -59,6 +59,8 @@ class Fit:
     """False for a model of format version 1, whose `coefficients` stay as they were saved."""
     recalibrations: tuple[Recalibration, ...] = ()
     """Since it was fitted to its `source`, in order."""
+    warnings: tuple[str, ...] = ()
+    """Those of its notes that must stand beside every number, as on a handout."""
     with_rare: tuple[str, ...] = ()
     """Columns that keep a category of under five patients, as a textbook or an old model's may."""
 

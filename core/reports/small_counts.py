@@ -31,4 +31,6 @@ def without_counts(texts: Iterable[str], known: Collection[int] = ()) -> list[st
 
 
 def notes_without_counts(fit: Fit) -> list[str]:
-    return without_counts(fit.notes, (fit.n, fit.source.patients))
+    """But for its warnings, which stand elsewhere."""
+    notes = (note for note in fit.notes if note not in fit.warnings)
+    return without_counts(notes, (fit.n, fit.source.patients))

@@ -283,5 +283,6 @@ class Model(Struct):
     left_out: LeftOut = LeftOut()
     tabulates_against_control: bool = True
     recalibrations: tuple[Recalibration, ...] = ()
+    warnings: tuple[str, ...] = ()
     with_rare: tuple[str, ...] = ()
     """Empty, except in the model inside a saved study."""

@@ -1,7 +1,5 @@
 """Save study: the one download that holds the cohort."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.evaluation.saved_study import SavedStudy
@@ -20,7 +18,7 @@ def show(visit: Visit) -> None:
         assert analysis
         if not analysis.unsettled:  # The page below works these out for the report.
             comparison = analysis.compare(analysis.study.settings.for_comparison)
-            fit = replace(fit, validation=comparison.scores.get(analysis.chosen, ()))
+            fit = comparison.scoring(fit, analysis.chosen)
         return SavedStudy.of(analysis, fit).to_bytes()
 
     st.header("Keep this study")

@@ -31,7 +31,8 @@ def show(visit: Visit) -> None:
     state = Consultation.of(model.fit, visit.entered)
     described = controls(model.fit, state)
     visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
-    data = describe(model.fit, state) | {
+    fit = model.analysis.with_known_scores(model.fit) if model.analysis else model.fit
+    data = describe(fit, state) | {
         "study": key,
         "state": asdict(state),
         "controls": described,
@@ -40,7 +41,7 @@ def show(visit: Visit) -> None:
         "colours": SEQUENTIAL,
     }
     if ticket := (visit.entered or {}).get("ticket"):
-        data["handout"] = {"ticket": ticket, "page": handout_for(model.fit, state)}
+        data["handout"] = {"ticket": ticket, "page": handout_for(fit, state)}
     component = st.components.v2.component("patient_panel", **_SOURCE)  # type: ignore[arg-type]
     component(key=key, data=data, on_entered_change=remember)
 
