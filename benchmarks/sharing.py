@@ -1,5 +1,6 @@
 """What lasts and what travels: the calculator, the saved study, and a reload."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -58,7 +59,9 @@ def calculator() -> Iterator[Row]:
                 yield Row(f"{slider} slider, input to paint: {name}", median(times))
 
             patients = data[list(fit.roles.inputs)][:300]
-            entered = patients.astype(object).where(patients.notna(), None).to_dict("records")
+            as_chosen = {one.name: str for one in fit.variables if one.levels}
+            records = patients.astype(as_chosen).to_json(orient="records", double_precision=15)
+            entered = json.loads(records)
             expected = 100 * fit.predict(patients)[["estimate", "lower", "upper"]].to_numpy()
             gap = np.nanmax(np.abs(np.array(tab.evaluate(_ANSWERS, entered)) - expected))
             yield Row(f"Furthest from `predict`, 300 patients: {name}", gap, unit="points")

@@ -152,7 +152,9 @@ def firefox_tab():
 
 
 @pytest.mark.parametrize("tab", ["chromium_tab", "firefox_tab"])
-@pytest.mark.parametrize("case", [*(case for case in RELEASED if case != "case-control"), *FRESH])
+@pytest.mark.parametrize(
+    "case", [*(case for case in RELEASED if case != "case-control"), *FRESH, "demonstration"]
+)
 def test_it_agrees_with_predict(request, written, case, tab):
     """To a tenth of a point; or, for a score, a thousandth of its span."""
     fit, path, states, expected = written(case)
