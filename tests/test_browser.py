@@ -345,6 +345,10 @@ def test_a_click_straight_after_typing_is_not_lost(visitor):
     page.get_by_label("Dose, exact value").fill("0.125")
     page.get_by_role("button", name="Pin").click(delay=150)
     assert "0.125" in visitor.settle().page.inner_text("#pins")
+    for dose, pins in (("0.7", 2), ("0.8o", 2)):
+        page.get_by_label("Dose, exact value").fill(dose)
+        page.locator("#pin").click(delay=150, force=True)
+        assert visitor.settle().page.locator("#pins tbody tr").count() == pins
     page.get_by_label("Glow, exact value").fill("0.45")
     with page.expect_download(timeout=20_000) as started:
         page.get_by_role("button", name="Handout").click(delay=150)

@@ -296,3 +296,12 @@ def test_a_model_that_is_not_fit_for_use_says_so_above_every_number(chromium_tab
     (path := tmp_path / "unfit.html").write_text(core.calculator(fit), "utf-8")
     chromium_tab.goto(path.as_uri())
     assert "not fit for use" in chromium_tab.inner_text("#warnings")
+
+
+def test_nothing_is_printed_after_an_entry_that_was_not_used(chromium_tab, written):
+    chromium_tab.goto(written("arms")[1].as_uri())
+    chromium_tab.evaluate("() => { window.printed = 0; window.print = () => printed++; }")
+    for age, printed in (("7o", 0), ("60", 1)):
+        chromium_tab.get_by_label("Age, exact value").fill(age)
+        chromium_tab.get_by_role("button", name="Handout").click()
+        assert chromium_tab.evaluate("() => printed") == printed

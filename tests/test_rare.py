@@ -176,7 +176,7 @@ def test_a_cut_among_words_is_the_one_asked_for_or_is_refused():
             ({"at_most": saved.classes[0]}, 0.22),
         ]:
             assert fitted.predict(data, **asked).estimate.mean() == pytest.approx(share, abs=0.015)
-        with pytest.raises(core.DataError, match="never does"):
+        with pytest.raises(core.DataError, match="holds 'Slight', which the model does not name"):
             core.validate_externally(fitted, data)
 
 
@@ -450,3 +450,12 @@ def test_set_up_names_what_the_notes_do_not():
     said = said_back(study.cohort, study.roles, True, True)
     assert said.endswith(f"Origin “{SECRET}” (under five patients): taken as not known.")
     assert study.sample().notes[-1].endswith("with under five patients are taken as not known.")
+
+
+def test_a_merged_grade_is_named_by_its_numbers_and_tells_how_to_recode():
+    grades = np.repeat([4, 3, 2, 1, 0], [60, 50, 40, 47, 3])
+    data = pd.DataFrame({"G": grades, "Age": np.random.default_rng(0).normal(60, 9, 200).round()})
+    fit = core.fit(data, "G", ["Age"], order=[4, 3, 2, 1, 0])
+    assert fit.classes[-1] == "1 or lower"
+    with pytest.raises(core.DataError, match="'1' stands for '1 or lower'"):
+        core.validate_externally(fit, data)

@@ -109,12 +109,13 @@ class Headcount:
     def _merged(self, level: str, band: list[str], order: Sequence[str]) -> Merged:
         """The neighbouring grades in `band` become one."""
         has_lower, has_higher = band[0] != level, band[-1] != level
+        numbers = Variable("").encode(pd.Series(order))
+        runs_downward = (np.diff(numbers) < 0).all()
         ending = " or similar"
         if band[-1] == order[-1] and not has_lower:
-            ending = " or higher"
+            ending = " or lower" if runs_downward else " or higher"
         elif band[0] == order[0] and not has_higher:
-            ending = " or lower"
-        numbers = Variable("").encode(pd.Series(order))
+            ending = " or higher" if runs_downward else " or lower"
         if not (np.diff(numbers) > 0).all():
             return Merged(level, ending, has_lower, has_higher)
         numbers = numbers[np.isin(order, band)]

@@ -10,7 +10,7 @@ import pandas as pd
 from ..applicability.support import OUTSIDE
 from ..arrays import Array, Indices
 from ..cohort.name_hints import evident_time_unit
-from ..cohort.names import match_column, quoted
+from ..cohort.names import listed, match_column, quoted
 from ..cohort.question import Question
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
@@ -206,6 +206,13 @@ def _read_column(outcome: Outcome, column: Variable, patients: Cohort, name: str
     cells = patients.frame[name]
     values = outcome.encode_later(column, cells)
     unknown = cells[np.isnan(values) & cells.notna().to_numpy()]
+    if len(unknown) and column.merged:
+        bands = (f"'{one.level}' stands for '{one.name}'" for one in column.merged)
+        raise DataError(
+            f"'{name}' holds '{unknown.iloc[0]}', which the model does not name. It has no outcome "
+            f"that under five of its patients had: {listed(list(bands))}. If this is such a value, "
+            "recode it so."
+        )
     if len(unknown):
         raise DataError(
             f"'{name}' holds '{unknown.iloc[0]}', which the model's outcome never does. "

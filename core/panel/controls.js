@@ -23,21 +23,24 @@ function takeNumbers(box, take, restore) {
       restore();
       box.setCustomValidity(`“${text}” was not used. Type a number such as 1200 or 1.2.`);
       box.reportValidity();
+      return REFUSED;
     });
 }
 
 // Pressing a button makes a box report. If the page moved then, the button would miss its click.
 let awaitingPointer = null;
+const REFUSED = Symbol();
 
 function oncePointerIsUp(act) {
   if (awaitingPointer) awaitingPointer.push(act);
   else act();
 }
 
-function releasePointer() {
+// A click that followed something unreadable would be for another patient than was meant.
+function releasePointer(event) {
   const acts = awaitingPointer ?? [];
   awaitingPointer = null;
-  for (const act of acts) act();
+  if (acts.map((act) => act()).includes(REFUSED) && event?.type === "click") event.stopPropagation();
 }
 
 addEventListener("mousedown", (event) => (awaitingPointer = event.composedPath()[0].matches?.("select, [type=range]") ? null : []), true);

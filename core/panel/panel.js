@@ -17,6 +17,11 @@ class Panel {
     return this.data.controls[this.data.across];
   }
 
+  get canPin() {
+    const { pins, values } = this.state;
+    return pins.length < this.data.pins && !pins.includes(values[this.swept.name]);
+  }
+
   build() {
     const { data, state, part } = this;
     const controls = data.controls.map((control, index) => {
@@ -79,6 +84,7 @@ class Panel {
     takeNumbers(part("target"), takeTarget, showTarget);
     showTarget();
     part("pin").onclick = () => {
+      if (!this.canPin) return;
       state.pins.push(state.values[this.swept.name]);
       this.changed(true);
     };
@@ -164,7 +170,7 @@ class Panel {
   drawPins() {
     const { part, data, state, swept } = this;
     const [head, body] = part("pins").children;
-    part("pin").disabled = state.pins.length >= data.pins || state.pins.includes(state.values[swept.name]);
+    part("pin").ariaDisabled = !this.canPin; // A disabled button would miss the click that follows typing.
     part("pins").hidden = !state.pins.length;
     const rows = state.pins.map((pin) => {
       const cell = this.answers.patient({ ...state, values: { ...state.values, [swept.name]: pin } });

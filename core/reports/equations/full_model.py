@@ -1,4 +1,4 @@
-"""A fit as a worksheet, and how what that gives relates to what the dashboard shows."""
+"""A fit as workings, and how what that gives relates to what the dashboard shows."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from ...posterior.fit import Fit
 from ...sentences.framing import amount
 from .arithmetic import evaluate
 from .predictors import Predictors
-from .worksheet import Part, Worksheet
+from .workings import Part, Workings
 
 _MOST_PATIENTS = 200
 _TOLERANCE = 1e-3
@@ -37,7 +37,7 @@ def full_model(fit: Fit, cohort_x: Array) -> FullModel | None:
     """
     regression = _as_printed(fit.joint.regression)
     patients = _example_and_ends(fit)
-    sheet = Worksheet()
+    sheet = Workings()
     symbols = Predictors(sheet, regression.model, fit.variables).write(regression.theta, patients)
     written = fit.outcome.written(symbols)
     estimates = [step for step in written.steps if step.is_estimate]
@@ -75,7 +75,7 @@ def _example_and_ends(fit: Fit) -> Array:
     return x
 
 
-def _as_ratios(chances: list[Step], sheet: Worksheet) -> Written:
+def _as_ratios(chances: list[Step], sheet: Workings) -> Written:
     """A case-control study gives odds only against another patient's."""
     steps = []
     for step in chances:

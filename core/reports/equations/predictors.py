@@ -18,7 +18,7 @@ from ...outcomes.written import Step, Symbols, figure, less
 from ...terms.bases import Basis, Contrasts, CurvedBasis, Line
 from ...terms.splines import Spline
 from ...terms.terms import Curve, GroupEffect, Interaction, Intercept, LinearTerm, Slope
-from .worksheet import Worksheet
+from .workings import Workings
 
 type Product = tuple[str, ...]
 """Of some symbols. That of none is 1."""
@@ -26,9 +26,9 @@ type Combination = dict[Product, float]
 
 
 class Predictors:
-    """Writes a model's linear predictors into a worksheet."""
+    """Writes a model's linear predictors into its workings."""
 
-    def __init__(self, sheet: Worksheet, model: Model, variables: Sequence[Variable]) -> None:
+    def __init__(self, sheet: Workings, model: Model, variables: Sequence[Variable]) -> None:
         self._sheet = sheet
         self._model = model
         self._formula = model.formula
@@ -38,7 +38,7 @@ class Predictors:
         """For each variable: its symbols by level. A number has one."""
 
     def write(self, theta: Array, x: Array) -> Symbols:
-        """`x` is the worksheet's patients."""
+        """`x` is the patients of the workings."""
         model, formula = self._model, self._formula
         contrasts = np.array(list(model.outcome.effect_contrasts.values()))
         fitted = np.array([theta[span] for span in model.coefficient_spans])

@@ -24,7 +24,7 @@ class Part:
 
 
 @dataclass
-class Worksheet:
+class Workings:
     """Each value is by patient: the example, and then some at the ends of the range."""
 
     parts: list[Part] = field(default_factory=list)
