@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/run
 	$(BIN)/python -m core
 
+# Three workers keep two cores busy, since tests in a browser mostly wait.
 test: .venv/dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 3 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
