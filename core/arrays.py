@@ -1,5 +1,7 @@
 """Array conventions: float64, with patients along the last axis."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -39,10 +41,30 @@ def independent_rng(seed: int) -> np.random.Generator:
 
 def thinned(n: int, most: int) -> Indices | slice:
     """At most `most` of `n` rows, spread over the file without falling into step with it."""
-    if n <= most:
-        return slice(None)
-    edges = np.linspace(0, n, most + 1).astype(np.intp)
-    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+    return slice(None) if n <= most else _one_from_each_stretch(n, most)
+
+
+@lru_cache(maxsize=16)
+def _one_from_each_stretch(n: int, stretches: int) -> Indices:
+    """Kept, since every column of a cohort asks for the same."""
+    edges = np.linspace(0, n, stretches + 1).astype(np.intp)
+    rows = np.random.default_rng(0).integers(edges[:-1], edges[1:])
+    rows.flags.writeable = False
+    return rows
+
+
+def without_gaps(values: Array) -> Array:
+    """With no copy where there are none."""
+    gaps = np.isnan(values)
+    return values[~gaps] if gaps.any() else values
+
+
+def highest_of(values: Array, count: int) -> Array:
+    """The `count` highest, in falling order. None is NaN."""
+    some = np.sort(values[:: max(len(values) // 1000, 1)])
+    if len(some) > count:  # None below the count-th highest of some is among the highest of all.
+        values = values[values >= some[-count]]
+    return np.sort(values)[: -count - 1 : -1]
 
 
 def round_step(span: float) -> float:

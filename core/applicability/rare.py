@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Indices, thinned
+from ..arrays import Array, Indices, thinned, without_gaps
 from ..cohort.names import label
 from ..cohort.variable import Merged, Variable
 from ..errors import DataError
@@ -151,6 +151,9 @@ class Headcount:
 
 def nearly_constant(values: Array, patients: Indices | None) -> float | None:
     """The one value of a number that all but a few patients have, if that is so."""
+    first = without_gaps(values[:_SCREENING_ROWS])
+    if patients is None and len(np.unique(first)) > FEWEST_IN_GROUP:
+        return None
     for rows in (thinned(len(values), _SCREENING_ROWS), slice(None)):
         some = pd.Series(values[rows], None if patients is None else patients[rows]).dropna()
         lowest, highest = some, some

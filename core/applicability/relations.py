@@ -135,7 +135,7 @@ class _Input(NamedTuple):
             is_free = np.count_nonzero(~np.isnan(own)) * ndtr(-np.abs(bends)) >= _FEWEST_IN_TAIL
             bends = np.unique([bends[0], *bends[is_free], bends[-1]])
         places = np.interp(own, bends, np.arange(len(bends)))
-        hats = np.nan_to_num(np.maximum(1 - np.abs(places - np.arange(len(bends))[:, None]), 0))
+        hats = np.fmax(1 - np.abs(places - np.arange(len(bends))[:, None]), 0)
         if not is_number:  # No level that few patients have gets a figure of its own.
             hats *= hats.sum(axis=1, keepdims=True) >= FEWEST_IN_GROUP
         return cls(scores, bends, hats)
@@ -172,15 +172,16 @@ def _shares(targets: Array, inputs: list[_Input]) -> Array:
     are_known = ~np.isnan(targets)
     centred = np.nan_to_num(targets - np.nanmean(targets, axis=1, keepdims=True))
     variances = np.maximum((centred**2).sum(axis=1) / are_known.sum(axis=1), 1e-300)
-    shares = np.zeros((len(inputs), len(targets)))
-    for share, (_, _, hats) in zip(shares, inputs, strict=True):
-        has_input = hats.any(axis=0)
-        both = np.maximum(np.count_nonzero(are_known & has_input, axis=1), 1)
+    have_input = np.array([one.hats.any(axis=0) for one in inputs], float).reshape(-1, targets.shape[1])
+    both = np.maximum(have_input @ are_known.T, 1)
+    explained = np.zeros((len(inputs), len(targets)))
+    for row, (_, _, hats) in zip(explained, inputs, strict=True):
         sums = hats @ centred.T
         gram = hats @ hats.T + 1e-6 * np.eye(len(hats))
-        explained = (sums * np.linalg.solve(gram, sums)).sum(axis=0) * has_input.sum() / both
-        share[:] = (explained / variances - 2 * len(hats)) / both
-    return shares
+        row[:] = (sums * np.linalg.solve(gram, sums)).sum(axis=0)
+    explained *= have_input.sum(axis=1, keepdims=True) / both
+    freedom = np.array([len(one.hats) for one in inputs])[:, None]
+    return (explained / variances - 2 * freedom) / both
 
 
 def _regressed(target: Array, inputs: list[_Input], x: Array) -> tuple[list[Part], float]:

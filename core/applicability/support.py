@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Indices, thinned
+from ..arrays import Array, Indices, thinned, without_gaps
 from ..cohort.variable import Variable
 from .empty_cells import EmptyCells, find_empty_cells, in_empty_cells
 from .follow_up import ROUNDING, FollowUp
@@ -145,12 +145,12 @@ def _learn_ranges(
     bands = int(np.clip(np.sqrt(patients / 10), 2, 14))
     some = x[:, thinned(x.shape[1], 200)]
     tails = 2 * sum(
-        not variable.levels and len(np.unique(row[~np.isnan(row)])) > 2
+        not variable.levels and len(np.unique(without_gaps(row))) > 2
         for variable, row in zip(variables, some, strict=True)
     )
     ranges = []
     for index, (variable, row) in enumerate(zip(variables, x, strict=True)):
-        known = row[~np.isnan(row)]
+        known = without_gaps(row)
         chance = _REFUSED / max(tails, 2)
         if index == treatment:  # The top dose that was allowed lies just beyond the top one given.
             chance = min(chance, 0.5 / len(known))

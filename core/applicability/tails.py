@@ -8,7 +8,7 @@ A heavy tail is treated in the same way on the log of the distance from the medi
 
 import numpy as np
 
-from ..arrays import Array, thinned
+from ..arrays import Array, highest_of, thinned
 from .groups import FEWEST_IN_GROUP
 
 _SPACINGS = 8
@@ -21,7 +21,7 @@ _HEAVY = 3.4
 def margin(values: Array, chance: float, rank: int = 1) -> float:
     """Above the `rank`-th highest value, so that about that `chance` of new patients lie beyond."""
     count = min(rank + _SPACINGS, len(values))
-    highest = np.sort(np.partition(values, -count)[-count:])[::-1][rank - 1 :]
+    highest = highest_of(values, count)[rank - 1 :]
     if len(highest) < 2 or highest[0] == highest[min(FEWEST_IN_GROUP, len(highest)) - 1]:
         return 0.0
     ratio = max(rank / (max(len(values), _FEWEST_ROWS) * chance), 1)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..arrays import Array, Indices, thinned
 from ..cohort.variable import Variable
-from ..errors import DataError
 from ..outcomes.outcome import Outcome
 from ..study.settings import Settings
+from ..study.size import check_parameters
 from ..terms.formula import Formula
 from ..terms.shapes import MOST_INTERACTING_LEVELS, SHAPES, Linear, Pair, Shape
 from .gaps.mixture import Imputations
@@ -22,7 +22,7 @@ from .propensity import with_propensity
 from .sites import Sites, with_site_effects
 from .visits.patients import Visits
 
-MOST_PARAMETERS = 2500
+_MANY_PREDICTORS = 100
 _MOST_PAIRS = 6
 _LAYOUT_ROWS = 20_000
 _MOST_INFLATION = 2
@@ -100,6 +100,8 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         sceptical_priors=outcome.sceptical_priors,
         site=site,
     )
+    if len(problem.variables) > _MANY_PREDICTORS:  # Refuse before the long search for pairs.
+        check_parameters(Model(outcome, shape.formula(layout_rows.x)).size)
     usable = may_interact(problem)
     pairs = _interacting_pairs(outcome, shape, layout_rows, usable)
     interacts = penalised and shape.interacts and problem.treatment in usable
@@ -142,11 +144,7 @@ def _collinear(variables: Sequence[Variable], x: Array, site: int | None) -> lis
 
 def _model(outcome: Outcome, formula: Formula) -> Model:
     model = Model(outcome, formula)
-    if model.size > MOST_PARAMETERS:
-        raise DataError(
-            f"This model would have {model.size:,} parameters, and the limit is "
-            f"{MOST_PARAMETERS:,}. Use fewer predictors or categories, or the linear model."
-        )
+    check_parameters(model.size)
     return model
 
 

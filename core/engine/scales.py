@@ -51,14 +51,19 @@ class Evidence:
 
     @classmethod
     def about(cls, block: Block, posterior: Gaussian) -> Evidence:
-        """Divide the block's prior out of its posterior."""
         indices = block.indices
+        covariance = posterior.covariance[indices[:, None], indices]
         precision = posterior.prior_precision[indices[0]]
+        return cls.of_marginal(block, posterior.mean[indices], covariance, precision)
+
+    @classmethod
+    def of_marginal(cls, block: Block, mean: Array, covariance: Array, precision: float) -> Evidence:
+        """Divide the block's prior, which has that `precision`, out of its posterior."""
         # Divide and conquer is many times quicker for hundreds of sites, and slower for a curve.
-        decompose = lapack.dsyev if len(indices) < 32 else lapack.dsyevd
-        variances, directions, _ = decompose(posterior.covariance[indices[:, None], indices])
+        decompose = lapack.dsyev if len(mean) < 32 else lapack.dsyevd
+        variances, directions, _ = decompose(covariance)
         variances = np.maximum(variances, 1e-14 / precision)
-        means = posterior.mean[indices] @ directions
+        means = mean @ directions
         data_precisions = np.maximum(1 / variances - precision, 1e-9 * precision)
         data_scores = means / variances
         conditional_variances = 1 / (data_precisions + _PRECISIONS)
@@ -119,25 +124,43 @@ class Evidence:
         """How far every parameter moves when the block moves by 1 along each of its directions."""
         return posterior.covariance[:, self.block.indices] @ self.directions / self.variances
 
-    def deviations(self, weights: Array, posterior: Gaussian) -> Array:
-        """D such that D Dᵀ is the mean square over τ of E[θ | τ] - E[θ], for all of θ."""
-        weighted = self.offsets * np.sqrt(weights)[:, None]
-        return self.regression(posterior) @ weighted.T
+    def scatter(self, weights: Array) -> Array:
+        """The mean square over τ of E[θ | τ] - E[θ], by two directions."""
+        return (self.offsets.T * weights) @ self.offsets
 
 
 def learn_scales(blocks: Sequence[Block], posterior: Gaussian) -> Array:
-    """New prior precisions. Each block in turn takes its `matching_precision`."""
-    posterior = Gaussian(*(part.copy() for part in posterior))
+    """New prior precisions. Each block in turn takes its `matching_precision`.
+
+    A block must see the changes before it, each of low rank. As in Cholesky's method, they are
+    applied to its own rows of the covariance when its turn comes, and never to the whole matrix.
+    """
+    precisions = posterior.prior_precision.copy()
+    if not blocks:
+        return precisions
+    order = np.concatenate([block.indices for block in blocks])
+    mean = posterior.mean[order]
+    covariance = posterior.covariance[order[:, None], order]
+    regressions = np.empty_like(covariance)
+    changes_of_variance = np.empty(len(order))
+    start = 0
     for block in blocks:
-        evidence = Evidence.about(block, posterior)
-        precision = evidence.matching_precision()
-        # The next block must see this change, which is of low rank.
+        size = len(block.indices)
+        own = slice(start, start + size)
+        earlier = regressions[:start, start:]
+        changes = earlier[:, :size].T * changes_of_variance[:start]
+        rows = covariance[own, start:] + changes @ earlier
+        precision = precisions[block.indices[0]]
+        evidence = Evidence.of_marginal(block, mean[own], rows[:, :size], precision)
+        precisions[block.indices] = precision = evidence.matching_precision()
+
         variances = 1 / (evidence.data_precisions + precision)
-        regression = evidence.regression(posterior)
-        posterior.mean[:] += regression @ (evidence.data_scores * variances - evidence.means)
-        posterior.covariance[:] += (regression * (variances - evidence.variances)) @ regression.T
-        posterior.prior_precision[block.indices] = precision
-    return posterior.prior_precision
+        changes_of_variance[own] = variances - evidence.variances
+        regressions[own, start:] = (evidence.directions / evidence.variances).T @ rows
+        shifts = evidence.data_scores * variances - evidence.means
+        mean[start:] += shifts @ regressions[own, start:]
+        start += size
+    return precisions
 
 
 def integrate_scales(
@@ -150,7 +173,8 @@ def integrate_scales(
     """
     for_mean = np.diag(posterior.prior_precision)
     for_variance = for_mean.copy()
-    between = np.zeros_like(information)
+    regressions = [np.zeros((len(information), 0))]
+    scattered = regressions.copy()
     for block_evidence in evidence:
         indices, prior = block_evidence.block.indices, block_evidence.block.prior
         cells = indices[:, None], indices
@@ -159,8 +183,9 @@ def integrate_scales(
         if prior.for_intervals:
             weights = block_evidence.weights_under(prior.for_intervals)
         for_variance[cells] = block_evidence.averaged_precision(weights, prior.undersmoothing)
-        deviations = block_evidence.deviations(weights, posterior)
-        between += deviations @ deviations.T
+        regressions.append(block_evidence.regression(posterior))
+        scattered.append(regressions[-1] @ block_evidence.scatter(weights))
+    between = np.hstack(scattered) @ np.hstack(regressions).T
     change_of_pull = posterior.prior_precision * posterior.mean - for_mean @ posterior.mean
     mean = posterior.mean + solve(information + for_mean, change_of_pull)
     return mean, inverse(information + for_variance) + between

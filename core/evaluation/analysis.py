@@ -16,6 +16,7 @@ from ..progress import Progress, part, silent
 from ..study.imbalance import imbalanced_and_left_out
 from ..study.sample import Sample, prepare
 from ..study.settings import Settings
+from ..study.size import check_at_a_glance
 from ..study.study import Study
 from .candidates import (
     JOINT,
@@ -41,7 +42,7 @@ def compare(
     **keywords: Any,
 ) -> Comparison:
     """Cross-validate each model. Other keywords are those of `core.fit`."""
-    if keywords.get("method") == "mle":
+    if models or keywords.get("method") == "mle":  # The automatic model may not be possible.
         keywords.setdefault("model", "linear")
     study = Study.from_keywords(data, outcome, predictors, keywords)
     return Analysis.of(study).compare(study.settings, models, folds, progress)
@@ -61,6 +62,7 @@ class Analysis:
 
     @classmethod
     def of(cls, study: Study, keeps_gaps: bool | None = None) -> Analysis:
+        check_at_a_glance(study.cohort, study.roles, study.settings)
         keeps_gaps = study.settings.keeps_gaps if keeps_gaps is None else keeps_gaps
         return cls(study, prepare(study.cohort, study.roles, keeps_gaps), keeps_gaps=keeps_gaps)
 

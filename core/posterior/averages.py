@@ -55,7 +55,9 @@ class Population:
 
     def contrast(self, value: float | None) -> Contrast:
         """Everyone at this value of the treatment. With None, the treated at their own."""
-        patients = self if value is not None else self.among(self.x[self.treatment] != self.control)
+        rows = np.flatnonzero((value is not None) | (self.x[self.treatment] != self.control))
+        most = max(_FEWEST_AVERAGED, len(rows) // _THINNING // self.regression.outcome.cost)
+        patients = self.among(rows[thinned(len(rows), most)])
         treated, control = patients._mean(value), patients._mean(self.control)
         benefit = treated.minus(control).map(np.ravel)
         return Contrast(treated.value.ravel(), control.value.ravel(), benefit)
@@ -63,9 +65,7 @@ class Population:
     def _mean(self, value: float | None) -> Estimate:
         """From the quick fit, even if there are draws, which would each need every patient."""
         regression = replace(self.regression, sampling=None)
-        count = len(self.weights)
-        rows = thinned(count, max(_FEWEST_AVERAGED, count // _THINNING // regression.outcome.cost))
-        x, weights = self.x[:, None, rows].copy(), self.weights[None, rows]
+        x, weights = self.x[:, None].copy(), self.weights[None]
         if value is not None:
             x[self.treatment] = value
         particles = Particles(x, weights / weights.sum(), scores=[])

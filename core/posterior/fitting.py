@@ -13,6 +13,7 @@ from ..arrays import row_weights, thinned
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
+from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
@@ -20,6 +21,7 @@ from ..study.imbalance import imbalanced_and_left_out
 from ..study.roles import Design
 from ..study.sample import Sample, prepare, prepare_harm, unrecorded
 from ..study.settings import Settings
+from ..study.size import check_at_a_glance
 from ..study.study import Study
 from .averages import average_benefit, compared_values
 from .fit import Fit, Provenance
@@ -111,12 +113,18 @@ def fit(
         "seed": seed,
     }
     study = Study.from_keywords(data, outcome, predictors, keywords)
+    check_at_a_glance(study.cohort, study.roles, study.settings)
     is_textbook = study.settings.method == "mle"
     sample = prepare(study.cohort, study.roles, keeps_gaps=not is_textbook, keeps_rare=is_textbook)
     return fit_sample(sample, study.settings, progress)
 
 
 def fit_sample(sample: Sample, settings: Settings, progress: Progress = silent) -> Fit:
+    with serial_blas():
+        return _fit_in_full(sample, settings, progress)
+
+
+def _fit_in_full(sample: Sample, settings: Settings, progress: Progress) -> Fit:
     if settings.method == "mle":
         sample = sample.complete()
     problem = _problem(sample, settings)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from ..arrays import Array, thinned
@@ -72,9 +71,12 @@ def confounding_measurements(sample: Sample) -> list[str]:
 
 def _forms(values: Array) -> list[Array]:
     """A number; its ranks, so that a code such as 999 hides nothing; and how extreme those are."""
-    ranks = pd.Series(values).rank(pct=True).to_numpy()
-    if len(pd.Series(ranks).dropna().unique()) <= 2:
+    known = ~np.isnan(values)
+    distinct, places, ties = np.unique(values[known], return_inverse=True, return_counts=True)
+    if len(distinct) <= 2:
         return [values]
+    ranks = np.full(len(values), np.nan)
+    ranks[known] = (ties.cumsum() - (ties - 1) / 2)[places] / len(places)
     return [values, ranks, (ranks - 0.5) ** 2]
 
 
@@ -83,8 +85,7 @@ def association(pair: Sequence[Variable], values: Array) -> float:
     known = ~np.isnan(values).any(axis=0)
     if not known.any():
         return 0.0
-    first = _standardised(pair[0], values[0, known])
-    second = _standardised(pair[1], values[1, known])
+    first, second = map(_standardised, pair, values if known.all() else values[:, known])
     return float(np.abs(first @ second.T).max() * np.sqrt(known.sum()))
 
 

@@ -1,6 +1,7 @@
 """What each column is to a study."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
@@ -246,7 +247,7 @@ class Roles:
 
 
 def _check_one_role_each(names: list[str]) -> None:
-    if repeated := {name for name in names if names.count(name) > 1}:
+    if repeated := {name for name, count in Counter(names).items() if count > 1}:
         raise DataError(f"{quoted(sorted(repeated))} has two roles. Give each column only one.")
 
 

@@ -260,7 +260,9 @@ def _select(
 def _usable_rows(
     cohort: Cohort, roles: Roles, outcome: Outcome, variables: list[Variable], keeps_gaps: bool
 ) -> Sample:
-    x = np.stack([variable.encode(cohort.frame[variable.name]) for variable in variables])
+    x = np.empty((len(variables), len(cohort.frame)))
+    for row, variable in zip(x, variables, strict=True):
+        row[:] = variable.encode(cohort.frame[variable.name])
     y = outcome.encode(cohort.frame)
     patients = cohort.patient_numbers()
     times = visit_times(cohort, patients, outcome, roles.treatment)
@@ -273,7 +275,7 @@ def _usable_rows(
             required[name] = row
     if roles.weights and cohort.sampling is not None:
         required[roles.weights] = cohort.sampling
-    rows, notes = rows_with(np.isnan(list(required.values())), list(required))
+    rows, notes = rows_with(np.array([*map(np.isnan, required.values())]), list(required))
     if len(rows) < len(cohort.frame):
         x = x[:, rows]
         y = y[:, rows]

@@ -1,0 +1,58 @@
+"""The limit on a model's parameters."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..applicability.groups import FEWEST_IN_GROUP
+from ..arrays import thinned, without_gaps
+from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..errors import DataError
+from ..terms.shapes import SHAPES, Shape
+from .roles import Roles
+from .settings import Settings
+
+MOST_PARAMETERS = 2500
+_FEW_PREDICTORS = 100
+_GLANCED_ROWS = 200
+
+
+def check_parameters(count: int) -> None:
+    if count > MOST_PARAMETERS:
+        raise DataError(
+            f"This model would have {count:,} parameters or more, and the limit is "
+            f"{MOST_PARAMETERS:,}. Use fewer predictors or categories, or the linear model."
+        )
+
+
+def check_at_a_glance(cohort: Cohort, roles: Roles, settings: Settings) -> None:
+    """Refuse a model that is plainly too large, before its many columns are each examined."""
+    if len(roles.predictors) <= _FEW_PREDICTORS:
+        return
+    roles = roles.resolved(list(cohort.kinds))
+    shape = SHAPES[settings.model](
+        levels=[0],
+        evidence=0,
+        penalised=settings.method != "mle",
+        degree=settings.degree,
+        hidden=settings.hidden,
+    )
+    total = 0
+    for count in _fewest_parameters(cohort, roles.predictors, roles.categorical, shape):
+        total += count
+        check_parameters(total)
+
+
+def _fewest_parameters(
+    cohort: Cohort, predictors: Sequence[str], categorical: Sequence[str], shape: Shape
+) -> Iterator[int]:
+    """For each predictor, by some of its rows."""
+    some = cohort.frame.iloc[thinned(len(cohort.frame), _GLANCED_ROWS)]
+    for name in predictors:
+        cells = some[name]
+        if cohort.kinds[name] == "category" or name in categorical:
+            yield max(np.count_nonzero(cells.value_counts() >= FEWEST_IN_GROUP) - 1, 0)
+        elif cohort.kinds[name] == "number":
+            values = without_gaps(Variable(name).encode(cells))
+            yield shape.formula(values[None]).width - 1 if len(values) else 0
