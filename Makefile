@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+# The workers fill the cores, and idle BLAS threads would spin against them.
+test simulate: export OPENBLAS_NUM_THREADS = 1
+
+.PHONY: run test simulate lint benchmark
 
 run: .venv/run
 	$(BIN)/python -m core
@@ -9,6 +12,9 @@ run: .venv/run
 # Three workers keep two cores busy, since tests in a browser mostly wait.
 test: .venv/dev
 	$(BIN)/python -m pytest -n 3 --dist loadfile
+
+simulate: .venv/dev
+	$(BIN)/python -m pytest -n 2 benchmarks/simulations
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -19,7 +19,9 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 from core.reports.spreadsheets import to_csv
 
 ROOT = Path(__file__).parents[1]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is the same engine with no toolbar, which takes a second to build for each visitor.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 _QUIET = ["background-networking", "component-update", "sync", "quic", "gpu"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 

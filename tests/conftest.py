@@ -60,8 +60,8 @@ def browser():
         yield opened
 
 
-@pytest.fixture(scope="module")
-def server(browser):
+@pytest.fixture(scope="session")
+def server():
     with dashboard.serve() as started:
         yield started
 

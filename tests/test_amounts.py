@@ -13,8 +13,7 @@ from numpyro.infer.util import log_density
 from scipy import stats
 
 import core
-from benchmarks.graded_truths import TRUTHS, graded_trial
-from benchmarks.grades import against_truth
+from benchmarks.graded_truths import graded_trial
 from core.evaluation.simulation import real_and_simulated
 from core.outcomes.ranges import whole_range
 from core.posterior.fitting import fit_sample
@@ -62,27 +61,6 @@ def test_the_written_derivatives_are_jaxs(truth):
         step = 1e-6 * (np.arange(len(eta)) == part)[:, None]
         change = outcome.linked_values(eta + step) - outcome.linked_values(eta - step)
         np.testing.assert_allclose(slopes, change / 2e-6, atol=1e-5)
-
-
-@pytest.mark.parametrize("truth", FAMILIES)
-def test_every_shape_and_method_gives_about_the_same(truth):
-    data = graded_trial(truth, 300, 2)
-    usual = core.fit(data, **ROLES, model="linear").predict(PATIENTS)
-    width = usual.upper - usual.lower
-    others = [{"model": model} for model in SHAPES] + [LINE, {"model": "linear", "method": "nuts"}]
-    for keywords in others:
-        fit = core.fit(data, **ROLES, **keywords)
-        found = fit.predict(PATIENTS)
-        assert fit.converged and fit.family == FAMILIES[truth]
-        assert ((found.estimate - usual.estimate).abs() < 0.7 * width).all()
-    assert ((found.upper - found.lower) / width).between(0.8, 1.5).all()
-
-
-@pytest.mark.parametrize("truth", [truth for truth in TRUTHS if "end" not in truth])
-def test_intervals_and_ranges_hold_the_truth(truth):
-    found = against_truth(truth, 300, 25, first_seed=5).mean()
-    assert found["mean"] > 0.88 and found.benefit > 0.88 and found.false < 0.1
-    assert 0.75 < found.held < 0.9
 
 
 # Counts
@@ -377,17 +355,3 @@ def test_a_range_moves_smoothly_as_zeros_grow_common():
     data = pd.DataFrame({"x": x, "y": np.maximum(rng.normal(3 + 2 * x, 2), 0)})
     ends = core.fit(data, "y", ["x"]).outcome_range({"x": np.linspace(-1, 2, 300)})
     assert ends.low.iloc[0] == 0 < ends.low.iloc[-1] and ends.high.pct_change().max() < 0.05
-
-
-def test_a_tiny_noisy_arm_shows_no_more_false_effects_than_welchs_test():
-    ours, welchs = [], []
-    for seed in range(60):
-        rng = np.random.default_rng(seed)
-        drug = (np.arange(106) < 6).astype(int)
-        data = pd.DataFrame({"Age": rng.uniform(30, 80, 106).round(), "Drug": drug})
-        data["y"] = (50 + rng.normal(size=106) * np.where(drug, 3, 1)).round(2)
-        fit = core.fit(core.read_cohort(data, keep=data.y.tolist()), "y", ["Age"], treatment="Drug")
-        benefit = fit.benefit({"Age": 55, "Drug": 1}).iloc[0]
-        ours.append(not benefit.lower <= 0 <= benefit.upper)
-        welchs.append(stats.ttest_ind(data.y[:6], data.y[6:], equal_var=False).pvalue < 0.05)
-    assert sum(ours) <= sum(welchs) + 1

@@ -13,7 +13,7 @@ from core.bounded import explorer, transforms
 from core.outcomes.families import family_named
 from core.terms.shapes import SHAPES
 
-from .conftest import LINE, coverage
+from .conftest import LINE
 
 SIGMOID = explorer.example(explorer.EXAMPLES[0], (0, 1))
 BOUNDS = st.tuples(st.floats(-100, 100), st.floats(0.1, 500)).map(lambda pair: (pair[0], sum(pair)))
@@ -177,26 +177,3 @@ def test_bad_scores_each_get_their_own_message(y, bounds, cause):
 def test_half_is_no_epsilon():
     with pytest.raises(core.DataError, match=r"below 0\.5"):
         core.epsilon_logit([0.2], 0.5)
-
-
-@pytest.mark.parametrize("rows", [8, 20, 40])
-@pytest.mark.parametrize("family", ["normal", "beta", "kumaraswamy", "ordered-beta"])
-@pytest.mark.parametrize("model", ["auto", "neural"])
-def test_a_flexible_fit_to_few_scores_does_not_pass_through_them_all(family, rows, model):
-    covered = []
-    for seed in range(12):
-        rng = np.random.default_rng(seed)
-        data = pd.DataFrame({"Age": rng.uniform(20, 80, rows), "Dose": rng.random(rows)})
-        truth = 0.35 + 0.2 * data.Dose + data.Age / 1000
-        fit = core.fit(
-            data.assign(y=rng.beta(60 * truth, 60 * (1 - truth))),
-            "y",
-            ["Age", "Dose"],
-            family=family,
-            model=model,
-        )
-        found = fit.predict(data)
-        assert fit.converged and 0.03 < (found.upper - found.lower).median() < 0.6
-        covered.append(coverage(found, truth))
-    whole, halved = np.mean(covered, axis=0)
-    assert whole >= 0.9 and halved < 1

@@ -9,11 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpyro import optim
 from numpyro.infer import MCMC, NUTS, SVI, Predictive, Trace_ELBO, autoguide
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 import core
-from benchmarks.truths import TRUTHS, trial
+from benchmarks.truths import trial
 from core.cohort.ihh import true_probability
 from core.terms.shapes import SHAPES
 
@@ -62,24 +60,6 @@ def test_classes_and_normal_scores_equal_statsmodels():
     np.testing.assert_allclose(fit.coefficients.estimate, peer.params, atol=1e-6)
 
 
-@pytest.mark.parametrize("truth", TRUTHS)
-@pytest.mark.parametrize(("rows", "cohorts"), [(200, 30), (2000, 12)])
-def test_auto_is_nearer_the_truth_than_scikit_learn_and_covers_it(truth, rows, cohorts):
-    errors, covered = [], []
-    for seed in range(cohorts):
-        data = trial(truth, rows, seed)
-        found = core.fit(data, **TRIAL).predict(data)
-        x = SplineTransformer().fit_transform(data[["Age", "Dose"]])
-        x = PolynomialFeatures(interaction_only=True).fit_transform(x)
-        peer = LogisticRegression().fit(x, data.y).predict_proba(x)[:, 1]
-        errors.append(
-            [np.sqrt(np.mean((chances - data.p) ** 2)) for chances in (found.estimate, peer)]
-        )
-        covered.append(coverage(found, data.p))
-    assert np.less(*np.mean(errors, axis=0))
-    assert_neither_narrow_nor_wide(covered)
-
-
 @pytest.mark.parametrize("model", ["polynomial", "spline", "neural"])
 def test_every_curve_finds_what_a_line_misses(model):
     data = trial("interacting", 3000, 0)
@@ -88,18 +68,6 @@ def test_every_curve_finds_what_a_line_misses(model):
         for m in ("linear", model)
     )
     assert curve < 0.3 * line
-
-
-def test_nuts_agrees_with_laplace_and_reports_its_checks():
-    data, shares = trial("rising then falling", 800, 0), []
-    quick = core.fit(data, **TRIAL, model="spline")
-    sampled = core.fit(
-        data, **TRIAL, model="spline", method="nuts", progress=lambda share, _: shares.append(share)
-    )
-    assert sampled.converged and "R-hat" in sampled.status and shares[-1] == 1
-    assert (
-        quick.predict(data).iloc[:, :3] - sampled.predict(data).iloc[:, :3]
-    ).abs().mean().max() < 0.012
 
 
 @given(st.floats(1e-3, 1e4), st.floats(-1e3, 1e3), st.integers(0, 50))

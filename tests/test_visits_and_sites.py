@@ -52,26 +52,6 @@ def test_a_dose_that_varies_within_patients_is_as_sure_as_in_a_mixed_model(sprea
     assert 0.85 < ours.se / peer.bse.Dose < 1.2
 
 
-@pytest.mark.parametrize(("kind", "slopes"), [("binary", 0), ("normal", 2)])
-def test_answers_are_averages_over_patients_and_cover(kind, slopes):
-    found = []
-    for seed in range(20):
-        data = visited(100, seed, kind, spread=1.5, slopes=slopes)
-        data["Marker"] = np.log(data.Marker)
-        family = {"family": "normal"} if kind == "normal" else {}
-        fit = core.fit(data, "y", PREDICTORS, model="linear", **family)
-        said, benefit = fit.predict(data), fit.benefit(data)
-        found.append(
-            [
-                (said.estimate - data.p).mean() / data.p.std(),
-                data.p.between(said.lower, said.upper).mean(),
-                (data.p - data.control).between(benefit.lower, benefit.upper).mean(),
-            ]
-        )
-    bias, *coverages = np.mean(found, axis=0)
-    assert abs(bias) < 0.08 and min(coverages) > 0.88
-
-
 def test_a_change_within_patients_is_not_taken_for_a_difference_between_them():
     """Patients improve by 1 a year, though the old do no better than the young."""
     rng = np.random.default_rng(0)
@@ -219,15 +199,6 @@ def test_two_patients_who_switch_do_not_settle_the_effect():
     data, visit, noise, _ = four_visits(100)
     data["Dose"] = np.where(data.id < 2, visit % 2, data.id % 2)
     assert effect_of(data.assign(y=data.y + 3 * (data.id < 2) * data.Dose + noise / 5)).se > 0.3
-
-
-def test_nuts_takes_the_comparisons_within_patients():
-    data, _, noise, rng = four_visits(60)
-    data["Dose"] = rng.random(240)
-    data["y"] += data.Dose + noise / 3
-    quick, sampled = (effect_of(data, method=method) for method in ("laplace", "nuts"))
-    assert abs(sampled.estimate - quick.estimate) < 0.3 * quick.se
-    assert sampled.se == pytest.approx(quick.se, rel=0.2)
 
 
 def test_a_treatment_is_not_carried_back_to_before_it_began():

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 import core
-from benchmarks.advice_truths import PREDICTORS, confounded, glm_benefits, marker_trial
+from benchmarks.advice_truths import PREDICTORS, confounded, marker_trial
 from benchmarks.followed_truths import followed_trial
 from benchmarks.truths import trial
 from core.cli import main
@@ -32,28 +32,6 @@ TRIAL = {"outcome": "y", "predictors": PREDICTORS, "treatment": "Drug", "design"
 def effect_of(data, outcome, predictors, **keywords):
     analysis = Analysis.of(Study.from_keywords(data, outcome, predictors, keywords))
     return TreatmentEffect(analysis.chosen_fit(), analysis.sample)
-
-
-def errors(truth, cohorts=16):
-    """Ours, and a GLM's with every interaction and with none; and the non-responders covered."""
-    found = []
-    for seed in range(100, 100 + cohorts):
-        data = marker_trial(truth, 800, seed)
-        said = core.fit(data, **TRIAL).benefit(data.assign(Drug=1))
-        estimates = said.estimate, glm_benefits(data, True), glm_benefits(data, False)
-        covered = ((said.lower <= 0) & (said.upper >= 0))[data.benefit == 0].mean()
-        found.append([*(np.sqrt(np.mean((one - data.benefit) ** 2)) for one in estimates), covered])
-    return np.mean(found, axis=0)
-
-
-def test_those_who_do_not_respond_are_not_promised_the_common_benefit():
-    ours, every_interaction, _, covered = errors("weakly, only with the marker")
-    assert ours < every_interaction and covered > 0.85
-
-
-def test_a_constant_effect_costs_little_for_that():
-    ours, _, no_interaction, _ = errors("constant")
-    assert ours < 1.5 * no_interaction
 
 
 def test_a_named_modifier_is_the_textbook_interaction():
@@ -94,16 +72,6 @@ def test_a_modifier_goes_when_its_column_or_the_treatment_does():
 
     assert modifiers("X1", "optional") == modifiers("X2", "unused") == ("X1",)
     assert modifiers("X1", "unused") == modifiers("Drug", "unused") == ()
-
-
-@pytest.mark.parametrize("kind", ["by site", "by 40 columns", "by a curve"])
-def test_shrinking_a_confounder_gives_a_useless_drug_no_benefit(kind):
-    found = []
-    for seed in range(100, 116):
-        data = confounded(kind, 600, seed)
-        found.append(core.fit(data, "y", list(data)[:-2], treatment="Drug").average_benefit)
-    found = pd.concat(found)
-    assert abs(found.estimate.mean()) < 0.025 and (found.lower > 0).sum() <= 1
 
 
 def test_with_a_normal_outcome_the_effect_is_that_of_least_squares_however_much_is_shrunk():
@@ -204,14 +172,6 @@ def test_the_forest_and_the_sentence_find_who_benefits():
     assert "strongest for Marker" in said
 
 
-def test_a_constant_effect_is_seldom_said_to_differ():
-    said = [
-        effect_of(marker_trial("constant", 400, seed), **TRIAL).does_it_differ(1.0, 0)[0]
-        for seed in range(20)
-    ]
-    assert sum("do not show that the benefit differs" in sentence for sentence in said) >= 18
-
-
 def test_a_benefit_that_follows_the_outlook_is_said_to_differ(demonstration):
     effect = effect_of(demonstration, **JOINT)
     said = " ".join(effect.does_it_differ(effect.usual_value, 0))
@@ -303,18 +263,6 @@ def test_a_fifth_is_a_fifth_however_many_patients_are_alike():
     said = effect_of(data, "y", ["Marker"], treatment="Drug").does_it_differ(1.0, 0)[0]
     highest = float(re.search(r"and (\S+) \(", said)[1])
     assert highest == pytest.approx(40 * 0.15 / 0.2, abs=5)
-
-
-def test_a_product_of_two_confounders_is_not_taken_for_a_modifier():
-    said = []
-    for seed in range(20):
-        rng = np.random.default_rng(seed)
-        data = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("ABCD"))
-        data["Drug"] = rng.binomial(1, expit(data.A))
-        data["y"] = 0.5 * data.Drug + data.A + 0.4 * data.A * data.B + rng.normal(size=600)
-        effect = effect_of(data, "y", list("ABCD"), treatment="Drug", family="normal")
-        said.append(" ".join(effect.does_it_differ(1.0, 0)))
-    assert sum("no clear sign" in sentences for sentences in said) >= 17
 
 
 def test_there_is_no_average_for_longer_than_an_arm_was_followed():

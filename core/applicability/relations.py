@@ -172,7 +172,9 @@ def _shares(targets: Array, inputs: list[_Input]) -> Array:
     are_known = ~np.isnan(targets)
     centred = np.nan_to_num(targets - np.nanmean(targets, axis=1, keepdims=True))
     variances = np.maximum((centred**2).sum(axis=1) / are_known.sum(axis=1), 1e-300)
-    have_input = np.array([one.hats.any(axis=0) for one in inputs], float).reshape(-1, targets.shape[1])
+    have_input = np.array([one.hats.any(axis=0) for one in inputs], float).reshape(
+        -1, targets.shape[1]
+    )
     both = np.maximum(have_input @ are_known.T, 1)
     explained = np.zeros((len(inputs), len(targets)))
     for row, (_, _, hats) in zip(explained, inputs, strict=True):

@@ -57,7 +57,9 @@ class Evidence:
         return cls.of_marginal(block, posterior.mean[indices], covariance, precision)
 
     @classmethod
-    def of_marginal(cls, block: Block, mean: Array, covariance: Array, precision: float) -> Evidence:
+    def of_marginal(
+        cls, block: Block, mean: Array, covariance: Array, precision: float
+    ) -> Evidence:
         """Divide the block's prior, which has that `precision`, out of its posterior."""
         # Divide and conquer is many times quicker for hundreds of sites, and slower for a curve.
         decompose = lapack.dsyev if len(mean) < 32 else lapack.dsyevd

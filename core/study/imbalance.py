@@ -85,7 +85,8 @@ def association(pair: Sequence[Variable], values: Array) -> float:
     known = ~np.isnan(values).any(axis=0)
     if not known.any():
         return 0.0
-    first, second = map(_standardised, pair, values if known.all() else values[:, known])
+    values = values if known.all() else values[:, known]
+    first, second = map(_standardised, pair, values, strict=True)
     return float(np.abs(first @ second.T).max() * np.sqrt(known.sum()))
 
 
