@@ -24,6 +24,7 @@ _RUNS = (
     python.families,
     python.workflows,
     python.growth,
+    python.many_predictors,
     accuracy.truths,
     accuracy.intervals,
     accuracy.shapes,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -196,3 +197,34 @@ def growth() -> Iterator[Row]:
             note=" to ".join(map(peak, works)),
             unit="× the time",
         )
+
+
+def many_predictors() -> Iterator[Row]:
+    """The algebra is rows × parameters² for each pass, and parameters³ for each step."""
+    for model in ("linear", "auto"):
+        seconds, algebra = [], []
+        for count in (20, 200):
+            data = trial("saturating", 2000, SEED, count)
+            took, fit = timed(partial(core.fit, data, "y", list(data)[:count], model=model))
+            design = np.random.default_rng(0).normal(size=(fit.joint.regression.model.size, 2000))
+            seconds.append(took)
+            algebra.append(timed(partial(_one_step, design))[0])
+        yield Row(
+            f"Ten times the predictors, {model}",
+            seconds[1] / seconds[0],
+            "one Newton step",
+            algebra[1] / algebra[0],
+            "{:.2f} s to {:.2f} s".format(*seconds),
+            unit="× the time",
+        )
+    data = trial("saturating", 2000, SEED, 1992)
+
+    def refused() -> None:
+        with suppress(core.DataError):
+            core.fit(data, "y", list(data)[:1992])
+
+    yield Row("Refusing 1,992 predictors", timed(refused)[0])
+
+
+def _one_step(design: np.ndarray) -> np.ndarray:
+    return np.linalg.inv(design @ design.T + np.eye(len(design)))

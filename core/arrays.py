@@ -60,11 +60,12 @@ def without_gaps(values: Array) -> Array:
 
 
 def highest_of(values: Array, count: int) -> Array:
-    """The `count` highest, in falling order. None is NaN."""
-    some = np.sort(values[:: max(len(values) // 1000, 1)])
-    if len(some) > count:  # None below the count-th highest of some is among the highest of all.
-        values = values[values >= some[-count]]
-    return np.sort(values)[: -count - 1 : -1]
+    """The `count` highest, in falling order. There may be up to 5,000 of them, and no NaN."""
+    some = np.sort(values[:: max(len(values) // 5000, 1)])
+    if len(values) > len(some) > count:  # All that are wanted are at least this high.
+        least = some[-count]
+        some = np.sort(np.append(values[values > least], np.full(count, least)))
+    return some[: -count - 1 : -1]
 
 
 def round_step(span: float) -> float:

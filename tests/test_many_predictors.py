@@ -32,7 +32,7 @@ def test_each_scale_is_learned_from_the_exact_posterior_under_those_before_it(se
     assert learn_scales(blocks, posterior(np.ones(count))) == pytest.approx(expected, rel=1e-6)
 
 
-@given(st.integers(0, 10_000), st.integers(1, 9000), st.integers(1, 30), st.integers(-1, 4))
+@given(st.integers(0, 10_000), st.integers(1, 40_000), st.integers(1, 30), st.integers(-1, 4))
 def test_the_highest_values_are_those_of_a_full_sort(seed, size, count, decimals):
     values = np.random.default_rng(seed).normal(size=size).round(decimals)
     assert highest_of(values, count).tolist() == sorted(values, reverse=True)[:count]

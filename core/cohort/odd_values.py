@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from ..arrays import Array, highest_of, thinned
+from ..arrays import Array, thinned
 from .column import are_whole
 
 _NINES = [value for digits in range(2, 8) for value in (10**digits - 1, 10**digits - 2)]
@@ -119,9 +119,9 @@ def _both_ends(values: Array, count: int) -> Array:
         return np.sort(values)
     sample = np.sort(values[thinned(len(values), 2000)])
     middle = sample[2 * count : -2 * count]
-    lowest = -highest_of(-values, count)
-    highest = highest_of(values, count)[::-1]
-    return np.concatenate([lowest[lowest < middle[0]], middle, highest[highest > middle[-1]]])
+    lowest = np.sort(values[values < middle[0]])[:count]
+    highest = np.sort(values[values > middle[-1]])[-count:]
+    return np.concatenate([lowest, middle, highest])
 
 
 def _count_beyond(ordered: Array, most: int) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..arrays import row_weights, thinned
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
-from ..parallel import serial_blas
+from ..parallel import meanwhile, serial_blas
 from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
@@ -157,8 +158,25 @@ def _problem(sample: Sample, settings: Settings) -> Problem:
 
 
 def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progress = silent) -> Fit:
+    learned_support = meanwhile(partial(_support, sample), sample.size)
+    source = meanwhile(partial(provenance, sample), sample.size)
     joint = _joint_model(sample, problem, settings, progress)
-    support = Support.learn(
+    support = learned_support()
+    is_curved = not joint.regression.model.formula.is_straight
+    return Fit(
+        roles=sample.roles,
+        settings=settings,
+        variables=sample.without_unnamed().variables,
+        joint=joint,
+        support=support,
+        source=source(),
+        notes=(*sample.notes, *_notes(sample, settings, support, joint)),
+        with_rare=sample.columns_with_rare(is_curved) if settings.method == "mle" else (),
+    )
+
+
+def _support(sample: Sample) -> Support:
+    return Support.learn(
         sample.variables,
         sample.x,
         predictors=len(sample.roles.predictors),
@@ -168,17 +186,6 @@ def _fit(sample: Sample, problem: Problem, settings: Settings, progress: Progres
         weights=row_weights(sample.patients, None, sample.size),
         sampling=sample.sampling,
         times=sample.times,
-    )
-    is_curved = not joint.regression.model.formula.is_straight
-    return Fit(
-        roles=sample.roles,
-        settings=settings,
-        variables=sample.without_unnamed().variables,
-        joint=joint,
-        support=support,
-        source=provenance(sample),
-        notes=(*sample.notes, *_notes(sample, settings, support, joint)),
-        with_rare=sample.columns_with_rare(is_curved) if settings.method == "mle" else (),
     )
 
 
