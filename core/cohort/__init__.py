@@ -1,1 +1,1 @@
-"""From bytes to a typed table with its receipt, and the roles of its columns."""
+"""From bytes to a typed table, with its receipt and the doubts about its columns."""

@@ -70,7 +70,7 @@ class Cells:
 
     def _may_hold_marks(self) -> bool:
         """Whether to look for marks of a missing value. `NaN` and 999 cast as numbers do."""
-        if self.plain is None:
+        if self.plain is None or (self.missing and self.is_id):
             return True
         if not self.absent.any():
             return False
@@ -119,19 +119,18 @@ class Cells:
     def as_text(self) -> pd.Series:
         return pd.Series(pd.array(_without(self.text, self.absent), dtype="str"))
 
-    def as_written(self) -> pd.Series | None:
-        """The cells as the file has them, unless they are numbers that lose nothing in reading."""
-        if self.plain is not None and not self._number_would_be_respelled(self.plain):
-            return None
+    def as_written(self) -> pd.Series:
+        """The cells as the file has them, with any marks of a missing value."""
         return pd.Series(pd.array(_without(self.text, lengths(self.text) == 0), dtype="str"))
 
-    def _number_would_be_respelled(self, values: np.ndarray) -> bool:
-        """A plus sign, a leading zero, or more digits than a float holds."""
-        if self.longest > 1 and any_plus_or_leading_zero(self.text):
+    @property
+    def is_respelled(self) -> bool:
+        """Whether reading may lose words, a plus sign, a leading zero, or a 16th digit."""
+        if self.plain is None or (self.longest > 1 and any_plus_or_leading_zero(self.text)):
             return True
         if self.longest <= _EXACT_DIGITS:
             return False
-        large = self.text.filter(np.abs(values) >= 10**_EXACT_DIGITS)
+        large = self.text.filter(np.abs(self.plain) >= 10**_EXACT_DIGITS)
         return bool(pc.any(pc.match_substring_regex(large, r"^\d{16}")).as_py())
 
     @cached_property

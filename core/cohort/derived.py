@@ -1,5 +1,6 @@
 """Columns worked out from others. A recipe is its kind, a column, and what else it needs."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -18,6 +19,7 @@ from .units import conversions, factor
 
 type Columns = Mapping[str, Column]
 TWO_PARTS = r"^\s*(\d+(?:[.,]\d+)?)\s*/\s*(\d+(?:[.,]\d+)?)\s*[^\d/]*$"
+_TIME_POINT = re.compile(r"(?<![^\W_])\d+[ _-]*[^\W\d_]+")
 
 
 def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column:
@@ -92,13 +94,15 @@ def _compared(
 
 def _sum(columns: Columns, source: str, others: list[str]) -> Column:
     names = [find_column(name, columns) for name in others]
-    total = np.sum([_numbers(columns, name) for name in (source, *names)], axis=0)
-    return Column(as_series(total), "number", unit=columns[source].unit, sources=tuple(names))
+    unit = columns[source].unit
+    total = np.sum(_in_one_unit(columns, [source, *names]), axis=0)
+    return Column(as_series(total), "number", unit=unit, sources=tuple(names))
 
 
 def _less(columns: Columns, source: str, others: list[str]) -> Column:
     other = find_column(others[0], columns)
-    values = (_numbers(columns, source) - _numbers(columns, other)).round(10)
+    first, second = _in_one_unit(columns, [source, other])
+    values = (first - second).round(10)
     unit = columns[source].unit or ("years" if names_an_age(source) else None)
     return Column(as_series(values), "number", unit=unit, sources=(other,))
 
@@ -106,13 +110,29 @@ def _less(columns: Columns, source: str, others: list[str]) -> Column:
 def _first(columns: Columns, source: str, others: list[str]) -> Column:
     """Each row's first number among these columns, in the first column's unit."""
     names = [find_column(name, columns) for name in others]
-    values = _numbers(columns, source)
-    unit = columns[source].unit or evident_time_unit(source, None)
+    units = {name: columns[name].unit or _time_unit_in(name) for name in (source, *names)}
+    values, *fallbacks = _in_one_unit(columns, [source, *names], units)
+    for fallback in fallbacks:
+        values = np.where(np.isnan(values), fallback, values)
+    return Column(as_series(values), "number", unit=units[source], sources=tuple(names))
+
+
+def _time_unit_in(name: str) -> str | None:
+    """That of "Days to death". "Pain at 6 weeks" says when, and has none."""
+    return evident_time_unit(_TIME_POINT.sub("", name), None)
+
+
+def _in_one_unit(
+    columns: Columns, names: list[str], units: Mapping[str, str | None] | None = None
+) -> list[np.ndarray]:
+    """Each column's numbers in the first one's unit, wherever both units are known."""
+    units = units or {name: columns[name].unit for name in names}
+    wanted = units[names[0]]
+    converted = []
     for name in names:
-        own_unit = columns[name].unit or evident_time_unit(name, None)
-        scale = conversions(name, np.array([own_unit]), unit)[0] if unit and own_unit else 1
-        values = np.where(np.isnan(values), scale * _numbers(columns, name), values)
-    return Column(as_series(values), "number", unit=unit, sources=tuple(names))
+        scale = conversions(name, np.array([units[name]]), wanted) if units[name] and wanted else 1
+        converted.append(scale * _numbers(columns, name))
+    return converted
 
 
 def _recorded(columns: Columns, source: str, others: list[str]) -> Column:

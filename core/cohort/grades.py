@@ -34,6 +34,8 @@ _LEAST_TO_MOST = (
     "strongly disagree < disagree < neutral < agree < strongly agree",
     "0 < i < ii < iii < iv < v < vi",
 )
+_EXTENTS = {"none", "partial", "complete"}
+"""Of a response or of a paralysis, so the column's name must say which end is best."""
 _OFF_A_SCALE = set("unknown other missing applicable hours days weeks months years".split())
 _TURNING = set("change reduction free control decrease drop no not without".split())
 _FEWER_IS_BETTER = set("mrs rankin ecog nyha ctcae pain severity toxicity disability".split())
@@ -54,7 +56,8 @@ def evident_order(levels: Sequence[str]) -> tuple[str, ...] | None:
 
 def higher_is_better(name: str, order: Sequence[str]) -> bool | None:
     """If the labels or the column's name say so."""
-    for scale in _WORST_TO_BEST:
+    says_only_extent = {fold(level) for level in order} <= _EXTENTS
+    for scale in () if says_only_extent else _WORST_TO_BEST:
         if ranks := _ranks(order, scale):
             rises = {after > before for before, after in pairwise(ranks)}
             return rises.pop() if len(rises) == 1 else None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..arrays import Indices
 from .names import fold, words
@@ -96,7 +97,7 @@ def _start_again(frame: pd.DataFrame, patient_id: str, site: str) -> bool | None
     None if no column can tell those two apart.
     """
     traits = lasting_traits(list(frame))
-    ages = [name for name in frame if names_an_age_in_years(name) and frame[name].dtype == float]
+    ages = [name for name in filter(names_an_age_in_years, frame) if is_numeric_dtype(frame[name])]
     known = frame[list(dict.fromkeys([patient_id, site, *traits, *ages]))]
     firsts = known.dropna(subset=[patient_id, site]).drop_duplicates([patient_id, site])
     is_shared = firsts.duplicated(patient_id, keep=False)

@@ -45,6 +45,7 @@ _BAD = set(
     "recurrence failure complication adverse".split()
 )
 _NEGATIONS = {"no", "not", "non", "free", "without", "loss", "lost", "poor", "case", "time", "days"}
+_DENIALS = {"no", "none", "non", "absent", "negative"}
 _UNTREATED = "placebo sham vehicle untreated none control usual standard no".split()
 _UNTREATED_WORDS = {*_UNTREATED, *"treatment arm care of as group only alone matching".split()}
 _NO_EVENT_YET = re.compile(
@@ -213,11 +214,13 @@ def _says_nothing_given(level: str) -> bool:
 
 def evident_no_harm(levels: Sequence[str]) -> str | None:
     """The label of a harm column that means no side effect."""
-    return next((level for level in levels if level == "0" or _says_no(level)), None)
-
-
-def _says_no(level: str) -> bool:
-    return means_no(level) or bool(set(words(level)) & {"no", "none", "non", "absent", "negative"})
+    surest_first = (
+        lambda level: level == "0" or means_no(level) or fold(level) in ("nil", "nothing"),
+        lambda level: _words_without_numbers(level)[:1] in (["no"], ["none"]),
+        lambda level: set(words(level)[-1:]) & _DENIALS,
+        lambda level: set(words(level)) & _DENIALS,  # "Non-fatal bleed" only beside worse.
+    )
+    return next((level for says_no in surest_first for level in levels if says_no(level)), None)
 
 
 def evident_good(outcome: str, event: str | None) -> bool | None:

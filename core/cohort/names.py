@@ -11,6 +11,9 @@ _OPENING_NUMBER = re.compile(
     r"(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>=?|≥|over|above|more than))?"
     r" ?[(\[]?(?P<number>-?\d+(?:,\d{3}\b)*(?:\.\d+)?)"
 )
+_WIDE = re.compile(r"[\uff01-\uffee]+")
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_FULL_STOP = re.compile(r"(?<=[^\W\d_])[.。]$")
 
 
 def label(value: object) -> str:
@@ -25,9 +28,15 @@ def fold(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", label(value)).casefold().split())
 
 
+def category_key(value: object) -> str:
+    """A folded label without full-width letters, invisible marks, or a full stop after a word."""
+    text = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), label(value))
+    return _FULL_STOP.sub("", fold(_INVISIBLE.sub("", text)))
+
+
 def plainly(value: object) -> str:
-    """A folded label in which 1, 01, 1.0, True, Y and Yes are all the same."""
-    text = fold(value)
+    """A category's key in which 1, 01, 1.0, True, Y and Yes are all the same."""
+    text = category_key(value)
     if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text):
         return label(float(text))
     return {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}.get(text, text)

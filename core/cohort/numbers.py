@@ -40,6 +40,7 @@ _CELL = (
     r"[\s\x{a0}\x{202f}]*(?P<unit>(?:[\pL%°€$£][\pL%/²³]*(?:[/^]?[\pL\d²³]+)?\.?)?)$"
 )
 _IN_NAME = re.compile(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$|[_ ](mg|g|kg|mcg|ml|cm|years)$")
+_NO_UNIT = re.compile(r"[(\[]\s*(y/n|m/f|l/r)(/\w)?\s*[)\]]$|[_ ]\d+[_ ]years$", re.I)
 _NUMBER_AND_REST = re.compile(r"[<>≤≥]?[-+−]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(?P<rest>\S*)")
 _SPELLINGS = {
     ".": r"^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?$",
@@ -57,6 +58,12 @@ def header_unit(name: str) -> str | None:
     """The unit in a name such as `Dose (mg)`, `Dose [mg]` or `dose_mg`."""
     found = _IN_NAME.search(name)
     return known_unit(found[1] or found[2]) if found else None
+
+
+def column_unit(name: str) -> str | None:
+    """As `header_unit`, except that `Smoker (Y/N)` lists choices and `Pain at 2 years` says when."""
+    unit = header_unit(name)
+    return None if unit and _NO_UNIT.search(name) else unit
 
 
 def without_unit(name: str) -> str:

@@ -25,7 +25,7 @@ from .identity import restarting_site
 from .labels import Labels
 from .name_hints import evident_id, names_an_id
 from .names import fold, match_column
-from .numbers import header_unit
+from .numbers import as_numbers, column_unit
 from .options import ByColumn, Options, for_each_column
 from .reshaping import Reshaping
 from .table import Cohort, Origin
@@ -251,17 +251,19 @@ def _from_series(
         absent = {fold(value) for value in missing}
         declared = [level for level in dtype.categories if fold(level) in absent]
         column = column.cat.remove_categories(declared).cat.remove_unused_categories()
+        if column.cat.categories.empty:
+            return Column(column, "empty")
         return Column(column, "ID" if names_an_id(name) else "category")
     if dtype.kind == "M":
         return Column(column, "date")
     if dtype.kind in "biuf":
         if names_an_id(name):
-            return Column(column, "ID")
+            return Column(column.mask(column.isin(as_numbers(missing))), "ID")
         if dtype == np.float32 and column[:1000].nunique() <= MOST_LEVELS:
             column = _as_shown(column)
         if not missing:
             values = column.astype(float) if dtype.kind == "b" else column
-            return Column(values, "number", unit=header_unit(name))
+            return Column(values, "number", unit=column_unit(name))
     if not is_wanted:
         return Column(column, _untyped_kind(name, column))
     text = pa.chunked_array([pa.array(column.astype("str"), pa.string(), from_pandas=True)])

@@ -13,7 +13,7 @@ from .files.grid import row_list
 from .name_hints import means_no, means_yes
 from .names import find_column, label, match_column
 from .numbers import as_numbers
-from .options import Options, for_each_column
+from .options import Options, by_column, for_each_column
 from .redcap import join_events
 from .units import AS_WRITTEN, converted_by_column, mixed_by_column
 
@@ -39,9 +39,12 @@ class Reshaping:
         for name in options.blank_is_no:
             name = find_column(name, self.columns)
             self.columns[name] = _blank_as_no(name, self.columns[name])
+        named_only = replace(options, missing=by_column(options.missing) | {"*": []})
         for given, unit in (options.convert or {}).items():
             if converted := match_column(given, self.columns):
                 self._convert(converted, unit)
+                # A doubt about this column quotes its values as they are once converted.
+                self._mark_missing([converted], named_only)
         for name, recipe in (options.derive or {}).items():
             self.columns[name] = derive(name, recipe, self.columns)
             self._mark_missing([name], options)
@@ -69,7 +72,7 @@ class Reshaping:
         self.notes.append(note)
 
     def _mark_missing(self, names: list[str], options: Options) -> None:
-        """In columns that the file does not have as such, and so were not typed with the rest."""
+        """Among values that the file does not have as such, and so were not typed with the rest."""
         for name, missing in for_each_column(options.missing, names).items():
             column = self.columns[name]
             if missing and column.kind == "number" and column.doubt is None:

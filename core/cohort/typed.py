@@ -12,8 +12,8 @@ from .column import MOST_LEVELS, Column, as_series
 from .dates import are_dates, parse_dates, swappable
 from .files.grid import row_list
 from .name_hints import names_a_birth
-from .names import fold, natural_order, quoted
-from .numbers import as_numbers, header_unit
+from .names import category_key, fold, match_column, natural_order, quoted
+from .numbers import as_numbers, column_unit
 from .options import Options
 from .question import Answer, Question, means_missing
 from .units import cell_units, conversions, units_question
@@ -26,7 +26,8 @@ def typed_column(cells: Cells, decimal: str | None, options: Options, unit: str 
     column = _typed(cells, decimal, options, unit)
     if column.kind in ("ID", "free text"):
         return column
-    return replace(column, written=cells.as_written())
+    is_flag = match_column(cells.name, options.blank_is_no)  # Its blanks must be told from NA.
+    return replace(column, written=cells.as_written() if is_flag or cells.is_respelled else None)
 
 
 def _typed(cells: Cells, decimal: str | None, options: Options, unit: str | None) -> Column:
@@ -39,7 +40,7 @@ def _typed(cells: Cells, decimal: str | None, options: Options, unit: str | None
         if not stated and not cells.decimal_marks and _mixes_sizes(cells.plain):
             decimal = None
         if decimal == "." or cells.decimal_marks or cells.all_typed or not cells.has_fractions:
-            return _numbers(cells, cells.plain, header_unit(cells.name))
+            return _numbers(cells, cells.plain, column_unit(cells.name))
     if cells.is_numeric and not (cells.may_list_choices and decimal == "."):
         return _spelled_numbers(cells, decimal, unit, stated=stated)
     present = np.flatnonzero(cells.distinct.counts)
@@ -212,17 +213,25 @@ def _categories(cells: Cells, present: np.ndarray) -> Column | None:
 
 
 def _merge(spellings: list[str], missing: set[str]) -> dict[str, str]:
-    """Each spelling's level: the commonest that differs only in case or spacing, or Y for Yes."""
+    """Each spelling's level: the commonest with the same `category_key`, or Yes for Y."""
+    keys = {text: category_key(text) for text in spellings}
+    keys = {text: key for text, key in keys.items() if not {fold(text), key} & missing}
     commonest: dict[str, str] = {}
-    for text in spellings:
-        commonest.setdefault(fold(text), text)
-    if len(commonest) == 1 and len(spellings) > 1 and len(spellings[0]) == 2:
-        return {text: text for text in spellings}  # The genotypes AA, Aa and aa.
-    if commonest.keys() - missing <= {*_SHORT_FORMS, *_SHORT_FORMS.values()}:
+    for text, key in keys.items():
+        commonest.setdefault(key, text)
+    if commonest.keys() <= {*_SHORT_FORMS, *_SHORT_FORMS.values()}:
         for short, long in _SHORT_FORMS.items():
             if long in commonest:
                 commonest[short] = commonest[long]
-    return {text: commonest[fold(text)] for text in spellings if fold(text) not in missing}
+    return {text: text if _is_genotype(key, keys) else commonest[key] for text, key in keys.items()}
+
+
+def _is_genotype(key: str, keys: dict[str, str]) -> bool:
+    """AA, Aa and aa differ in case alone. Grades II and ii stand beside other grades."""
+    if len(key) != 2 or key[0] != key[1]:
+        return False
+    has_all_three = {key.upper(), key.title(), key} <= keys.keys()
+    return set(keys.values()) == {key} or (has_all_three and key != "ii")
 
 
 def _gaps(cells: Cells, absent: np.ndarray) -> str:

@@ -11,7 +11,7 @@ from .cells import Cells
 from .column import Column, as_series
 from .name_hints import names_an_age
 from .names import quoted, words
-from .numbers import header_unit, known_unit
+from .numbers import column_unit, known_unit
 from .question import Answer, Question, means_missing
 
 AS_WRITTEN = "none"
@@ -53,7 +53,7 @@ def cell_units(cells: Cells, is_number: np.ndarray, values: np.ndarray) -> tuple
     written = np.where(is_number, cells.readings.units, "")
     has_unit = written != ""
     is_bare = is_number & ~has_unit
-    implied = header_unit(cells.name) or ""
+    implied = column_unit(cells.name) or ""
     if not has_unit.any() or (is_bare.any() and _are_flags(cells.texts_where(has_unit), implied)):
         return np.full(len(written), implied, object), implied
     rows = pd.Series(cells.distinct.counts[has_unit]).groupby(written[has_unit], sort=False).sum()

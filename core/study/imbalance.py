@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from ..arrays import Array, thinned
 from ..cohort.variable import Variable
+from ..errors import DataError
 from .proposal import measured_columns
 from .sample import Sample, variable_for
 
@@ -52,7 +53,10 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     given = sample.x[sample.treatment, rows]
     found = []
     for name in measured_columns(cohort, but=excluded):
-        variable = variable_for(cohort, name, sample.roles)
+        try:
+            variable = variable_for(cohort, name, sample.roles)
+        except DataError:  # It has too many categories for any model to take.
+            continue
         values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
         forms = [values] if variable.levels else _forms(values)
         tests = max(len(variable.levels) - 1, len(forms) - 1, 1) * max(len(treatment.levels) - 1, 1)

@@ -1,5 +1,7 @@
 """What a new file is probably for, given the model that is in use."""
 
+from collections.abc import Iterable
+
 from ..cohort.names import match_column
 from ..cohort.numbers import without_unit
 from ..cohort.options import for_each_column
@@ -42,6 +44,7 @@ def read_like(source: Source, study: Study) -> Source:
     codes = {name: [code for code in missing[name] if code not in kept[name]] for name in columns}
     flags = [name for name in columns if match_column(name, said.get("blank_is_no", ()))]
     recipes = {}
+    units = {}
     for name, recipe in said.get("derive", {}).items():
         needs = study.cohort.as_read.columns[name].sources
         can_be_made = all(match_column(column, columns) for column in needs)
@@ -49,13 +52,25 @@ def read_like(source: Source, study: Study) -> Source:
         if can_be_made and is_wanted:
             recipes[name] = recipe
             columns.append(name)
+            units |= _units_to_convert(source.cohort, study.cohort, needs)
     answers = {
         "missing": {name: values for name, values in codes.items() if values},
         "blank_is_no": flags,
+        "convert": units,
         "derive": recipes,
     }
     answers = {option: answer for option, answer in answers.items() if answer}
     return source.answering(answers) if answers else source
+
+
+def _units_to_convert(new: Cohort, old: Cohort, names: Iterable[str]) -> dict[str, str]:
+    """The old unit of each column that now has another, since a recipe's threshold is in it."""
+    units = {}
+    for old_name in names:
+        name = match_column(old_name, new.units)
+        if name and old.units.get(old_name) not in (None, new.units[name]):
+            units[name] = old.units[old_name]
+    return units
 
 
 def is_on_a_fixed_day(cohort: Cohort, name: str) -> bool:
