@@ -61,7 +61,7 @@ def header_unit(name: str) -> str | None:
 
 
 def column_unit(name: str) -> str | None:
-    """As `header_unit`, except that `Smoker (Y/N)` lists choices and `Pain at 2 years` says when."""
+    """As `header_unit`, but `Smoker (Y/N)` lists choices and `Pain at 2 years` says when."""
     unit = header_unit(name)
     return None if unit and _NO_UNIT.search(name) else unit
 

@@ -44,7 +44,7 @@ def read_like(source: Source, study: Study) -> Source:
     codes = {name: [code for code in missing[name] if code not in kept[name]] for name in columns}
     flags = [name for name in columns if match_column(name, said.get("blank_is_no", ()))]
     recipes = {}
-    units = {}
+    units: dict[str, str] = {}
     for name, recipe in said.get("derive", {}).items():
         needs = study.cohort.as_read.columns[name].sources
         can_be_made = all(match_column(column, columns) for column in needs)
