@@ -19,8 +19,8 @@ from core.consult.dose import lowest_dose
 from core.consult.slices import take_slice
 from core.intervals import Interval
 from core.study.imbalance import imbalanced_and_left_out
+from core.study.preparing import prepare
 from core.study.proposal import propose_roles
-from core.study.sample import prepare
 
 from .conftest import IHH, JOINT, LINE, MESSY, spoken
 

@@ -9,7 +9,7 @@ from benchmarks.truths import trial
 from core.arrays import highest_of
 from core.engine.model import Block
 from core.engine.scales import Evidence, Gaussian, learn_scales
-from core.study import sample
+from core.study import preparing
 from core.terms.priors import ScalePrior
 
 
@@ -41,7 +41,7 @@ def test_the_highest_values_are_those_of_a_full_sort(seed, size, count, decimals
 @pytest.mark.parametrize("job", [core.fit, core.compare, core.report])
 @pytest.mark.parametrize("categories", [False, True])
 def test_too_many_are_refused_before_their_columns_are_examined(job, categories, monkeypatch):
-    monkeypatch.setattr(sample, "check_settled", None)
+    monkeypatch.setattr(preparing, "check_settled", None)
     rng = np.random.default_rng(0)
     values = rng.integers(8, size=(200, 550)) if categories else rng.normal(size=(200, 550))
     data = pd.DataFrame(values).add_prefix("X")

@@ -21,8 +21,8 @@ from core.exploration.tables import table_one
 from core.posterior.fit import Fit
 from core.reports import effects
 from core.saving import model_file
+from core.study.preparing import prepare
 from core.study.said_back import said_back
-from core.study.sample import prepare
 from core.study.study import Study
 
 from .conftest import LINE

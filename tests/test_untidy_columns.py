@@ -8,10 +8,11 @@ from core.cohort.grades import higher_is_better
 from core.cohort.reader import read_cohort
 from core.cohort.variable import Variable
 from core.errors import DataError
+from core.study.harm import prepare_harm
 from core.study.imbalance import imbalanced_and_left_out
 from core.study.intake import read_like
+from core.study.preparing import prepare
 from core.study.roles import Roles
-from core.study.sample import prepare, prepare_harm
 from core.study.source import Source
 from core.study.study import Study
 

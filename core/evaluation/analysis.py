@@ -14,7 +14,8 @@ from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
 from ..progress import Progress, part, silent
 from ..study.imbalance import imbalanced_and_left_out
-from ..study.sample import Sample, prepare
+from ..study.preparing import prepare
+from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.size import check_at_a_glance
 from ..study.study import Study

@@ -11,9 +11,10 @@ from ..errors import DataError
 from ..posterior.fit import Fit
 from ..posterior.fitting import provenance
 from ..study.editing import for_columns_of, with_values_forgotten
+from ..study.harm import prepare_harm
 from ..study.questions import open_questions
 from ..study.roles import Roles
-from ..study.sample import Sample, prepare_harm
+from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.study import Source, Study
 from .analysis import Analysis

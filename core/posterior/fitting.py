@@ -17,9 +17,12 @@ from ..parallel import serial_blas
 from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
 from ..study.gaps import lacking
+from ..study.harm import prepare_harm
 from ..study.imbalance import imbalanced_and_left_out
+from ..study.preparing import prepare
 from ..study.roles import Design
-from ..study.sample import Sample, prepare, prepare_harm, unrecorded
+from ..study.row_notes import unrecorded
+from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.size import check_at_a_glance
 from ..study.study import Study

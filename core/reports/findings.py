@@ -10,7 +10,8 @@ from ..evaluation.missing_outcomes import missing_outcomes
 from ..evaluation.surfaces import surface
 from ..evaluation.treatment.effect import TreatmentEffect
 from ..posterior.fit import Fit
-from ..study.sample import Sample, prepare_harm
+from ..study.harm import prepare_harm
+from ..study.sample import Sample
 from . import effects, tables
 from .figures import FULL_WIDTH, drawn
 from .flow import unseen_by_arm

@@ -17,7 +17,8 @@ from ..evaluation.folds import Folds
 from ..evaluation.sample_size import sample_size
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
-from ..study.sample import Sample, prepare_harm
+from ..study.harm import prepare_harm
+from ..study.sample import Sample
 from ..study.study import Study
 from . import checklist, findings, patients, performance, tables
 from .account import GROUPS, TOPICS, checked

@@ -9,7 +9,8 @@ from ..arrays import Array, thinned
 from ..cohort.variable import Variable
 from ..errors import DataError
 from .proposal import measured_columns
-from .sample import Sample, variable_for
+from .sample import Sample
+from .variables import variable_for
 
 _MOST_ROWS = 100_000
 _MOST_UNUSED_ROWS = 20_000

@@ -15,10 +15,11 @@ from ..outcomes.choosing import Choice
 from ..outcomes.survival.status import Coding
 from ..sentences.times import Clock
 from .arranging import arranged
+from .family import chosen_family
+from .preparing import prepare
 from .proposal import event_so_far
 from .questions import open_questions
 from .roles import Roles
-from .sample import chosen_family, prepare
 
 _DESIGN_WORDS = {
     "observational": "Not randomised",

@@ -11,9 +11,10 @@ from ..cohort.names import label
 from ..cohort.reader import as_cohort
 from ..cohort.table import Cohort
 from ..outcomes.choosing import holds_classes, outcome_columns, takes_an_order
+from .preparing import prepare
 from .role_names import says_when
 from .roles import Roles
-from .sample import Sample, prepare
+from .sample import Sample
 from .settings import Settings
 from .source import Source
 

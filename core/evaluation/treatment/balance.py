@@ -14,8 +14,9 @@ from ...engine.regression import regress
 from ...outcomes.bernoulli import Bernoulli
 from ...posterior.fit import Fit
 from ...study.imbalance import imbalanced_and_left_out
-from ...study.sample import Sample, variable_for
+from ...study.sample import Sample
 from ...study.settings import Settings
+from ...study.variables import variable_for
 from ...terms.shapes import Lean
 
 NOTABLE = 0.1
