@@ -133,3 +133,10 @@ def test_an_unused_column_of_no_or_very_many_categories_stops_nothing(cells):
     cohort = read_cohort(trial(Town=pd.Categorical(cells)))
     roles = Roles("Cured", ("Arm",), ruled_out=frozenset({"patient_id"}))
     assert imbalanced_and_left_out(prepare(cohort, roles)) == []
+
+
+def test_a_unit_in_both_the_cell_and_a_column_is_converted_once():
+    columns = {"Stay": ["7 days", "2 weeks", "21 days"], "Stay unit": ["days", "weeks", "days"]}
+    assert read_cohort(as_csv(columns), convert={"Stay": "days"}).frame.Stay.tolist() == [7, 14, 21]
+    with pytest.raises(DataError, match="in one place"):
+        read_cohort(as_csv(columns | {"Stay": ["7 days", "2", "21"]}), convert={"Stay": "days"})

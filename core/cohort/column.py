@@ -23,6 +23,8 @@ class Column:
     """While there is such a doubt: the numbers that it does not touch, and NaN for the rest."""
     written: pd.Series | None = None
     """As the file has it, if reading may have respelled it."""
+    cells_with_unit: Literal["none", "some", "all"] = "none"
+    """Of those that hold a number."""
     gaps: str = ""
     """The receipt's line on what was missing."""
     notes: list[str] = field(default_factory=list)

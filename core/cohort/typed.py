@@ -16,7 +16,7 @@ from .names import category_key, fold, match_column, natural_order, quoted
 from .numbers import as_numbers, column_unit
 from .options import Options
 from .question import Answer, Question, means_missing
-from .units import cell_units, conversions, units_question
+from .units import cell_units, conversions, units_question, written_units
 
 _SHORT_FORMS = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 
@@ -89,7 +89,12 @@ def _spelled_numbers(
     scale_doubt = units_question(cells, units, unit)
     if scale_doubt is None and decimal is None:
         scale_doubt = _decimal_doubt(cells, is_number)
-    column = replace(_numbers(cells, by_row, unit or None), notes=notes)
+    have_unit = written_units(cells, is_number)[is_number] != ""
+    column = replace(
+        _numbers(cells, by_row, unit or None),
+        notes=notes,
+        cells_with_unit="none" if not have_unit.any() else "all" if have_unit.all() else "some",
+    )
     doubt = word_doubt or scale_doubt
     if doubt is None:
         return column

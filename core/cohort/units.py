@@ -50,11 +50,11 @@ def conversions(name: str, units: np.ndarray, wanted: str) -> np.ndarray:
 
 def cell_units(cells: Cells, is_number: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, str]:
     """The unit of each distinct text; and the column's, which is its name's or the commonest."""
-    written = np.where(is_number, cells.readings.units, "")
+    written = written_units(cells, is_number)
     has_unit = written != ""
     is_bare = is_number & ~has_unit
     implied = column_unit(cells.name) or ""
-    if not has_unit.any() or (is_bare.any() and _are_flags(cells.texts_where(has_unit), implied)):
+    if not has_unit.any():
         return np.full(len(written), implied, object), implied
     rows = pd.Series(cells.distinct.counts[has_unit]).groupby(written[has_unit], sort=False).sum()
     commonest = str(rows.idxmax())
@@ -70,6 +70,16 @@ def cell_units(cells: Cells, is_number: np.ndarray, values: np.ndarray) -> tuple
                 ), commonest
     unit = implied or commonest
     return np.where(has_unit, written, unit), unit
+
+
+def written_units(cells: Cells, is_number: np.ndarray) -> np.ndarray:
+    """What follows each distinct number, if that is a unit; and otherwise nothing."""
+    written = np.where(is_number, cells.readings.units, "")
+    has_unit = written != ""
+    are_some_bare = has_unit.any() and (is_number & ~has_unit).any()
+    if are_some_bare and _are_flags(cells.texts_where(has_unit), column_unit(cells.name) or ""):
+        written[:] = ""
+    return written
 
 
 def _are_flags(texts: list[str], unit: str) -> bool:
@@ -101,6 +111,8 @@ def units_question(cells: Cells, units: np.ndarray, unit: str) -> Question | Non
 
 def mixed_by_column(name: str, columns: Mapping[str, Column]) -> tuple[str, pd.Series] | None:
     """The column that gives this one's units, if there is one and they vary; and each row's."""
+    if columns[name].cells_with_unit == "all":
+        return None
     names = list(columns)
     stem = "".join(words(name))
     following = names[names.index(name) + 1 :][:1]
@@ -131,6 +143,11 @@ def unit_column_question(name: str, other: str, units: pd.Series) -> Question:
 
 def converted_by_column(name: str, column: Column, units: pd.Series, wanted: str) -> Column:
     """A row with no unit becomes a gap."""
+    if column.cells_with_unit == "some":
+        raise DataError(
+            f"Some cells of '{name}' give their own unit, and another column gives units too. "
+            "Keep the units in one place in the file."
+        )
     values = column.numbers * conversions(name, units.to_numpy(), wanted)
     note = f"{name}: converted to {wanted}."
     if unknown := int((units.isna().to_numpy() & ~np.isnan(column.numbers)).sum()):

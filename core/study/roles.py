@@ -267,7 +267,7 @@ def _check_modifiers(modifiers: list[str], treatment: str | None, site: str | No
 
 
 def _design(given: str) -> Design:
-    design = given.replace("randomized", "randomised")
+    design = str(given).replace("randomized", "randomised")
     if design not in DESIGNS:
         raise DataError(f"There is no design '{design}'. Choose {quoted(DESIGNS, 'or')}.")
     return cast(Design, design)
