@@ -24,8 +24,9 @@ from ..study.settings import Settings
 from ..study.size import check_at_a_glance
 from ..study.study import Study
 from .averages import average_benefit, compared_values
-from .fit import Fit, Provenance
+from .fit import Fit
 from .joint_model import JointModel
+from .origin import Provenance
 from .problems import fit_measurements, outcome_problem
 
 type MaybeColumn = str | Literal[False] | None
