@@ -1,69 +1,28 @@
-"""A fitted model. It holds no patient's row, so it can be saved and shared."""
+"""`core.Fit`: a fitted model as a user has it, with its tables, its status and its file."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-import jax
 import numpy as np
 import pandas as pd
 
-from ..applicability.follow_up import ROUNDING
 from ..applicability.groups import FEWEST_IN_GROUP
-from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
+from ..applicability.support import VERDICTS
 from ..arrays import Array, Indices
 from ..cohort.names import quoted
-from ..cohort.variable import Variable
-from ..engine.regression import Regression
 from ..errors import DataError
-from ..intervals import RANGE_LEVEL, Interval, Score
-from ..outcomes.outcome import About, Outcome, Restatement
+from ..intervals import RANGE_LEVEL, Interval
+from ..outcomes.outcome import About
 from ..saving import model_file
-from ..sentences.framing import Framing, LeftOut, Treatment
-from ..sentences.reasons import outside_reasons, too_late_reason
-from ..sentences.voice import Voice
-from ..study.roles import Roles
-from ..study.settings import Settings
 from . import records
-from .averages import AverageBenefit, Population
 from .coefficients import coefficient_table, effect_checks
 from .effects import intercept
-from .joint_model import JointModel
-from .origin import Provenance, Recalibration
-from .patients import NewPatients, Patients, find_variable, read_patients
-from .prediction import Prediction
-
-type Grade = str | float | None
+from .fitted_model import FittedModel, Grade
+from .patients import NewPatients, Patients
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
-    roles: Roles
-    settings: Settings
-    variables: tuple[Variable, ...]
-    """The predictors, then the optional measurements: one for each row of `x`."""
-    joint: JointModel
-    support: Support
-    source: Provenance
-    notes: tuple[str, ...]
-    harm: Fit | None = None
-    """The side effect's own model."""
-    rivals: dict[str, Regression] = field(default_factory=dict)
-    """Regressions of the outcome in other shapes, to show where the shape matters."""
-    validation: tuple[Score, ...] = ()
-    """Cross-validated scores, once the model has been validated."""
-    average: AverageBenefit | None = None
-    """Over the cohort, for the outcome as it was fitted and `tabulated`."""
-    left_out: LeftOut = field(default_factory=LeftOut)
-    tabulates_against_control: bool = True
-    """False for a model of format version 1, whose `coefficients` stay as they were saved."""
-    recalibrations: tuple[Recalibration, ...] = ()
-    """Since it was fitted to its `source`, in order."""
-    warnings: tuple[str, ...] = ()
-    """Those of its notes that must stand beside every number, as on a handout."""
-    with_rare: tuple[str, ...] = ()
-    """Columns that keep a category of under five patients, as a textbook or an old model's may."""
-
+class Fit(FittedModel):
     def __repr__(self) -> str:
         return (
             f"<Fit {self.settings.model} of {self.outcome.name!r} on "
@@ -71,35 +30,6 @@ class Fit:
         )
 
     # For new patients
-
-    def at(self, time: float | None) -> Fit:
-        """The same model with this horizon, or for this exposure. None changes nothing."""
-        if time is None:
-            return self
-        if np.ndim(time):
-            raise DataError("Give one time at a time.")
-        fit = self.restated(lambda outcome: outcome.asking(time))
-        if self.horizon is None:
-            return fit
-        if self.horizon == time:
-            return replace(fit, average=self.average)
-        return replace(fit, roles=replace(self.roles, horizon=float(time)), validation=())
-
-    def asked(self, at: float | None, at_least: Grade, at_most: Grade) -> Fit:
-        """By a time; and for grades or a count, estimating the chance on one side of a value."""
-        if at_least is not None and at_most is not None:
-            raise DataError("Give at_least or at_most, and not both.")
-        value = at_least if at_most is None else at_most
-        if value is None:
-            return self.at(at)
-        return self.at(at).restated(lambda outcome: outcome.at_cut(value, at_most is not None))
-
-    def tabulated(self) -> Fit:
-        return self.restated(lambda outcome: outcome.tabulated())
-
-    def restated(self, change: Restatement) -> Fit:
-        rivals = {name: rival.restated(change) for name, rival in self.rivals.items()}
-        return replace(self, joint=self.joint.restated(change), rivals=rivals, average=None)
 
     def predict(
         self,
@@ -151,6 +81,12 @@ class Fit:
         verdicts = np.maximum(self.verdicts(patients), untreated)
         return self._table(patients, self.class_columns(_named(interval)), verdicts)
 
+    def _table(
+        self, patients: Patients, columns: dict[str, Array], verdicts: Indices
+    ) -> pd.DataFrame:
+        support = pd.array(VERDICTS, dtype="str").take(verdicts)
+        return pd.DataFrame(columns | {"support": support}, patients.index, copy=False)
+
     def outcome_range(
         self, new_patients: NewPatients, level: float = RANGE_LEVEL, at: float | None = None
     ) -> pd.DataFrame:
@@ -185,27 +121,13 @@ class Fit:
     # About the model
 
     @property
-    def outcome(self) -> Outcome:
-        return self.joint.regression.outcome
-
-    @property
     def family(self) -> str:
         return self.outcome.family
-
-    @property
-    def horizon(self) -> float | None:
-        """For a time to an event: the time that its answers are for."""
-        return self.roles.horizon
 
     @property
     def classes(self) -> tuple[str, ...]:
         """As `predict` names them."""
         return tuple(map(self.outcome.variable.full_name, self.outcome.tabulated().classes))
-
-    @property
-    def spoken_classes(self) -> tuple[str, ...]:
-        """What a reader chooses among: classes, or the cuts between grades."""
-        return self.outcome.spoken_classes
 
     @property
     def n(self) -> int:
@@ -269,6 +191,10 @@ class Fit:
         )
         return self.outcome.shared_parameters(regression.eta(x)[:, 0])
 
+    @property
+    def _tabulated_controls(self) -> dict[int, float]:
+        return self.controls if self.tabulates_against_control else {}
+
     def draws(self, count: int = 1000, seed: int = 0) -> Array:
         """Joint draws of every regression's parameters, a row each, the outcome's last."""
         rng = np.random.default_rng(seed)
@@ -302,173 +228,10 @@ class Fit:
         if not self.converged:
             raise DataError(f"This model gives no numbers. {self.status}")
 
-    # The treatment, and the study's words
-
-    @property
-    def treatment(self) -> Treatment | None:
-        index = self.joint.treatment
-        if index is None:
-            return None
-        variable = self.variables[index]
-        studied = self.support.ranges[index]
-        is_dose = not variable.levels and len(studied.values) != 2
-        return Treatment(variable, is_dose, self.control, lowest=studied.low, values=studied.values)
-
-    @property
-    def control(self) -> float:
-        """The treatment's number to compare with: as given, else 0 if studied, else the lowest."""
-        index = self.treatment_row
-        variable = self.variables[index]
-        studied = self.support.ranges[index]
-        given = self.roles.control
-        if given is not None:
-            return variable.code(given) if variable.levels else float(given)
-        return 0.0 if studied.low <= 0 <= studied.high else studied.low
-
-    @property
-    def treatment_row(self) -> int:
-        if self.joint.treatment is None:
-            raise DataError("A benefit needs a treatment.", "Name its column with treatment=.")
-        return self.joint.treatment
-
-    @property
-    def controls(self) -> dict[int, float]:
-        """`control` by its row of `x`; empty if there is no treatment."""
-        return {} if self.joint.treatment is None else {self.joint.treatment: self.control}
-
-    @property
-    def _tabulated_controls(self) -> dict[int, float]:
-        return self.controls if self.tabulates_against_control else {}
-
-    def voice(self, focus: int = 0) -> Voice:
-        """The words for its estimates. `focus` is the class that is spoken of."""
-        roles = self.roles
-        framing = Framing(
-            treatment=self.treatment,
-            randomised=roles.design == "randomised",
-            case_control=roles.design == "case-control",
-            good=roles.good,
-            phrase=roles.phrase,
-            baseline=roles.baseline,
-            adjusted_for=tuple(
-                column.title for column in self.variables if column.name != roles.treatment
-            ),
-            left_out=self.left_out,
-            records_harm=self.harm is not None,
-        )
-        return self.outcome.voice(framing, focus)
-
-    # Patients as arrays
-
-    def read(self, new_patients: NewPatients) -> Patients:
-        return read_patients(
-            new_patients, self.variables, self.required, len(self.roles.predictors)
-        )
-
-    @property
-    def required(self) -> list[Variable]:
-        """The predictors that a patient cannot be answered without."""
-        unknowable = {measurement.row for measurement in self.joint.measurements}
-        return [
-            variable
-            for row, variable in enumerate(self.variables)
-            if row not in unknowable and not variable.is_site
-        ]
-
-    def reads(self, column: str) -> bool:
-        """Whether a column of new patients is one of the model's, however it is spelled."""
-        variables = (*self.variables, *self.outcome.columns)
-        return any(find_variable(variable, [column]) for variable in variables)
-
-    @property
-    def typical(self) -> Array:
-        """As `x`: a patient with the median of each predictor, and no measurement known."""
-        typical = np.array([[studied.typical] for studied in self.support.ranges])
-        typical[len(self.roles.predictors) :] = np.nan
-        return typical
-
-    def population(self, x: Array, weights: Array) -> Population:
-        """Patients with no gaps, for an average over them."""
-        return Population(self.joint.regression, x, weights, self.treatment_row, self.control)
-
-    def too_late_to_compare(self, value: float | None) -> str:
-        """Why this treatment (with None, every one) and the control have no answer at the horizon.
-
-        Empty text if they have.
-        """
-        clock, follow_up = self.outcome.clock, self.support.follow_up
-        if clock is None or follow_up is None:
-            return ""
-        limits = (
-            follow_up.limits if value is None else follow_up.limit(np.array([value, self.control]))
-        )
-        if clock.horizon <= ROUNDING * limits.min():
-            return ""
-        return too_late_reason(clock, limits.min(), "patients in one of the groups")
-
     def awaiting_answers(self) -> Fit:
         """Giving no benefit until the user has said what came before the treatment."""
         harm = self.harm and self.harm.awaiting_answers()
         return replace(self, left_out=replace(self.left_out, is_unsettled=True), harm=harm)
-
-    def untreated(self, x: Array) -> Array:
-        """The same patients under `control`."""
-        untreated = x.copy()
-        untreated[self.joint.treatment] = self.control
-        return untreated
-
-    def answer[Answer](
-        self,
-        question: Callable[[Prediction], Answer],
-        patients: Patients,
-        control: float | None = None,
-    ) -> Answer:
-        """At each patient's own treatment: by class and patient, and NaN for one not usable."""
-        usable = patients.usable
-        if usable.all() and len(usable):
-            answer = self.joint.answer(question, patients.x, control=control)
-            return jax.tree.map(lambda values: values[:, :, 0], answer)
-
-        def placed(values: Array) -> Array:
-            everyone = np.full((len(values), len(usable)), np.nan)
-            everyone[:, usable] = values[:, :-1, 0]
-            return everyone
-
-        # The typical patient gives the answer its form even if no one else can be answered.
-        x = np.hstack([patients.x[:, usable], self.typical])
-        return jax.tree.map(placed, self.joint.answer(question, x, control=control))
-
-    def assess(self, x: Array, at: Array | None = None) -> Assessment:
-        """By the horizon, or by a time for each patient."""
-        return self.support.assess(x, self.horizon if at is None else at)
-
-    def verdicts(self, patients: Patients) -> Indices:
-        return np.where(patients.usable, self.assess(patients.x).verdicts, OUTSIDE)
-
-    def explain(self, patients: Patients, verdicts: Indices, at: Array | None = None) -> np.ndarray:
-        """The reason for each patient who is outside, and empty text for the others."""
-        reasons = np.full(len(verdicts), "", dtype=object)
-        outside = verdicts == OUTSIDE
-        times = self.horizon if at is None else at[outside]
-        reasons[outside] = outside_reasons(
-            patients.x[:, outside], self.variables, self.support, self.outcome.clock, times
-        ).spelled_out()
-        reasons[list(patients.problems)] = list(patients.problems.values())
-        return reasons
-
-    def class_columns(self, named: Mapping[str, Array]) -> dict[str, Array]:
-        """Columns from arrays by class and patient, named with `[class]` if there are several."""
-        return {
-            name + suffix: values[index]
-            for index, suffix in enumerate(self.outcome.column_suffixes)
-            for name, values in named.items()
-        }
-
-    def _table(
-        self, patients: Patients, columns: dict[str, Array], verdicts: Indices
-    ) -> pd.DataFrame:
-        support = pd.array(VERDICTS, dtype="str").take(verdicts)
-        return pd.DataFrame(columns | {"support": support}, patients.index, copy=False)
 
     # Saving
 

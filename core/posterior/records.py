@@ -32,6 +32,7 @@ from ..terms.formula import Formula
 from ..terms.splines import Spline
 from ..terms.terms import Curve, GroupEffect, Interaction, Intercept, Network, Slope
 from .averages import AverageBenefit
+from .fitted_model import FittedModel
 from .joint_model import JointModel
 from .measurements import Measurement
 from .origin import Provenance, Recalibration
@@ -74,8 +75,7 @@ def _to_column(record: schema.Column) -> Variable:
     return copy(record, Variable, merged=tuple(copy(one, Merged) for one in record.merged))
 
 
-def from_fit(fit: Any) -> schema.Model:
-    """Of a `Fit`, whose module imports this one."""
+def from_fit(fit: FittedModel) -> schema.Model:
     return copy(
         fit,
         schema.Model,
@@ -97,7 +97,7 @@ def from_fit(fit: Any) -> schema.Model:
     )
 
 
-def to_fit[T](record: schema.Model, kind: type[T]) -> T:
+def to_fit[T: FittedModel](record: schema.Model, kind: type[T]) -> T:
     return copy(
         record,
         kind,
