@@ -58,6 +58,11 @@ class Model:
         """The formula's coefficients, once for each linear predictor."""
         return _spans(0, self.formula.size, self.outcome.linear_predictors)
 
+    def coefficient_indices(self, columns: slice) -> Indices:
+        """The places in θ of these columns of the design, for each linear predictor in turn."""
+        starts = np.array([span.start + columns.start for span in self.coefficient_spans])
+        return _indices(starts, columns.stop - columns.start)
+
     @cached_property
     def drift_spans(self) -> list[slice]:
         """The drifting slopes' coefficients, once for each linear predictor and drift."""
