@@ -14,7 +14,6 @@ from ..intervals import Interval, Range
 from ..outcomes.outcome import About
 from ..posterior.fit import Fit
 from ..posterior.joint_model import JointModel
-from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
 from ..sentences.answers import Answers, ByThen, Said, say_plainly
 from .consultation import may_be_unknown
@@ -215,12 +214,11 @@ class _Sweep:
         return jax.tree.map(lambda values: values.reshape(-1, *shape), by_cell)
 
     def reasons(self, verdicts: np.ndarray) -> Said:
-        cells = Patients(pd.RangeIndex(verdicts.size), self.cells, problems={})
-        reasons = self.fit.explain(cells, verdicts.ravel(), self.cell_times).reshape(self.shape)
-        for patient, problem in self.patients.problems.items():
-            reasons[patient] = problem
-        codes, texts = pd.factorize(reasons.ravel())
-        return Said(texts.tolist(), codes.reshape(self.shape))
+        outside = self.fit.why_outside(self.cells, verdicts.ravel(), self.cell_times)
+        problems = self.patients.problems
+        codes = outside.codes.reshape(self.shape)
+        codes[list(problems)] = len(outside.texts) + np.arange(len(problems))[:, None]
+        return Said([*outside.texts, *problems.values()], codes)
 
     def _at(self, x: Array, tried: Array) -> Array:
         cells = np.repeat(x, len(tried), axis=1)

@@ -132,7 +132,7 @@ def _slider(
     studied: StudiedRange, steps: int, current: Value, pins: tuple[Value, ...]
 ) -> dict[str, Any]:
     stops = studied.steps(steps).tolist()
-    grid = np.clip(stops, studied.low, studied.high).tolist()
+    grid = studied.grid(steps).tolist()
     typed = [value for value in (current, *pins) if value is not None]
     return {
         "low": grid[0],

@@ -196,7 +196,7 @@ def _recalibrated(
             settings=fit.settings if is_sampled else replace(fit.settings, method="laplace"),
             rivals={name: correction(one).regression(method) for name, one in fit.rivals.items()},
         )
-    if fit.roles.design == "case-control" != sample.roles.design:
+    if _gains_chances(fit, sample):
         new = replace(new, roles=replace(new.roles, design="observational"))
     step = Recalibration(provenance(sample), method, kept_treatment_effect=bool(why_kept))
     notes = (step.sentence, *sample.notes, *(() if is_untouched else _notes(fit, sample, why_kept)))
@@ -252,8 +252,14 @@ def _with_sites_spread(fit: Fit, later: LaterCohort, sample: Sample, new: Regres
     if elsewhere.all() and not (name and later.cohort.frame[name].iloc[sample.rows].nunique() > 1):
         return new
     old = fit.joint.regression
-    places = [span.start + _another_sites_column(old) for span in old.model.coefficient_spans]
+    column = _another_sites_column(old)
+    places = old.model.coefficient_indices(slice(column, column + 1))
     return new.widened(np.eye(old.model.size)[:, places] * np.linalg.norm(old.root[places], axis=1))
+
+
+def _gains_chances(fit: Fit, sample: Sample) -> bool:
+    """A case-control model does, from patients who were not picked by their outcome."""
+    return fit.roles.design == "case-control" and sample.roles.design != "case-control"
 
 
 def _lacks_competing(fit: Fit, sample: Sample) -> bool:
@@ -312,7 +318,7 @@ def _notes(fit: Fit, sample: Sample, why_kept: str) -> list[str]:
         notes.append(
             f"Under five of these patients have {events}, so its rate is the earlier model's."
         )
-    if fit.roles.design == "case-control" != sample.roles.design:
+    if _gains_chances(fit, sample):
         notes.append("Its chances rest on these patients, who were not picked by their outcome.")
     return notes
 

@@ -97,8 +97,7 @@ def _at_the_average_site(regression: Regression) -> Regression:
     kept = np.ones(model.size)
     for term, span in zip(model.formula.terms, model.formula.spans, strict=True):
         if any(isinstance(model.formula.bases[index], SiteBasis) for index in term.inputs):
-            for coefficients in model.coefficient_spans:
-                kept[coefficients][span] = 0
+            kept[model.coefficient_indices(span)] = 0
     return replace(
         regression,
         theta=kept * regression.theta,

@@ -18,6 +18,7 @@ from ..engine.regression import Regression
 from ..errors import DataError
 from ..intervals import Score
 from ..outcomes.outcome import Outcome, Restatement
+from ..sentences.answers import Said
 from ..sentences.framing import Framing, LeftOut, Treatment
 from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
@@ -239,16 +240,22 @@ class FittedModel:
     def verdicts(self, patients: Patients) -> Indices:
         return np.where(patients.usable, self.assess(patients.x).verdicts, OUTSIDE)
 
-    def explain(self, patients: Patients, verdicts: Indices, at: Array | None = None) -> np.ndarray:
+    def explain(self, patients: Patients, verdicts: Indices) -> np.ndarray:
         """The reason for each patient who is outside, and empty text for the others."""
-        reasons = np.full(len(verdicts), "", dtype=object)
-        outside = verdicts == OUTSIDE
-        times = self.horizon if at is None else at[outside]
-        reasons[outside] = outside_reasons(
-            patients.x[:, outside], self.variables, self.support, self.outcome.clock, times
-        ).spelled_out()
+        reasons = self.why_outside(patients.x, verdicts).spelled_out()
         reasons[list(patients.problems)] = list(patients.problems.values())
         return reasons
+
+    def why_outside(self, x: Array, verdicts: Indices, at: Array | None = None) -> Said:
+        """As `explain`, for values that could all be read. `at` is as for `assess`."""
+        outside = verdicts == OUTSIDE
+        times = self.horizon if at is None else at[outside]
+        found = outside_reasons(
+            x[:, outside], self.variables, self.support, self.outcome.clock, times
+        )
+        codes = np.zeros(len(verdicts), np.intp)
+        codes[outside] = 1 + found.codes
+        return Said(["", *found.texts], codes)
 
     def class_columns(self, named: Mapping[str, Array]) -> dict[str, Array]:
         """Columns from arrays by class and patient, named with `[class]` if there are several."""

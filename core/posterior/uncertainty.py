@@ -67,7 +67,7 @@ class DeltaMethod(Uncertain):
 
     @cached_property
     def variance(self) -> Array:
-        return _dot(self.errors, self.errors)
+        return np.vecdot(self.errors, self.errors)
 
     def interval(self) -> Interval:
         half_width = Z * np.sqrt(self.variance)
@@ -89,9 +89,9 @@ class DeltaMethod(Uncertain):
         """
         all_other_errors = other._all_errors()
         gap = self._all_errors() - all_other_errors
-        gap_deviation = np.sqrt(_dot(gap, gap))
-        along_gap = _dot(all_other_errors, gap) / np.maximum(gap_deviation, 1e-300)
-        other_variance = _dot(all_other_errors, all_other_errors)
+        gap_deviation = np.sqrt(np.vecdot(gap, gap))
+        along_gap = np.vecdot(all_other_errors, gap) / np.maximum(gap_deviation, 1e-300)
+        other_variance = np.vecdot(all_other_errors, all_other_errors)
         across_gap = np.sqrt(np.maximum(other_variance - along_gap**2, 0))
         cosines = Z * np.cos(_ANGLES)
         sines = Z * np.sin(_ANGLES)
@@ -134,10 +134,6 @@ class Draws(Uncertain):
     @property
     def _draws(self) -> Array:
         return self.centre[..., None] + self.errors
-
-
-def _dot(first: Array, second: Array) -> Array:
-    return np.vecdot(first, second)
 
 
 def _padded(errors: Array, width: int) -> Array:

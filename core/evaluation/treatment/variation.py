@@ -54,11 +54,8 @@ def variation(problem: Problem) -> Variation:
     except DataError:
         return Variation(None, {})
     model = regression.model
-    starts = [span.start for span in model.coefficient_spans]
     places = {
-        problem.variables[term.first].name: np.add.outer(
-            starts, range(span.start, span.stop)
-        ).ravel()
+        problem.variables[term.first].name: model.coefficient_indices(span)
         for term, span in zip(model.formula.terms, model.formula.spans, strict=True)
         if isinstance(term, Interaction)
         and term.second == problem.treatment
