@@ -88,7 +88,7 @@ def answer(
 
     For a time to an event, the patients may instead be one and the same, at each of `times`.
     """
-    return answers_for(_Sweep(fit, patients, across, values, times))
+    return answers_for(KnownSweep(fit, patients, across, values, times))
 
 
 def answers_for(sweep: Sweep) -> Answers:
@@ -159,8 +159,8 @@ def _by_then(sweep: Sweep, horizon: float, control: float | None) -> ByThen:
     return ByThen(times, gained, competing[0], with_control[0])
 
 
-class _Sweep:
-    """For patients who are known. The calculator has another, for one who is not."""
+class KnownSweep:
+    """For patients who are known. The calculator has another `Sweep`, for one who is not."""
 
     def __init__(
         self,

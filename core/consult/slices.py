@@ -18,7 +18,7 @@ from ..sentences.answers import Answers, Said
 from ..sentences.harms import harm_sentence
 from ..sentences.trust import trust_sentences
 from ..sentences.voice import Voice
-from .answers import answer
+from .answers import KnownSweep, answer, answers_for
 from .consultation import Consultation, Value, swept_predictor
 from .dose import Doses, Search, dose_grid, has_dose
 
@@ -48,9 +48,9 @@ def take_every_cut(fit: Fit, state: Consultation, columns: list[Any]) -> Slice:
     )
 
 
-def spoken(fit: Fit, answers: Answers, harms: Answers | None, x: Array, focus: int) -> Slice:
+def spoken(fit: Fit, answers: Answers, harms: Answers | None, cells: Array, focus: int) -> Slice:
     voice = fit.voice(focus)
-    before = _event_before_treatment(fit, x)[:, None]
+    before = _event_before_treatment(fit, cells).reshape(answers.answered.shape)
     said = voice.sentences(answers, before) | trust_sentences(voice, answers)
     if fit.harm and harms and not voice.relative:
         said["harm"] = harm_sentence(fit.harm.voice(), harms, when=answers.answered)
@@ -72,17 +72,18 @@ class _Taken:
         if (clock := fit.outcome.clock) and name == clock.column.name:
             times = np.array([clock.time(float(shown or 0)) for shown in rows])
         patients = patients[[variable.name for variable in fit.variables]]
-        self.x = fit.read(patients).x
-        self.answer = partial(
-            answer, fit.at(state.time(fit)), patients, self.swept.name, times=times
+        self.sweep_over = partial(
+            KnownSweep, fit.at(state.time(fit)), patients, self.swept.name, times=times
         )
-        self.answers = self.answer(columns)
+        sweep = self.sweep_over(columns)
+        self.cells = sweep.cells
+        self.answers = answers_for(sweep)
         self.harms = (
             None if fit.harm is None else answer(fit.harm, patients, self.swept.name, columns)
         )
 
     def spoken(self, focus: int) -> Slice:
-        taken = spoken(self.fit, self.answers, self.harms, self.x, focus)
+        taken = spoken(self.fit, self.answers, self.harms, self.cells, focus)
         if self.target is not None and has_dose(self.fit):
             voice = self.fit.voice(focus)
             taken.said["dose"] = self._dose_advice(voice, self.target / voice.scale)
@@ -101,7 +102,7 @@ class _Taken:
         doses = dose_grid(self.fit)
         if set(doses.tolist()) <= set(self.columns):
             return doses, self.answers, np.isin(self.columns, doses)
-        return doses, self.answer(doses.tolist()), slice(None)
+        return doses, answers_for(self.sweep_over(doses.tolist())), slice(None)
 
 
 def _event_before_treatment(fit: Fit, x: Array) -> Array:
@@ -111,8 +112,10 @@ def _event_before_treatment(fit: Fit, x: Array) -> Array:
         return unknown
     row = fit.roles.inputs.index(fit.roles.baseline)
     levels = fit.variables[row].levels
-    yes = evident_event(levels) if len(levels) == 2 else None
-    if levels and yes is None:
+    if len(levels) == 2 and (yes := evident_event(levels)):
+        event = levels.index(yes)
+    elif fit.support.ranges[row].values in ((0, 1), (0,), (1,)):
+        event = 1
+    else:  # A score, or a code such as 1 and 2, does not say who has the event.
         return unknown
-    baseline = x[row]
-    return np.where(np.isnan(baseline), np.nan, baseline == (levels.index(yes) if yes else 1))
+    return np.where(np.isnan(x[row]), np.nan, x[row] == event)
