@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -143,6 +144,11 @@ def lowest_dose(
 ) -> DoseChoice:
     """The lowest dose at which a patient's chance (0 to 1) or score reaches `target`, and is
     clearly better than with the control."""
+    fit.check_converged()
+    if not isinstance(patient, Mapping | pd.Series):
+        raise DataError("A dose is for one patient. Give a mapping from each column to its value.")
+    if not isinstance(target, Real):
+        raise DataError(f"target is {target!r}. Give a number, such as 0.8 for a chance.")
     fit = fit.asked(at, at_least, at_most).tabulated()
     if fit.classes and fit.voice().grade_scale:
         raise DataError(
