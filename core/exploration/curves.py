@@ -25,7 +25,11 @@ class Curves:
     measure: str
     method: str
     groups: dict[str, RiskSets]
+    """With any sampling weights, for the curves."""
+    unweighted: dict[str, RiskSets]
+    """The same groups with no weights, for any count of patients."""
     everyone: RiskSets
+    """With no weights."""
 
     @classmethod
     def of(
@@ -38,15 +42,14 @@ class Curves:
         """Of the outcome's event; or, if `competing`, of all those that compete with it."""
         clock = outcome.clock
         assert clock
-        sampling = cohort.sampling
         statuses, times = outcome.encode(cohort.frame)
         if competing:
             statuses = np.select([statuses == 1, statuses > 1], [2, 1], statuses)
-        is_known = ~np.isnan(statuses + times + (0 if sampling is None else sampling))
+        is_known = ~np.isnan(statuses + times) & (cohort.stands_for > 0)
         if not is_known.any():
             raise DataError("None of these rows has both a status and a follow-up time.")
 
-        def risk_sets(chosen: np.ndarray) -> RiskSets:
+        def risk_sets(chosen: np.ndarray, sampling: Array | None = None) -> RiskSets:
             rows = np.flatnonzero(chosen & is_known)
             chosen_sampling = None if sampling is None else sampling[rows]
             weights = row_weights(cohort.patient_numbers(rows), chosen_sampling, len(rows))
@@ -54,12 +57,14 @@ class Curves:
 
         if by is not None and cohort.frame[by].notna().to_numpy()[is_known].any():
             is_known &= cohort.frame[by].notna().to_numpy()
-        everyone = risk_sets(is_known)
-        groups = {EVERYONE: everyone}
+        members = {EVERYONE: is_known}
         if by is not None:
             values = bands(cohort, by, 3)
             codes = np.unique(values.codes[is_known & (values.codes >= 0)])
-            groups = {values.categories[code]: risk_sets(values.codes == code) for code in codes}
+            members = {values.categories[code]: values.codes == code for code in codes}
+        groups = unweighted = {name: risk_sets(rows) for name, rows in members.items()}
+        if cohort.sampling is not None:
+            groups = {name: risk_sets(rows, cohort.sampling) for name, rows in members.items()}
         status = outcome.variable
         events = " or ".join(
             map(status.spoken, outcome.competing if competing else [outcome.event or ""])
@@ -69,7 +74,8 @@ class Curves:
             measure=f"% with {status.title} “{events}”",
             method="Aalen-Johansen" if outcome.competing else "Kaplan-Meier",
             groups=groups,
-            everyone=everyone,
+            unweighted=unweighted,
+            everyone=unweighted[EVERYONE] if by is None else risk_sets(is_known),
         )
 
     def check_drawable(self) -> None:
@@ -96,7 +102,7 @@ class Curves:
         """A row for each group. Counts under `fewest` are hidden."""
         ticks = self.ticks
         lines = []
-        for name, sets in self.groups.items():
+        for name, sets in self.unweighted.items():
             counts = np.rint(sets.still_at_risk(ticks))
             lines.append(
                 [name, *(f"under {fewest}" if 0 < n < fewest else f"{n:,.0f}" for n in counts)]
