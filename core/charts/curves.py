@@ -26,7 +26,8 @@ def coarse(curves: Curves, key: str = "") -> Figure:
     """At round times only, and while several are at risk, so that it shows no patient's own."""
     traces = []
     for index, (name, sets) in enumerate(curves.groups.items()):
-        times = curves.ticks[sets.still_at_risk(curves.ticks) >= _FEWEST_AT_RISK]
+        at_risk = curves.unweighted[name].still_at_risk(curves.ticks)
+        times = curves.ticks[at_risk >= _FEWEST_AT_RISK]
         traces += _curve(curves, times, sets.incidence(times), name, index)
     return _figure(curves, traces, key)
 

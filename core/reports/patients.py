@@ -37,7 +37,7 @@ def _over_time(fit: Fit, outcome: Outcome, rows: Cohort) -> dict[str, Any] | Non
         return None
     by = fit.roles.treatment
     curves = Curves.of(rows, outcome, by)
-    if by and min(sets.events.sum() for sets in curves.groups.values()) < FEWEST_IN_GROUP:
+    if by and min(sets.events.sum() for sets in curves.unweighted.values()) < FEWEST_IN_GROUP:
         by = None
         curves = Curves.of(rows, outcome)
     sets = curves.everyone
@@ -57,7 +57,7 @@ def _over_time(fit: Fit, outcome: Outcome, rows: Cohort) -> dict[str, Any] | Non
 def _at_risk(curves: Curves) -> tuple[pd.DataFrame, bool]:
     """Rounded after the start, if a few patients could be counted from one time to the next."""
     table = curves.at_risk(FEWEST_IN_GROUP)
-    counts = np.rint([sets.still_at_risk(curves.ticks) for sets in curves.groups.values()])
+    counts = np.rint([sets.still_at_risk(curves.ticks) for sets in curves.unweighted.values()])
     if not is_small(-np.diff(counts)).any():
         return table, False
     rounded = [[f"{count:,.0f}" for count in row] for row in to_nearest_ten(counts[:, 1:])]
