@@ -6,10 +6,13 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, round_step, thinned
+from ..arrays import Array, Indices, round_step, thinned
 from ..cohort.name_hints import evident_event
 from ..cohort.table import Cohort
+from ..cohort.variable import Variable
+from ..outcomes.bernoulli import Bernoulli
 from ..outcomes.summaries import Summary
+from ..study.visit_times import visit_times
 from .values import as_labels, is_grouping, labelled, numbers
 
 MOST_GROUPS = 12
@@ -110,14 +113,23 @@ def changes(cohort: Cohort, outcome: str, event: str, baseline: str) -> Changes 
     before = _happened(cohort, baseline, baseline_event)
     after = _happened(cohort, outcome, event)
     if (patients := cohort.patient_numbers()) is not None:
-        before = before.groupby(patients).first()
-        after = after.groupby(patients).last()
+        order = _visit_order(cohort, patients, outcome)
+        before = before.iloc[order].groupby(patients[order]).first()
+        after = after.iloc[order].groupby(patients[order]).last()
     return Changes(
         regained=int(np.sum((before == 0) & (after == 1))),
         kept=int(np.sum((before == 1) & (after == 1))),
         lost=int(np.sum((before == 1) & (after == 0))),
         never=int(np.sum((before == 0) & (after == 0))),
     )
+
+
+def _visit_order(cohort: Cohort, patients: Indices, outcome: str) -> Indices:
+    """By the date or number of each visit; or as the file has them, if nothing gives that."""
+    found = visit_times(cohort, patients, Bernoulli((Variable(outcome),)), treatment=None)
+    if found is None or found.times is None:
+        return np.arange(len(patients))
+    return np.argsort(found.times, kind="stable")
 
 
 def _all_levels(cohort: Cohort, name: str) -> tuple[str, ...]:
