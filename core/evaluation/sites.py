@@ -5,23 +5,20 @@ import pandas as pd
 
 from ..arrays import Array
 from ..outcomes.scoring.judged import Judged
+from .headcounts import headcounts
 
 FEWEST_ROWS = 10
 
 
 def site_results(judged: Judged, sites: Array, names: list[str], fewest: int = 0) -> pd.DataFrame:
-    """The largest site first."""
+    """The largest site first. Each has `fewest` patients, with any event and without it."""
     lines = {}
     sizes = np.bincount(sites.astype(np.intp), minlength=len(names))[: len(names)]
     for site in np.argsort(-sizes, kind="stable")[: (sizes >= FEWEST_ROWS).sum()]:
+        if fewest and headcounts(judged, sites == site).min() < fewest:
+            continue
         at_site = judged.take(sites == site)
         figures = _ranking(at_site) if judged.is_relative else _level(at_site)
-        if fewest and judged.events:
-            share = (
-                at_site.average(at_site.observed[0]) if judged.is_relative else figures["observed"]
-            )
-            if not min(share, 1 - share) * sizes[site] > fewest - 0.5:
-                continue
         lines[names[site]] = {"rows": sizes[site]} | figures
     return pd.DataFrame.from_dict(lines, "index").rename_axis("site")
 

@@ -10,6 +10,7 @@ from ..exploration.rates import bands
 from ..outcomes.scoring.cases import NO_CHANCES
 from ..outcomes.scoring.judged import Judged
 from .comparison import Comparison
+from .headcounts import headcounts
 
 _FEWEST = 10
 _NEAR_A_HALF = 0.2
@@ -44,19 +45,13 @@ def by_subgroup(
 
 
 def _can_be_shown(judged: Judged, members: np.ndarray, fewest: int) -> np.ndarray:
-    def are_small(counts: np.ndarray) -> np.ndarray:
-        return (counts > 0) & (counts < fewest)
-
-    def has_few_patients(rows: np.ndarray) -> bool:
-        return judged.patients is not None and 0 < len(np.unique(judged.patients[rows])) < fewest
+    def has_few(rows: np.ndarray) -> bool:
+        return fewest > 0 and any(0 < count < fewest for count in headcounts(judged, rows))
 
     sizes = members.sum(axis=1)
-    having = np.column_stack([members @ event.observed[0] for event in judged.events] or [sizes])
-    counts = np.hstack([having, sizes[:, None] - having])
-    shown = (sizes >= _FEWEST) & ~are_small(counts).any(axis=1)
-    shown &= ~np.array([has_few_patients(rows) for rows in members], bool)
+    shown = (sizes >= _FEWEST) & ~np.array([has_few(rows) for rows in members], bool)
     # What is left out can be found by subtraction, so it must not be small either.
-    if are_small(counts[~shown].sum(axis=0)).any() or has_few_patients(members[~shown].any(axis=0)):
+    if has_few(members[~shown].any(axis=0)):
         shown[np.where(shown, sizes, np.inf).argmin()] = False
     return shown
 
