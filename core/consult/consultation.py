@@ -103,7 +103,8 @@ def _opening_value(fit: Fit, index: int) -> Value:
 
 def _opening_focus(fit: Fit, values: dict[str, Value]) -> int:
     """Of several classes, the one that the treatment brings most; or else the usual one."""
-    if not fit.spoken_classes or fit.treatment is None or fit.voice().grade_scale:
+    has_benefit = fit.treatment is not None and not fit.left_out.is_unsettled
+    if not (fit.spoken_classes and has_benefit) or fit.voice().grade_scale:
         return fit.outcome.usual_class
     benefit = fit.benefit(values).iloc[0]
     return int(np.argmax([benefit[f"estimate[{name}]"] for name in fit.classes]))

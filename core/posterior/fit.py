@@ -71,6 +71,7 @@ class Fit(FittedModel):
         return replace(self, joint=self.joint.asking(self.horizon or 0, about))
 
     def _difference(self, new_patients: NewPatients, scale: float) -> pd.DataFrame:
+        self.check_settled()
         patients = self.read(new_patients)
         interval = self.answer(
             lambda prediction: prediction.estimate.minus(prediction.control).times(scale),
@@ -155,6 +156,7 @@ class Fit(FittedModel):
     def average_benefit(self) -> pd.DataFrame:
         """Over the cohort, against `control`: a row for each other arm, or for the doses given."""
         treatment = self.variables[self.treatment_row]
+        self.check_settled()
         if self.roles.design == "case-control":
             raise DataError(
                 "A case-control study cannot say how many patients benefit.",
@@ -229,9 +231,25 @@ class Fit(FittedModel):
             raise DataError(f"This model gives no numbers. {self.status}")
 
     def awaiting_answers(self) -> Fit:
-        """Giving no benefit until the user has said what came before the treatment."""
+        """Giving no benefit until the user has said what came before the treatment.
+
+        A saved study keeps that, so that its file gives no more elsewhere than on the page.
+        """
         harm = self.harm and self.harm.awaiting_answers()
-        return replace(self, left_out=replace(self.left_out, is_unsettled=True), harm=harm)
+        left_out = replace(self.left_out, is_unsettled=True)
+        return replace(self, left_out=left_out, harm=harm, average=None)
+
+    def check_settled(self) -> None:
+        """Refuse a benefit, and whatever holds one, while it is `awaiting_answers`."""
+        if self.left_out.is_unsettled:
+            columns = self.left_out.confounders
+            raise DataError(
+                f"{quoted(columns) if columns else 'Some columns'} went with the treatment, and "
+                "no benefit is given until it is known which came before it. Upload the study to "
+                "the dashboard, and answer there.",
+                "Or fit it again, with each column among the predictors or in after_treatment= "
+                "(--after-treatment).",
+            )
 
     # Saving
 
@@ -240,7 +258,8 @@ class Fit(FittedModel):
         model_file.write_atomically(path, self.to_bytes())
 
     def check_shareable(self) -> None:
-        """Refuse to export a model that could give a patient away."""
+        """Refuse to export a model that could give a patient away, or whose benefit must wait."""
+        self.check_settled()
         if self.with_rare:
             raise DataError(
                 f"This model cannot be shared: so few patients have some value of "
