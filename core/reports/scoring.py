@@ -28,6 +28,7 @@ def score(
     A case-control study gives odds ratios in place of chances and their differences.
     """
     fit.check_converged()
+    fit.check_settled()
     fit = fit.asked(at, at_least, at_most).tabulated()
     voice = fit.voice()
     treatment = fit.treatment

@@ -266,6 +266,8 @@ class AverageBenefit(Struct):
 class LeftOut(Struct, frozen=True):
     confounders: tuple[str, ...] = ()
     later: tuple[str, ...] = ()
+    is_unsettled: bool = False
+    """False, except in the model inside a saved study."""
 
 
 class Model(Struct):
