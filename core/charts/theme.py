@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 type Trace = dict[str, Any]
 
 BLUE = "#1f83c4"
-ORANGE = "#e08a00"
+ORANGE = "#c77400"
 GREEN = "#009e73"
 GREY = "#8b929a"
 COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#d55e00", "#56b4e9", GREY)
