@@ -68,7 +68,7 @@ def before_and_after(before: Calibration, after: Calibration) -> Figure:
     return theme.figure(traces, f"Predicted{after.axis_words}", f"Observed{after.axis_words}")
 
 
-def decision_curve(events: dict[str, Judged], threshold: float | None = None) -> Figure:
+def decision_curve(events: dict[str, Judged]) -> Figure:
     curves = {name: 100 * decisions.decision_curve(event) for name, event in events.items()}
     first = next(iter(curves.values()))
     top = max(first["net benefit of all"].iloc[0], 1) * 1.08
@@ -78,8 +78,6 @@ def decision_curve(events: dict[str, Judged], threshold: float | None = None) ->
     ]
     for index, (name, curve) in enumerate(curves.items()):
         traces.append(theme.line(curve.threshold, curve["net benefit"], name, index))
-    if threshold is not None:
-        traces.append(theme.guide([100 * threshold] * 2, [-top, top]))
     up = axis("Net benefit, per 100 patients", range=[-top / 8, top])
     return theme.figure(traces, "Threshold for acting, of 100", up)
 

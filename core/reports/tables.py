@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..charts.theme import with_unit
 from ..charts.validation import MOST_SITES
 from ..cohort.names import listed
@@ -183,15 +184,18 @@ def odds_by_band(found: pd.DataFrame, titles: list[str]) -> pd.DataFrame:
     return table.reset_index(names=titles, allow_duplicates=True)
 
 
-def threshold(event: Judged, level: float) -> pd.DataFrame:
-    percent = 100 * at_thresholds(event, [level]).iloc[0]
+def thresholds(event: Judged, levels: Array) -> pd.DataFrame:
+    """Each `Value` is a list, with a text for each level."""
+    percents = 100 * at_thresholds(event, levels)
     rows = []
     for name, meaning in SHARES.items():
-        if name not in percent:
+        if name not in percents:
             continue
-        ends = f"{percent[f'{name} lower']:.0f} to {percent[f'{name} upper']:.0f}"
-        text = "–" if np.isnan(percent[name]) else f"{percent[name]:.0f}% ({ends})"
-        rows.append((name.capitalize(), meaning, text))
+        texts = [
+            "–" if np.isnan(value) else f"{value:.0f}% ({lower:.0f} to {upper:.0f})"
+            for value, lower, upper in percents[[name, f"{name} lower", f"{name} upper"]].to_numpy()
+        ]
+        rows.append((name.capitalize(), meaning, texts))
     return pd.DataFrame(rows, columns=["Measure", "Meaning", "Value"])
 
 
