@@ -11,6 +11,7 @@ from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
 from ..sentences.times import Clock
 from ..sentences.trust import about_unknowns, few_patients
+from ..sentences.voice import GradeScale
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -79,7 +80,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         ),
         "unwanted": voice.good is False,
         "classes": fit.spoken_classes,
-        "scale": voice.grade_scale and asdict(voice.grade_scale),
+        "scale": voice.grade_scale and _described_scale(voice.grade_scale),
         "shades": voice.grade_scale and grade_shades(len(voice.grade_scale.grades)),
         "outcome": fit.outcome.variable.title,
         "treated": fit.treatment is not None,
@@ -97,6 +98,12 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
             *voice.caveats,
         ],
     }
+
+
+def _described_scale(scale: GradeScale) -> dict[str, Any]:
+    """In a legend beside counts of patients, a bare number could be taken for one."""
+    grades = [name if any(map(str.isalpha, name)) else f"Grade {name}" for name in scale.grades]
+    return asdict(scale) | {"grades": grades}
 
 
 def grade_shades(count: int) -> list[tuple[str, str]]:

@@ -79,9 +79,12 @@ def course_choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], 
 
     def named(number: float) -> str:
         value = variable.decode(np.array([number])).tolist()[0]
-        words = amount(variable, value) if slides(studied) else choice(variable, value)
+        words = choice(variable, value) if variable.levels else amount(variable, value)
+        if words in ("Yes", "No"):
+            return f"{variable.title}: {words}"
         has_unit_twice = variable.unit and variable.unit in variable.title
-        return words if words[0].isalpha() or has_unit_twice else f"{variable.title} {words}"
+        stands_alone = words[0].isalpha() or (has_unit_twice and variable.unit in words)
+        return words if stands_alone else f"{variable.title} {words}"
 
     if shows_every_arm(fit):
         arms = studied.values or range(studied.levels)
