@@ -1,3 +1,5 @@
+import json
+
 import jax.numpy as jnp
 import numpy as np
 import pandas as pd
@@ -5,11 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
-from scipy.special import expit
+from scipy.special import expit, logit
 from statsmodels.othermod.betareg import BetaModel
 
 import core
 from core.bounded import explorer, transforms
+from core.bounded.prior_line import Groups, PriorLines
+from core.charts.beta_prior import BetaPrior
+from core.charts.bounded import clipping, epsilon_logit
 from core.outcomes.families import family_named
 from core.terms.shapes import SHAPES
 
@@ -32,14 +37,14 @@ def scores(family, rows=4000, seed=0):
 
 
 def test_the_epsilon_logit_of_a_sigmoid():
-    assert explorer.epsilon_line(SIGMOID, 1e-5).slope == pytest.approx(1)
-    line = explorer.epsilon_line(SIGMOID, 1e-2)
+    fine, line = explorer.epsilon_lines(SIGMOID, [1e-5, 1e-2])
+    assert fine.slope == pytest.approx(1)
     assert (line.slope, line.largest_error) == pytest.approx((0.635338, 0.100102), abs=1e-6)
 
 
 def test_a_smaller_epsilon_is_worse_with_exact_bounds():
     noisy = explorer.example(explorer.EXAMPLES[2], (0, 1))
-    errors = [explorer.epsilon_line(noisy, epsilon).error for epsilon in (1e-12, 1e-5, 1e-2, 0.05)]
+    errors = [line.error for line in explorer.epsilon_lines(noisy, [1e-12, 1e-5, 1e-2, 0.05])]
     assert errors == pytest.approx([0.19, 0.13, 0.04, 0.007], abs=0.01)
 
 
@@ -47,9 +52,9 @@ def test_the_beta_priors_figures():
     alpha, beta = core.estimate_beta_prior([0, 0.1, 0.2, 0.25, 0.4, 0.5, 0.7, 1])
     ends = transforms.regularise([0, 1], alpha, beta)
     assert (alpha, beta, *ends) == pytest.approx((0.580028, 0.893059, 0.234536, 0.638889), abs=1e-6)
-    line = explorer.beta_prior_line(SIGMOID, *core.estimate_beta_prior(SIGMOID.y))
-    assert (line.raw.min(), line.raw.max()) == pytest.approx((-0.0708, 1.0708), abs=1e-4)
-    assert (line.predicted.min(), line.predicted.max()) == (0, 1) and line.pulled_in
+    line = PriorLines(SIGMOID).at(*core.estimate_beta_prior(SIGMOID.y))
+    assert line.raw(SIGMOID.centred)[[0, -1]] == pytest.approx((-0.0708, 1.0708), abs=1e-4)
+    assert line.pulled_in(Groups.few(SIGMOID.centred)) == (30, 30)
     assert (
         transforms.regularise(0, 2, 1)
         > transforms.regularise(0, 1, 1)
@@ -63,8 +68,51 @@ def test_the_beta_priors_figures():
 
 
 def test_training_through_a_clip_stalls_outside_the_bounds():
-    errors = explorer.training_run(SIGMOID, 1.25)
-    assert errors.Clip.nunique() == 1 and errors.Sigmoid.iloc[-1] < errors.Sigmoid[0] / 5
+    clip, sigmoid = explorer.training_runs(SIGMOID, np.array([1.25, 0.8])).values()
+    assert np.ptp(clip[0]) == 0 and sigmoid[0, -1] < sigmoid[0, 0] / 5
+    assert clip[1, -1] < clip[1, 0] / 5
+
+
+@given(st.integers(0, 99), BOUNDS, st.floats(-6, 5), st.floats(-6, 5), st.sampled_from([9, 9000]))
+def test_the_line_from_nodes_is_the_line_from_every_row(seed, bounds, power, other_power, rows):
+    alpha, beta = 10**power, 10**other_power
+    x, unit = scores("ordered-beta", rows, seed).to_numpy().T
+    y = transforms.clip(transforms.from_unit(unit, bounds), bounds)
+    peer = stats.linregress(x, logit((alpha + unit) / (alpha + beta + 1)))
+    raw = expit(peer.intercept + peer.slope * x) * (alpha + beta + 1) - alpha
+    data = explorer.Data("y", x, y, bounds)
+    line = PriorLines(data).at(alpha, beta)
+    np.testing.assert_allclose(
+        (line.raw(data.centred) - bounds[0]) / np.ptp(bounds), raw, atol=1e-7
+    )
+    outside = ((raw < 0) | (raw > 1)).sum()
+    assert line.pulled_in(Groups.of_each(data.centred)) == (outside, outside)
+    fewest, most = line.pulled_in(Groups.few(data.centred))
+    assert fewest <= outside <= most <= fewest + rows / 250
+
+
+@pytest.mark.parametrize("x", [[0.1] * 6, [0, 0, 0, 1, 1, 1]])
+def test_a_flat_line_or_one_that_ends_on_a_bound_pulls_nothing_in(x):
+    data = explorer.Data("y", np.array(x), np.array([0, 0, 0, 4, 7, 10.0]), (0, 10))
+    prior = BetaPrior(data)
+    assert {prior.pulled_in({"α": alpha, "β": 1}) for alpha in np.arange(1, 50) / 10} == {0}
+    for explorable in (prior.explorable(), epsilon_logit(data), clipping(data)):
+        json.dumps(explorable.packed(), allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("y", "bounds", "cause"),
+    [
+        ([0.2, 0.4, 0.5], (0, 1e300), "too large"),
+        ([0.2, 0.4, 0.5], (0, 1e12), "hardly varies"),
+        ([1e12 + 0.25, 1e12 + 0.5, 1e12], (1e12, 1e12 + 1), "too close"),
+        ([0, 1e-17, 1], (0, 1), "almost wholly"),
+    ],
+)
+def test_a_score_that_cannot_be_explored_is_refused(y, bounds, cause):
+    cohort = core.read_cohort(pd.DataFrame({"y": y * 10}))
+    with pytest.raises(core.DataError, match=cause):
+        BetaPrior(explorer.from_cohort(cohort, "y", None, bounds))
 
 
 @given(

@@ -1,17 +1,25 @@
 """The computations behind the explorer: worked examples, and each transformation's fitted line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaln, expit, xlog1py, xlogy
+from scipy.special import betaln, expit, logit
 
-from ..arrays import Array, thinned
+from ..arrays import Array, Indices, thinned
 from ..cohort.table import Cohort
+from ..errors import DataError
 from ..exploration.values import numbers
 from ..outcomes.bounded import check_bounds, check_inside
+from ..parallel import each
 from . import transforms
 from .transforms import Bounds
+
+_FINEST = 1e-9
+"""The least share of its bounds that a score may span, or they of their own size."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,15 @@ class Data:
     bounds: Bounds
     truth: Array | None = None
     """The true mean, where it is known."""
+
+    @cached_property
+    def centred(self) -> Array:
+        return self.x - self.x.mean() if np.ptp(self.x) else np.zeros(len(self.x))
+
+    @cached_property
+    def slope_weights(self) -> Array:
+        """Their product with a transformed score is its least-squares slope on x."""
+        return self.centred / (self.centred @ self.centred or 1)
 
 
 def _sigmoid_example(bounds: Bounds) -> Data:
@@ -58,6 +75,7 @@ EXAMPLES = tuple(_EXAMPLES)
 
 def example(name: str, bounds: Bounds) -> Data:
     check_inside(name, np.empty(0), bounds)
+    _check_drawable(bounds)
     return _EXAMPLES[name](bounds)
 
 
@@ -68,7 +86,22 @@ def from_cohort(cohort: Cohort, column: str, predictor: str | None, bounds: Boun
     x = _rank_scores(y) if predictor is None else numbers(cohort, predictor)
     known = ~np.isnan(x + y)
     check_bounds(column, y[known], bounds)
+    _check_drawable(bounds)
+    if transforms.to_unit(y[known], bounds).std() < _FINEST:
+        raise DataError(
+            f"'{column}' hardly varies beside its bounds, {bounds[0]:g} and {bounds[1]:g}. "
+            "Bring them closer to its values."
+        )
     return Data(cohort.title(column), x[known], y[known], bounds)
+
+
+def _check_drawable(bounds: Bounds) -> None:
+    low, high = bounds
+    size = max(abs(low), abs(high), 1)
+    if size > 1e15:
+        raise DataError(f"A bound of {size:g} is too large. Keep both within 1e15 of 0.")
+    if high - low < _FINEST * size:
+        raise DataError(f"The bounds {low} and {high} are too close together to draw.")
 
 
 def score_columns(cohort: Cohort) -> list[str]:
@@ -97,66 +130,38 @@ class Line:
 
     slope: float
     predicted: Array
-    raw: Array
     error: float
     """Root-mean-square, against the true mean where that is known and else against the score."""
     largest_error: float
 
-    @property
-    def pulled_in(self) -> int:
-        return int((self.raw != self.predicted).sum())
 
-
-def _fit(data: Data, z: Array) -> tuple[float, Array]:
-    """The least-squares slope of a transformed score on x, and the fitted values."""
-    x = data.x - data.x.mean()
-    slope = float(x @ z / (x @ x)) if x.any() else 0.0
-    return slope, z.mean() + slope * x
-
-
-def _line(data: Data, slope: float, raw: Array) -> Line:
-    predicted = transforms.clip(raw, data.bounds)
+def epsilon_lines(
+    data: Data, epsilons: Sequence[float], shown: Indices | slice = slice(None)
+) -> list[Line]:
+    """Each is fitted to every row, and keeps its predictions for those `shown`."""
     target = data.y if data.truth is None else data.truth
-    errors = np.abs(predicted - target).round(13)  # An exact fit shows 0, not rounding error.
-    return Line(
-        slope=slope,
-        predicted=predicted,
-        raw=raw,
-        error=float(np.sqrt(np.mean(errors**2))),
-        largest_error=float(errors.max()),
-    )
+
+    def fit(epsilon: float) -> Line:
+        z = transforms.epsilon_logit(data.y, epsilon, data.bounds)
+        slope = float(data.slope_weights @ z)
+        predicted = transforms.inverse_epsilon_logit(z.mean() + slope * data.centred, data.bounds)
+        errors = np.abs(predicted - target).round(13)  # An exact fit shows 0, not rounding error.
+        typical = float(np.sqrt(errors @ errors / len(errors)))
+        return Line(slope, predicted[shown], typical, float(errors.max()))
+
+    return each(fit, epsilons)
 
 
-def epsilon_line(data: Data, epsilon: float) -> Line:
-    slope, fitted = _fit(data, transforms.epsilon_logit(data.y, epsilon, data.bounds))
-    return _line(data, slope, transforms.inverse_epsilon_logit(fitted, data.bounds))
+def round_trip(y: Array, alpha: Any, beta: Any, bounds: Bounds) -> Array:
+    log_odds = logit(transforms.regularise(y, alpha, beta, bounds))
+    return transforms.inverse_beta_prior_logit(log_odds, alpha, beta, bounds, raw=True)
 
 
-def epsilon_sweep(data: Data) -> pd.DataFrame:
-    """The `error` and `slope` at each `epsilon` from 1e-12 to 0.4."""
-    lines = {epsilon: epsilon_line(data, epsilon) for epsilon in np.geomspace(1e-12, 0.4, 48)}
-    return pd.DataFrame(
-        [(epsilon, line.error, line.slope) for epsilon, line in lines.items()],
-        columns=["epsilon", "error", "slope"],
-    )
-
-
-def beta_prior_line(data: Data, alpha: float, beta: float) -> Line:
-    slope, fitted = _fit(data, transforms.beta_prior_logit(data.y, alpha, beta, data.bounds))
-    raw = transforms.inverse_beta_prior_logit(fitted, alpha, beta, data.bounds, raw=True)
-    return _line(data, slope, raw)
-
-
-def round_trip(y: Array, alpha: float, beta: float, bounds: Bounds) -> Array:
-    log_odds = transforms.beta_prior_logit(y, alpha, beta, bounds)
-    return transforms.inverse_beta_prior_logit(log_odds, alpha, beta, bounds)
-
-
-def prior_density(y: Array, alpha: float, beta: float, bounds: Bounds) -> Array:
-    """The Beta(α, β) density, per unit of the score."""
+def prior_density(y: Array, alpha: Any, beta: Any, bounds: Bounds) -> Array:
+    """The Beta(α, β) density between the bounds, per unit of the score."""
     low, high = bounds
     unit = transforms.to_unit(y, bounds)
-    log_density = xlogy(alpha - 1, unit) + xlog1py(beta - 1, -unit) - betaln(alpha, beta)
+    log_density = (alpha - 1) * np.log(unit) + (beta - 1) * np.log1p(-unit) - betaln(alpha, beta)
     return np.exp(log_density) / (high - low)
 
 
@@ -181,18 +186,19 @@ def through(name: str, raw: Array, bounds: Bounds) -> tuple[Array, Array]:
     return LIMITERS[name](raw, bounds)
 
 
-def training_run(data: Data, start: float, steps: int = 150) -> pd.DataFrame:
-    """The error at each step of gradient descent on a line, from a flat one at `start`."""
+def training_runs(data: Data, starts: Array, steps: int = 150) -> dict[str, Array]:
+    """The error at each step of gradient descent on a line, from a flat one at each start."""
     rows = thinned(len(data.y), 1000)
-    x = (data.x[rows] - data.x.mean()) / (data.x.std() or 1)
+    x = data.centred[rows] / (data.centred.std() or 1)
     y = data.y[rows]
     design = np.stack([np.ones_like(x), x])
     learning_rate = 0.5
-    errors = {name: np.empty(steps) for name in LIMITERS}
+    errors = {name: np.empty((len(starts), steps)) for name in LIMITERS}
     for name in LIMITERS:
-        coefficients = np.array([start, 0.0])
+        coefficients = np.column_stack([starts, np.zeros(len(starts))])
         for step in range(steps):
             output, gradient = through(name, coefficients @ design, data.bounds)
-            errors[name][step] = np.sqrt(np.mean((output - y) ** 2))
-            coefficients -= learning_rate * design @ ((output - y) * gradient) / len(x)
-    return pd.DataFrame(errors)
+            misses = output - y
+            errors[name][:, step] = np.sqrt(np.vecdot(misses, misses) / len(x))
+            coefficients -= learning_rate * (misses * gradient) @ design.T / len(x)
+    return errors

@@ -24,7 +24,7 @@ def to_unit(y: ArrayLike, bounds: Bounds = UNIT) -> Array:
 
 def from_unit(unit: ArrayLike, bounds: Bounds = UNIT) -> Array:
     """The inverse of `to_unit`."""
-    return bounds[0] + (bounds[1] - bounds[0]) * np.asarray(unit, float)
+    return bounds[0] + np.multiply(unit, float(bounds[1] - bounds[0]))
 
 
 def clip(prediction: ArrayLike, bounds: Bounds = UNIT) -> Array:
@@ -57,14 +57,17 @@ def estimate_beta_prior(y: ArrayLike, bounds: Bounds = UNIT) -> tuple[float, flo
     unit = to_unit(known, bounds)
     mean = float(unit.mean())
     strength = mean * (1 - mean) / float(unit.var()) - 1
+    return from_mean_and_strength(mean, strength)
+
+
+def from_mean_and_strength(mean: float, strength: float) -> tuple[float, float]:
+    """α and β."""
     return mean * strength, (1 - mean) * strength
 
 
 def regularise(y: ArrayLike, alpha: ArrayLike, beta: ArrayLike, bounds: Bounds = UNIT) -> Array:
     """(α + y)/(α + β + 1), on the unit scale: y beside α prior successes and β prior failures."""
-    alpha = np.asarray(alpha, float)
-    beta = np.asarray(beta, float)
-    return (alpha + to_unit(y, bounds)) / (alpha + beta + 1)
+    return np.add(alpha, to_unit(y, bounds)) / (np.add(alpha, beta) + 1)
 
 
 def beta_prior_logit(y: ArrayLike, alpha: float, beta: float, bounds: Bounds = UNIT) -> Array:

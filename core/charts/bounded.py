@@ -1,91 +1,105 @@
-"""The explorer's charts, in the outcome's own units."""
+"""Clipping and the ε-logit, tabulated for every position of their sliders, in the score's units."""
 
 import numpy as np
-import pandas as pd
-from plotly.graph_objects import Figure
 
 from ..arrays import thinned
 from ..bounded import explorer, transforms
-from ..bounded.explorer import Data, Line
-from ..bounded.transforms import Bounds
+from ..bounded.explorer import Data
+from ..worksheet.steps import Worksheet
 from . import theme
-from .theme import Trace, axis
+from .explorable import Axis, Explorable, Mark, Plot, Stops, guide, line, rule
 
 MOST_POINTS = 200
+_EPSILONS = [float(f"{times}e{power}") for power in range(-12, 0) for times in (1, 2, 5)][:-1]
+_LAST_SWEPT = 0.4
 
 
-def clipping(bounds: Bounds) -> Figure:
-    low, high = bounds
-    raw = np.linspace(2 * low - high, 2 * high - low, 241)
-    outputs = []
-    gradients = []
-    for index, name in enumerate(explorer.LIMITERS):
-        output, gradient = explorer.through(name, raw, bounds)
-        outputs.append(theme.line(raw, output, name, index))
-        gradients.append(theme.line(raw, gradient, name, index))
-    parts = {"What comes out": outputs, "Its gradient": gradients}
-    return theme.panels(parts, "The model's raw output", ["Prediction", "Gradient"], height=300)
+def clipping(data: Data) -> Explorable:
+    shares = np.arange(-20, 41) / 20
+    starts = transforms.from_unit(shares, data.bounds)
+    starts[shares == 1] = data.bounds[1]
+    start = Stops.on(
+        Worksheet(),
+        "start",
+        "First guess of a small training run",
+        [f"{round(value, 14):.12g}" for value in starts],
+        first=shares.tolist().index(1.25),
+    )
+    errors = explorer.training_runs(data, starts)
+    sentences = [
+        "Through the clip it never moves. Start it inside the bounds, and it learns."
+        if run[-1] == run[0]
+        else "From inside the bounds, both learn. Start it outside them."
+        for run in errors["Clip"]
+    ]
+    steps = np.arange(errors["Clip"].shape[1])
+    training = Plot(
+        "Error during training",
+        Axis("Training step", 0, len(steps)),
+        Axis("Error", 0, 1.05 * max(runs.max() for runs in errors.values())),
+        [line(steps, start.numbers(errors[name]), name, i) for i, name in enumerate(errors)],
+    )
+    figures = [[training], _limiters(data, start.numbers(starts))]
+    return Explorable([start], [start.said(sentences)], figures=figures)
 
 
-def training(errors: pd.DataFrame) -> Figure:
-    traces = [theme.line(errors.index, errors[name], name, i) for i, name in enumerate(errors)]
-    return theme.figure(traces, "Training step", axis("Error", rangemode="tozero"), height=280)
+def _limiters(data: Data, start: np.ndarray) -> list[Plot]:
+    raw = transforms.from_unit(np.linspace(-1, 2, 241), data.bounds)
+    across = Axis("The model's raw output", raw[0], raw[-1])
+    passed = {name: explorer.through(name, raw, data.bounds) for name in explorer.LIMITERS}
+    parts = {
+        "What comes out": Axis.around("Prediction", np.array(data.bounds)),
+        "Its gradient": Axis.around("Gradient", np.array(transforms.UNIT)),
+    }
+    plots = []
+    for part, (title, up) in enumerate(parts.items()):
+        marks = [line(raw, passed[name][part], name, i) for i, name in enumerate(passed)]
+        marks.append(rule(start, up, "First guess"))
+        plots.append(Plot(title, across, up, marks))
+    return plots
 
 
-def _against_real(data: Data, values: np.ndarray, name: str = "", index: int = 0) -> list[Trace]:
-    shown = thinned(len(data.y), MOST_POINTS)
-    ideal = theme.guide(data.bounds, data.bounds, "Ideal")
-    return [ideal, theme.dots(data.y[shown], values[shown], name, index, size=5)]
-
-
-def epsilons(data: Data, lines: list[tuple[float, Line]], sweep: pd.DataFrame) -> Figure:
+def epsilon_logit(data: Data) -> Explorable:
     """Two values of ε side by side, above the error and slope at every ε."""
-    parts = {}
-    errors = [theme.line(sweep.epsilon, sweep.error) | {"line": {"color": theme.GREY}}]
-    slopes = [theme.line(sweep.epsilon, sweep.slope) | {"line": {"color": theme.GREY}}]
-    for index, (order, (epsilon, line)) in enumerate(zip(("First", "Second"), lines, strict=True)):
-        parts[f"{order}: ε = {epsilon:g}"] = _against_real(data, line.predicted, index=index)
-        errors.append(theme.dots([epsilon], [line.error], index=index, size=11))
-        slopes.append(theme.dots([epsilon], [line.slope], index=index, size=11))
-    parts |= {"Error at every ε": errors, "Slope at every ε": slopes}
-    x = [f"Real {data.name}"] * 2 + [axis("ε", type="log", exponentformat="power")] * 2
-    y = [f"Predicted {data.name}"] * 2 + ["Root-mean-square error", "Slope"]
-    return theme.panels(parts, x, y, columns=2, height=290)
+    shown = thinned(len(data.y), MOST_POINTS)
+    swept = np.array([*_EPSILONS, _LAST_SWEPT])
+    lines = explorer.epsilon_lines(data, swept.tolist(), shown)
+    predicted = np.array([one.predicted for one in lines[:-1]])
+    sheet = Worksheet()
+    words = [f"{epsilon:g}" for epsilon in _EPSILONS]
+    controls = [
+        Stops.on(sheet, label, label, words, _EPSILONS.index(first))
+        for label, first in (("First ε", 1e-5), ("Second ε", 1e-2))
+    ]
+    findings = [
+        f"slope {one.slope:.4g}. Typical error {one.error:.3g}, largest {one.largest_error:.3g}."
+        for one in lines[:-1]
+    ]
+    sentences = [stops.said([f"{stops.label}: {text}" for text in findings]) for stops in controls]
+    scatters = [
+        Plot(
+            stops.said([f"{stops.label} = {epsilon}" for epsilon in words]),
+            Axis(f"Real {data.name}", *data.bounds),
+            Axis(f"Predicted {data.name}", *data.bounds),
+            [
+                guide(data.bounds, data.bounds, "Ideal"),
+                Mark("dots", data.y[shown], stops.numbers(predicted), colour=theme.colour(index)),
+            ],
+        )
+        for index, stops in enumerate(controls)
+    ]
 
+    def sweep(title: str, measure: str, values: np.ndarray) -> Plot:
+        marks = [Mark("line", swept, values)]
+        for index, stops in enumerate(controls):
+            x = 10 ** stops.numbers(np.log10(_EPSILONS))
+            y = stops.numbers(values[:-1])
+            marks.append(Mark("point", x, y, stops.label, theme.colour(index)))
+        across = Axis("ε", swept[0], 1, logarithmic=True)
+        return Plot(title, across, Axis.around(measure, values), marks)
 
-def beta_prior(data: Data, alpha: float, beta: float, line: Line) -> Figure:
-    """The prior over the data, the map to the regularised value, and the way back."""
-    bounds = data.bounds
-    density, edges = np.histogram(data.y, bins=20, range=bounds, density=True)
-    y = transforms.from_unit(np.linspace(0.005, 0.995, 100), bounds)
-    regularised = transforms.regularise(bounds, alpha, beta, bounds)
-    _, fitted = _against_real(data, line.raw, "A fitted line, not yet pulled in")
-    parts = {
-        "The prior and the data": [
-            theme.bars((edges[1:] + edges[:-1]) / 2, density, "Data"),
-            theme.line(y, explorer.prior_density(y, alpha, beta, bounds), "Prior", index=1),
-        ],
-        "The regularised value": [theme.guide(bounds, [0, 1]), theme.line(bounds, regularised)],
-        "Back on the original scale": [
-            theme.line(y, explorer.round_trip(y, alpha, beta, bounds), "The round trip", index=2),
-            fitted,
-        ],
-    }
-    y_axes = ["Density", "Regularised (0 to 1)", "Mapped back"]
-    return theme.panels(parts, [data.name] * 3, y_axes)
-
-
-def prior_maps(alpha: float, beta: float, bounds: Bounds) -> Figure:
-    """Where each bound is sent, for every α and β up to 5."""
-    grid = np.linspace(0, 5, 26)
-    mark = theme.dots([alpha], [beta], "Your α and β", index=1, size=13, line={"width": 1})
-    parts = {
-        f"Where y = {end:g} goes": [
-            theme.heat(grid, grid, transforms.regularise(end, grid[:, None], grid, bounds)),
-            mark,
-        ]
-        for end in bounds
-    }
-    x = axis("α", range=[0, max(5, alpha)])
-    y = axis("β", range=[0, max(5, beta)])
-    return theme.panels(parts, x, y, coloraxis=theme.colour_axis("Regularised value", 0, 1))
+    sweeps = [
+        sweep("Error at every ε", "Root-mean-square error", np.array([one.error for one in lines])),
+        sweep("Slope at every ε", "Slope", np.array([one.slope for one in lines])),
+    ]
+    return Explorable(controls, sentences, figures=[scatters, sweeps])

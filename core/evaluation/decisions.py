@@ -8,6 +8,7 @@ from ..arrays import Array
 from ..intervals import wilson
 from ..outcomes.scoring.judged import Judged
 
+LEVELS = np.arange(1, 100) / 100
 SHARES = {
     "sensitivity": "Of those with the event, flagged",
     "specificity": "Of those without it, not flagged",
@@ -52,10 +53,10 @@ def at_thresholds(event: Judged, thresholds: ArrayLike) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def threshold_to_find(event: Judged, share: float) -> float:
+def threshold_to_find(event: Judged, share: float | Array) -> Array:
     """The highest that flags at least this share of those with the event."""
     weights = event.weights * event.observed[0]
-    return -float(np.quantile(-event.predicted[0], share, weights=weights, method="inverted_cdf"))
+    return -np.quantile(-event.predicted[0], share, weights=weights, method="inverted_cdf")
 
 
 def roc(event: Judged) -> pd.DataFrame:
@@ -65,4 +66,4 @@ def roc(event: Judged) -> pd.DataFrame:
 
 
 def decision_curve(event: Judged) -> pd.DataFrame:
-    return at_thresholds(event, np.arange(1, 100) / 100)
+    return at_thresholds(event, LEVELS)

@@ -4,29 +4,36 @@ const LEFT = 44;
 const TOP = 8;
 const BOTTOM = 162;
 const CURVE_RIGHT = 392;
-const MAP_RIGHT = 345;
+const MAP_RIGHT = 340;
+const LETTER = 7;
 
-// About five round values from low to high.
-function ticks(low, high) {
-  const roughStep = (high - low) / 5;
-  const power = 10 ** Math.floor(Math.log10(roughStep));
-  const step = power * [1, 2, 5, 10].find((times) => times * power >= roughStep * 0.99);
+// The least of ..., 0.5, 1, 2, 5, 10, ... that reaches a positive value.
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return Number((power * [1, 2, 5, 10].find((times) => times * power >= value * (1 - 1e-12))).toPrecision(1));
+}
+
+// Round values from low to high, at most `gaps` steps apart.
+function ticks(low, high, gaps = 5) {
+  const step = roundUp((0.99 * (high - low)) / gaps);
   const values = [];
   for (let i = Math.ceil(low / step - 1e-9); i * step <= high + step * 1e-9; i++) {
-    values.push(Number((i * step).toPrecision(10)));
+    values.push(Number((i * step).toPrecision(13)));
   }
   return values;
 }
 
 // A function from values to positions, which also carries its range and its [position, text] marks.
-function scale(low, high, from, to, logarithmic = false) {
+function scale(low, high, from, to, logarithmic = false, gaps = 5) {
   if (!(high > low)) [low, high] = [low - 1, low + 1];
   const transform = logarithmic ? Math.log10 : (value) => value;
   const place = (value) => from + ((to - from) * (transform(value) - transform(low))) / (transform(high) - transform(low));
-  let values = ticks(transform(low), transform(high));
+  let values = ticks(transform(low), transform(high), gaps);
   if (logarithmic) values = values.map((power) => Number((10 ** power).toPrecision(2)));
   return Object.assign(place, { low, high, marks: values.map((value) => [place(value), `${value}`]) });
 }
+
+const shortened = (text, mostLetters) => (text.length > mostLetters ? `${text.slice(0, mostLetters - 1)}…` : text);
 
 // A control's axis. Its choices, if it has any, are evenly spaced.
 function controlScale(control, from, to) {
@@ -34,8 +41,7 @@ function controlScale(control, from, to) {
   const count = control.values.length;
   const mostLetters = Math.max(Math.floor(52 / count), 2);
   const place = (value) => from + ((to - from) * (control.values.indexOf(value) + 0.5)) / count;
-  const shortened = (text) => (text.length > mostLetters ? `${text.slice(0, mostLetters - 1)}…` : text);
-  return Object.assign(place, { marks: control.values.map((value, i) => [place(value), shortened(control.choices[i])]) });
+  return Object.assign(place, { marks: control.values.map((value, i) => [place(value), shortened(control.choices[i], mostLetters)]) });
 }
 
 // From the lowest of some intervals to the highest.
@@ -47,15 +53,17 @@ function extent(lower, upper) {
   return Number.isFinite(ends[0]) ? ends : [1, 2];
 }
 
-function axes({ x, y, right, xTitle, yTitle = "" }) {
+const upright = (x, text) => svg("text", { transform: `translate(${x} ${(TOP + BOTTOM) / 2}) rotate(-90)`, "text-anchor": "middle" }, text);
+
+function axes({ x, y, left = LEFT, right, xTitle, yTitle = "" }) {
   return [
     ...y.marks.flatMap(([position, text]) => [
-      svg("line", { class: "rule", x1: LEFT, x2: right, y1: position, y2: position }),
-      svg("text", { x: LEFT - 5, y: position + 4, "text-anchor": "end" }, text),
+      svg("line", { class: "rule", x1: left, x2: right, y1: position, y2: position }),
+      svg("text", { x: left - 5, y: position + 4, "text-anchor": "end" }, text),
     ]),
     ...x.marks.map(([position, text]) => svg("text", { x: position, y: BOTTOM + 16, "text-anchor": "middle" }, text)),
-    svg("text", { x: (LEFT + right) / 2, y: BOTTOM + 33, "text-anchor": "middle" }, xTitle),
-    svg("text", { transform: `translate(9 ${(TOP + BOTTOM) / 2}) rotate(-90)`, "text-anchor": "middle" }, yTitle),
+    svg("text", { x: (left + right) / 2, y: BOTTOM + 33, "text-anchor": "middle" }, xTitle),
+    upright(9, yTitle),
   ];
 }
 
@@ -137,28 +145,44 @@ function drawShift(target, key, { scale, shades }, cell, focus) {
   key.replaceChildren(...scale.grades.map((name, grade) => html("li", {}, swatch(shades[grade][0]), name)));
 }
 
-// Red, green and blue, blended between the two nearest of the "#rrggbb" colours.
-function colourAt(colours, share) {
-  const place = Math.min(Math.max(share, 0), 0.9999) * (colours.length - 1);
+const channelsOf = (colour) => [1, 3, 5].map((offset) => parseInt(colour.slice(offset, offset + 2), 16));
+
+// Red, green and blue, blended between the two nearest colours of a palette.
+function colourAt(palette, share) {
+  const place = Math.min(Math.max(share, 0), 0.9999) * (palette.length - 1);
   const index = Math.floor(place);
-  return [1, 3, 5].map((offset) => {
-    const channel = (colour) => parseInt(colour.slice(offset, offset + 2), 16);
-    return channel(colours[index]) * (index + 1 - place) + channel(colours[index + 1]) * (place - index);
-  });
+  return palette[index].map((channel, i) => channel * (index + 1 - place) + palette[index + 1][i] * (place - index));
 }
 
 // An image whose pixels have the colours of `shareAt(column, row)`, from the bottom up.
 function heatImage(colours, width, height, shareAt) {
   const canvas = html("canvas", { width, height });
   const pixels = new ImageData(width, height);
+  const palette = colours.map(channelsOf);
   for (let row = 0; row < height; row++) {
     for (let column = 0; column < width; column++) {
       const share = shareAt(column, height - 1 - row);
-      if (Number.isFinite(share)) pixels.data.set([...colourAt(colours, share), 255], 4 * (row * width + column));
+      if (Number.isFinite(share)) pixels.data.set([...colourAt(palette, share), 255], 4 * (row * width + column));
     }
   }
-  canvas.getContext("2d").putImageData(pixels, 0, 0);
+  canvas.getContext("2d", { willReadFrequently: true }).putImageData(pixels, 0, 0);
   return canvas.toDataURL();
+}
+
+// An image that fills the chart's height. Unless it is `smooth`, each pixel keeps its own colour.
+function heatLayer(href, left, right, smooth = false) {
+  const style = `image-rendering: ${smooth ? "auto" : "pixelated"}`;
+  return svg("image", { href, style, x: left, width: right - left, y: TOP, height: BOTTOM - TOP, preserveAspectRatio: "none" });
+}
+
+// Beside a map that ends at `right`. `shade` is a scale from 0 to 1.
+function colourBar(colours, shade, right, title) {
+  const beyond = right + 36 + LETTER * Math.max(...shade.marks.map(([, text]) => text.length));
+  return [
+    heatLayer(heatImage(colours, 1, 50, (_, j) => j / 49), right + 10, right + 20),
+    ...shade.marks.map(([share, text]) => svg("text", { x: right + 24, y: BOTTOM + 4 - share * (BOTTOM - TOP) }, text)),
+    upright(beyond, title),
+  ];
 }
 
 // For each of `count` pixels along an axis, the index of the nearest value.
@@ -179,14 +203,11 @@ function drawMap(target, data, found, { mapped, swept, values }) {
     const rows = nearestIndices(found.rows, x, 150);
     const columns = nearestIndices(found.columns, y, 100);
     const map = heatImage(data.colours, rows.length, columns.length, (i, j) => shade(found.estimates[rows[i] * found.columns.length + columns[j]]));
-    const colourBar = heatImage(data.colours, 1, 50, (_, j) => j / 49);
-    const box = { y: TOP, height: BOTTOM - TOP, preserveAspectRatio: "none" };
     target.drawn = found;
     target.replaceChildren(
       ...axes({ x, y, right: MAP_RIGHT, xTitle: titled(mapped), yTitle: titled(swept) }),
-      svg("image", { ...box, x: LEFT, width: MAP_RIGHT - LEFT, href: map }),
-      svg("image", { ...box, x: MAP_RIGHT + 10, width: 10, href: colourBar }),
-      ...shade.marks.map(([share, text]) => svg("text", { x: MAP_RIGHT + 24, y: BOTTOM + 4 - share * (BOTTOM - TOP) }, text)),
+      heatLayer(map, LEFT, MAP_RIGHT),
+      ...colourBar(data.colours, shade, MAP_RIGHT, data.axis || shortened(data.captions.measure, 30)),
       svg("circle", { class: "here", r: 6 }),
     );
   }

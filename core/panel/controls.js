@@ -13,15 +13,17 @@ function typed(text) {
 }
 
 // A browser's own box for numbers drops a decimal comma, so that 4,5 is 45.
-// `take` is given what was typed, and `restore` puts back what was there before something unreadable.
-function takeNumbers(box, take, restore) {
+// `take` is given what was typed, and `restore` puts back what was there before something unusable.
+// `objection` says why a number cannot be used, if it cannot.
+function takeNumbers(box, take, restore, objection = () => "") {
   box.oninput = box.onblur = () => box.setCustomValidity("");
   box.onchange = () =>
     oncePointerIsUp(() => {
       const text = box.value;
-      if (!Number.isNaN(typed(text))) return take(typed(text));
+      const problem = Number.isNaN(typed(text)) ? "Type a number such as 1200 or 1.2." : objection(typed(text));
+      if (!problem) return take(typed(text));
       restore();
-      box.setCustomValidity(`“${text}” was not used. Type a number such as 1200 or 1.2.`);
+      box.setCustomValidity(`“${text}” was not used. ${problem}`);
       box.reportValidity();
       return REFUSED;
     });
@@ -47,8 +49,11 @@ addEventListener("mousedown", (event) => (awaitingPointer = event.composedPath()
 addEventListener("mouseup", () => setTimeout(releasePointer), true);
 for (const event of ["click", "contextmenu", "dragend", "keydown"]) addEventListener(event, releasePointer, true);
 
+const isWithinLimits = ({ limits }, number) => !limits || (limits[0] <= number && number <= limits[1]);
+
+// The node's `show(value)` moves it from outside, and takes up any change in the control's ends.
 function sliderControl(control, value, change) {
-  const slider = field("input", { type: "range", min: control.ends[0], max: control.ends[1], step: control.step, "aria-label": control.title });
+  const slider = field("input", { type: "range", "aria-label": control.title });
   const box = field("input", { class: "number", inputmode: control.low < 0 ? "text" : "decimal", "aria-label": `${control.title}, exact value` });
   if (control.unknowable) box.placeholder = "not known";
   const unknown = field("input", { type: "checkbox", "aria-label": `${control.title} is not known` });
@@ -60,6 +65,7 @@ function sliderControl(control, value, change) {
     unknown.checked = value === null;
     // A predictor keeps its slider's place, so that nothing moves under the pointer.
     slider[offersUnknown ? "disabled" : "hidden"] = value === null;
+    fill(slider, { min: control.ends[0], max: control.ends[1], step: control.step }, []);
     slider.value = lastKnown <= control.low ? control.ends[0] : lastKnown >= control.high ? control.ends[1] : lastKnown;
     box.value = value ?? "";
   };
@@ -69,11 +75,11 @@ function sliderControl(control, value, change) {
       change(value, event === "change");
     });
   const take = (number) => {
-    const isPossible = number !== null && !(control.positive && number <= 0);
+    const isPossible = number !== null && !(control.positive && number <= 0) && isWithinLimits(control, number);
     show(isPossible ? number : control.unknowable ? null : value);
     change(value, true);
   };
-  takeNumbers(box, take, () => show(value));
+  takeNumbers(box, take, () => show(value), (number) => (number === null || isWithinLimits(control, number) ? "" : control.refusal));
   box.onkeydown = (event) => {
     const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (!direction) return;
@@ -88,7 +94,7 @@ function sliderControl(control, value, change) {
   show(value);
   const heading = html("div", { class: "row" }, html("span", { class: "name" }, titled(control)), box);
   const track = offersUnknown ? html("div", { class: "track" }, slider, html("label", {}, unknown, " Not known")) : slider;
-  return html("div", { class: "control" }, heading, track);
+  return Object.assign(html("div", { class: "control" }, heading, track), { show });
 }
 
 function choiceControl(control, value, change, group) {
@@ -108,20 +114,26 @@ function choiceControl(control, value, change, group) {
   return html("fieldset", { class: "control" }, html("legend", { class: "name" }, titled(control)), html("div", { class: "choices" }, ...choices));
 }
 
-// Moves the cut along a scale of grades. `change` is given the cut's class.
-function cutControl(title, scale, focus, change) {
-  const slider = field("input", { type: "range", min: 0, max: scale.cuts.length - 1, step: 1, "aria-label": title });
+// A slider with some words for each of its positions. `change` is given the position's number.
+function stopsControl(title, stops, position, change) {
+  const slider = field("input", { type: "range", min: 0, max: stops.length - 1, step: 1, "aria-label": title });
   const words = html("output");
-  const show = () => {
-    write(words, scale.words[slider.value]);
-    slider.setAttribute("aria-valuetext", scale.words[slider.value]);
+  const show = (newPosition) => {
+    slider.value = newPosition;
+    write(words, stops[slider.value]);
+    slider.setAttribute("aria-valuetext", stops[slider.value]);
   };
   for (const event of ["input", "change"])
     slider.addEventListener(event, () => {
-      show();
-      change(scale.cuts[slider.value], event === "change");
+      show(slider.value);
+      change(Number(slider.value), event === "change");
     });
-  slider.value = scale.cuts.indexOf(focus);
-  show();
-  return html("div", { class: "control" }, html("div", { class: "row" }, html("span", { class: "name" }, title), words), slider);
+  show(position);
+  const heading = html("div", { class: "row" }, html("span", { class: "name" }, title), words);
+  return Object.assign(html("div", { class: "control" }, heading, slider), { show });
+}
+
+// Moves the cut along a scale of grades. `change` is given the cut's class.
+function cutControl(title, scale, focus, change) {
+  return stopsControl(title, scale.words, scale.cuts.indexOf(focus), (position, settled) => change(scale.cuts[position], settled));
 }

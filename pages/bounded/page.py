@@ -12,9 +12,9 @@ def show(visit: Visit) -> None:
     )
     score = score_choice.choose(visit.analysis)
     sections = {
-        "Clipping": lambda: explorer.clipping(score),
-        "ε-logit": lambda: explorer.epsilon_logit(score),
         "Beta prior": lambda: explorer.beta_prior(score),
+        "ε-logit": lambda: explorer.epsilon_logit(score),
+        "Clipping": lambda: explorer.clipping(score),
         "Which should I use?": lambda: advice.show(score),
     }
     tabs(sections, "bounded-tab")

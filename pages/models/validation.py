@@ -1,15 +1,18 @@
 """How well a model does on patients that it has not seen."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.charts import cohort as cohort_charts
+from core.charts import thresholds
 from core.charts import validation as charts
 from core.consult.consultation import Consultation
 from core.evaluation.calibration import calibrate
 from core.evaluation.candidates import model_label
-from core.evaluation.decisions import threshold_to_find
+from core.evaluation.decisions import LEVELS, threshold_to_find
 from core.evaluation.sample_size import sample_size
 from core.evaluation.stability import resampled, spread_sentence
 from core.evaluation.subgroups import by_subgroup, regions
@@ -20,8 +23,9 @@ from core.reports import tables
 from core.sentences.framing import amount
 from core.sentences.trust import withheld
 
+from ..shared import explorable
 from ..shared.visit import Visit
-from ..shared.widgets import bullets, chart, kept, say, table, working
+from ..shared.widgets import bullets, chart, say, table, working
 from .bench import Bench
 
 _REFITS = 50
@@ -39,7 +43,7 @@ def checks(bench: Bench) -> None:
         if judged.is_relative:
             st.header("Are its odds ratios the right size?")
             say(tables.calibration(calibration))
-            _finding_cases(judged)
+            _finding_cases(bench, judged, key, focus)
         else:
             st.header("Do its predictions come true?")
             chart(charts.calibration(calibration), "Calibration")
@@ -48,11 +52,12 @@ def checks(bench: Bench) -> None:
         _acting_on_the_event(bench, key, focus, place_for_roc=right)
 
 
-def _finding_cases(event: Judged) -> None:
-    """The threshold is set by what it finds, since it cannot be a chance."""
-    label = "Flag the highest odds, until this many of 100 cases are found"
-    share = st.slider(label, 1, 99, 80, **kept("found")) / 100
-    table(tables.threshold(event, threshold_to_find(event, share)), "At this threshold")
+def _finding_cases(bench: Bench, event: Judged, key: str, focus: int) -> None:
+    def tabulate() -> dict[str, Any]:
+        shares = tables.thresholds(event, threshold_to_find(event, LEVELS))
+        return thresholds.by_cases_found(shares).packed()
+
+    explorable.show("found", bench.view(("found", key, focus), tabulate))
 
 
 def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: DeltaGenerator) -> None:
@@ -70,14 +75,12 @@ def _acting_on_the_event(bench: Bench, key: str, focus: int, place_for_roc: Delt
     if bench.comparison.is_relative:
         return
     st.header("Is acting on it worthwhile?")
-    left, right = st.columns(2, gap="large")
-    with left:
-        label = "Flag a patient whose chance, of 100, is at least"
-        threshold = st.slider(label, 1, 99, 50, **kept("threshold")) / 100
-        table(tables.threshold(events[model_label(key)], threshold), "At this threshold")
-    with right:
-        chart(charts.decision_curve(events, threshold), "Decision curve")
-        say("The model helps at thresholds where its curve lies above both grey lines.", "note")
+
+    def tabulate() -> dict[str, Any]:
+        shares = tables.thresholds(events[model_label(key)], LEVELS)
+        return thresholds.by_chance(events, shares).packed()
+
+    explorable.show("threshold", bench.view(("threshold", key, focus), tabulate))
 
 
 def for_whom(bench: Bench) -> None:

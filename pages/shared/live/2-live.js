@@ -3,8 +3,7 @@
 class LivePanel extends Panel {
   constructor(root, data) {
     super(root, data);
-    root.querySelector(".panel").onmouseleave = () => this.flush();
-    root.querySelector(".panel").addEventListener("focusout", () => this.flush());
+    this.reporter = new Reporter(root.querySelector(".panel"), () => this.send("entered", structuredClone(this.state)));
   }
 
   receive(data, send) {
@@ -16,8 +15,7 @@ class LivePanel extends Panel {
   // The request travels with the patient, so the handout cannot be for an earlier one.
   handOut() {
     this.state.ticket = Date.now();
-    this.unsent = true;
-    this.flush();
+    this.reporter.now();
   }
 
   save(page) {
@@ -27,17 +25,9 @@ class LivePanel extends Panel {
     setTimeout(() => URL.revokeObjectURL(href), 10000);
   }
 
-  // Keys repeat quickly, so a settled value waits a moment for the next.
   changed(settled) {
     this.draw();
-    clearTimeout(this.timer);
-    this.unsent = true;
-    this.timer = setTimeout(() => this.flush(), settled ? 120 : 1500);
-  }
-
-  flush() {
-    if (this.unsent) this.send("entered", structuredClone(this.state));
-    this.unsent = false;
+    this.reporter.soon(settled);
   }
 }
 
