@@ -1,6 +1,7 @@
 """A case-control study gives ranks and odds ratios, and no absolute chance anywhere."""
 
 import html
+import json
 import re
 from dataclasses import replace
 
@@ -128,6 +129,8 @@ def test_crude_odds_ratios_equal_statsmodels():
 def shown(app):
     assert not app.exception and "said error" not in text(app)
     charts = [chart.proto.spec for chart in app.get("plotly_chart")]
+    for component in app.get("bidi_component"):
+        charts.append(json.dumps(json.loads(component.proto.json), ensure_ascii=False))
     return html.unescape(" ".join([text(app), *charts, *(slider.label for slider in app.slider)]))
 
 

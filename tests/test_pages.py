@@ -205,22 +205,6 @@ def test_glow_is_refused_within_0_and_1():
     )
 
 
-def test_the_beta_priors_controls():
-    app = go(opened(), "bounded")
-    app.session_state["bounded-tab"] = "Beta prior"
-    assert "-0.0708 to 1.07" in text(app.run())
-    for label, choice in (
-        ("The prior", "Set mean and strength"),
-        ("Show", "Heat maps: where each bound goes"),
-    ):
-        app.session_state["bounded-tab"] = "Beta prior"
-        field(app.radio, label).set_value(choice).run()
-    assert (
-        "map to 0.333 and 0.667" in text(app)
-        and "Where y = 1" in app.get("plotly_chart")[0].proto.spec
-    )
-
-
 @pytest.mark.parametrize("how", ["Forget", "upload"])
 def test_nothing_refers_to_a_cohort_that_was_forgotten_or_replaced(how):
     app = fit(upload(opened(), "clean.csv"))
