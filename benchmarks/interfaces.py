@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Locator, Page
 
 import core
 from core.reports.spreadsheets import to_csv
@@ -32,13 +32,12 @@ INPUT_TO_PAINT = """async (slider) => {
   slider.dispatchEvent(new Event("change"));
   return times;
 }"""
-_WATCH_CHARTS = """() => {
-  window.redrawn = [];
-  window.addEventListener("pointerup", () => (window.released = performance.now()), true);
-  new MutationObserver((changes) => {
-    if (changes.some((change) => change.target.closest?.(".js-plotly-plot")))
-      window.redrawn.push((performance.now() - window.released) / 1000);
-  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["d"] });
+_WATCH_MOVES = """() => {
+  window.painted = [];
+  window.onpointermove = ({ timeStamp }) => {
+    const note = () => painted.push((performance.now() - timeStamp) / 1000);
+    requestAnimationFrame(() => setTimeout(note));
+  };
 }"""
 
 
@@ -110,6 +109,7 @@ def _until(visitor: Visitor, act: Callable[[], object], selector: str) -> float:
 def open_page(visitor: Visitor, title: str) -> float:
     content = {
         "Patient": ".panel strong:has-text('of 100')",
+        "Bounded outcomes": ".heat-map image",
         "Score and share": "button:has-text('Saved model')",
     }
     selector = content.get(title, ".main-svg")
@@ -168,28 +168,39 @@ def pages() -> Iterator[Row]:
 
 
 def _controls(visitor: Visitor) -> Iterator[Row]:
-    places = {
-        "Clipping": "Bounded outcomes",
-        "ε-logit": "Bounded outcomes",
-        "Beta prior": "Bounded outcomes",
-        "Validation": "Models",
+    sliders = {
+        ("Bounded outcomes", "Beta prior"): ["α", "Strength"],
+        ("Bounded outcomes", "ε-logit"): ["First ε"],
+        ("Bounded outcomes", "Clipping"): ["First guess"],
+        ("Models", "Validation"): ["Flag a patient"],
     }
-    for tab, title in places.items():
+    page = visitor.page
+    for (title, tab), names in sliders.items():
         visitor.go(title)
         visitor.press(tab, "tab")
+        targets = {name: page.get_by_role("slider", name=name).first for name in names}
         if tab == "Beta prior":
-            visitor.page.get_by_text("Set α and β").click()
-        page, times = visitor.settle().page, []
-        (
-            slider := page.get_by_test_id("stSlider").locator("visible=true").first
-        ).scroll_into_view_if_needed()
-        page.evaluate(_WATCH_CHARTS)
-        for step in range(1, 8):
-            box = slider.bounding_box()
-            page.mouse.click(box["x"] + box["width"] * step / 9, box["y"] + box["height"] - 19)
-            page.wait_for_timeout(1200)
-            times.append(max(page.evaluate("window.redrawn.splice(0)")))
-        yield Row(f"Slider to its charts: {tab}", median(times))
+            targets["heat map"] = page.locator(".heat-map image").first
+        for name, target in targets.items():
+            times = _drag(page, target)
+            note = f"slowest {1000 * max(times):.0f} ms"
+            yield Row(f"Drag, input to paint: {tab}, {name}", median(times), note=note)
+
+
+def _drag(page: Page, target: Locator) -> list[float]:
+    """From each move of a pressed mouse until the frame that answers it has been painted."""
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + 0.1 * box["width"], y)
+    page.mouse.down()
+    page.evaluate(_WATCH_MOVES)
+    for step in range(1, 21):
+        page.wait_for_timeout(20 + step * 7 % 17)
+        page.mouse.move(box["x"] + (0.1 + step / 25) * box["width"], y)
+    page.wait_for_timeout(100)
+    page.mouse.up()
+    return page.evaluate("window.painted")
 
 
 def load() -> Iterator[Row]:
