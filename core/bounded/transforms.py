@@ -24,7 +24,7 @@ def to_unit(y: ArrayLike, bounds: Bounds = UNIT) -> Array:
 
 def from_unit(unit: ArrayLike, bounds: Bounds = UNIT) -> Array:
     """The inverse of `to_unit`."""
-    return bounds[0] + np.multiply(unit, float(bounds[1] - bounds[0]))
+    return bounds[0] + np.multiply(unit, np.diff(bounds)[0], dtype=float)
 
 
 def clip(prediction: ArrayLike, bounds: Bounds = UNIT) -> Array:
