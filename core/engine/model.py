@@ -9,6 +9,7 @@ climbs the same density through `blocks` and `eta`, with NumPy's products in pla
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Block:
     indices: Indices
     prior: ScalePrior
     terms: tuple[int, ...] = ()
-    """Their places in the formula. None are a drift's, or those of shared parameters."""
+    """Their places in the formula. A drift's block has none, nor has one of shared parameters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ class Model:
                 priors[key] = prior
                 start += size
         blocks = [
-            Block(np.add.outer(group, columns[key]).ravel(), prior, tuple(places[key]))
+            Block(_indices(group, columns[key]), prior, tuple(places[key]))
             for key, prior in priors.items()
             for group in groups
         ]
@@ -122,7 +123,8 @@ class Model:
         blocks = {}
         for row, offsets in enumerate(starts.reshape(self.outcome.linear_predictors, -1)):
             for slope in self.formula.drifting:
-                blocks[row, slope.predictor] = Block(_indices(offsets, slope.size), slope.prior)
+                own = range(slope.size)
+                blocks[row, slope.predictor] = Block(_indices(offsets, own), slope.prior)
                 offsets = offsets + slope.size
         return blocks
 
@@ -212,5 +214,6 @@ def _spans(start: int, size: int, count: int) -> list[slice]:
     return [slice(start + index * size, start + (index + 1) * size) for index in range(count)]
 
 
-def _indices(starts: Indices, size: int) -> Indices:
-    return (starts[:, None] + np.arange(size)).ravel()
+def _indices(starts: Indices, places: Sequence[int]) -> Indices:
+    """Of these places after each start."""
+    return np.add.outer(starts, places).ravel()

@@ -28,7 +28,7 @@ _TREATED_ALIKE = 0.97
 @dataclass(frozen=True, eq=False)
 class Plan:
     columns: Indices
-    """Of the design, that change within patients. None if nothing is compared."""
+    """Of the design, that change within patients. It is empty if nothing is compared."""
     are_compared: np.ndarray
     """For each of those. The others are only adjusted for."""
     orders: int
