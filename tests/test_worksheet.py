@@ -15,6 +15,7 @@ from core.worksheet.tables import tabulate
 X = np.random.default_rng(0).uniform(0.05, 0.95, (3, 4))
 FUNCTIONS = {
     "arithmetic": lambda x: (2 - x) * -x / (1 + x**2) + abs(x - 0.5) + x**1.5 + 10**x,
+    "whole powers": lambda x: (x - 2) ** 3 + (x - 2) ** -2.0 + (x - 2) ** 0,
     "curves": lambda x: np.sinh(x) + np.arcsinh(5 - 9 * x) + np.log10(x) + np.tanh(x),
     "links": lambda x: special.expit(30 - 60 * x) + special.logit(x),
     "products": lambda x: np.tensordot(x.T @ x, x.T, axes=1) @ np.arange(3),

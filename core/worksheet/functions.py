@@ -12,6 +12,7 @@ from ..arrays import Array
 from .steps import CannotBeWritten
 
 _SCORES = np.linspace(-4.5, 4.5, 721)
+_MOST_FACTORS = 16
 
 
 def _vecdot(first: Any, second: Any) -> Any:
@@ -33,8 +34,11 @@ def _tensordot(first: Any, second: Any, axes: int) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if exponent.ndim == 0 and exponent.sheet.value(exponent.steps.item()) == 2:
-        return base * base
+    """A whole power is a product, since its base may be negative."""
+    count = exponent.sheet.value(exponent.steps.item()) if exponent.ndim == 0 else None
+    if count is not None and count % 1 == 0 and abs(count) <= _MOST_FACTORS:
+        product = reduce(np.multiply, [base] * int(abs(count)), np.full_like(base, 1))
+        return product if count >= 0 else 1 / product
     return np.exp(exponent * np.log(base))
 
 
