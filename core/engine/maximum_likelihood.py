@@ -47,10 +47,12 @@ def check_finite(likelihood: Likelihood, peak: Peak, variables: Sequence[Variabl
     move = max(np.abs(model.eta(step, design)[:rows]).max() for _, design in likelihood.designs())
     if not model.outcome.runs_away(move):
         return
+    # Where one column separates all patients, every coefficient grows with its own.
+    events = model.outcome.observed(likelihood.rows.y) if model.outcome.possible_values else []
     separating = [
         variable.name
         for variable, x in zip(variables, likelihood.rows.x, strict=True)
-        if _separates(x, likelihood.rows.y[0], categorical=bool(variable.levels))
+        if any(_separates(x, had == 1, categorical=bool(variable.levels)) for had in events)
     ]
     growth = np.max([np.abs(step[span]) for span in model.coefficient_spans], axis=0)
     blamed = quoted(separating) if separating else _blamed(model.formula, growth, variables)
@@ -68,17 +70,14 @@ def _null_direction(likelihood: Likelihood) -> Array | None:
     return vectors[:, 0] if values[0] < 1e-11 else None
 
 
-def _separates(x: Array, y: Array, categorical: bool) -> bool:
-    """Whether one column alone rules some outcome out for some patients."""
-    for outcome in np.unique(y):
-        having = x[y == outcome]
-        lacking = x[y != outcome]
-        if categorical:
-            if np.setdiff1d(lacking, having).size:
-                return True
-        elif having.max() <= lacking.min() or lacking.max() <= having.min():
-            return True
-    return False
+def _separates(x: Array, had: np.ndarray, categorical: bool) -> bool:
+    """Whether one column alone rules an event in or out for some patients."""
+    having, lacking = x[had], x[~had]
+    if not (len(having) and len(lacking)):
+        return False
+    if categorical:
+        return bool(np.setxor1d(having, lacking).size)
+    return bool(having.max() <= lacking.min() or lacking.max() <= having.min())
 
 
 def _blamed(formula: Formula, sizes: Array, variables: Sequence[Variable]) -> str:

@@ -131,13 +131,14 @@ class Amount(ScoreOutcome):
     def to_model(self, y: Array) -> Array:
         """The two ends that a value stands for, its chance as a slip, and the log of its width."""
         ruler = self.ruler
+        step = 0.0 if self.is_plain else ruler.step  # Its mean is that of the values as recorded.
         middle = ruler.to_ruler(y[0])
-        lower = np.minimum(ruler.to_ruler(y[0] - ruler.step / 2), middle - _NARROWEST)
-        upper = np.maximum(ruler.to_ruler(y[0] + ruler.step / 2), middle + _NARROWEST)
+        lower = np.minimum(ruler.to_ruler(y[0] - step / 2), middle - _NARROWEST)
+        upper = np.maximum(ruler.to_ruler(y[0] + step / 2), middle + _NARROWEST)
         as_slip = _SLIP * np.minimum(upper - lower, 1) / (np.pi * (1 + middle**2))
         if self.is_plain:
             as_slip = np.full_like(as_slip, 1e-250)
-        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], ruler.step)
+        widths = np.maximum(2 * _NARROWEST * ruler.to_amount(middle)[1], step)
         is_below = (ruler.has_floor & (y[0] == ruler.low)) | (upper < ruler.fences[0])
         is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
         is_censored = is_below | is_above

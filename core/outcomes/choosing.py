@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, skewness
+from ..arrays import Array, skewness, thinned
 from ..cohort.column import are_whole
 from ..cohort.grades import evident_order
 from ..cohort.name_hints import evident_event, names_a_count, names_a_score
@@ -18,11 +19,11 @@ from ..errors import DataError
 from .amount import Amount
 from .bernoulli import Bernoulli, event_question
 from .beta import Beta
-from .bounded import BoundedOutcome, usual_bounds
+from .bounded import BoundedOutcome, check_inside, usual_bounds
 from .categorical import Categorical
 from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
-from .misfit import Pilot, fits_as_a_count, misfit_of_normal
+from .misfit import Pilot, bounds_go_their_own_way, fits_as_a_count, misfit_of_normal
 from .negative_binomial import NegativeBinomial
 from .normal import Normal
 from .ordered_beta import OrderedBeta
@@ -39,6 +40,10 @@ _MOST_NUMBERED_CLASSES = 5
 _MOST_STEPS = 12
 """Of a scale that is taken as grades unasked, as the Glasgow Coma Scale's 3 to 15 are."""
 _FEWEST_TO_TELL = 10
+_FEWEST_INSIDE = 6
+"""Different scores between the bounds. On fewer, as with 0, ½ and 1, a Beta has no scatter to fit,
+and its certainty would hide what the bounds say."""
+_MOST_ROWS = 20_000
 type FindPilot = Callable[[], Pilot]
 
 
@@ -72,13 +77,13 @@ def choose(cohort: Cohort, request: Request, find_pilot: FindPilot | None = None
             return _for_classes(cohort.levels(name, MOST_CLASSES), request)
     values = Variable(name).encode(cohort.frame[name])
     values = values[~np.isnan(values)]
+    find_pilot = find_pilot or partial(Pilot.of, [], np.zeros((0, len(values))), values, None)
     bounds = request.bounds or usual_bounds(cohort.units.get(name, ""))
     if request.bounds is not None or _are_within(values, bounds):
-        return Choice(_for_bounded(values, bounds), "it runs from {:g} to {:g}".format(*bounds))
+        return _for_bounded(request, values, bounds, find_pilot)
     if len(values) < _FEWEST_TO_TELL:
         return Choice(Amount, "there are too few patients to tell its shape")
-    pilot = find_pilot() if find_pilot else Pilot.of([], np.zeros((0, len(values))), values, None)
-    return _for_numbers(cohort, request, values, pilot)
+    return _for_numbers(cohort, request, values, find_pilot())
 
 
 def read_outcome(cohort: Cohort, request: Request) -> Outcome:
@@ -129,7 +134,8 @@ def _for_numbers(cohort: Cohort, request: Request, values: Array, pilot: Pilot) 
         return Choice(Amount, "a value lies far beyond the rest")
     has_few = len(values) >= (2 if _is_evenly_spaced(levels) else 8) * len(levels) > 0
     title = cohort.title(request.column)
-    tails_off = values.max() > 10 and skewness(values[:20_000]) > 1 and not names_a_score(title)
+    some = values[thinned(len(values), _MOST_ROWS)]
+    tails_off = values.max() > 10 and skewness(some) > 1 and not names_a_score(title)
     may_be_counts = not request.case_control and _may_be_counts(values)
     if may_be_counts and (names_a_count(title) or tails_off) and fits_as_a_count(pilot):
         return Choice(NegativeBinomial, "its whole numbers tail off upward as counts do")
@@ -153,7 +159,7 @@ def _is_evenly_spaced(levels: tuple[str, ...]) -> bool:
 
 def _may_be_counts(values: Array) -> bool:
     """A blood pressure is whole too, but never comes near 0; and a cost runs to thousands."""
-    low, median = np.quantile(values[:20_000], [0.01, 0.5])
+    low, median = np.quantile(values[thinned(len(values), _MOST_ROWS)], [0.01, 0.5])
     comes_near_zero = bool(values.min() >= 0 and low <= max(median / 4, 1) and median <= 200)
     return comes_near_zero and are_whole(values)
 
@@ -174,7 +180,11 @@ def measurement_outcome(variable: Variable, values: Array) -> Outcome:
     if np.isin(values, (low, high)).all():
         return Bernoulli((replace(variable, levels=("0", "1")),), Scaling(low, high - low or 1.0))
     bounds = usual_bounds("")
-    return (_for_bounded(values, bounds) if _are_within(values, bounds) else Normal)((variable,))
+    if not _are_within(values, bounds):
+        return Normal((variable,))
+    if not np.isin(values, bounds).any():
+        return Beta((variable,))
+    return (Normal if _has_few_steps(values, bounds) else OrderedBeta)((variable,))
 
 
 def takes_an_order(family: str | None) -> bool:
@@ -239,8 +249,24 @@ def _are_within(values: Array, usual: tuple[float, float]) -> bool:
     return bool(len(values) and usual[0] <= values.min() and values.max() <= usual[1])
 
 
-def _for_bounded(values: Array, bounds: tuple[float, float]) -> type[Outcome]:
-    return OrderedBeta if np.isin(values, bounds).any() else Beta
+def _for_bounded(
+    request: Request, values: Array, bounds: tuple[float, float], find_pilot: FindPilot
+) -> Choice:
+    check_inside(request.column, values, bounds)
+    runs = "it runs from {:g} to {:g}".format(*bounds)
+    if not np.isin(values, bounds).any():
+        return Choice(Beta, runs)
+    if _has_few_steps(values, bounds):
+        has_grades = len(np.unique(values)) > 2 and not request.unordered
+        return Choice(Ordinal if has_grades else Amount, f"{runs} in only a few steps")
+    if bounds_go_their_own_way(find_pilot(), bounds):
+        return Choice(Amount, f"{runs}, and who reaches an end does not follow the scores between")
+    return Choice(OrderedBeta, runs)
+
+
+def _has_few_steps(values: Array, bounds: tuple[float, float]) -> bool:
+    inside = len(np.setdiff1d(values, bounds))
+    return 0 < inside < _FEWEST_INSIDE and len(values) >= 2 * (inside + 2)
 
 
 def _are_class_numbers(levels: tuple[str, ...]) -> bool:

@@ -1,6 +1,6 @@
-"""Whether a Normal or a negative binomial plainly misfits an outcome, and how.
+"""Whether a Normal, a negative binomial or an ordered Beta plainly misfits an outcome, and how.
 
-A quick regression on the predictors leaves residuals that would be standard Normal if it fitted.
+A quick regression on the predictors shows what would not be there if the family fitted.
 Each check asks for a departure that is both beyond chance and large enough to matter.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc, expit, logit, ndtri
 
 from ..arrays import Array, independent_rng, skewness, thinned
 from ..cohort.variable import Variable
@@ -18,6 +18,7 @@ from .normal import keeps_clear_of_zero
 
 _MOST_ROWS = 4000
 _USUAL_TOPS = (10, 100)
+_FEWEST_ON_A_SIDE = 10
 
 
 class Pilot(NamedTuple):
@@ -89,6 +90,45 @@ def fits_as_a_count(pilot: Pilot) -> bool:
         or _is_skewed(residuals[np.abs(residuals) < 3.5], least=0.4)
         or residuals.max() > 6
     )
+
+
+def bounds_go_their_own_way(pilot: Pilot, bounds: tuple[float, float]) -> bool:
+    """An ordered Beta has the same slopes for the chance of each bound as for the scores between.
+
+    The scores between say far more, so where the slopes differ, theirs would pass for all. This is
+    Wald's test of the difference, where it also moves a bound's chance by 3 points in 100.
+    """
+    shares = (pilot.y - bounds[0]) / (bounds[1] - bounds[0])
+    is_inside = (shares > 0) & (shares < 1)
+    if is_inside.sum() < _FEWEST_ON_A_SIDE or len(design := pilot.design(is_curved=False)) < 2:
+        return False
+    inside, inside_covariance = _fractional_logit(design[:, is_inside], shares[is_inside])
+    for is_above in (shares > 0, shares == 1):
+        if min(is_above.sum(), (~is_above).sum()) < _FEWEST_ON_A_SIDE:
+            continue
+        own, covariance = _fractional_logit(design, is_above.astype(float))
+        difference = (own - inside)[1:]
+        wald = difference @ np.linalg.solve((covariance + inside_covariance)[1:, 1:], difference)
+        chances = expit(own @ design)
+        move = (difference @ design[1:]).std() * np.mean(chances * (1 - chances))
+        if chdtrc(len(difference), wald) < 0.005 and move > 0.03:
+            return True
+    return False
+
+
+def _fractional_logit(design: Array, shares: Array) -> tuple[Array, Array]:
+    """The coefficients and their covariance, by quasi-likelihood under a slight ridge."""
+    ridge = np.diag(np.r_[1e-6, np.full(len(design) - 1, 0.1)])
+    coefficients = np.r_[logit(shares.mean()), np.zeros(len(design) - 1)]
+    for _ in range(8):
+        means = expit((coefficients @ design).clip(-20, 20))
+        variances = means * (1 - means)
+        inverse = np.linalg.inv((design * variances) @ design.T + ridge)
+        coefficients += inverse @ (design @ (shares - means) - ridge @ coefficients)
+    if np.isin(shares, (0, 1)).all():
+        return coefficients, inverse
+    pearson = ((shares - means) ** 2 / variances).sum()
+    return coefficients, inverse * min(pearson / max(len(shares) - len(design), 1), 1)
 
 
 def _fitted(design: Array, y: Array, weights: Array) -> Array:

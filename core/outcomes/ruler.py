@@ -43,7 +43,9 @@ class Ruler:
     def learn(cls, values: Array, bounds: tuple[float, float] | None) -> Self:
         some = np.sort(values[thinned(len(values), _MOST_ROWS)])
         inner = some[(some > some[0]) & (some < some[-1])]
-        inner = inner if len(np.unique(inner)) > 2 else some
+        # With fewer values, h would have pieces that no patient is in, and so no scale.
+        may_bend = len(np.unique(inner)) > 2
+        inner = inner if may_bend else some
         shift = _straightening_shift(some, inner)
         ruler = cls(is_log=shift is not None, shift=shift or 0.0, step=_step(some))
         low, centre, high = np.quantile(ruler._straightened(inner), ndtr([-1.5, 0, 1.5]))
@@ -63,7 +65,7 @@ class Ruler:
                 _LONGEST if ruler.has_ceiling else high_fence,
             ),
             log_spread=round(float(np.log(np.clip(ruler.to_ruler(tame).std(), 1, 30))), 1),
-            knots=tuple(np.unique(knots.round(1)).tolist()),
+            knots=tuple(np.unique(knots.round(1)).tolist()) if may_bend else (),
         )
 
     @property

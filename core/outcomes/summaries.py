@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..intervals import Z, wilson
+from ..intervals import Z, student_factor, wilson
 from .aalen_johansen import RiskSets
 
 type Figure = tuple[float, float, float]
@@ -40,12 +40,16 @@ class Share(Summary):
 
 
 class Average(Summary):
+    """With Student's interval."""
+
     scale = 1
 
     def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
         mean = np.average(self.values[rows], weights=weights)
-        deviation = self.values[rows].std(ddof=1) if len(rows) > 1 else np.nan
-        half_width = Z * deviation / np.sqrt(patients)
+        if patients <= 1:
+            return mean, np.nan, np.nan
+        squares = np.average((self.values[rows] - mean) ** 2, weights=weights)
+        half_width = Z * student_factor(max(patients - 1, 1)) * np.sqrt(squares / (patients - 1))
         return mean, mean - half_width, mean + half_width
 
 

@@ -1,0 +1,90 @@
+"""Scores with few values, or many on a bound: each group's mean must still be its own."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+import core
+from core.cohort.variable import Variable
+from core.outcomes.choosing import choose, measurement_outcome
+from core.outcomes.misfit import Pilot, bounds_go_their_own_way
+from core.outcomes.outcome import Request
+from core.outcomes.summaries import Average
+
+ARMS = pd.DataFrame({"Arm": [0, 1]})
+
+
+def trial(steps: int) -> pd.DataFrame:
+    """A score from 0 to 1, in so many steps."""
+    rng = np.random.default_rng(0)
+    arm = rng.integers(0, 2, 1000)
+    score = ((1.4 * arm - 0.7 + rng.logistic(size=len(arm))) / 4 + 0.5).clip(0, 1)
+    return pd.DataFrame({"Arm": arm, "y": ((score * steps).round() / steps).round(3)})
+
+
+@pytest.mark.parametrize(
+    ("data", "keywords", "family"),
+    [
+        (trial(2), {}, "ordinal"),
+        (trial(4) * [1, 100], {"bounds": (0, 100)}, "ordinal"),
+        (trial(10), {}, "amount"),
+        (trial(2).clip(upper=[1, 0.5], axis=1), {"bounds": (0, 1)}, "amount"),
+    ],
+)
+def test_each_arm_gets_its_own_mean(data, keywords, family):
+    fit = core.fit(data, "y", ["Arm"], model="linear", treatment="Arm", **keywords)
+    means = data.groupby("Arm").y.mean()
+    assert fit.family == family and fit.joint.regression.converged
+    np.testing.assert_allclose(fit.predict(ARMS).estimate, means, atol=0.015 * data.y.max())
+
+
+@pytest.mark.parametrize(("slope_inside", "misfits"), [(1.0, False), (0.0, True)])
+def test_an_ordered_beta_is_kept_only_where_its_slopes_are_shared(slope_inside, misfits):
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        x = rng.normal(size=(2, 500))
+        mean, latent = expit(slope_inside * x[0]), x[0] + rng.logistic(size=500)
+        y = np.select([latent < -1.5, latent > 1.5], [0, 1], rng.beta(8 * mean, 8 - 8 * mean))
+        pilot = Pilot.of([Variable("a"), Variable("b")], x, y, None)
+        assert bounds_go_their_own_way(pilot, (0, 1)) == misfits
+
+
+def test_a_measurement_in_halves_is_modelled_as_one_in_wholes():
+    values = trial(2).y.to_numpy()
+    halves, wholes = (measurement_outcome(Variable("m"), k * values) for k in (1, 2))
+    assert halves.family == wholes.family
+
+
+def test_the_family_does_not_depend_on_the_order_of_many_rows():
+    counts = np.random.default_rng(0).negative_binomial(1, 0.2, 60_000)
+    for values in counts, np.sort(counts):
+        cohort = core.read_cohort(pd.DataFrame({"y": values}).to_csv(index=False).encode())
+        assert choose(cohort, Request("y")).kind.family == "negative-binomial"
+
+
+def test_only_the_column_that_separates_an_amount_is_blamed():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Group": rng.choice(list("abc"), 200), "Age": rng.normal(50, 9, 200)})
+    data["Sex"] = rng.choice(["f", "m"], 200)
+    data["y"] = np.where(data.Group == "a", 0, rng.gamma(2, 2, 200))
+    with pytest.raises(core.DataError, match="exists: 'Group' separates"):
+        core.fit(data, "y", ["Group", "Age", "Sex"], model="linear", method="mle", family="amount")
+
+
+def test_a_small_groups_average_has_students_interval():
+    values = np.array([3.0, 5.0, 4.0, 9.0, 6.0])
+    _, *ends = Average("mean", "", values).of(np.arange(5), np.ones(5), 5)
+    np.testing.assert_allclose(ends, stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_an_amount_with_three_values_converges():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Arm": rng.integers(0, 2, 600), "Age": rng.normal(50, 10, 600).round()})
+    latent = 1.4 * data.Arm - 0.7 + 0.03 * (data.Age - 50) + rng.logistic(size=600)
+    data["y"] = np.digitize(latent, [-1, 1]) / 2
+    keywords = {"model": "linear", "treatment": "Arm", "family": "amount", "design": "randomised"}
+    for first in range(0, 100, 20):
+        fit = core.fit(data[first:], "y", ["Arm", "Age"], **keywords)
+        assert fit.joint.regression.converged
