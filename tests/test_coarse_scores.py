@@ -88,3 +88,14 @@ def test_an_amount_with_three_values_converges():
     for first in range(0, 100, 20):
         fit = core.fit(data[first:], "y", ["Arm", "Age"], **keywords)
         assert fit.joint.regression.converged
+
+
+def test_an_interval_is_the_same_when_the_rows_are_sorted_by_dose():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Dose": np.repeat(np.arange(20.0), 20)})
+    data["y"] = data.Dose / 10 + rng.normal(size=400)
+    found = [
+        core.fit(rows, "y", ["Dose"], family="normal").benefit({"Dose": 15}).upper[0]
+        for rows in (data, data.sample(frac=1, random_state=0))
+    ]
+    assert found[0] == pytest.approx(found[1], rel=1e-6)

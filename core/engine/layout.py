@@ -66,9 +66,9 @@ class Problem:
         if self.treatment is None or self.visits or not self.outcome.spread_exponent:
             return []
         given = self.x[self.treatment]
-        if not self.variables[self.treatment].levels and len(set(given[:100])) > _MOST_DOSES:
-            return []
         arms, sizes = np.unique(given, return_counts=True)
+        if not self.variables[self.treatment].levels and len(arms) > _MOST_DOSES:
+            return []
         is_small = (sizes > 2) & (sizes < min(_SMALL_ARM, _MOST_SHARE * len(given)))
         return [np.flatnonzero(given == arm) for arm in arms[is_small]]
 

@@ -69,7 +69,7 @@ class SiteBasis(Contrasts):
 
 @dataclass(frozen=True)
 class Line(Basis):
-    """A number, standardised. One with two values runs from -1 to 1, as two levels do."""
+    """A number, standardised. Two values lie 2 apart, as two levels do."""
 
     centre: float
     scale: float
