@@ -99,7 +99,9 @@ def _revised_prior(model: Model, expansion: Expansion, precision: Array, learn: 
         return prior
     covariance = inverse(expansion.information + np.diag(precision))
     if has_spread:
-        prior = LogPrior(precision, slope=restriction(model, precision, covariance))
+        prior = LogPrior(
+            precision, slope=restriction(model, expansion.theta, precision, covariance)
+        )
     if not learn:
         return prior
     mean = expansion.theta + covariance @ (expansion.score + prior.gradient(expansion.theta))

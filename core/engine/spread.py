@@ -54,7 +54,7 @@ def rejoined(model: Model, root: Array, covariance: Array, coupling: Array | Non
     return rejoined_root
 
 
-def restriction(model: Model, precision: Array, covariance: Array) -> Array:
+def restriction(model: Model, theta: Array, precision: Array, covariance: Array) -> Array:
     """The slope that integrating β out adds to the log-posterior of s, as in REML.
 
     It is the derivative of -½ log |information + precision|, which is -½ k times the effective
@@ -64,7 +64,8 @@ def restriction(model: Model, precision: Array, covariance: Array) -> Array:
     spread = model.coefficient_count
     freedom = spread - precision[:spread] @ np.diag(covariance)[:spread]
     slope = np.zeros(model.size)
-    slope[spread] = -0.5 * model.outcome.spread_exponent * (freedom + 1)
+    exponent = model.outcome.spread_exponent_at(theta[0], theta[spread])
+    slope[spread] = -0.5 * exponent * (freedom + 1)
     return slope
 
 

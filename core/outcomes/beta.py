@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.nn import sigmoid
 from numpyro import distributions as dist
-from scipy.special import betaincinv
+from scipy.special import betaincinv, expit
 
 from ..arrays import Array
 from .bounded import BoundedOutcome
@@ -32,6 +32,9 @@ class Beta(BoundedOutcome):
     def linked_mean(cls, eta: jax.Array) -> jax.Array:
         return eta[:1]
 
+    def spread_exponent_at(self, intercept: float, spread: float) -> float:
+        return beta_spread_exponent(intercept, spread)
+
     def quantile(self, eta: Array, levels: Array) -> Array:
         return beta_quantile(eta, levels)
 
@@ -40,6 +43,15 @@ class Beta(BoundedOutcome):
 
     def written(self, symbols: Symbols) -> Written:
         return Written([*written_beta(symbols), self.written_mean("m")])
+
+
+def beta_spread_exponent(log_odds: float, shared: float) -> float:
+    """The information on the log-odds is about 1 + a, for the smaller concentration a.
+
+    So it stops growing with φ once a is below 1. To take it as growing there would reward a small
+    φ, and draw the mean of a few scores near a bound many times too far from it.
+    """
+    return min(float(expit(-abs(log_odds))) * beta_precision(shared), 1.0)
 
 
 def written_beta(symbols: Symbols) -> list[Step]:

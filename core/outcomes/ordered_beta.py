@@ -14,7 +14,13 @@ from numpyro import distributions as dist
 from numpyro.distributions import constraints
 
 from ..arrays import Array
-from .beta import beta_distribution, beta_precision, beta_quantile, written_beta
+from .beta import (
+    beta_distribution,
+    beta_precision,
+    beta_quantile,
+    beta_spread_exponent,
+    written_beta,
+)
 from .bounded import BoundedOutcome
 from .compiled import rowwise
 from .written import Step, Symbols, Written, figure
@@ -33,6 +39,9 @@ class OrderedBeta(BoundedOutcome):
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
         return _BetaWithBounds(beta_distribution(eta), _log_masses(eta))
+
+    def spread_exponent_at(self, intercept: float, spread: float) -> float:
+        return beta_spread_exponent(intercept, spread)
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         at_zero, between, _ = _masses(eta)

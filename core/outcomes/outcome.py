@@ -247,6 +247,10 @@ class Outcome(ABC):
         """η for drawing outcomes that can be set beside these rows' own."""
         return eta
 
+    def spread_exponent_at(self, intercept: float, spread: float) -> float:
+        """For a typical patient, where the exponent is not the same throughout."""
+        return self.spread_exponent
+
     def nearest_possible(self, y: Array) -> Array:
         """For a new patient's measurement, which may lie where the distribution has no density."""
         return y
