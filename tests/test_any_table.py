@@ -1,12 +1,15 @@
 """Whatever a small table holds, every step gives a result or a `DataError`."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import core
+
+from .conftest import spoken
 
 COLUMNS = {
     "normal": lambda rng, n: rng.normal(50, 10, n).round(1),
@@ -58,3 +61,43 @@ def test_nothing_raises_anything_else(seed, tmp_path):
     for step in steps:
         with suppress(core.DataError):
             assert step() is not None
+
+
+def test_a_joint_model_whose_only_predictor_is_the_treatment():
+    fit = core.fit(core.simulate_cohort(90, 1), "Control-After", ["Dose"], optional=["Age"])
+    assert spoken(fit.predict({"Dose": 0.5}).estimate[0]) in core.handout(fit, {"Dose": 0.5})
+    assert core.calculator(fit)
+
+
+def test_an_unknown_measurement_answers_alike_in_any_unit():
+    data, predictors, keywords = random_study(301)
+    tiny, large = (
+        core.fit(table, "y", predictors, **keywords).predict({"Dose": 0.5}).iloc[0]
+        for table in (data, data.assign(A=1e12 * data.A))
+    )
+    assert tiny.lower < tiny.estimate < tiny.upper
+    assert tiny.tolist()[:3] == pytest.approx(large.tolist()[:3], rel=0.01)
+
+
+@pytest.mark.parametrize("scale", [1e-2, 1e-3, 1e-9])
+def test_a_few_scores_near_a_bound_keep_their_mean(scale):
+    rng = np.random.default_rng(5)
+    data = pd.DataFrame(rng.normal(size=(10, 3)), columns=list("abc"))
+    data["y"] = scale * rng.random(10) ** 3
+    fit = core.fit(data, "y", list("abc"), model="neural")
+    assert 0.5 < fit.predict(data).estimate.mean() / data.y.mean() < 2
+
+
+def test_far_bounds_give_the_same_mean_or_a_refusal():
+    data = core.simulate_cohort(200, 1)
+    fit = partial(core.fit, data, "Glow", ["Age", "Dose"], model="linear")
+    found = fit(bounds=(-1e6, 1e6)).predict(data).estimate
+    assert found.mean() == pytest.approx(data.Glow[found.notna()].mean(), abs=0.01)
+    for keywords in (
+        {"bounds": (0, 1e300)},
+        {"bounds": (-1e308, 1e308)},
+        {"bounds": (0, 1e15)},
+        {"bounds": (-1e6, 1e6), "family": "beta"},
+    ):
+        with pytest.raises(core.DataError, match="bounds"):
+            fit(**keywords)

@@ -16,6 +16,12 @@ from .outcome import Request, constant_outcome
 from .scaling import Scaling
 from .score import ScoreOutcome
 
+_LARGEST_BOUND = 1e15
+_SLIVER = 1e-4
+_SPECK = 1e-9
+"""Shares of the scale. Well below the first a Beta runs out of digits, and below the second any
+family does."""
+
 
 class BoundedOutcome(ScoreOutcome):
     link = LOGIT
@@ -27,7 +33,14 @@ class BoundedOutcome(ScoreOutcome):
         (variable,) = cls.read_columns(cohort, request)
         low, high = request.bounds or usual_bounds(variable.unit)
         values = variable.encode(cohort.frame[variable.name])
-        check_bounds(variable.name, values[~np.isnan(values)], (low, high))
+        values = values[~np.isnan(values)]
+        check_bounds(variable.name, values, (low, high))
+        if is_a_sliver(values, (low, high)):
+            raise DataError(
+                f"'{variable.name}' takes up too little of the scale from {low:g} to {high:g} for "
+                f"the {cls.label} family. Narrow the bounds, or model it as an amount.",
+                "Give family='amount' (--family amount), or none.",
+            )
         on_bound = int(((values == low) | (values == high)).sum())
         if on_bound and not cls.holds_bounds:
             raise DataError(
@@ -66,12 +79,23 @@ def usual_bounds(unit: str) -> tuple[float, float]:
     return 0.0, 100.0 if unit == "%" else 1.0
 
 
+def is_a_sliver(values: Array, bounds: tuple[float, float]) -> bool:
+    """Whether they vary, but so little that these bounds cannot be their scale."""
+    low, high = bounds
+    return bool(len(values) and 0 < np.ptp(values) < _SLIVER * (high - low))
+
+
 def check_inside(name: str, values: Array, bounds: tuple[float, float]) -> None:
     """Refuse bounds that are out of order, and values beyond them."""
     low, high = bounds
     if not (np.isfinite(bounds).all() and low < high):
         raise DataError(
             f"The lower bound ({low:g}) must be below the upper bound ({high:g}), and both finite."
+        )
+    if max(-low, high) > _LARGEST_BOUND:
+        raise DataError(
+            f"The bounds {low:g} and {high:g} are too far out: the limit is ±{_LARGEST_BOUND:g}. "
+            "Give the lowest and highest possible scores, or no bounds."
         )
     below = int((values < low).sum())
     above = int((values > high).sum())
@@ -91,6 +115,11 @@ def check_bounds(name: str, values: Array, bounds: tuple[float, float]) -> None:
         raise DataError(f"'{name}' has no values. Choose another column.")
     if values.min() == values.max():
         raise constant_outcome(name, label(float(values[0])))
+    if np.ptp(values) < _SPECK * (high - low):
+        raise DataError(
+            f"'{name}' varies by under a billionth of the scale from {low:g} to {high:g}. "
+            "Give the lowest and highest possible scores, or no bounds."
+        )
     if ((values == low) | (values == high)).all():
         raise DataError(
             f"'{name}' holds only the bounds themselves, {low:g} and {high:g}, so it is a "

@@ -18,7 +18,7 @@ from ..errors import DataError
 from .amount import Amount
 from .bernoulli import Bernoulli, event_question
 from .beta import Beta
-from .bounded import BoundedOutcome, usual_bounds
+from .bounded import BoundedOutcome, is_a_sliver, usual_bounds
 from .categorical import Categorical
 from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
@@ -73,6 +73,8 @@ def choose(cohort: Cohort, request: Request, find_pilot: FindPilot | None = None
     values = Variable(name).encode(cohort.frame[name])
     values = values[~np.isnan(values)]
     bounds = request.bounds or usual_bounds(cohort.units.get(name, ""))
+    if request.bounds is not None and is_a_sliver(values, bounds):
+        return Choice(Amount, "its values take up very little of the scale")
     if request.bounds is not None or _are_within(values, bounds):
         return Choice(_for_bounded(values, bounds), "it runs from {:g} to {:g}".format(*bounds))
     if len(values) < _FEWEST_TO_TELL:
@@ -235,8 +237,9 @@ def coding_question(cohort: Cohort, request: Request) -> Question | None:
 
 
 def _are_within(values: Array, usual: tuple[float, float]) -> bool:
-    """Scores that all lie within the usual bounds are taken to have them."""
-    return bool(len(values) and usual[0] <= values.min() and values.max() <= usual[1])
+    """Scores that spread over the usual bounds, and no further, are taken to have them."""
+    are_inside = len(values) and usual[0] <= values.min() and values.max() <= usual[1]
+    return bool(are_inside) and not is_a_sliver(values, usual)
 
 
 def _for_bounded(values: Array, bounds: tuple[float, float]) -> type[Outcome]:
