@@ -9,6 +9,7 @@ from scipy.special import expit
 import core
 from benchmarks.truths import trial
 from core.outcomes.families import FAMILIES
+from core.saving import model_file
 from core.terms.shapes import SHAPES
 
 from .conftest import IHH, MESSY
@@ -105,3 +106,46 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(core.DataError, match="No space"):
         core.fit(core.read_cohort(MESSY / "clean.csv"), **IHH).save(path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("number", [1e30, -1e30, 10**30])
+def test_a_huge_number_in_any_field_is_refused(number):
+    """Even under a checksum that matches it."""
+    envelope = json.loads(core.fit(core.read_cohort(MESSY / "clean.csv"), **IHH).to_bytes())
+
+    def places(node):
+        keys = node if isinstance(node, dict) else range(min(len(node), 1))
+        for key in keys:
+            if isinstance(node[key], dict | list):
+                yield from places(node[key])
+            elif isinstance(node[key], int | float):
+                yield node, key
+
+    found = list(places(envelope["model"]))
+    assert len(found) > 40
+    for node, key in found:
+        before, node[key] = node[key], number
+        if isinstance(number, float):
+            envelope["checksum"] = model_file._checksum(envelope["model"])
+        with pytest.raises(core.DataError, match="damaged"):
+            core.Fit.from_bytes(json.dumps(envelope).encode())
+        node[key] = before
+
+
+def test_a_model_that_could_not_be_opened_is_not_saved():
+    data = core.simulate_cohort(100, 1).assign(Age=lambda data: 1e30 * data.Age)
+    with pytest.raises(core.DataError, match="larger unit"):
+        core.fit(data, **IHH, model="linear").to_bytes()
+
+
+def test_a_file_is_written_in_its_own_folder_with_the_usual_permissions(tmp_path, monkeypatch):
+    """On Windows a file keeps the permissions of the folder that it was made in."""
+    made_in = []
+    monkeypatch.setattr("os.fsync", lambda _: made_in.extend(tmp_path.glob(".saving-*/*")))
+    (usual := tmp_path / "usual").touch()
+    model_file.write_atomically(path := tmp_path / "model.json", b"new")
+    assert not made_in and path.stat().st_mode == usual.stat().st_mode
+    path.chmod(0o600)
+    private = path.stat().st_mode
+    model_file.write_atomically(path, b"newer")
+    assert path.stat().st_mode == private and path.read_bytes() == b"newer"

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
-import tempfile
+import secrets
+import stat
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from .schema import FORMAT, FORMAT_VERSION, Model
 _MIGRATIONS = {1: version_1.migrate}
 """From each earlier version to the next."""
 _MOST_BYTES = 300 * 2**20
+_LARGEST_NUMBER = 1e18
 _DAMAGED = "This saved model is damaged or was edited. Ask for a fresh copy, or fit it again."
 _FOREIGN = "This file is not a saved model. Choose a .json file that this dashboard saved."
 
@@ -38,6 +41,11 @@ class _Array(msgspec.Struct):
 def encode(record: Model) -> bytes:
     # The checksum is of what a reader will decode.
     model = msgspec.json.decode(msgspec.json.encode(record, enc_hook=_from_numpy))
+    if _largest_number(model) > _LARGEST_NUMBER:
+        raise DataError(
+            f"This model holds a number beyond {_LARGEST_NUMBER:g}, and cannot be saved. Give the "
+            "column with such values in a larger unit, and fit it again."
+        )
     software = {"ihh-dashboard": VERSION}
     software |= {name: version(name) for name in ("numpyro", "jax", "numpy", "pandas")}
     return msgspec.json.encode(_Envelope(FORMAT, FORMAT_VERSION, software, _checksum(model), model))
@@ -70,18 +78,23 @@ def read(path: str | os.PathLike[str]) -> bytes:
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace `path` with all of `content`, or leave it as it was."""
     path = Path(path)
+    # `tempfile` makes what only its owner can read, and on Windows even a move keeps that.
+    draft = path.parent / f".saving-{secrets.token_hex(8)}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with draft.open("xb") as file:
+            with suppress(OSError):  # There may be no such file yet, or no modes on this drive.
+                draft.chmod(path.stat().st_mode | stat.S_IWUSR)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     except OSError as error:
         raise DataError(
             f"Cannot write '{path}': {error.strerror}. Choose another place."
         ) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _open_envelope(content: bytes) -> _Envelope:
@@ -96,9 +109,22 @@ def _open_envelope(content: bytes) -> _Envelope:
             f"This model was saved in format version {envelope.format_version} by a newer release, "
             f"and this one reads up to version {FORMAT_VERSION}. Upgrade ihh-dashboard."
         )
-    if envelope.checksum != _checksum(envelope.model):
+    is_in_range = _largest_number(envelope.model) <= _LARGEST_NUMBER
+    if not is_in_range or envelope.checksum != _checksum(envelope.model):
         raise DataError(_DAMAGED)
     return envelope
+
+
+def _largest_number(model: Any) -> float:
+    largest = 0.0
+    waiting = [model]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, float | int):
+            largest = max(largest, abs(part))
+        elif isinstance(part, list | dict):
+            waiting.extend(part.values() if isinstance(part, dict) else part)
+    return largest
 
 
 def _checksum(model: Any) -> str:
