@@ -22,6 +22,7 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         """Every refusal is one line, and a non-zero exit code."""
         keywords["standalone_mode"] = False
+        keywords["windows_expand_args"] = False  # A column's name may hold *, $ or %.
         if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe cannot hold every alphabet.
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
