@@ -5,6 +5,7 @@ import csv
 import html
 import io
 import re
+import shlex
 import unicodedata
 
 import numpy as np
@@ -17,6 +18,7 @@ from sklearn.metrics import roc_auc_score
 
 import core
 from core.cohort.ihh import DEMONSTRATION_FILE
+from core.cohort.shell import command_line
 from core.reports.spreadsheets import to_csv, to_workbook
 
 from .conftest import IHH, MESSY, spoken
@@ -146,3 +148,20 @@ def test_a_copy_of_a_built_in_cohort_is_fictional_and_an_edited_one_is_not(tmp_p
     assert "fictional" in scored.scored_by[0]
     path.write_bytes(content.replace(b"0.5", b"0.6"))
     assert not core.read_cohort(path).fictional
+
+
+@pytest.mark.parametrize(
+    ("word", "on_windows"),
+    [
+        ("--time-unit", "--time-unit"),
+        ("data/trial.csv", "data/trial.csv"),
+        ("Age,Dose (mg)", '"Age,Dose (mg)"'),
+        ("Crohn's & colitis", '"Crohn\'s & colitis"'),
+        ('a" & echo "b', '"a"" & echo ""b"'),
+        ("$(echo 1) `a” b\nc", '"`$(echo 1) ``a`” b`nc"'),
+        ("", '""'),
+    ],
+)
+def test_a_command_is_quoted_for_the_system_that_it_was_made_on(word, on_windows):
+    assert command_line(["run", word], "win32") == f"run {on_windows}"
+    assert shlex.split(command_line(["run", word], "linux")) == ["run", word]

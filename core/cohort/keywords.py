@@ -2,12 +2,12 @@
 
 import csv
 import io
-import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .labels import Labels
 from .options import by_column
+from .shell import command_line
 
 _MOST_LISTED = 200
 
@@ -16,7 +16,7 @@ def hint(keywords: Mapping[str, Any]) -> str:
     """Both spellings, each ready to be pasted."""
     keywords = {keyword: _shortened(value) for keyword, value in keywords.items()}
     as_python = ", ".join(f"{keyword}={value!r}" for keyword, value in keywords.items())
-    return f"{as_python} ({shlex.join(as_options(keywords))})"
+    return f"{as_python} ({command_line(as_options(keywords))})"
 
 
 def as_options(keywords: Mapping[str, Any]) -> list[str]:

@@ -1,6 +1,5 @@
 """The command that repeats a result. It names no value that under five patients have."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -13,6 +12,7 @@ from ..cohort.ihh import DEMONSTRATION_FILE, DEMONSTRATION_NAME
 from ..cohort.keywords import as_options
 from ..cohort.names import fold, match_column
 from ..cohort.options import by_column
+from ..cohort.shell import command_line
 from ..cohort.table import Cohort
 from ..posterior.fit import Fit
 from ..study.arranging import arranged
@@ -33,7 +33,7 @@ def report_command(study: Study, fit: Fit, folds: int | str) -> str:
     roles = replace(fit.roles, labels=replace(fit.roles.labels, values=values))
     words = ["ihh-dashboard", "report", f"./{file}" if file.startswith("-") else file]
     words += as_options(_reading(cohort) | roles.keywords | asdict(fit.settings))
-    return shlex.join([*words, "--folds", str(folds), "--out", "report.html"])
+    return command_line([*words, "--folds", str(folds), "--out", "report.html"])
 
 
 def _is_shown(cohort: Cohort, fit: Fit, name: str, value: str) -> bool:
