@@ -18,7 +18,11 @@ from sklearn.metrics import roc_auc_score
 
 import core
 from core.cohort.ihh import DEMONSTRATION_FILE
+from core.cohort.numbers import with_unit
 from core.cohort.shell import command_line
+from core.posterior.coefficients import coefficient_table
+from core.reports import tables
+from core.reports.scoring import summary
 from core.reports.spreadsheets import to_csv, to_workbook
 
 from .conftest import IHH, MESSY, spoken
@@ -165,3 +169,44 @@ def test_a_copy_of_a_built_in_cohort_is_fictional_and_an_edited_one_is_not(tmp_p
 def test_a_command_is_quoted_for_the_system_that_it_was_made_on(word, on_windows):
     assert command_line(["run", word], "win32") == f"run {on_windows}"
     assert shlex.split(command_line(["run", word], "linux")) == ["run", word]
+
+
+def test_a_unit_is_said_once_and_a_flag_is_no_amount():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Age (yrs)": rng.integers(30, 80, 90), "smoke": rng.integers(0, 2, 90)})
+    data["Weight"] = [f"{grams} g" for grams in rng.integers(2000, 4000, 90)]
+    data["Sex"] = ["F", "M", "M"] * 30
+    data["SBP (mmHg)"] = rng.normal(140, 10, 90).round()
+    cohort = core.read_cohort(to_csv(data))
+    fit = core.fit(cohort, "SBP (mmHg)", list(data)[:4], model="linear")
+    patient = {"Age (yrs)": 50, "smoke": 1, "Weight": 3000, "Sex": "M"}
+    page = core.handout(fit, patient)
+    assert "Age: <b>50 years</b>" in page and "mmHg</b> is the expected SBP for" in page
+    assert "<h1>What to expect</h1>" in page
+    assert "Age is outside" in core.handout(fit, patient | {"Age (yrs)": 200})
+    effects = coefficient_table(fit.joint.regression, fit.variables, fit.support.ranges, {}, True)
+    assert list(effects.index[1:3]) == ["Age, each 1 year more", "smoke: 1 against 0"]
+    titles = [with_unit(variable.title, variable.unit) for variable in fit.variables]
+    assert titles == ["Age (yrs)", "smoke", "Weight (g)", "Sex"]
+    shown = tables.differences(core.validate_externally(fit, cohort).differences)
+    then = dict(zip(shown["Characteristic"], shown["Model's cohort"], strict=True))
+    assert then["Sex: F (share)"] == "33%"
+    assert then["smoke: 1 (share)"] == f"{data.smoke.mean():.0%}"
+
+
+def test_one_of_anything_is_singular(joint):
+    one = core.read_cohort(b"Age,Dose\n40,0.5\n")
+    assert one.headline == "Read 1 row and 2 columns."
+    assert summary(core.score(joint, one)).startswith("Scored 1 of 1 row,")
+    with pytest.raises(core.DataError, match="has 1 value outside"):
+        core.fit(
+            pd.DataFrame({"y": [*np.linspace(0, 1, 20), 2], "x": range(21)}),
+            "y",
+            ["x"],
+            bounds=(0, 1),
+        )
+
+
+def test_a_handout_is_never_for_another_patient_than_was_given(joint):
+    with pytest.raises(core.DataError, match="Age"):
+        core.handout(joint, {"Age": 1e30, "Dose": 0.4})

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..cohort.names import counted
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
@@ -91,7 +92,7 @@ def compare_bounded(
     if on_bound := int(np.isin(sample.y, bounds).sum()):
         notes.append(
             "Beta and Kumaraswamy are left out: "
-            f"they cannot hold the {on_bound:,} values on a bound."
+            f"they cannot hold the {counted(on_bound, 'value')} on a bound."
         )
     judged = {}
     rows = {}
@@ -99,8 +100,8 @@ def compare_bounded(
         progress(done / len(learners), name)
         (held,) = cross_validate(sample, study.settings, folds, learner=learner)
         if held.failures:
-            failed = len(held.failures)
-            notes.append(f"{name} is left out: {failed} fold(s) failed. {held.failures[0]}")
+            failed = counted(len(held.failures), "fold")
+            notes.append(f"{name} is left out: {failed} failed. {held.failures[0]}")
             continue
         clipped = held.predicted.map(partial(transforms.clip, bounds=bounds))
         judged[name] = clipped.judged(sample)

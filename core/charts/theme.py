@@ -10,6 +10,8 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from ..cohort.numbers import with_unit as with_unit
+
 type Trace = dict[str, Any]
 
 BLUE = "#1f83c4"
@@ -30,10 +32,6 @@ def plain(text: object, width: int = 48) -> str:
     """Users' text, which Plotly would otherwise read as tags and templates."""
     lines = textwrap.wrap(str(text), width, break_long_words=False, break_on_hyphens=False)
     return "<br>".join(html.escape(line, quote=False).replace("%", "&#37;") for line in lines)
-
-
-def with_unit(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit and unit not in name else name
 
 
 def colour(index: int) -> str:

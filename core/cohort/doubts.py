@@ -12,7 +12,7 @@ from .choices import lists_choices
 from .column import Column
 from .files.grid import row_list
 from .name_hints import names_an_age, names_an_exposure
-from .names import label, match_column, quoted
+from .names import counted, label, match_column, quoted
 from .numbers import as_numbers
 from .options import Options, for_each_column
 from .question import Answer, Question, is_real, means_missing
@@ -81,7 +81,8 @@ def _blank_may_be_no(read: AsRead, name: str) -> Question | None:
     return Question(
         "blank",
         name,
-        f"'{name}' holds only {quoted(levels, most=3)}, and is blank in {blanks:,} rows. "
+        f"'{name}' holds only {quoted(levels, most=3)}, and is blank in "
+        f"{counted(blanks, 'row')}. "
         "Does blank mean no?",
         (
             Answer("Yes, blank means no", {"blank_is_no": [name]}),

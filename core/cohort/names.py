@@ -98,3 +98,8 @@ def listed(items: list[str], joiner: str = "and", most: int = 8) -> str:
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: float, one: str, many: str = "") -> str:
+    """1 row, and 1,200 rows. `many` is for words that take more than an s: "rows are"."""
+    return f"{count:,.0f} {one if round(count) == 1 else many or one + 's'}"

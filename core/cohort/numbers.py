@@ -63,6 +63,23 @@ def without_unit(name: str) -> str:
     return _IN_NAME.sub("", name).strip() if header_unit(name) else name
 
 
+def bare_title(title: str, unit: str) -> str:
+    """Without this unit at its end, to stand beside a value that has it."""
+    if unit and header_unit(title) == unit:
+        return without_unit(title) or title
+    return title.removesuffix(f" ({unit})").removesuffix(f" in {unit}") if unit else title
+
+
+def names_unit(title: str, unit: str) -> bool:
+    """As "Age (yrs)" and "Years of smoking" do, and "Weight" does not for g."""
+    as_a_word = re.search(rf"(?<![^\W\d_]){re.escape(unit)}(?![^\W\d_])", title, re.IGNORECASE)
+    return bool(as_a_word) or header_unit(title) == unit
+
+
+def with_unit(title: str, unit: str | None) -> str:
+    return f"{title} ({unit})" if unit and not names_unit(title, unit) else title
+
+
 def looks_numeric(cell: str) -> bool:
     """Whether a cell is a number, alone or with a known unit."""
     found = _NUMBER_AND_REST.fullmatch(cell)

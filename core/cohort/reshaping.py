@@ -11,7 +11,7 @@ from .column import Column, as_series
 from .derived import derive
 from .files.grid import row_list
 from .name_hints import means_no, means_yes
-from .names import find_column, label, match_column
+from .names import counted, find_column, label, match_column
 from .numbers import as_numbers
 from .options import Options, for_each_column
 from .redcap import join_events
@@ -103,7 +103,7 @@ def _blank_as_no(name: str, column: Column) -> Column:
         values = pd.Series(pd.Categorical(texts, list(dict.fromkeys([no, *levels]))))
     else:
         raise DataError(f"'{name}' holds neither numbers nor categories, so blank cannot mean no.")
-    note = f"{name}: {is_blank.sum():,} blank cells are taken as '{no}'."
+    note = f"{name}: {counted(is_blank.sum(), 'blank cell is', 'blank cells are')} taken as '{no}'."
     return replace(column, values=values, written=None, gaps="", notes=[*column.notes, note])
 
 

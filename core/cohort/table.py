@@ -16,7 +16,7 @@ from .files.header import Header
 from .identity import number_patients
 from .labels import Labels
 from .name_hints import evident_event
-from .names import label, natural_order, quoted
+from .names import counted, label, natural_order, quoted
 from .question import Question
 from .variable import Variable
 
@@ -61,7 +61,8 @@ class Cohort:
     fictional: bool = False
 
     def __repr__(self) -> str:
-        return f"<Cohort {self.name!r}: {len(self.frame):,} rows, {len(self.kinds):,} columns>"
+        shape = f"{counted(len(self.frame), 'row')}, {counted(len(self.kinds), 'column')}"
+        return f"<Cohort {self.name!r}: {shape}>"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -78,8 +79,8 @@ class Cohort:
     @property
     def headline(self) -> str:
         rows, columns = self.frame.shape
-        patients = f"{self.patients:,} patients in " if self.patient_id else ""
-        return f"Read {patients}{rows:,} rows and {columns:,} columns."
+        patients = f"{counted(self.patients, 'patient')} in " if self.patient_id else ""
+        return f"Read {patients}{counted(rows, 'row')} and {counted(columns, 'column')}."
 
     # Its rows
 

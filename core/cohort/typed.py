@@ -12,7 +12,7 @@ from .column import MOST_LEVELS, Column, as_series
 from .dates import are_dates, parse_dates, swappable
 from .files.grid import row_list
 from .name_hints import names_a_birth
-from .names import fold, natural_order, quoted
+from .names import counted, fold, natural_order, quoted
 from .numbers import as_numbers, header_unit
 from .options import Options
 from .question import Answer, Question, means_missing
@@ -117,8 +117,8 @@ def _limits(cells: Cells, is_number: np.ndarray) -> list[str]:
         return []
     count = cells.distinct.counts[at_limit].sum()
     return [
-        f"{cells.name}: {count:,} results of {quoted(cells.texts_where(at_limit), 'or')} are "
-        "taken as numbers at that limit."
+        f"{cells.name}: {counted(count, 'result')} of {quoted(cells.texts_where(at_limit), 'or')} "
+        f"{'is taken as a number' if count == 1 else 'are taken as numbers'} at that limit."
     ]
 
 

@@ -134,7 +134,7 @@ def converted_by_column(name: str, column: Column, units: pd.Series, wanted: str
     values = column.numbers * conversions(name, units.to_numpy(), wanted)
     note = f"{name}: converted to {wanted}."
     if unknown := int((units.isna().to_numpy() & ~np.isnan(column.numbers)).sum()):
-        note += f" {unknown:,} with no unit are missing."
+        note += f" {unknown:,} with no unit {'is' if unknown == 1 else 'are'} missing."
     return replace(column, values=as_series(values), unit=wanted, notes=[*column.notes, note])
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Array
 from . import names
 from .names import plainly
+from .numbers import bare_title
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Variable:
     def title(self) -> str:
         """What a reader sees in place of its name."""
         return self.label or self.name
+
+    @property
+    def bare_title(self) -> str:
+        """To stand beside a value with its unit, so that the unit is said once."""
+        return bare_title(self.title, self.unit)
 
     def words_for(self, value: object) -> str | None:
         """A value's plain words, if it has any."""

@@ -47,7 +47,7 @@ def controls(fit: Fit, state: Consultation, steps: int | None = None) -> list[di
         is_optional = variable.name in fit.roles.optional
         control = {
             "name": variable.name,
-            "label": voice.question(variable) or variable.title,
+            "label": voice.question(variable) or variable.bare_title,
             "title": variable.title,
             "unit": variable.unit,
             "optional": is_optional,

@@ -165,7 +165,10 @@ def _input_differences(fit: Fit, x: Array, weights: Array) -> Iterator[_Differen
                 yield _Difference(name, studied.means[code], shares @ (known == code))
         else:
             then, now = studied.means[0], shares @ known
-            yield _Difference(f"{variable.title} (mean)", then, now, (now - then) / studied.scale)
+            name = f"{variable.title} (mean)"
+            if studied.values == (0, 1):
+                name = f"{variable.title}: {variable.spoken('1')} (share)"
+            yield _Difference(name, then, now, (now - then) / studied.scale)
 
 
 def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Difference]:

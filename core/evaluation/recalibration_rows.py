@@ -10,7 +10,7 @@ from ..applicability.groups import FEWEST_IN_GROUP, is_small, spelled
 from ..applicability.rare import OTHER, count_patients, strays
 from ..applicability.support import OUTSIDE
 from ..arrays import Array, Indices
-from ..cohort.names import listed, match_column
+from ..cohort.names import counted, listed, match_column
 from ..errors import DataError
 from ..outcomes.bounded import check_inside
 from ..posterior.fit import Fit
@@ -34,7 +34,8 @@ def usable_sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     if sample.patient_count < FEWEST_PATIENTS:
         raise DataError(
             f"To recalibrate the model, at least {FEWEST_PATIENTS} patients need an outcome and a "
-            f"number from it, and {sample.patient_count} have. {' '.join(sample.notes)}".strip()
+            f"number from it, and {counted(sample.patient_count, 'has', 'have')}. "
+            f"{' '.join(sample.notes)}".strip()
         )
     fit.outcome.check_enough(sample.y, sample.patients)
     if fit.roles.bounds:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..cohort.names import counted
 from ..posterior.fit import Fit
 from .candidates import JOINT, JOINT_KNOWN, fitted_sample
 from .comparison import Comparison
@@ -32,7 +33,7 @@ class SampleSize:
         )
         return (
             f"Riley's criteria ask for {most:,} patients for this model's "
-            f"{_counted(self.parameters.candidates, 'candidate parameter')}. "
+            f"{counted(self.parameters.candidates, 'candidate parameter')}. "
             f"This cohort has {self.patients:,}: {judgement}."
         )
 
@@ -46,7 +47,7 @@ class SampleSize:
         ]
         if self.parameters.straight < self.parameters.candidates:
             notes.append(
-                f"Counting only a straight line's {_counted(self.parameters.straight, 'parameter')}"
+                f"Counting only a straight line's {counted(self.parameters.straight, 'parameter')}"
                 f", at the same R², they ask for {max(self.needed_if_straight.values()):,} "
                 "patients. The full count is harsh on a model whose priors hold its curves back, "
                 "and this one is lenient."
@@ -83,7 +84,3 @@ def sample_size(fit: Fit, comparison: Comparison, key: str, focus: int = 0) -> S
         needed_if_straight=needed(parameters.straight),
         basis=judged.sample_size_basis,
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

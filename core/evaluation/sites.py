@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..cohort.names import counted
 from ..outcomes.scoring.judged import Judged
 
 FEWEST_ROWS = 10
@@ -47,18 +48,18 @@ def sites_sentence(results: pd.DataFrame) -> str:
     if results.empty:
         return f"No site has {FEWEST_ROWS} rows, too few to judge any one."
 
-    def counted(stand_out: pd.Series) -> str:
+    def sites(stand_out: pd.Series) -> str:
         count = int(stand_out.sum())
-        return f"{count:,} site{'s' * (count > 1)}" if count else "no site"
+        return counted(count, "site") if count else "no site"
 
     if "gap" not in results:
         return (
             f"The model ranked cases above controls clearly better than guessing at "
-            f"{counted(results.auc_lower > 0.5)}, out of {results.auc.count():,} with both and "
+            f"{sites(results.auc_lower > 0.5)}, out of {results.auc.count():,} with both and "
             f"with {FEWEST_ROWS} rows or more."
         )
     return (
-        f"The outcome was clearly higher than predicted at {counted(results.gap_lower > 0)} and "
-        f"clearly lower at {counted(results.gap_upper < 0)}, out of {len(results):,} with "
+        f"The outcome was clearly higher than predicted at {sites(results.gap_lower > 0)} and "
+        f"clearly lower at {sites(results.gap_upper < 0)}, out of {len(results):,} with "
         f"{FEWEST_ROWS} rows or more. By chance alone, one in twenty would stand out."
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..cohort.names import counted
 from ..errors import DataError
 from ..posterior.fit import Fit
 from ..progress import Progress, silent
@@ -56,4 +57,4 @@ def spread_sentence(estimates: Array, tried: int) -> str:
     digits = ",.0f" if abs(high) >= 100 else ".3g"
     sentence = f"Nine in ten resampled cohorts give between {low:{digits}} and {high:{digits}}."
     failed = tried - len(estimates)
-    return f"{sentence} {failed} refits failed." if failed else sentence
+    return f"{sentence} {counted(failed, 'refit')} failed." if failed else sentence

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..cohort.names import counted
 from ..errors import DataError
 from ..exploration.rates import bands
 from ..outcomes.scoring.cases import NO_CHANCES
@@ -97,7 +98,7 @@ def _sentences(table: pd.DataFrame, columns: list[str], judged: Judged) -> list[
     def who(cell: object) -> str:
         cell_bands = zip(columns, cell if isinstance(cell, tuple) else (cell,), strict=True)
         named = " and ".join(f"{name} {band}" for name, band in cell_bands)
-        return f"{named} ({table.rows[cell]:,} rows)"
+        return f"{named} ({counted(table.rows[cell], 'row')})"
 
     sentences = [
         f"It does {how} for {who(cell)}: on average it misses the outcome by "

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, row_weights
+from ..cohort.names import counted
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..intervals import Interval
@@ -107,7 +108,7 @@ class Curves:
     @property
     def sentence(self) -> str:
         sets = self.everyone
-        counts = f"{sets.events.sum():,.0f} of {sets.at_risk[0]:,.0f} patients had the event"
+        counts = f"{sets.events.sum():,.0f} of {counted(sets.at_risk[0], 'patient')} had the event"
         if competing := sets.competing.sum():
             counts += f", and {competing:,.0f} another one first"
         median = sets.median_follow_up

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..applicability.rare import OTHER, Headcount, count_patients
+from ..cohort.numbers import names_unit
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from .rates import MOST_GROUPS, bands
@@ -139,9 +140,8 @@ def _column_lines(
             )
             for these in (rows & known for rows in masks)
         ]
-        lines = [
-            [f"{title}{f' in {unit}' if unit not in title else ''}, median (quartiles)", *spreads]
-        ]
+        in_unit = f" in {unit}" if unit and not names_unit(title, unit) else ""
+        lines = [[f"{title}{in_unit}, median (quartiles)", *spreads]]
     asides = {}
     if beyond is not None:
         asides = {text: (beyond == text).to_numpy() for text in beyond.dropna().unique()}

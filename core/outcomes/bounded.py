@@ -8,7 +8,7 @@ import numpy as np
 from jax.scipy.special import logit
 
 from ..arrays import Array
-from ..cohort.names import label
+from ..cohort.names import counted, label
 from ..cohort.table import Cohort
 from ..errors import DataError
 from .links import LOGIT
@@ -44,8 +44,8 @@ class BoundedOutcome(ScoreOutcome):
         on_bound = int(((values == low) | (values == high)).sum())
         if on_bound and not cls.holds_bounds:
             raise DataError(
-                f"'{variable.name}' has {on_bound:,} values exactly on a bound, which the "
-                f"'{cls.family}' family cannot hold. The ordered Beta can.",
+                f"'{variable.name}' has {counted(on_bound, 'value')} exactly on a bound, which "
+                f"the '{cls.family}' family cannot hold. The ordered Beta can.",
                 "Give family='ordered-beta' (--family ordered-beta), or none.",
             )
         return cls((variable,), Scaling(low, high - low), span=high - low)
@@ -57,8 +57,9 @@ class BoundedOutcome(ScoreOutcome):
         check_inside(self.name, y[0], self.bounds)
         if not self.holds_bounds and (on_bound := int(np.isin(y[0], self.bounds).sum())):
             raise DataError(
-                f"'{self.name}' has {on_bound:,} values exactly on a bound, which this model's "
-                f"family ({self.label}) cannot hold. Fit the model again with the ordered Beta."
+                f"'{self.name}' has {counted(on_bound, 'value')} exactly on a bound, which this "
+                f"model's family ({self.label}) cannot hold. "
+                "Fit the model again with the ordered Beta."
             )
         return self
 
@@ -101,9 +102,9 @@ def check_inside(name: str, values: Array, bounds: tuple[float, float]) -> None:
     above = int((values > high).sum())
     if below + above:
         raise DataError(
-            f"'{name}' has {below + above:,} values outside the bounds [{low:g}, {high:g}]: "
-            f"{below:,} below and {above:,} above. Nothing was clipped. Widen the bounds, correct "
-            "the values, or model it with no bounds (the Normal family)."
+            f"'{name}' has {counted(below + above, 'value')} outside the bounds "
+            f"[{low:g}, {high:g}]: {below:,} below and {above:,} above. Nothing was clipped. Widen "
+            "the bounds, correct the values, or model it with no bounds (the Normal family)."
         )
 
 

@@ -16,6 +16,7 @@ from scipy.special import betainc, digamma, gammaln, logit
 
 from ..arrays import Array, Indices
 from ..cohort.name_hints import counts_something_bad, evident_time_unit
+from ..cohort.names import counted
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -91,7 +92,9 @@ class NegativeBinomial(ScoreOutcome):
         counts = y[0, ~np.isnan(y[0])]
         if len(impossible := counts[(counts < 0) | (counts % 1 != 0)]):
             raise DataError(
-                f"'{self.name}' has {len(impossible):,} values that are no counts, such as "
+                f"'{self.name}' has "
+                f"{counted(len(impossible), 'value that is no count', 'values that are no counts')}"
+                ", such as "
                 f"{impossible[0]:g}. Correct them, or model it as an amount."
             )
         if self.exposure and (np.isnan(y[1]).all() or (y[1] <= 0).any()):
@@ -104,8 +107,9 @@ class NegativeBinomial(ScoreOutcome):
         super().check_enough(y, patients)
         if (with_any := int((y[0] > 0).sum())) < FEWEST_EVENTS:
             raise DataError(
-                f"There are too few events to fit or validate a model: only {with_any} patients "
-                f"have any '{self.name}'. At least {FEWEST_EVENTS} are needed."
+                f"There are too few events to fit or validate a model: only "
+                f"{counted(with_any, 'patient has', 'patients have')} any '{self.name}'. "
+                f"At least {FEWEST_EVENTS} are needed."
             )
 
     def scaled_for(self, y: Array) -> Self:

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..cohort.names import label
+from ..cohort.names import counted, label
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
@@ -57,15 +57,17 @@ class ScoreOutcome(Outcome):
         impossible = y[0, ~np.asarray(support(y[0]))]
         if len(impossible):
             raise DataError(
-                f"'{self.name}' has {len(impossible):,} values that the '{self.family}' family "
-                f"cannot hold, such as {impossible[0]:g}. Correct them, or choose another family."
+                f"'{self.name}' has {counted(len(impossible), 'value')} that the '{self.family}' "
+                f"family cannot hold, such as {impossible[0]:g}. "
+                "Correct them, or choose another family."
             )
 
     def check_enough(self, y: Array, patients: Indices | None) -> None:
         scores = self.observed(y)[0]
         if len(scores) < FEWEST_EVENTS:
             raise DataError(
-                f"Only {len(scores)} rows are complete. At least {FEWEST_EVENTS} are needed."
+                f"Only {counted(len(scores), 'row is', 'rows are')} complete. "
+                f"At least {FEWEST_EVENTS} are needed."
             )
         if scores.min() == scores.max():
             raise constant_outcome(self.name, label(float(scores[0])))

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
-from ..sentences.framing import amount
+from ..sentences.framing import amount, with_its_unit
 from ..terms.bases import SiteBasis
 from .joint_model import JointModel
 
@@ -136,7 +136,7 @@ def changes_in(
         else:
             words = _against(variable, index, high, low).words
             if len(studied.values) != 2 or high - low != 1:
-                words = f"{variable.title}, each {f'1 {variable.unit}'.strip()} more"
+                words = f"{variable.bare_title}, each {with_its_unit(1, variable.unit)} more"
             high = high if high > low else low + 1
             yield Change(variable.name, words, index, low, high, per=high - low)
 
@@ -152,7 +152,7 @@ def _against(variable: Variable, index: int, after: float, before: float) -> Cha
     words = (amount(variable, value) for value in values)
     return Change(
         name=f"{variable.name}: {' against '.join(names)}",
-        words=f"{variable.title}: {' against '.join(words)}",
+        words=f"{variable.bare_title}: {' against '.join(words)}",
         predictor=index,
         before=before,
         after=after,

@@ -12,7 +12,7 @@ from ..applicability.follow_up import ROUNDING
 from ..applicability.groups import FEWEST_IN_GROUP
 from ..applicability.support import OUTSIDE, VERDICTS, Assessment, Support
 from ..arrays import Array, Indices
-from ..cohort.names import quoted
+from ..cohort.names import counted, quoted
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..errors import DataError
@@ -292,10 +292,10 @@ class Fit:
             return (
                 f"{'Converged' if run.trustworthy else 'Not converged'}: R-hat {run.r_hat:.3f}, "
                 f"effective sample size {run.effective_size:,.0f}, "
-                f"{run.divergences} divergences in {len(run.draws):,} draws."
+                f"{counted(run.divergences, 'divergence')} in {len(run.draws):,} draws."
             )
         local = "" if regression.model.formula.is_linear else " to a local maximum"
-        return f"Converged{local} in {len(regression.losses)} steps."
+        return f"Converged{local} in {counted(len(regression.losses), 'step')}."
 
     def check_converged(self) -> None:
         """Refuse to pass on the numbers of a fit that did not converge."""

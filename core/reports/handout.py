@@ -42,7 +42,11 @@ def handout(
     }
     spoken_target = None if target is None else target * fit.voice().scale
     entered = {"values": values, "target": spoken_target, "focus": focus}
-    return handout_for(fit, Consultation.of(fit, entered))
+    state = Consultation.of(fit, entered)
+    for name, value in values.items():
+        if value is not None and state.values[name] != value:
+            raise DataError(f"'{name}' cannot be {value}. Check the value.")
+    return handout_for(fit, state)
 
 
 def handout_for(fit: Fit, state: Consultation) -> str:
@@ -58,7 +62,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
     inputs = []
     for control, variable in zip(described, fit.variables, strict=False):
         value = state.values[variable.name]
-        lead = voice.question(variable) or f"{variable.title}:"
+        lead = voice.question(variable) or f"{variable.bare_title}:"
         if value is None and not control["optional"]:
             inputs.append((lead, "not known"))
         elif value is not None:
@@ -72,7 +76,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         said=sentences(current),
         numbers={name: row[0, columns.index(current)] for name, row in answers.numbers.items()},
         pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
-        swept=swept.title,
+        swept=swept.bare_title,
         focus=state.focus,
         measure=fit.at(state.time(fit)).voice(state.focus).measure,
         about=describe(fit, state),

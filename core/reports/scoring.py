@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..applicability.support import OUTSIDE, SPARSE, VERDICTS
 from ..arrays import Array
-from ..cohort.names import label
+from ..cohort.names import counted, label
 from ..cohort.table import Cohort
 from ..consult.answers import figures_question
 from ..intervals import Interval
@@ -69,8 +69,9 @@ def summary(scored: pd.DataFrame) -> str:
     averaged = f" For {unknown:,}, something is not known and is averaged over." if unknown else ""
     model = f" {scored['scored_by'].iloc[0]}." if len(scored) else ""
     return (
-        f"Scored {len(scored) - outside:,} of {len(scored):,} rows, {sparse:,} of them with few "
-        f"similar patients. For {outside:,}, a reason stands in place of a number.{averaged}{model}"
+        f"Scored {len(scored) - outside:,} of {counted(len(scored), 'row')}, "
+        f"{sparse:,} of them with few similar patients. "
+        f"For {outside:,}, a reason stands in place of a number.{averaged}{model}"
     )
 
 

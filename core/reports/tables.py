@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..charts.theme import with_unit
 from ..charts.validation import MOST_SITES
 from ..cohort.names import listed
+from ..cohort.numbers import with_unit
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import (
     JOINT,
@@ -199,6 +199,20 @@ def numeric(table: pd.DataFrame) -> pd.DataFrame:
     """Any table, with its figures rounded and its scores under their labels."""
     spelled = table.apply(lambda column: column.map(number) if column.dtype.kind == "f" else column)
     return spelled.rename(columns=heading)
+
+
+def differences(found: pd.DataFrame) -> pd.DataFrame:
+    """A model keeps a category's share only to a hundredth, so no share is shown more finely."""
+    table = numeric(found)
+    are_shares = found["Characteristic"].str.endswith(" (share)")
+    cohorts = found.columns[1:3]
+    table.loc[are_shares, cohorts] = found.loc[are_shares, cohorts].map(_share)
+    return table
+
+
+def _share(share: float) -> str:
+    """A model holds 0 for a category that few patients had."""
+    return "few or none" if share < 0.005 else f"{share:.0%}"
 
 
 def roles(fit: Fit) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ..cohort.names import counted
 from ..intervals import Interval
 from .voice import Voice
 
@@ -77,7 +78,7 @@ def _number_needed(voice: Voice, change: float, lower: float, upper: float) -> s
     proviso = "" if voice.framing.randomised else ", if the treatment is the cause"
     span = f" ({min(ends):,} to {max(ends):,})" if min(ends) < max(ends) else ""
     return (
-        f"{name} is {count:,}{span}: for every {count:,} patients "
+        f"{name} is {count:,}{span}: for every {counted(count, 'patient')} "
         f"treated, one {'more' if change > 0 else 'fewer'} has this outcome{proviso}."
     )
 

@@ -6,12 +6,26 @@ from ..cohort.name_hints import evident_control
 from ..cohort.names import listed
 from ..cohort.variable import Variable
 
+_COUNTED_UNITS = ("years", "months", "weeks", "days", "hours")
+
 
 def amount(variable: Variable, value: float | str) -> str:
     """A value in its plain words, or else with its unit."""
     if words := variable.words_for(value):
         return words
-    return value if isinstance(value, str) else f"{value:.10g} {variable.unit}".strip()
+    return value if isinstance(value, str) else with_its_unit(value, variable.unit)
+
+
+def with_its_unit(value: float, unit: str) -> str:
+    """1 year, 2 years, 1 mg."""
+    if value == 1 and unit in _COUNTED_UNITS:
+        unit = unit.removesuffix("s")
+    return f"{value:.10g} {unit}".strip()
+
+
+def named_amount(variable: Variable, value: float | str) -> str:
+    """Such as "Dose 20 mg"."""
+    return f"{variable.bare_title} {amount(variable, value)}"
 
 
 @dataclass(frozen=True)
@@ -46,8 +60,7 @@ class Treatment:
             return words if stands_alone else f"{name} {words}"
         if named := self.variable.words_for(value):
             return f"“{named}”"
-        name = name.removesuffix(f" ({self.variable.unit})")
-        return f"{name} {amount(self.variable, value)}" if value else "no treatment"
+        return named_amount(self.variable, value) if value else "no treatment"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
+from ..cohort.numbers import with_unit
 from ..intervals import RANGE_LEVEL
 from .answers import Answers, Said, is_clear, say, say_plainly
 from .voice import Voice
@@ -30,12 +31,7 @@ class MeanVoice(Voice):
 
     @property
     def measure(self) -> str:
-        title, unit = self.variable.title, self.variable.unit
-        return (
-            f"Expected {title}"
-            if not unit or f"({unit})" in title
-            else f"Expected {title} ({unit})"
-        )
+        return f"Expected {with_unit(self.variable.title, self.variable.unit)}"
 
     @property
     def disagreement(self) -> float:
@@ -46,7 +42,7 @@ class MeanVoice(Voice):
 
     def of_a_group(self, mean: float) -> str:
         amount = f"{self.finely(mean)} {self.variable.unit}".strip()
-        return f"the average {self.variable.title} is {amount}"
+        return f"the average {self.variable.bare_title} is {amount}"
 
     def harms(self) -> dict[int, str]:
         return {0: f"is the expected {self.variable.title}"}
@@ -60,7 +56,7 @@ class MeanVoice(Voice):
         mean = answers.estimate.at(0).map(self.rounded)
         benefit = answers.benefit.at(0).map(self.rounded)
         control = self.rounded(answers.control[0])
-        headline = f"is the expected {self.variable.title} for patients like this"
+        headline = f"is the expected {self.variable.bare_title} for patients like this"
         said = {
             "figure": say(self._with_unit, mean.value, when=answered),
             "headline": say_plainly(headline, when=answered),

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..cohort.names import label, listed, quoted
 from ..cohort.variable import Variable
 from .answers import Said, say, say_plainly
-from .framing import amount
+from .framing import amount, named_amount
 from .times import Clock
 
 
@@ -36,11 +36,12 @@ def outside_reasons(
         reasons.append(_misfits(relation, x, variables, support))
     for variable, studied, row in zip(variables, support.ranges, x, strict=True):
         span = f"{studied.low:g} to {studied.high:g} {variable.unit}".strip()
-        reason = f"{variable.title} is outside the range that was studied, {span}."
+        reason = f"{variable.bare_title} is outside the range that was studied, {span}."
         reasons.append(say_plainly(reason, when=studied.excess(row) > 1))
         if studied.hole:
             start, end = (amount(variable, value) for value in studied.hole)
-            reason = f"No patient in the cohort had {variable.title} between {start} and {end}."
+            between = f"{variable.bare_title} between {start} and {end}"
+            reason = f"No patient in the cohort had {between}."
             reasons.append(say_plainly(reason, when=studied.is_in_hole(row)))
     if clock and support.follow_up:
         who = "patients" if support.treatment is None else "patients with this treatment"
@@ -89,7 +90,7 @@ def _bands(variable: Variable, studied: StudiedRange) -> list[str]:
     if variable.levels:
         words = [f"'{level}'" for level in variable.spoken_levels]
     elif studied.values:
-        words = [amount(variable, value) for value in studied.values]
+        return [named_amount(variable, value) for value in studied.values]
     else:
         edges = [studied.low, *studied.edges, studied.high]
         words = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]
@@ -111,8 +112,8 @@ def _misfits(relation: Relation, x: Array, variables: Sequence[Variable], suppor
 
     def sentence(usual: float) -> str:
         return (
-            f"{target.title} does not fit with this patient's {others}. For such patients in the "
-            f"cohort, it was about {amount(target, usual)}. Check the values."
+            f"{target.bare_title} does not fit with this patient's {others}. For such patients in "
+            f"the cohort, it was about {amount(target, usual)}. Check the values."
         )
 
     return say(sentence, np.rint(expected / precisions) * precisions + 0.0, when=is_broken)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
-from ..cohort.names import quoted
+from ..cohort.names import counted, quoted
 from ..errors import DataError
 from ..outcomes.outcome import FEWEST_EVENTS
 from .visit_times import VisitTimes
@@ -21,7 +21,8 @@ def rows_with(gaps: np.ndarray, names: Sequence[str]) -> tuple[Indices, list[str
     rows = np.flatnonzero(~gaps.any(axis=0))
     notes = []
     if len(rows) < total:
-        notes.append(f"Left out {total - len(rows):,} of {total:,} rows: {lacking(gaps, names)}.")
+        share = f"{total - len(rows):,} of {counted(total, 'row')}"
+        notes.append(f"Left out {share}: {lacking(gaps, names)}.")
     if not len(rows):
         raise DataError(f"No row has all that is needed. {' '.join(notes)} Use other columns.")
     return rows, notes

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..applicability.follow_up import FEWEST_FOLLOWED, ROUNDING, FollowUp
 from ..arrays import Array
+from ..cohort.names import counted
 from ..cohort.variable import Variable
 from ..errors import DataError
 from ..outcomes.outcome import FEWEST_EVENTS
@@ -42,6 +43,7 @@ def settled_horizon(
 def check_events_by(clock: Clock, had_event: np.ndarray, times: Array) -> None:
     if (events := int((had_event & (times <= clock.horizon)).sum())) < FEWEST_EVENTS:
         raise DataError(
-            f"The horizon is {clock.spoken(clock.horizon)}, and only {events} patients had the "
-            f"event by then. Choose a later one, in {clock.column.unit or 'the unit of follow-up'}."
+            f"The horizon is {clock.spoken(clock.horizon)}, and only "
+            f"{counted(events, 'patient')} had the event by then. "
+            f"Choose a later one, in {clock.column.unit or 'the unit of follow-up'}."
         )

@@ -11,7 +11,7 @@ from ..cohort.names import listed
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..outcomes.outcome import Outcome
-from ..sentences.framing import amount
+from ..sentences.framing import named_amount
 from .gaps import carried_over
 from .visit_times import visit_times
 
@@ -99,7 +99,7 @@ def _arms(treatment: Variable, given: Array) -> tuple[Indices, list[str]]:
     """Many doses are split in two: above the lowest if many had that, or else at the median."""
 
     def named(value: float) -> str:
-        return f"{treatment.title} {amount(treatment, treatment.decode(np.array([value]))[0])}"
+        return named_amount(treatment, treatment.decode(np.array([value]))[0])
 
     values, arms = np.unique(given, return_inverse=True)
     if treatment.levels or len(values) <= _MOST_DOSES:

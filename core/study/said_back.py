@@ -8,7 +8,8 @@ import pandas as pd
 from ..applicability.rare import Headcount
 from ..cohort.column import MOST_LEVELS
 from ..cohort.name_hints import evident_control, evident_time_unit
-from ..cohort.names import label, listed
+from ..cohort.names import counted, label, listed
+from ..cohort.numbers import bare_title
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..outcomes.choosing import Choice
@@ -30,18 +31,20 @@ _DESIGN_WORDS = {
 def said_back(cohort: Cohort, roles: Roles, rows_are_settled: bool, knows_design: bool) -> str:
     """Rows are not called patients while it is being asked what they are."""
     table = arranged(cohort, roles if roles.outcome else replace(roles, out_of=None))
-    sentences = [_rows(cohort, table, roles) if rows_are_settled else f"{len(cohort.frame):,} rows"]
+    sentences = [
+        _rows(cohort, table, roles) if rows_are_settled else counted(len(cohort.frame), "row")
+    ]
     if roles.outcome:
-        sentences.append(f"Outcome: {table.title(roles.outcome)}, {_outcome(table, roles)}")
+        sentences.append(f"Outcome: {_bare(table, roles.outcome)}, {_outcome(table, roles)}")
     if roles.outcome and roles.time:
         sentences += _follow_up(cohort, table, roles, roles.time)
     if roles.outcome and (choice := choice_so_far(cohort, roles)) and choice.reason:
         sentences.append(f"It {choice.words}")
     if roles.outcome and roles.exposure:
         span = _values(table, roles.exposure, as_categories=False)
-        sentences.append(f"Time that it covers: {table.title(roles.exposure)}, {span}")
+        sentences.append(f"Time that it covers: {_bare(table, roles.exposure)}, {span}")
     if roles.treatment:
-        sentences.append(f"Treatment: {table.title(roles.treatment)}, {_treatment(table, roles)}")
+        sentences.append(f"Treatment: {_bare(table, roles.treatment)}, {_treatment(table, roles)}")
         if knows_design:
             sentences.append(_DESIGN_WORDS[roles.design])
     else:
@@ -113,7 +116,7 @@ def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[s
             sentences[0] += f", and {competing} can come first"
     span = _values(table, time, as_categories=False).removesuffix(table.units.get(time, ""))
     unit = roles.time_unit or evident_time_unit(time, table.units.get(time)) or ""
-    until = f"{table.title(time)}, {span.strip()} {unit}".strip()
+    until = f"{bare_title(table.title(time), unit)}, {span.strip()} {unit}".strip()
     sentences.append(f"Time until the event or the last contact: {until}")
     if unit and (clock := clock_so_far(cohort, roles)):
         sentences.append(f"Horizon: {clock.spoken(clock.horizon)}")
@@ -136,10 +139,10 @@ def _gaps(table: Cohort, roles: Roles, others: list[str]) -> list[str]:
 def _rows(cohort: Cohort, table: Cohort, roles: Roles) -> str:
     rows = len(cohort.frame)
     if table.patients == len(table.frame) == rows:
-        sentence = f"{rows:,} patients, one row each"
+        sentence = f"{counted(rows, 'patient')}, one row each"
     else:
-        counted = "counted " if table.patients > rows else ""
-        sentence = f"{table.patients:,} patients, {counted}in {rows:,} rows"
+        how = "counted in" if table.patients > rows else "in"
+        sentence = f"{counted(table.patients, 'patient')}, {how} {counted(rows, 'row')}"
     if table.id_within:
         sentence += f", told apart by {listed([table.patient_id or '', *table.id_within])}"
     return f"{sentence}, weighted by {table.title(roles.weights)}" if roles.weights else sentence
@@ -159,8 +162,9 @@ def _outcome(table: Cohort, roles: Roles) -> str:
         words = "Yes"
     elif not words[0].isalpha():  # "2 in 105" would read as a chance.
         words = f"“{words}”"
-    of_rows = "" if table.patients == len(table.frame) else " rows"
-    return f"{words} in {counts.get(event, 0):,}{of_rows}"
+    count = counts.get(event, 0)
+    are_patients = table.patients == len(table.frame)
+    return f"{words} in {count:,}" if are_patients else f"{words} in {counted(count, 'row')}"
 
 
 def _treatment(table: Cohort, roles: Roles) -> str:
@@ -175,10 +179,16 @@ def _treatment(table: Cohort, roles: Roles) -> str:
     return f"{values}, against {table.variable(name).spoken(label(control))}"
 
 
+def _bare(table: Cohort, name: str) -> str:
+    """Its title, to come before `_values`."""
+    return table.variable(name).bare_title
+
+
 def _values(table: Cohort, name: str, as_categories: bool) -> str:
     levels = table.levels(name, 100)
     if as_categories or table.kinds[name] == "category" or len(levels) == 2:
-        return listed([table.variable(name).spoken(level) for level in levels], "or")
+        spoken = listed([table.variable(name).spoken(level) for level in levels], "or")
+        return f"{spoken} {table.units.get(name, '')}".strip()
     values = pd.Series(table.column(name).numbers)
     low, high = (
         np.format_float_positional(end, 4, fractional=False, trim="-")

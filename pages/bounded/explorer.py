@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.bounded import explorer, transforms
 from core.charts import bounded as charts
+from core.cohort.names import counted
 
 from ..shared import widgets
 from ..shared.widgets import kept, refusals, say, view
@@ -109,7 +110,7 @@ def beta_prior(score: Score) -> None:
             f"With α = {alpha:.4g} and β = {beta:.4g}, "
             f"the bounds map to {ends[0]:.3f} and {ends[1]:.3f}. A fitted line "
             f"predicts {line.raw.min():.3g} to {line.raw.max():.3g}; "
-            f"{line.pulled_in:,} predictions had to be pulled in."
+            f"{counted(line.pulled_in, 'prediction')} had to be pulled in."
         )
         if st.radio("Show", [_WAY_BACK, _MAPS], horizontal=True, **kept("beta view")) == _WAY_BACK:
             chart(charts.beta_prior(data, alpha, beta, line), _WAY_BACK)

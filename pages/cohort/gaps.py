@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.charts import cohort as charts
+from core.cohort.names import counted
 from core.exploration.gaps import gap_patterns, missing_values
 
 from ..shared.visit import ModelInUse
@@ -42,7 +43,8 @@ def _patterns(shown: Shown) -> None:
     )
     with st.columns([2, 1])[0]:
         chart(charts.gap_patterns(patterns), "The pattern of gaps")
-    others = f" {patterns.other_rows:,} more rows have rarer ones." if patterns.other_rows else ""
+    rarer = counted(patterns.other_rows, "more row has a rarer one", "more rows have rarer ones")
+    others = f" {rarer}." if patterns.other_rows else ""
     say(
         f"Each line is one combination of gaps, in the columns that the model uses.{others}", "note"
     )

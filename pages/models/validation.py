@@ -17,7 +17,7 @@ from core.evaluation.surfaces import reference, spoken_estimate
 from core.outcomes.scoring.cases import NO_CHANCES
 from core.outcomes.scoring.judged import Judged
 from core.reports import tables
-from core.sentences.framing import amount
+from core.sentences.framing import named_amount
 from core.sentences.trust import withheld
 
 from ..shared.visit import Visit
@@ -146,7 +146,7 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     fit = bench.fit(key)
     patient = Consultation.of(fit, visit.entered).patient(fit)
     known = [
-        f"{variable.title} {amount(variable, value)}"
+        named_amount(variable, value)
         for variable, value in zip(fit.variables, patient.values(), strict=True)
         if value is not None
     ]

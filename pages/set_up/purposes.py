@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.cohort.names import quoted
+from core.cohort.names import counted, quoted
 from core.evaluation.own_cohort import own_analysis
 from core.evaluation.saved_study import READ_OTHERWISE
 from core.posterior.patients import absent_predictors, list_questions
@@ -43,7 +43,7 @@ def list_to_score(visit: Visit, draft: Draft) -> None:
     fit = visit.fit
     fictional = "fictional " if fit.source.fictional else ""
     say(
-        f"{len(cohort.frame):,} rows, to be scored by the {fictional}model of "
+        f"{counted(len(cohort.frame), 'row')}, to be scored by the {fictional}model of "
         f"{fit.outcome.variable.title} from {fit.source.name}. Your study stays as it is.",
         "lead",
     )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.charts import validation as charts
+from core.cohort.names import counted
 from core.cohort.question import Question
 from core.cohort.variable import Variable
 from core.errors import DataError
@@ -179,11 +180,12 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
     say(result.verdict, "lead")
     left, right = st.columns(2, gap="large")
     with left:
-        say(f"On the {result.rows:,} rows with an outcome and an estimate, with 95% intervals:")
+        rows = counted(result.rows, "row")
+        say(f"On the {rows} with an outcome and an estimate, with 95% intervals:")
         bullets(f"{name}: {text}" for name, text in tables.scores(result.scores).items())
         if (clock := fit.outcome.clock) and clock.column.unit:
             say(f"Follow-up that names no unit is taken to be in {clock.column.unit}.", "note")
-        table(tables.numeric(result.differences), "How these patients differ")
+        table(tables.differences(result.differences), "How these patients differ")
     with right:
         index = fit.outcome.usual_class
         if names := fit.spoken_classes:

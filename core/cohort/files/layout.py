@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ...errors import DataError
+from ..names import counted
 from ..numbers import header_unit, looks_numeric
 from ..strings import lengths
 from .footer import find_footer, find_subtotals
@@ -68,7 +69,9 @@ def find_table(header: Header, body: Grid, typed: Sequence[np.ndarray] = ()) -> 
         notes.append(f"Took {heading_rows} as the columns' names and descriptions.")
     used = [index for index, name in enumerate(names) if name or is_filled[index][is_patient].any()]
     if len(used) < len(names):
-        notes.append(f"Skipped {len(names) - len(used)} column(s) with no name and no values.")
+        notes.append(
+            f"Skipped {counted(len(names) - len(used), 'column')} with no name and no values."
+        )
 
     def kept(for_each_column: Sequence[Any]) -> list[Any]:
         return [for_each_column[index] for index in used if index < len(for_each_column)]

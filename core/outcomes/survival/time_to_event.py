@@ -20,6 +20,7 @@ from ...applicability.follow_up import ROUNDING, as_recorded
 from ...applicability.rare import OTHER, Headcount
 from ...arrays import Array, Indices
 from ...cohort.name_hints import evident_time_unit
+from ...cohort.names import counted
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
 from ...errors import DataError
@@ -84,9 +85,10 @@ class TimeToEvent(Outcome):
         events = int(had.sum()) if patients is None else len(np.unique(patients[had]))
         if events < FEWEST_EVENTS:
             raise DataError(
-                f"There are too few events to fit or validate a model: only {events} patients "
-                f"have '{self.name}' '{self.event}'. At least {FEWEST_EVENTS} are needed, and "
-                "about 100 for a dependable model. Add more patients."
+                f"There are too few events to fit or validate a model: only "
+                f"{counted(events, 'patient has', 'patients have')} '{self.name}' '{self.event}'. "
+                f"At least {FEWEST_EVENTS} are needed, and about 100 for a dependable model. "
+                "Add more patients."
             )
         if y[1].min() < 0 or y[1].max() == 0:
             problem = "has times below 0" if y[1].min() < 0 else "is 0 for every patient"

@@ -11,7 +11,7 @@ from ...engine.regression import Regression
 from ...outcomes.links import HAZARD
 from ...outcomes.written import Step, Written, figure
 from ...posterior.fit import Fit
-from ...sentences.framing import amount
+from ...sentences.framing import named_amount
 from .arithmetic import evaluate
 from .predictors import Predictors
 from .workings import Part, Workings
@@ -96,7 +96,7 @@ def _on_the_page(fit: Fit, x: Array) -> Array:
 def _patient_words(fit: Fit, x: Array) -> str:
     return listed(
         [
-            f"{variable.title} {amount(variable, variable.decode(value[None])[0])}"
+            named_amount(variable, variable.decode(value[None])[0])
             for variable, value in zip(fit.variables, x, strict=True)
         ]
     )

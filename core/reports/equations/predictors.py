@@ -12,6 +12,7 @@ from itertools import product
 import numpy as np
 
 from ...arrays import Array
+from ...cohort.numbers import names_unit
 from ...cohort.variable import Variable
 from ...engine.model import Model
 from ...outcomes.written import Step, Symbols, figure, less
@@ -75,7 +76,8 @@ class Predictors:
                     meanings[symbol] = f"1 if {title} is “{levels[level]}”; {others}"
                     values.append((row == level).astype(float))
                 else:
-                    unit = f", in {variable.unit}" if variable.unit not in title else ""
+                    is_due = variable.unit and not names_unit(title, variable.unit)
+                    unit = f", in {variable.unit}" if is_due else ""
                     self._meanings[symbol] = title
                     meanings[symbol] = title + unit
                     values.append(row)
