@@ -9,6 +9,7 @@ from ..applicability.ranges import StudiedRange
 from ..cohort.variable import Variable
 from ..posterior.fit import Fit
 from ..sentences.captions import captions, choice
+from ..sentences.harms import harm_headings
 from ..sentences.times import Clock
 from ..sentences.trust import about_unknowns, few_patients
 from .consultation import (
@@ -84,7 +85,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
         "outcome": fit.outcome.variable.title,
         "treated": fit.treatment is not None,
         "unsettled": fit.left_out.is_unsettled,
-        "harmed": fit.harm is not None,
+        "harms": harm_headings(fit.harm.voice()) if fit.harm and not voice.relative else {},
         "dosed": has_dose(fit),
         "timed": fit.horizon is not None,
         "tops": COURSE_TOPS,

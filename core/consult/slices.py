@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..cohort.name_hints import evident_event
 from ..posterior.fit import Fit
 from ..sentences.answers import Answers, Said
-from ..sentences.harms import harm_sentence
+from ..sentences.harms import harm_sentences
 from ..sentences.trust import trust_sentences
 from ..sentences.voice import Voice
 from .answers import answer
@@ -53,7 +53,7 @@ def spoken(fit: Fit, answers: Answers, harms: Answers | None, x: Array, focus: i
     before = _event_before_treatment(fit, x)[:, None]
     said = voice.sentences(answers, before) | trust_sentences(voice, answers)
     if fit.harm and harms and not voice.relative:
-        said["harm"] = harm_sentence(fit.harm.voice(), harms, when=answers.answered)
+        said |= harm_sentences(fit.harm.voice(), harms, when=answers.answered)
     shown = answers.estimate.at(focus).map(lambda values: voice.scale * values)
     numbers = {"estimate": shown.value, "lower": shown.lower, "upper": shown.upper}
     return Slice(said, numbers | voice.picture_numbers(answers))

@@ -1,7 +1,7 @@
 """A way of putting one outcome's estimates into words. Each outcome chooses its own."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from ..arrays import Array
@@ -82,6 +82,10 @@ class Voice(ABC):
 
     @abstractmethod
     def harm_number(self, value: float) -> str: ...
+
+    def harm_heading(self, index: int) -> str:
+        """For a table's row of such numbers."""
+        return replace(self, focus=index).measure
 
     @property
     def disagreement(self) -> float | None:
