@@ -15,10 +15,10 @@ from ..cohort.numbers import with_unit as with_unit
 type Trace = dict[str, Any]
 
 BLUE = "#1f83c4"
-ORANGE = "#e08a00"
+ORANGE = "#c77400"
 GREEN = "#009e73"
 GREY = "#8b929a"
-COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#d55e00", "#56b4e9", GREY)
+COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#8f6fd0", "#d55e00", GREY)
 SYMBOLS = ("circle", "x", "diamond", "square", "triangle-up", "star")
 DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")

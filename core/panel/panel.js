@@ -90,16 +90,22 @@ class Panel {
     };
   }
 
+  // Until this patient's answer is known, the last one's words are hidden and keep their room.
   draw() {
-    const cell = this.answers.patient(this.state);
-    this.root.querySelector(".panel").classList.toggle("waiting", !cell);
+    keepingStill(this.root, () => {
+      const cell = this.answers.patient(this.state);
+      this.root.querySelector(".panel").classList.toggle("waiting", !cell);
+      write(this.part("updating"), cell ? "" : "Updating…");
+      if (cell) this.drawAnswer(cell);
+    });
+  }
+
+  drawAnswer(cell) {
     for (const node of this.root.querySelectorAll("[data-say]")) {
       const key = node.dataset.say;
-      if (!cell) write(node, key === "headline" ? "Updating…" : "");
-      else write(node, key === "dose" ? (this.answers.advice(this.state) ?? "Updating…") : cell.text(key));
+      write(node, key === "dose" ? (this.answers.advice(this.state) ?? "Updating…") : cell.text(key));
     }
     this.drawPeople(cell);
-    if (!cell) return;
     this.drawCourse();
     this.drawShift(cell);
     this.drawCharts(cell);
@@ -108,7 +114,7 @@ class Panel {
 
   drawPeople(cell) {
     const { part, data } = this;
-    part("people").hidden = !cell || !data.icons || !Number.isFinite(cell.number("estimate"));
+    part("people").hidden = !data.icons || !Number.isFinite(cell.number("estimate"));
     if (part("people").hidden) return;
     let next = 0;
     Object.entries(GROUPS).forEach(([group, key], index) => {
@@ -127,7 +133,7 @@ class Panel {
     const { part, data, state } = this;
     part("over-time").hidden = !data.timed;
     const course = data.timed && this.answers.course(state);
-    part("over-time").style.opacity = course ? 1 : 0.25;
+    part("over-time").classList.toggle("stale", !course);
     if (!course) return;
     const control = data.controls.at(-1);
     write(part("course-title"), data.captions.course);
@@ -153,7 +159,7 @@ class Panel {
     }
     const here = (control) => ({ value: state.values[control.name], estimate: cell.number("estimate") });
     const curve = !part("first").hidden && answers.along(state, swept);
-    part("first").style.opacity = curve ? 1 : 0.25;
+    part("first").classList.toggle("stale", !curve);
     write(part("curve-title"), data.captions.curve);
     if (curve) drawCurve(part("curve"), data, swept, curve, here(swept));
 
@@ -161,7 +167,7 @@ class Panel {
     part("second").hidden = !mapped || isUnknown(mapped);
     if (part("second").hidden) return;
     const found = swept.choices ? answers.along(state, mapped) : answers.map(state, mapped);
-    part("second").style.opacity = found ? 1 : 0.25;
+    part("second").classList.toggle("stale", !found);
     write(part("map-title"), part("first").hidden ? data.captions.along : data.captions.map);
     if (found && swept.choices) drawCurve(part("map"), data, mapped, found, here(mapped));
     else if (found) drawMap(part("map"), data, found, { mapped, swept, values: state.values });
@@ -172,15 +178,16 @@ class Panel {
     const [head, body] = part("pins").children;
     part("pin").ariaDisabled = !this.canPin; // A disabled button would miss the click that follows typing.
     part("pins").hidden = !state.pins.length;
-    const rows = state.pins.map((pin) => {
-      const cell = this.answers.patient({ ...state, values: { ...state.values, [swept.name]: pin } });
-      const text = (key) => cell?.text(key) ?? "";
-      return [spelled(swept, pin), text("brief") || data.captions.none, text("gain"), ...(data.harmed ? [text("harm")] : [])];
-    });
-    const shown = JSON.stringify([data.captions.measure, rows]);
+    const cells = state.pins.map((pin) => this.answers.patient({ ...state, values: { ...state.values, [swept.name]: pin } }));
+    const names = state.pins.map((pin) => spelled(swept, pin));
+    const figure = (cell, key) => (cell ? cell.text(key) || data.captions.none : "Updating…");
+    const rows = cells.map((cell, index) => [names[index], figure(cell, "brief"), cell?.text("gain") ?? ""]);
+    const harms = Object.entries(data.harms).map(([key, heading]) => [heading, ...cells.map((cell) => figure(cell, key))]);
+    const shown = JSON.stringify([data.captions.measure, rows, harms]);
     if (shown === this.shownPins) return;
     this.shownPins = shown;
-    const headings = [swept.title, data.captions.measure, data.captions.against, ...(data.harmed ? ["Harm"] : [])];
+    this.drawHarms(names, harms);
+    const headings = [swept.label, data.captions.measure, data.captions.against];
     head.replaceChildren(html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");
@@ -191,5 +198,15 @@ class Panel {
       };
       return html("tr", {}, ...[...texts, remove].map((content) => html("td", {}, content)));
     }));
+  }
+
+  // A row for each side effect, and a column for each pin.
+  drawHarms(names, harms) {
+    const table = this.part("harms");
+    const [head, body] = table.children;
+    const row = ([heading, ...figures]) => html("tr", {}, html("th", { scope: "row" }, heading), ...figures.map((text) => html("td", {}, text)));
+    table.hidden = !names.length || !harms.length;
+    head.replaceChildren(html("tr", {}, ...["Side effects", ...names].map((text) => html("th", { scope: "col" }, text))));
+    body.replaceChildren(...harms.map(row));
   }
 }
