@@ -69,6 +69,13 @@ def test_a_joint_model_whose_only_predictor_is_the_treatment():
     assert core.calculator(fit)
 
 
+def test_a_predictor_that_looks_like_a_date_or_never_varies():
+    data = core.simulate_cohort(90, 1).assign(Day=20240101 + np.arange(90) % 28, Same=7)
+    assert "Day" in core.report(data, "Control-After", ["Day"], model="linear", folds=2)
+    with suppress(core.DataError):
+        assert core.compare(data, "Control-After", ["Same"], folds=2)
+
+
 def test_an_unknown_measurement_answers_alike_in_any_unit():
     data, predictors, keywords = random_study(301)
     tiny, large = (
