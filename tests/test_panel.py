@@ -43,6 +43,11 @@ def top(page, selector):
     return pytest.approx(page.locator(selector).bounding_box()["y"], abs=1)
 
 
+def sheets(page):
+    printed = (page.pdf(format=paper) for paper in ("A4", "Letter"))
+    return [len(re.findall(rb"/Type\s*/Page\b", pdf)) for pdf in printed]
+
+
 def opacity(locator):
     """With that of all that holds it."""
     return locator.evaluate("""node => {
@@ -139,14 +144,14 @@ def test_pinned_side_effects_are_a_table_on_screen_and_on_one_page(
     page.set_content(handout_for(fit, state))
     assert page.locator(".pins td").all_inner_texts()[6:] == expected
     assert page.inner_text("body").count("Side effects:") == 1
-    for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+    assert sheets(page) == [1, 1]
     page.set_content(calculator)
     for dose in DOSES:
         page.get_by_label("Dose (mg), exact value").fill(str(dose))
         page.locator("#pin").click(force=True)
     page.locator("#harms th", has_text="30 mg").wait_for()
     assert page.locator("#harms td").all_inner_texts() == expected
+    assert sheets(page) == [1, 1]
     page.close()
 
 
