@@ -136,7 +136,7 @@ def test_each_column_has_the_role_that_it_was_last_given(demonstration, edits):
 def test_a_file_is_said_back():
     cohort = core.read_cohort(CLINIC / "dose-999.xlsx", missing=999)
     assert said_back(cohort, propose_roles(cohort), True, True) == (
-        "300 patients, one row each. Outcome: Responded, Yes in 154. Treatment: Dose (mg), 0 to "
+        "300 patients, one row each. Outcome: Responded, Yes in 154. Treatment: Dose, 0 to "
         "500 mg. Not randomised. Known before treatment: Age (years). Rows with no Dose (mg) will "
         "be left out: 25. Rows with other gaps will still be used: 2."
     )

@@ -187,8 +187,9 @@ def _bare(table: Cohort, name: str) -> str:
 def _values(table: Cohort, name: str, as_categories: bool) -> str:
     levels = table.levels(name, 100)
     if as_categories or table.kinds[name] == "category" or len(levels) == 2:
-        spoken = listed([table.variable(name).spoken(level) for level in levels], "or")
-        return f"{spoken} {table.units.get(name, '')}".strip()
+        variable = table.variable(name)
+        spoken = listed([variable.spoken(level) for level in levels], "or")
+        return spoken if variable.value_labels else f"{spoken} {variable.unit}".strip()
     values = pd.Series(table.column(name).numbers)
     low, high = (
         np.format_float_positional(end, 4, fractional=False, trim="-")
