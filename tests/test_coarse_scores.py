@@ -99,3 +99,12 @@ def test_an_interval_is_the_same_when_the_rows_are_sorted_by_dose():
         for rows in (data, data.sample(frac=1, random_state=0))
     ]
     assert found[0] == pytest.approx(found[1], rel=1e-6)
+
+
+def test_full_health_is_within_the_bounds_of_a_utility():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"Age": rng.uniform(20, 80, 80), "y": rng.uniform(-0.5, 1.2, 80).clip(max=1)}
+    )
+    fit = core.fit(data, "y", ["Age"], bounds=(-0.594, 1), family="ordered-beta")
+    assert core.Fit.from_bytes(fit.to_bytes()).outcome.bounds == (-0.594, 1)
