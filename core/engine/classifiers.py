@@ -7,12 +7,10 @@ who else is in the batch.
 from functools import cache
 from typing import Any
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-import numpyro
 
 from ..cohort.variable import Variable
+from ..deferred import jax, jnp, numpyro
 from ..outcomes.bernoulli import Bernoulli
 from ..terms.priors import FIXED
 from ..terms.shapes import Linear, Shape, Splines

@@ -7,14 +7,10 @@ A position is a value for each learned scale, and then ε, which has one for eac
 
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.lax.linalg import cholesky
-from jax.scipy.linalg import solve_triangular
-from jax.scipy.special import ndtr, ndtri
 
 from ..arrays import Array
+from ..deferred import jax, jnp
 from .model import Model
 from .peak import Peak
 from .scales import Evidence
@@ -71,9 +67,9 @@ class Whitened(NamedTuple):
         v, epsilon = jnp.split(position, [len(self.chances)])
         scale_scores, log_stretch = self._scale_scores(jax.lax.stop_gradient(v))
         precision = jnp.diag(model.scales(scale_scores) ** -2.0) + self.information
-        root = cholesky(precision, symmetrize_input=False)
-        shifted = solve_triangular(root, self.linear_part, lower=True) + epsilon
-        theta = solve_triangular(root, shifted, lower=True, trans="T")
+        root = jax.lax.linalg.cholesky(precision, symmetrize_input=False)
+        shifted = jax.scipy.linalg.solve_triangular(root, self.linear_part, lower=True) + epsilon
+        theta = jax.scipy.linalg.solve_triangular(root, shifted, lower=True, trans="T")
         of_scales = log_stretch + (scale_scores @ scale_scores - v @ v) / 2
         log_jacobian = of_scales - jnp.log(jnp.diag(root)).sum()
         return {"scale_scores": scale_scores, "theta": theta}, log_jacobian
@@ -81,11 +77,11 @@ class Whitened(NamedTuple):
     def _scale_scores(self, v: Any) -> tuple[Any, Any]:
         """From q's level Φ(v) to the prior's at the same scale, and the log of that slope."""
         below = self.chances.cumsum(axis=1) - self.chances
-        passed = ndtr(v)[:, None] - below
+        passed = jax.scipy.special.ndtr(v)[:, None] - below
         is_in_cell = (passed >= 0) & (passed < self.chances)
         levels = (jnp.clip(passed / self.chances, 0, 1) * self.prior_chances).sum(axis=1)
         log_slopes = jnp.where(is_in_cell, jnp.log(self.prior_chances / self.chances), 0)
-        return ndtri(jnp.clip(levels, 1e-15, 1 - 1e-15)), log_slopes.sum()
+        return jax.scipy.special.ndtri(jnp.clip(levels, 1e-15, 1 - 1e-15)), log_slopes.sum()
 
 
 class NonCentred(NamedTuple):

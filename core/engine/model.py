@@ -13,13 +13,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import jax.numpy as jnp
 import numpy as np
-import numpyro
-from jax.scipy.special import ndtr, ndtri
-from numpyro import distributions as dist
 
 from ..arrays import Array, Indices
+from ..deferred import dist, jax, jnp, numpyro
 from ..outcomes.outcome import Outcome
 from ..terms.formula import Formula
 from ..terms.priors import ABSENT, ScalePrior
@@ -176,6 +173,7 @@ class Model:
         medians = np.array([block.prior.median for block in blocks])
         spreads = np.array([block.prior.spread for block in blocks])
         presences = np.array([block.prior.presence for block in blocks])
+        ndtr, ndtri = jax.scipy.special.ndtr, jax.scipy.special.ndtri
         upper_tails = ndtr(-scale_scores) / presences
         if_present = medians * jnp.exp(-spreads * ndtri(jnp.clip(upper_tails, 1e-15, 1 - 1e-15)))
         learned = jnp.where(upper_tails < 1, if_present, ABSENT)

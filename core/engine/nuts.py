@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import jax
 import numpy as np
-from numpyro import diagnostics
-from numpyro.infer.hmc import hmc
-from numpyro.infer.util import log_density
 
 from ..arrays import Array
+from ..deferred import jax, numpyro
 from ..errors import DataError
 from ..parallel import each
 from ..progress import Progress
@@ -91,7 +88,9 @@ class _Chains:
         self._states: list[Any] = []
         # Under `jit` the energy is traced once, however often the kernel calls it.
         energy = jax.jit(self._energy)
-        self._init_kernel, self._kernel = hmc(potential_fn_gen=lambda *data: partial(energy, data))
+        self._init_kernel, self._kernel = numpyro.infer.hmc.hmc(
+            potential_fn_gen=lambda *data: partial(energy, data)
+        )
 
         position = self._coordinates.start(np.random.default_rng(0))
         begin = jax.jit(self._first_state).lower(position, np.int64(0), self._data)
@@ -143,7 +142,7 @@ class _Chains:
     def _energy(self, data: Any, position: jax.Array) -> jax.Array:
         coordinates, rows = data
         sites, log_jacobian = coordinates.to_sites(self.model, position)
-        log_posterior, _ = log_density(rows.generate, (self.model,), {}, sites)
+        log_posterior, _ = numpyro.infer.util.log_density(rows.generate, (self.model,), {}, sites)
         return -(log_posterior + log_jacobian)
 
     def _first_state(self, position: jax.Array, seed: jax.Array, data: Any) -> Any:
@@ -180,7 +179,7 @@ def _diagnose(model: Model, design: Array, thetas: Array, diverged: np.ndarray) 
         watched = np.reshape(predictions, (CHAINS, KEPT, -1))
     return Sampling(
         draws=draws,
-        r_hat=float(diagnostics.split_gelman_rubin(watched).max()),
-        effective_size=float(diagnostics.effective_sample_size(watched).min()),
+        r_hat=float(numpyro.diagnostics.split_gelman_rubin(watched).max()),
+        effective_size=float(numpyro.diagnostics.effective_sample_size(watched).min()),
         divergences=int(diverged.sum()),
     )

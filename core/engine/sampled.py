@@ -2,10 +2,7 @@
 
 from typing import Any, NamedTuple
 
-import jax.numpy as jnp
-import numpyro
-from jax.scipy.special import logsumexp
-
+from ..deferred import jax, jnp, numpyro
 from .model import Model
 
 
@@ -20,7 +17,7 @@ class Mixtures(NamedTuple):
     def log_likelihood(self, model: Model, theta: Any) -> Any:
         distribution = model.outcome.row_distribution(model.eta(theta, self.design), self.y[1:])
         log_densities = distribution.log_prob(self.y[0]).reshape(self.log_weights.shape)
-        return logsumexp(log_densities + self.log_weights, axis=1) @ self.weights
+        return jax.nn.logsumexp(log_densities + self.log_weights, axis=1) @ self.weights
 
 
 class Quadratic(NamedTuple):

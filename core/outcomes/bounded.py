@@ -2,14 +2,12 @@
 
 from typing import ClassVar, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy.special import logit
 
 from ..arrays import Array
 from ..cohort.names import label
 from ..cohort.table import Cohort
+from ..deferred import jax, jnp
 from ..errors import DataError
 from .links import LOGIT
 from .outcome import Request, constant_outcome
@@ -58,7 +56,7 @@ class BoundedOutcome(ScoreOutcome):
 
     @classmethod
     def linked_mean(cls, eta: jax.Array) -> jax.Array:
-        return logit(jnp.clip(cls.distribution(eta).mean, 1e-14, 1 - 1e-14))[None]
+        return jax.scipy.special.logit(jnp.clip(cls.distribution(eta).mean, 1e-14, 1 - 1e-14))[None]
 
 
 def usual_bounds(unit: str) -> tuple[float, float]:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-import jax
 import numpy as np
 import pandas as pd
 
@@ -24,6 +23,7 @@ from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
 from ..study.roles import Roles
 from ..study.settings import Settings
+from ..trees import map_leaves
 from . import records
 from .averages import AverageBenefit, Population
 from .coefficients import coefficient_table, effect_checks
@@ -427,7 +427,7 @@ class Fit:
         usable = patients.usable
         if usable.all() and len(usable):
             answer = self.joint.answer(question, patients.x, control=control)
-            return jax.tree.map(lambda values: values[:, :, 0], answer)
+            return map_leaves(lambda values: values[:, :, 0], answer)
 
         def placed(values: Array) -> Array:
             everyone = np.full((len(values), len(usable)), np.nan)
@@ -436,7 +436,7 @@ class Fit:
 
         # The typical patient gives the answer its form even if no one else can be answered.
         x = np.hstack([patients.x[:, usable], self.typical])
-        return jax.tree.map(placed, self.joint.answer(question, x, control=control))
+        return map_leaves(placed, self.joint.answer(question, x, control=control))
 
     def assess(self, x: Array, at: Array | None = None) -> Assessment:
         """By the horizon, or by a time for each patient."""

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-import jax
 import numpy as np
 import pandas as pd
 
@@ -16,6 +15,7 @@ from ..arrays import Array, Indices, independent_rng
 from ..engine.regression import Regression
 from ..outcomes.outcome import About, Restatement
 from ..parallel import each
+from ..trees import map_leaves
 from .grids import make_grid
 from .measurements import Measurement
 from .particles import are_all_drawn, fill_in, most_particles
@@ -74,7 +74,7 @@ class JointModel:
         batches = self._batches(x, treatments=1 if tried is None else tried.shape[1])
         order = np.argsort(np.concatenate(batches)) if self.measurements else slice(None)
         answers = each(answer_batch, batches)
-        return jax.tree.map(lambda *parts: np.concatenate(parts, axis=1)[:, order], *answers)
+        return map_leaves(lambda *parts: np.concatenate(parts, axis=1)[:, order], *answers)
 
     def predict(
         self, x: Array, tried: Array | None = None, has_control: bool = False
