@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..charts.theme import with_unit
-from ..charts.validation import MOST_SITES
 from ..cohort.names import listed
+from ..deferred import deferred
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import (
     JOINT,
@@ -21,6 +21,8 @@ from ..outcomes.scoring.cases import NO_CHANCES, scores_that_hold
 from ..outcomes.scoring.judged import SCORE_LABELS, Judged
 from ..posterior.fit import Fit
 from ..study.settings import METHODS, Settings
+
+validation_charts = deferred("..charts.validation", __package__)
 
 
 def number(value: float) -> str:
@@ -117,7 +119,7 @@ def seen_and_unseen_sites(usual: Comparison, by_site: Comparison, key: str) -> p
 
 
 def sites_note(judged: Judged) -> str:
-    shown = f"The largest sites, up to {MOST_SITES}, with 95% intervals."
+    shown = f"The largest sites, up to {validation_charts.MOST_SITES}, with 95% intervals."
     if judged.is_relative:
         return f"{shown} {NO_CHANCES} So no site's rate is set against the predicted one."
     return (

@@ -4,9 +4,9 @@ import io
 from dataclasses import replace
 from itertools import islice
 
-import clevercsv
 import numpy as np
 
+from ...deferred import deferred
 from ...errors import DataError
 from ..numbers import looks_numeric
 from .encoding import NOT_A_TABLE, as_utf8
@@ -15,6 +15,8 @@ from .header import read_header
 from .layout import Table, find_table
 from .limits import MOST_ROWS, check_shape
 from .parsing import SEPARATORS, check_quotes, count_cells, read_body, read_head, split_rows
+
+clevercsv = deferred("clevercsv")
 
 _DOCUMENT_STARTS = ("%pdf-", "<html", "<!doc", "<?xml", "{\\rtf")
 _LONGEST_HEAD_CELL = 2**17
@@ -72,6 +74,8 @@ def _first_lines(data: bytes) -> list[str]:
 def _separator(lines: list[str]) -> str:
     sample = "".join(line for line in lines[:60] if line.strip())[:40_000]
     usual = [separator for separator in SEPARATORS if separator != " "]
+    if set(sample).intersection(usual) <= {","} and not _divides_at_spaces(sample):
+        return ","
     dialect = clevercsv.Detector().detect(sample, delimiters=usual) if sample else None
     if dialect and dialect.delimiter in usual:
         return dialect.delimiter
