@@ -3,9 +3,10 @@
 import click
 
 from . import inputs
+from .job import Job
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("model")
 @click.option("--out", metavar="FILE", required=True, help="Where to write it, such as risk.html.")
 @click.option("--at", type=float, help="By when, for an event; or over how long, for a count.")

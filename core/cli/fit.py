@@ -6,6 +6,7 @@ import click
 
 from ..errors import DataError
 from . import inputs, options
+from .job import Job
 from .terminal import ProgressLine, note, printable
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from ..posterior.fit import Fit
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="Where to save the model.")
 @click.option(

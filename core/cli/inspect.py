@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from . import inputs, options
+from .job import Job
 from .terminal import printable
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("file")
 @options.reading
 @options.like

@@ -6,13 +6,14 @@ import click
 
 from ..saving.study_file import holds_study
 from . import inputs, options
+from .job import Job
 from .terminal import note
 
 if TYPE_CHECKING:
     from ..cohort.table import Cohort
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("model")
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="A .csv or .xlsx file, in place of standard output.")

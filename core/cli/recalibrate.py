@@ -6,6 +6,7 @@ import click
 from click import option
 
 from . import inputs, options
+from .job import Job
 from .terminal import ProgressLine, printable
 
 _COLUMNS = {
@@ -29,7 +30,7 @@ def _columns(command: Any) -> Any:
     return command
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("model")
 @click.argument("file")
 @option("--out", metavar="FILE", required=True, help="Where to save the new model.")

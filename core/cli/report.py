@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from . import inputs, options
+from .job import Job
 from .terminal import ProgressLine
 
 
-@click.command()
+@click.command(cls=Job)
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="Where to write it, in place of standard output.")
 @click.option(

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-import jax
 import numpy as np
 import pandas as pd
 
@@ -17,6 +16,7 @@ from ..posterior.joint_model import JointModel
 from ..posterior.patients import Patients
 from ..posterior.prediction import Prediction
 from ..sentences.answers import Answers, ByThen, Said, say_plainly
+from ..trees import map_leaves
 from .consultation import may_be_unknown
 
 
@@ -110,7 +110,7 @@ def answers_for(sweep: Sweep) -> Answers:
         is_unmatched = fit.assess(fit.untreated(sweep.x), sweep.times).verdicts == OUTSIDE
         is_unmatched |= fit.left_out.is_unsettled
         under_control = np.where(is_unmatched[:, None], np.nan, under_control)
-    figures = jax.tree.map(lambda values: np.where(answered, values, np.nan), figures)
+    figures = map_leaves(lambda values: np.where(answered, values, np.nan), figures)
     rivals = {
         name: sweep.ask(replace(fit.joint, regression=rival), _fitted_with_control, control)
         for name, rival in fit.rivals.items()
@@ -196,7 +196,7 @@ class _Sweep:
     ) -> Answer:
         if self.times is not None:
             by_time = self._ask(joint.asking(self.times, about), question, self.x[:, :1], control)
-            return jax.tree.map(lambda values: values.swapaxes(0, 1), by_time)
+            return map_leaves(lambda values: values.swapaxes(0, 1), by_time)
         if self.fit.horizon is not None:
             joint = joint.asking(self.fit.horizon, about)
         return self._ask(joint, question, self.x, control)
@@ -212,7 +212,7 @@ class _Sweep:
         if joint.treatment is not None:
             return joint.answer(question, x, np.broadcast_to(self.tried, shape), control)
         by_cell = joint.answer(question, self._at(x, self.tried))
-        return jax.tree.map(lambda values: values.reshape(-1, *shape), by_cell)
+        return map_leaves(lambda values: values.reshape(-1, *shape), by_cell)
 
     def reasons(self, verdicts: np.ndarray) -> Said:
         cells = Patients(pd.RangeIndex(verdicts.size), self.cells, problems={})

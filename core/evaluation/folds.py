@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-import jax
 import numpy as np
 
 from ..arrays import Array, Indices
@@ -18,6 +17,7 @@ from ..progress import Progress, silent
 from ..study.gaps import patients_firsts
 from ..study.sample import Sample
 from ..study.settings import Settings
+from ..trees import map_leaves
 
 type Folds = int | Literal["site"] | None
 """How many; or one for each site; or as many as usual."""
@@ -43,11 +43,13 @@ class Predicted(NamedTuple):
         return cls(Interval(value, lower, upper), ranges)
 
     def map(self, function: Callable[[Array], Array]) -> Predicted:
-        return jax.tree.map(function, self)
+        return map_leaves(function, self)
 
     def put(self, rows: np.ndarray, part: Predicted) -> None:
-        for target, values in zip(jax.tree.leaves(self), jax.tree.leaves(part), strict=True):
+        def fill(target: Array, values: Array) -> None:
             target[:, rows] = values
+
+        map_leaves(fill, self, part)
 
     def judged(self, sample: Sample) -> Judged:
         judged = sample.outcome.judge(self.estimate.value, self.ranges, sample.y, sample.patients)

@@ -15,14 +15,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy import special as jax_special
 from scipy.special import ndtr, ndtri
 
 from ..arrays import Array
 from ..cohort.table import Cohort
+from ..deferred import jax, jnp
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
@@ -30,8 +28,8 @@ from ..sentences.means import MeanVoice
 from ..sentences.voice import Voice
 from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, SKEW, SPREAD, TAIL, ScalePrior
 from .bounded import check_bounds
-from .compiled import LinkedMeans, Weighted
-from .cumulative import End, LogChance, derivatives_between, polynomials
+from .compiled import LinkedMeans, Weighted, distributions
+from .cumulative import End, derivatives_between, polynomials
 from .links import LOG
 from .outcome import OF_THE_SPREAD, Drift, Request
 from .ranges import Predictive
@@ -194,9 +192,9 @@ class Amount(ScoreOutcome):
 
         def log_chance(lower: jax.Array) -> jax.Array:
             low, high = (self._normal_score(eta, self._errors(eta, end)) for end in (lower, upper))
-            return jnp.log(_between(low, high, jax_special.ndtr) + as_slip) - log_width
+            return jnp.log(_between(low, high, jax.scipy.special.ndtr) + as_slip) - log_width
 
-        return LogChance(log_chance, eta.shape[1])
+        return distributions.LogChance(log_chance, eta.shape[1])
 
     def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
         *ends, as_slip, log_width = y

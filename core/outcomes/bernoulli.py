@@ -3,10 +3,7 @@
 from dataclasses import replace
 from typing import Any, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from numpyro import distributions as dist
 from scipy.special import expit
 
 from ..applicability.rare import Headcount
@@ -16,8 +13,10 @@ from ..cohort.names import label, quoted
 from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..deferred import dist, jax, jnp
 from ..errors import DataError
 from .chance import ChanceOutcome
+from .compiled import Derivatives
 from .outcome import Request
 from .written import Step, Symbols, Written
 
@@ -55,6 +54,19 @@ class Bernoulli(ChanceOutcome):
         # NumPyro's gradient is wrong at a logit of exactly 0, where every fit starts.
         logits = jnp.where(eta[0] == 0, eta[0] + 1e-30, eta[0])
         return dist.BernoulliLogits(logits, validate_args=False)
+
+    def derivatives(self, eta: Array, y: Array) -> Derivatives:
+        """Written out, to need no JAX. They use the lesser chance, which keeps its digits."""
+        if type(self) is not Bernoulli:  # A subclass may have another distribution.
+            return super().derivatives(eta, y)
+        lesser_odds = np.exp(-np.abs(eta))
+        lesser_chance = lesser_odds / (1 + lesser_odds)
+        surprise = y[:1] - ~np.signbit(eta)  # 0 where the likelier value came about.
+        return Derivatives(
+            log_density=(surprise * eta - np.log1p(lesser_odds))[0],
+            gradient=surprise + np.copysign(lesser_chance, eta),
+            curvature=(lesser_chance * (1 - lesser_chance))[None],
+        )
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         return (levels > expit(-eta[0])).astype(float)

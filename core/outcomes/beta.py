@@ -2,16 +2,13 @@
 
 from typing import Any, ClassVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.nn import sigmoid
-from numpyro import distributions as dist
 from scipy.special import betaincinv
 
 from ..arrays import Array
+from ..deferred import dist, jax, jnp
 from .bounded import BoundedOutcome
-from .compiled import rowwise
+from .compiled import distributions, rowwise
 from .written import Step, Symbols, Written, figure
 
 
@@ -57,9 +54,9 @@ def beta_distribution(eta: jax.Array) -> dist.Beta:
     """From the log-odds of the mean, which is kept off 0 and 1, and log φ - 1."""
     log_odds = jnp.clip(eta[0], -30, 30)
     precision = jnp.exp(1 + eta[1])
-    successes = sigmoid(log_odds) * precision
-    failures = sigmoid(-log_odds) * precision
-    return _QuickBeta(successes, failures, validate_args=False)
+    successes = jax.nn.sigmoid(log_odds) * precision
+    failures = jax.nn.sigmoid(-log_odds) * precision
+    return distributions.QuickBeta(successes, failures, validate_args=False)
 
 
 def beta_quantile(eta: Array, levels: Array) -> Array:
@@ -71,22 +68,3 @@ def beta_quantile(eta: Array, levels: Array) -> Array:
 def _concentrations(eta: jax.Array) -> jax.Array:
     beta = beta_distribution(eta)
     return jnp.stack([beta.concentration1, beta.concentration0])
-
-
-class _QuickBeta(dist.Beta):
-    def log_prob(self, value: Any, intermediates: Any = None) -> jax.Array:
-        a = self.concentration1
-        b = self.concentration0
-        of_sum, of_a, of_b = log_gamma(jnp.stack([a + b, a, b]))
-        return (a - 1) * jnp.log(value) + (b - 1) * jnp.log1p(-value) + of_sum - of_a - of_b
-
-
-def log_gamma(x: jax.Array) -> jax.Array:
-    """Stirling's series at x + 8, good to 1e-12. JAX's own is ten times slower to differentiate."""
-    shifted = x + 8
-    r = 1 / (shifted * shifted)
-    series = (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r * (1 / 1680 - r / 1188)))) / shifted
-    stirling = (shifted - 0.5) * jnp.log(shifted) - shifted + 0.5 * np.log(2 * np.pi) + series
-    # Γ(x + 8) = x (x + 1) ... (x + 7) Γ(x), with the factors paired from the outside in.
-    outer = x * (x + 7)
-    return stirling - jnp.log(outer * (outer + 6) * (outer + 10) * (outer + 12))

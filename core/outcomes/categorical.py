@@ -3,11 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy.special import logsumexp
-from numpyro import distributions as dist
 from scipy.special import softmax
 
 from ..applicability.rare import Headcount
@@ -15,17 +11,12 @@ from ..arrays import Array, contrasts
 from ..cohort.grades import evident_order
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..deferred import jax, jnp
 from ..errors import DataError
 from .chance import ChanceOutcome
+from .compiled import distributions
 from .outcome import Request
 from .written import Step, Symbols, Written
-
-
-class _FloatCategorical(dist.CategoricalLogits):
-    """Takes its classes as the floats that every outcome is held in."""
-
-    def log_prob(self, value: Any, intermediates: Any = None) -> Any:
-        return super().log_prob(jnp.asarray(value, int))
 
 
 def _to_logits(linear_predictors: int) -> Array:
@@ -67,14 +58,14 @@ class Categorical(ChanceOutcome):
 
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
-        return _FloatCategorical(eta.T @ _to_logits(len(eta)).T, validate_args=False)
+        return distributions.FloatCategorical(eta.T @ _to_logits(len(eta)).T, validate_args=False)
 
     @classmethod
     def linked_mean(cls, eta: jax.Array) -> jax.Array:
         """The log-odds of each class against all the others."""
         logits = cls.distribution(eta).logits.T
         others = [jnp.delete(logits, index, axis=0) for index in range(len(logits))]
-        return logits - logsumexp(jnp.stack(others), axis=1)
+        return logits - jax.nn.logsumexp(jnp.stack(others), axis=1)
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         cumulative = softmax(_to_logits(len(eta)) @ eta, axis=0).cumsum(axis=0)

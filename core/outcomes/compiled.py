@@ -8,14 +8,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
 from ..arrays import Array
+from ..deferred import deferred, jax, jnp
 
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_cpu_enable_async_dispatch", False)
+distributions = deferred(".distributions", __package__)
 
 BLOCK_ROWS = 2048
 
@@ -49,14 +47,14 @@ class LinkedMeans(NamedTuple):
 
 def rowwise(function: Callable[..., jax.Array]) -> Callable[..., Array]:
     """Compile once a function that treats each position of its arrays' last axis separately."""
-    compiled = jax.jit(function)
+    jitted = cache(lambda: jax.jit(function))
 
     def run(*arrays: Array) -> Array:
         rows = arrays[0].shape[-1]
         results = []
         for start in range(0, max(rows, 1), BLOCK_ROWS):
             blocks = [_padded(array[..., start : start + BLOCK_ROWS]) for array in arrays]
-            results.append(np.asarray(compiled(*blocks)))
+            results.append(np.asarray(jitted()(*blocks)))
         joined = results[0] if len(results) == 1 else np.concatenate(results, axis=-1)
         return joined[..., :rows]
 
@@ -85,6 +83,13 @@ def log_density_derivatives(distribution: Callable[..., Any], eta: Array, y: Arr
 def linked_means(linked_mean: Callable[..., jax.Array], eta: Array) -> LinkedMeans:
     stacked = _compile_with_slopes(linked_mean)(eta)
     return LinkedMeans(values=stacked[0], slopes=stacked[1:])
+
+
+def first_part(eta: Array) -> LinkedMeans:
+    """The usual linked mean, which is f(x) itself and needs nothing compiled."""
+    slopes = np.zeros((len(eta), *eta[:1].shape))
+    slopes[0] = 1
+    return LinkedMeans(values=eta[:1].copy(), slopes=slopes)
 
 
 def quantiles(distribution: Callable[..., Any], eta: Array, levels: Array) -> Array:

@@ -6,11 +6,9 @@ The curvature is taken as if each end were linear in η. What that leaves out ha
 without it the curvature is never negative, since F's density is log-concave.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpyro import distributions as dist
 
 from ..arrays import Array
 from .compiled import Weighted
@@ -22,19 +20,6 @@ class End(NamedTuple):
     log_density_slope: Array
     slopes: Array
     """Of the end, by part of η and row."""
-
-
-class LogChance(dist.Distribution):
-    """For NumPyro: a distribution that is known by its log-density alone."""
-
-    support = dist.constraints.real
-
-    def __init__(self, log_chance: Callable[[Any], Any], rows: int) -> None:
-        self.log_chance = log_chance
-        super().__init__(batch_shape=(rows,), validate_args=False)
-
-    def log_prob(self, value: Any, intermediates: Any = None) -> Any:
-        return self.log_chance(value)
 
 
 def derivatives_between(

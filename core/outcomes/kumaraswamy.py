@@ -2,19 +2,13 @@
 
 from typing import Any, ClassVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from numpyro import distributions as dist
 
 from ..arrays import Array
+from ..deferred import jax, jnp
 from .bounded import BoundedOutcome
+from .compiled import distributions
 from .written import Step, Symbols, Written, figure
-
-
-class _InvertibleKumaraswamy(dist.Kumaraswamy):
-    def icdf(self, q: Any) -> Any:
-        return (-jnp.expm1(jnp.log1p(-q) / self.concentration0)) ** (1 / self.concentration1)
 
 
 class Kumaraswamy(BoundedOutcome):
@@ -31,7 +25,7 @@ class Kumaraswamy(BoundedOutcome):
         a = jnp.exp(eta[1])
         log_median_power = jnp.clip(a * jax.nn.log_sigmoid(eta[0]), -250, -1e-13)
         b = np.log(0.5) / jnp.log1p(-jnp.exp(log_median_power))
-        return _InvertibleKumaraswamy(a, b, validate_args=False)
+        return distributions.InvertibleKumaraswamy(a, b, validate_args=False)
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         return {"shape": float(np.exp(eta[1]))}

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 from scipy.special import betainc, digamma, gammaln, logit
@@ -18,6 +16,7 @@ from ..arrays import Array, Indices
 from ..cohort.name_hints import counts_something_bad, evident_time_unit
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..deferred import jax, jnp
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.chances import ChanceVoice
@@ -25,9 +24,7 @@ from ..sentences.counts import CountVoice, per_period
 from ..sentences.framing import Framing
 from ..sentences.times import Clock, usual_horizon
 from ..sentences.voice import Voice
-from .beta import log_gamma
-from .compiled import LinkedMeans, Weighted
-from .cumulative import LogChance
+from .compiled import LinkedMeans, Weighted, distributions
 from .links import LOGIT, RATE, Link
 from .outcome import FEWEST_EVENTS, OF_THE_SPREAD, About, Request, checked_times
 from .ranges import Predictive, whole_range
@@ -148,7 +145,8 @@ class NegativeBinomial(ScoreOutcome):
     @classmethod
     def row_distribution(cls, eta: jax.Array, other_columns: jax.Array) -> Any:
         means = jnp.exp(eta[0]) * other_columns[0]
-        return LogChance(partial(_log_chance, means, _dispersion(eta), log_gamma), eta.shape[1])
+        log_chance = partial(_log_chance, means, _dispersion(eta), distributions.log_gamma)
+        return distributions.LogChance(log_chance, eta.shape[1])
 
     def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
         """With the expected information, since the observed one in log α is often negative.

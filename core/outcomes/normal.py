@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from numpyro import distributions as dist
+from scipy.special import ndtri
 
 from ..arrays import Array, skewness
+from ..deferred import dist, jax, jnp
+from .compiled import Derivatives
 from .links import IDENTITY
 from .scaling import Scaling
 from .score import ScoreOutcome
@@ -63,6 +63,26 @@ class Normal(ScoreOutcome):
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
         return dist.Normal(eta[0], jnp.exp(eta[1]), validate_args=False)
+
+    def derivatives(self, eta: Array, y: Array) -> Derivatives:
+        """Written out, to need no JAX. A subclass may have another distribution."""
+        if type(self) is not Normal:
+            return super().derivatives(eta, y)
+        with np.errstate(all="ignore"):
+            per_sigma = np.exp(-eta[1])
+            z = (y[0] - eta[0]) * per_sigma
+            slope = z * per_sigma
+            return Derivatives(
+                log_density=-(z**2 + np.log(2 * np.pi)) / 2 - eta[1],
+                gradient=np.array([slope, z**2 - 1]),
+                curvature=np.array([[per_sigma**2, 2 * slope], [2 * slope, 2 * z**2]]),
+            )
+
+    def quantile(self, eta: Array, levels: Array) -> Array:
+        if type(self) is not Normal:
+            return super().quantile(eta, levels)
+        with np.errstate(all="ignore"):
+            return eta[0] + np.exp(eta[1]) * ndtri(levels)
 
     def misfits(self, values: Array, find_fitted: Callable[[], Array]) -> bool:
         """It does where the errors are clearly skewed, or many patients share one value."""

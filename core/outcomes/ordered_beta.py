@@ -6,17 +6,13 @@ score is Beta with mean sigmoid(f(x)).
 
 from typing import Any, ClassVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.nn import log_sigmoid
-from numpyro import distributions as dist
-from numpyro.distributions import constraints
 
 from ..arrays import Array
+from ..deferred import jax, jnp
 from .beta import beta_distribution, beta_precision, beta_quantile, written_beta
 from .bounded import BoundedOutcome
-from .compiled import rowwise
+from .compiled import distributions, rowwise
 from .written import Step, Symbols, Written, figure
 
 
@@ -32,7 +28,7 @@ class OrderedBeta(BoundedOutcome):
 
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
-        return _BetaWithBounds(beta_distribution(eta), _log_masses(eta))
+        return distributions.BetaWithBounds(beta_distribution(eta), _log_masses(eta))
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         at_zero, between, _ = _masses(eta)
@@ -65,6 +61,7 @@ def _cut_points(shared: Any) -> tuple[Any, Any]:
 
 def _log_masses(eta: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
     """The log of the chance of 0, of a value between the bounds, and of 1."""
+    log_sigmoid = jax.nn.log_sigmoid
     lower, upper = _cut_points(eta[1:])
     above = eta[0] - lower
     below = upper - eta[0]
@@ -75,31 +72,3 @@ def _log_masses(eta: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
 @rowwise
 def _masses(eta: jax.Array) -> jax.Array:
     return jnp.exp(jnp.stack(_log_masses(eta)))
-
-
-class _BetaWithBounds(dist.Distribution):
-    """A mixture of a mass at 0, a Beta, and a mass at 1."""
-
-    support = constraints.unit_interval
-    pytree_data_fields = ("inside", "log_masses")
-
-    def __init__(self, inside: dist.Beta, log_masses: tuple[jax.Array, ...]) -> None:
-        self.inside = inside
-        self.log_masses = log_masses
-        super().__init__(batch_shape=inside.batch_shape, validate_args=False)
-
-    @property
-    def mean(self) -> jax.Array:
-        _, between, at_one = self.log_masses
-        return jnp.exp(at_one) + jnp.exp(between) * self.inside.mean
-
-    def log_prob(self, value: Any, intermediates: Any = None) -> jax.Array:
-        at_zero, between, at_one = self.log_masses
-        density = self.inside.log_prob(jnp.where((value > 0) & (value < 1), value, 0.5))
-        return jnp.where(value <= 0, at_zero, jnp.where(value >= 1, at_one, between + density))
-
-    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> jax.Array:
-        part_key, inside_key = jax.random.split(key)
-        parts = dist.CategoricalLogits(jnp.stack(self.log_masses, axis=-1))
-        part = parts.sample(part_key, sample_shape)
-        return jnp.where(part == 1, self.inside.sample(inside_key, sample_shape), part / 2)

@@ -12,8 +12,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
@@ -25,6 +23,7 @@ from ..cohort.names import label, quoted
 from ..cohort.question import Answer, Question
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..deferred import jax, jnp
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
@@ -34,8 +33,8 @@ from ..sentences.voice import Voice
 from ..terms.priors import GAPS, OVER_CUTS, ScalePrior
 from .bounded import check_inside
 from .chance import ChanceOutcome
-from .compiled import LinkedMeans, Weighted
-from .cumulative import End, LogChance, derivatives_between, polynomials
+from .compiled import LinkedMeans, Weighted, distributions
+from .cumulative import End, derivatives_between, polynomials
 from .outcome import Drift, Request, constant_outcome
 from .ranges import Predictive, whole_range
 from .scoring.grades import JudgedGrades
@@ -172,7 +171,7 @@ class Ordinal(ChanceOutcome):
             outside = jnp.logaddexp(0, lower) + jnp.logaddexp(0, -upper)
             return jnp.log(-jnp.expm1(lower - upper)) - outside
 
-        return LogChance(log_chance, eta.shape[1])
+        return distributions.LogChance(log_chance, eta.shape[1])
 
     def row_distribution(self, eta: jax.Array, other_columns: jax.Array) -> Any:  # type: ignore[override]
         return self.distribution(eta)

@@ -11,9 +11,9 @@ A new kind starts from `ChanceOutcome` or `ScoreOutcome`, which fill in most of 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from inspect import getattr_static
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-import jax
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -23,6 +23,7 @@ from ..arrays import Array, Indices
 from ..cohort.name_hints import evident_good
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
+from ..deferred import jax
 from ..errors import DataError
 from ..intervals import Range
 from ..sentences.framing import Framing
@@ -270,6 +271,8 @@ class Outcome(ABC):
         return observed if self.has_expected_curvature else np.ones_like(observed)
 
     def linked_means(self, eta: Array) -> compiled.LinkedMeans:
+        if getattr_static(self, "linked_mean") is getattr_static(Outcome, "linked_mean"):
+            return compiled.first_part(eta)
         return compiled.linked_means(self.linked_mean, eta)
 
     def linked_values(self, eta: Array) -> Array:

@@ -13,28 +13,12 @@ functions at once. Tests hold them against JAX's.
 from typing import Any
 
 import numpy as np
-from numpyro import distributions as dist
 
 from ...arrays import Array
 from .grid import TimeGrid
 
 _SUREST = 1e-11
 """No share is nearer than this to 0 or 1, where a sum would have no digits left."""
-
-
-class Status(dist.Distribution):
-    """How follow-up ended, given when: log p = log hₖ(t) for cause k, less all hazard until t."""
-
-    support = dist.constraints.nonnegative
-
-    def __init__(self, grid: TimeGrid, coefficients: Any, times: Any) -> None:
-        self.grid = grid
-        self.coefficients = coefficients
-        self.times = times
-        super().__init__(batch_shape=times.shape, validate_args=False)
-
-    def log_prob(self, value: Any, intermediates: Any = None) -> Any:
-        return likelihood(self.grid, self.coefficients, value, self.times)[0]
 
 
 def likelihood(grid: TimeGrid, coefficients: Any, causes: Any, times: Any) -> tuple[Any, Any, Any]:

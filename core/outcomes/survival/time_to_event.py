@@ -11,8 +11,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -22,6 +20,7 @@ from ...arrays import Array, Indices
 from ...cohort.name_hints import evident_time_unit
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
+from ...deferred import jax, jnp
 from ...errors import DataError
 from ...intervals import Range
 from ...sentences.framing import Framing
@@ -29,7 +28,7 @@ from ...sentences.risks import RiskVoice
 from ...sentences.times import Clock
 from ...sentences.voice import Voice
 from ...terms.priors import BASELINE_CURVE, BASELINE_LINE, FOR_HAZARDS, OVER_TIME, ScalePrior
-from ..compiled import BLOCK_ROWS, LinkedMeans, Weighted
+from ..compiled import BLOCK_ROWS, LinkedMeans, Weighted, distributions
 from ..links import HAZARD
 from ..outcome import FEWEST_EVENTS, About, Drift, Outcome, Request, checked_times
 from ..scoring.judged import Judged
@@ -178,7 +177,13 @@ class TimeToEvent(Outcome):
         return self.row_distribution(eta, jnp.full_like(eta[:1], self.horizon))
 
     def row_distribution(self, eta: jax.Array, other_columns: jax.Array) -> Any:  # type: ignore[override]
-        return hazards.Status(self.grid, self._by_function(eta), other_columns[0])
+        """How follow-up ended, given when: log hₖ(t) for cause k, less all hazard until t."""
+        times = other_columns[0]
+
+        def log_chance(causes: jax.Array) -> jax.Array:
+            return hazards.likelihood(self.grid, self._by_function(eta), causes, times)[0]
+
+        return distributions.LogChance(log_chance, len(times))
 
     def weighted_derivatives(self, eta: Array, y: Array, weights: Array) -> Weighted:
         """A function's gradient is its value at an event, less its sum over the hazard met.
