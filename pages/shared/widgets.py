@@ -2,11 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from html import escape
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -16,21 +15,12 @@ from core.cohort.table import Cohort
 from core.errors import DataError
 from core.progress import Progress
 
+from .text import bullets as bullets
+from .text import say as say
 from .visit import Visit, current_visit
 
-type Tone = Literal["plain", "note", "lead", "warning", "error"]
 _KEPT = "kept-"
 _CHART = {"displayModeBar": False, "showSendToCloud": False}
-
-
-def say(text: str, tone: Tone = "plain") -> None:
-    role = ' role="alert"' if tone == "error" else ""
-    st.html(f'<p class="said {tone}"{role}>{escape(text)}</p>')
-
-
-def bullets(lines: Iterable[str], tone: Tone = "plain") -> None:
-    if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
-        st.html(f'<ul class="said {tone}">{items}</ul>')
 
 
 def table(frame: pd.DataFrame, name: str, one_line: bool = False) -> None:
