@@ -42,6 +42,11 @@ def until(is_so):
     pytest.fail("It never came about")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["IHH_DASHBOARD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def demonstration():
     return core.demonstration_cohort()
