@@ -41,7 +41,7 @@ class LivePanel extends Panel {
   }
 }
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data: [data], parentElement, setStateValue }) {
   const root = parentElement.querySelector(".panel");
   if (root.panel?.data.study !== data.study) root.panel = new LivePanel(parentElement, data);
   root.panel.receive(data, setStateValue);
