@@ -1,5 +1,6 @@
 """The command line and the pages, as a user meets them: imports and compilation included."""
 
+import os
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from playwright.sync_api import Browser, Page
 
@@ -19,6 +21,8 @@ from .measure import Row, once, timed
 from .python import SEED, SIZES
 from .truths import trial
 
+_AS_INSTALLED = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+"""Python keeps its compiled modules, as it does for a user."""
 INPUT_TO_PAINT = """async (slider) => {
   const times = [];
   for (let i = 0; i < 60; i++) {
@@ -44,9 +48,8 @@ _WATCH_CHARTS = """() => {
 
 def command_line() -> Iterator[Row]:
     def run(*words: str | Path) -> None:
-        subprocess.run(
-            [sys.executable, "-m", "core", *words], cwd=ROOT, check=True, capture_output=True
-        )
+        command = [sys.executable, "-m", "core", *words]
+        subprocess.run(command, cwd=ROOT, env=_AS_INSTALLED, check=True, capture_output=True)
 
     yield Row("Command: --help", timed(lambda: run("--help"))[0])
     with TemporaryDirectory() as folder:
@@ -61,7 +64,8 @@ def command_line() -> Iterator[Row]:
                 "report": roles,
             }
             for job, words in jobs.items():
-                yield Row(f"Command: {job}, {rows:,} rows", once(partial(run, job, *words))[0])
+                measure = timed if rows == SIZES[0] else once
+                yield Row(f"Command: {job}, {rows:,} rows", measure(partial(run, job, *words))[0])
 
 
 def _await(page: Page, selector: str) -> None:
@@ -73,9 +77,9 @@ def _await(page: Page, selector: str) -> None:
         time.sleep(max(0.02, waited / 50))
 
 
-def _launch(browser: Browser, script: str, selector: str) -> float:
+def _launch(browser: Browser, command: list[str], selector: str, **popen: Any) -> float:
     page, start = browser.new_page(), time.perf_counter()
-    with serve([*STREAMLIT, script]) as server:
+    with serve(command, **popen) as server:
         page.goto(server.url)
         _await(page, selector)
         seconds = time.perf_counter() - start
@@ -84,17 +88,27 @@ def _launch(browser: Browser, script: str, selector: str) -> float:
 
 
 def start_up() -> Iterator[Row]:
+    commands = {
+        "streamlit run": [*STREAMLIT, "app.py"],
+        "ihh-dashboard": [sys.executable, "-m", "core"],
+    }
     with TemporaryDirectory() as folder, chromium() as browser:
         (empty := Path(folder, "empty.py")).write_text("import streamlit as st\nst.text('Ready')")
-        pairs = [
-            (
-                _launch(browser, "app.py", ".panel strong:has-text('of 100')"),
-                _launch(browser, str(empty), "text=Ready"),
-            )
-            for _ in range(5)
-        ]
-        ours, theirs = map(median, zip(*pairs, strict=True))
-        yield Row("Command to first probability", ours, "an empty app", theirs)
+        launch_empty = partial(_launch, browser, [*STREAMLIT, str(empty)], "text=Ready")
+        launch = partial(
+            _launch,
+            browser,
+            selector=".panel strong:has-text('of 100')",
+            env=_AS_INSTALLED | {"IHH_DASHBOARD_CACHE": str(Path(folder, "cache"))},
+        )
+        first = launch(commands["streamlit run"])
+        yield Row(
+            "Command to first probability, first start", first, "an empty app", launch_empty()
+        )
+        for name, command in commands.items():
+            pairs = [(launch(command), launch_empty()) for _ in range(5)]
+            ours, theirs = map(median, zip(*pairs, strict=True))
+            yield Row(f"Command to first probability, {name}", ours, "an empty app", theirs)
 
 
 def _until(visitor: Visitor, act: Callable[[], object], selector: str) -> float:

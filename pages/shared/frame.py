@@ -6,9 +6,12 @@ from streamlit.navigation.page import StreamlitPage
 from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
-from . import intake, navigation, tab
+from . import heading, intake, live_panel, navigation, tab
+from .panel_view import PanelView
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
 from .widgets import keep_choices, refusals, say
+
+_EXAMPLES = [example.title for example in EXAMPLES]
 
 
 def show(page: StreamlitPage) -> None:
@@ -25,7 +28,11 @@ def show(page: StreamlitPage) -> None:
         _remind_of(visit.draft)
     with refusals():
         page.run()
-    say(INTENDED_USE if visit.is_blank else f"{_how_long()} {INTENDED_USE}", "note")
+    say(_footer(visit), "note")
+
+
+def _footer(visit: Visit) -> str:
+    return INTENDED_USE if visit.is_blank else f"{_how_long()} {INTENDED_USE}"
 
 
 def _how_long() -> str:
@@ -35,18 +42,27 @@ def _how_long() -> str:
     )
 
 
+def opening_screen() -> tuple[str, list[str], PanelView, str]:
+    """What a new visitor's first page says, for `first_screen` to keep."""
+    visit = Visit()
+    return _source(visit), _EXAMPLES, live_panel.view(visit), _footer(visit)
+
+
+def open_example(place: int) -> None:
+    intake.take_example(EXAMPLES[place])
+
+
 def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
-    about, actions, upload = st.columns([9, 8, 6], vertical_alignment="bottom")
-    with about:
-        st.title(page.title, anchor=False)
-        say(f"File: {_name(visit.draft)}" if is_set_up and visit.draft else _source(visit), "note")
-    with actions.container(horizontal=True, horizontal_alignment="right"):
+    about = f"File: {_name(visit.draft)}" if is_set_up and visit.draft else _source(visit)
+    places = heading.show(page.title, about)
+    with places.actions:
         if not is_set_up:
             _study_actions(visit)
-        if is_set_up or navigation.is_first(page):
-            _examples()
-    with upload:
-        file = intake.uploader("Upload your patients, a study or a model", "study")
+        has_examples = is_set_up or navigation.is_first(page)
+        if has_examples and (example := heading.examples(_EXAMPLES)) is not None:
+            open_example(example)
+    with places.upload:
+        file = intake.uploader(heading.UPLOAD, "study")
     if file:
         intake.take_file(file)
 
@@ -60,16 +76,8 @@ def _study_actions(visit: Visit) -> None:
         if st.button("Forget this data", help=f"And return to the {opening}. {_how_long()}"):
             start_over(Visit())
             st.rerun()
-    if visit.analysis and st.button("Set-up", help="What each column is, and what it is called."):
-        navigation.go(navigation.SET_UP)
-
-
-def _examples() -> None:
-    with st.popover("Examples"):
-        say("Fictional cohorts, one for each kind of outcome.", "note")
-        for example in EXAMPLES:
-            if st.button(example.title, type="tertiary"):
-                intake.take_example(example)
+    if visit.analysis:
+        heading.set_up_button()
 
 
 def _remind_of(draft: Draft | SavedModel) -> None:

@@ -1,39 +1,37 @@
 """The Patient page's panel. Python computes every number and sentence; `live/` looks them up."""
 
 from dataclasses import asdict
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-import streamlit as st
-
-from core import panel
 from core.charts.theme import SEQUENTIAL
 from core.consult.consultation import Consultation, swept_predictor
 from core.consult.controls import controls, describe
 from core.consult.course import Course, shows_every_arm, take_course
 from core.consult.slices import Slice, take_every_cut, take_slice
 from core.reports.handout import handout_for
+from core.reports.tables import model_name
 from core.worksheet.packing import as_text
 
-from .visit import ModelInUse, Visit
+from .panel_view import OPENING, PanelView
+from .visit import ModelInUse, Visit, opening_model
 
-_SOURCE = panel.source(panel.FOLDER, Path(__file__).parent / "live")
 _MOST_CHOICES = 30
 
 
 def show(visit: Visit) -> None:
+    token = visit.model.token
+    model = OPENING if token == opening_model().token else token
+    view(visit).show(model, visit.token, partial(setattr, visit, "entered"))
+
+
+def view(visit: Visit) -> PanelView:
     model = visit.model
-    key = f"panel-{model.token}-{visit.token}"
-
-    def remember() -> None:
-        visit.entered = st.session_state[key]["entered"]
-
     state = Consultation.of(model.fit, visit.entered)
     described = controls(model.fit, state)
     visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
     fit = model.analysis.with_known_scores(model.fit) if model.analysis else model.fit
     data = describe(fit, state) | {
-        "study": key,
         "state": asdict(state),
         "controls": described,
         "slices": [taken for taken in visit.slices.values() if "said" in taken],
@@ -42,8 +40,9 @@ def show(visit: Visit) -> None:
     }
     if ticket := (visit.entered or {}).get("ticket"):
         data["handout"] = {"ticket": ticket, "page": handout_for(fit, state)}
-    component = st.components.v2.component("patient_panel", **_SOURCE)  # type: ignore[arg-type]
-    component(key=key, data=data, on_entered_change=remember)
+    missing = model.missing_outcomes
+    notes = [*model.fit.notes, *(missing.sentences if missing else ())]
+    return PanelView(data, f"Model: {model_name(model.fit)}. {model.fit.status}", notes)
 
 
 def opening_slices(model: ModelInUse) -> dict[str, Any]:

@@ -27,10 +27,15 @@ def is_first(page: StreamlitPage) -> bool:
     return not page.url_path
 
 
-def choose() -> StreamlitPage:
+def set_icon() -> None:
+    """Not on the first screen, since Streamlit imports NumPy and Pillow for it."""
     # An emoji or a Material icon here would be fetched from another host.
     icon = '<svg viewBox="0 0 2 2"><path d="M1 0l1 1-1 1-1-1z" fill="#1f83c4"/></svg>'
-    st.set_page_config("Treatment dashboard", icon, layout="wide")
+    st.set_page_config(page_icon=icon)
+
+
+def choose() -> StreamlitPage:
+    st.set_page_config("Treatment dashboard", layout="wide")
     st.html(_FOLDER / "shared" / "style.css")
     return st.navigation([_page(name) for name in _TITLES], position="top")
 
