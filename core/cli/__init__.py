@@ -3,6 +3,7 @@
 A job imports what it needs only once it runs, so that help answers at once.
 """
 
+import gc
 import io
 import os
 import runpy
@@ -62,6 +63,7 @@ def main(context: click.Context, model: str | None, port: int | None, no_browser
         sys.argv.append(f"--server.port={port}")
     if no_browser:
         sys.argv.append("--server.headless=true")
+    gc.disable()  # While Streamlit is imported. The server's start turns it on again.
     runpy.run_module("streamlit", run_name="__main__")
 
 

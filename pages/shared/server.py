@@ -1,6 +1,7 @@
 """The server's life: keeping patients out of logs and files, and letting go of them."""
 
 import asyncio
+import gc
 import logging
 import traceback
 from collections.abc import AsyncIterator, Callable
@@ -19,6 +20,8 @@ async def lifespan(app: object, on_start: Callable[[], object]) -> AsyncIterator
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     logging.setLogRecordFactory(record_without_values)
     memory.use_one_heap()
+    gc.freeze()  # Streamlit looks for garbage after every run, and its own modules hold none.
+    gc.enable()
     tab.start()
     on_start()
     chores = [
