@@ -55,6 +55,7 @@ def _set_up_jax() -> None:
     config = import_module("jax").config
     config.update("jax_enable_x64", True)
     config.update("jax_cpu_enable_async_dispatch", False)
+    import_module("numpyro")  # Later, it would make JAX forget all that had been compiled.
 
 
 # The caller's own program may import JAX, before this module or after it, and trace our models.

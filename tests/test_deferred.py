@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import jax
 import numpy as np
@@ -36,6 +38,9 @@ print("Imported:", *(name for name in slow.split() if name in sys.modules))
 
 import jax.numpy
 print(jax.numpy.zeros(1).dtype)
+
+from core import deferred
+print(deferred.jax.jit is jax.jit and "numpyro" in sys.modules)
 """
 
 
@@ -44,7 +49,7 @@ def test_fit_and_predict_import_nothing_slow_and_write_only_what_was_asked(tmp_p
     environment = os.environ | home | {"PYTHONPATH": str(ROOT), "JAX_ENABLE_X64": "0"}
     command = [sys.executable, "-c", JOBS, MESSY / "clean.csv"]
     printed = subprocess.check_output(command, text=True, cwd=tmp_path, env=environment)
-    assert printed.splitlines()[-2:] == ["Imported:", "float64"]
+    assert printed.splitlines()[-3:] == ["Imported:", "float64", "True"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.json", "scored.csv"]
 
 
@@ -80,3 +85,17 @@ def test_trees_are_mapped_as_by_jax():
     tree = {"b": Interval(1, 2, 3), "a": [None, (4, {"c": 5})], "d": ()}
     mapped = map_leaves(pow, tree, tree)
     assert mapped == jax.tree.map(pow, tree, tree) and mapped["b"].upper == 27
+
+
+def test_threads_that_wait_for_jax_share_one_compiled_function(monkeypatch):
+    made = []
+
+    def slow_jit(function):
+        time.sleep(0.05)
+        made.append(function)
+        return function
+
+    monkeypatch.setattr(jax, "jit", slow_jit)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(compiled.rowwise(np.negative), np.ones((2, 3))))
+    assert len(made) == 1

@@ -4,6 +4,7 @@ JAX compiles anew for each array shape, so every function runs on blocks of one 
 with a new number of rows compiles nothing.
 """
 
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -48,13 +49,16 @@ class LinkedMeans(NamedTuple):
 def rowwise(function: Callable[..., jax.Array]) -> Callable[..., Array]:
     """Compile once a function that treats each position of its arrays' last axis separately."""
     jitted = cache(lambda: jax.jit(function))
+    first_use = threading.Lock()  # Threads that wait for JAX's import would each compile a copy.
 
     def run(*arrays: Array) -> Array:
+        with first_use:
+            compiled = jitted()
         rows = arrays[0].shape[-1]
         results = []
         for start in range(0, max(rows, 1), BLOCK_ROWS):
             blocks = [_padded(array[..., start : start + BLOCK_ROWS]) for array in arrays]
-            results.append(np.asarray(jitted()(*blocks)))
+            results.append(np.asarray(compiled(*blocks)))
         joined = results[0] if len(results) == 1 else np.concatenate(results, axis=-1)
         return joined[..., :rows]
 
