@@ -4,18 +4,17 @@ JAX compiles anew for each array shape, so every function runs on blocks of one 
 with a new number of rows compiles nothing.
 """
 
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
 from ..arrays import Array
+from ..deferred import deferred, jax, jnp
 
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_cpu_enable_async_dispatch", False)
+distributions = deferred(".distributions", __package__)
 
 BLOCK_ROWS = 2048
 
@@ -49,9 +48,12 @@ class LinkedMeans(NamedTuple):
 
 def rowwise(function: Callable[..., jax.Array]) -> Callable[..., Array]:
     """Compile once a function that treats each position of its arrays' last axis separately."""
-    compiled = jax.jit(function)
+    jitted = cache(lambda: jax.jit(function))
+    first_use = threading.Lock()  # Threads that wait for JAX's import would each compile a copy.
 
     def run(*arrays: Array) -> Array:
+        with first_use:
+            compiled = jitted()
         rows = arrays[0].shape[-1]
         results = []
         for start in range(0, max(rows, 1), BLOCK_ROWS):
@@ -85,6 +87,13 @@ def log_density_derivatives(distribution: Callable[..., Any], eta: Array, y: Arr
 def linked_means(linked_mean: Callable[..., jax.Array], eta: Array) -> LinkedMeans:
     stacked = _compile_with_slopes(linked_mean)(eta)
     return LinkedMeans(values=stacked[0], slopes=stacked[1:])
+
+
+def first_part(eta: Array) -> LinkedMeans:
+    """The usual linked mean, which is f(x) itself and needs nothing compiled."""
+    slopes = np.zeros((len(eta), *eta[:1].shape))
+    slopes[0] = 1
+    return LinkedMeans(values=eta[:1].copy(), slopes=slopes)
 
 
 def quantiles(distribution: Callable[..., Any], eta: Array, levels: Array) -> Array:

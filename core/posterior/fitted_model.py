@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-import jax
 import numpy as np
 
 from ..applicability.follow_up import ROUNDING
@@ -24,6 +23,7 @@ from ..sentences.reasons import outside_reasons, too_late_reason
 from ..sentences.voice import Voice
 from ..study.roles import Roles
 from ..study.settings import Settings
+from ..trees import map_leaves
 from .averages import AverageBenefit, Population
 from .joint_model import JointModel
 from .origin import Provenance, Recalibration
@@ -222,7 +222,7 @@ class FittedModel:
         usable = patients.usable
         if usable.all() and len(usable):
             answer = self.joint.answer(question, patients.x, control=control)
-            return jax.tree.map(lambda values: values[:, :, 0], answer)
+            return map_leaves(lambda values: values[:, :, 0], answer)
 
         def placed(values: Array) -> Array:
             everyone = np.full((len(values), len(usable)), np.nan)
@@ -231,7 +231,7 @@ class FittedModel:
 
         # The typical patient gives the answer its form even if no one else can be answered.
         x = np.hstack([patients.x[:, usable], self.typical])
-        return jax.tree.map(placed, self.joint.answer(question, x, control=control))
+        return map_leaves(placed, self.joint.answer(question, x, control=control))
 
     def assess(self, x: Array, at: Array | None = None) -> Assessment:
         """By the horizon, or by a time for each patient."""
