@@ -3,7 +3,10 @@
 from collections.abc import Callable
 
 type Progress = Callable[[float, str], None]
-"""Called with the share of the work that is done, and what is being done."""
+"""Called with the share of the work that is done, and what is being done.
+
+It may raise an exception, to stop the work.
+"""
 
 
 def silent(share: float, doing: str) -> None:

@@ -1,11 +1,13 @@
 """NumPyro's NUTS on the whole model, scales included: a check on Laplace's approximation."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from numpyro import diagnostics
 from numpyro.infer.hmc import hmc
@@ -24,7 +26,9 @@ CHAINS = 4
 KEPT = 250
 """Draws from each chain."""
 _STRIDE = 50
-"""Transitions between two reports of progress. Two strides tune, and one more settles."""
+"""The most transitions between two reports of progress. Two strides tune, and one more settles."""
+_REPORT_SECONDS = 0.25
+"""Slow chains take shorter strides, since work can be stopped only where it reports."""
 _MOST_NUMBERS = 20_000_000
 _MOST_PARAMETERS = 1000
 
@@ -65,7 +69,7 @@ def sample(likelihood: Likelihood, peak: Peak, seed: int, progress: Progress) ->
             "Use the default method, which is accurate at this size."
         )
     progress(0, "Preparing the sampler")
-    chains = _Chains(likelihood, peak)
+    chains = _Chains(likelihood, peak, progress)
     rng = np.random.default_rng(seed)
     # A network's transitions are so slow that a longer run would take too long.
     for attempt in _ATTEMPTS if model.formula.is_linear else _ATTEMPTS[:1]:
@@ -81,7 +85,7 @@ def sample(likelihood: Likelihood, peak: Peak, seed: int, progress: Progress) ->
 class _Chains:
     """Several chains of NumPyro's kernel, which move a stride at a time and side by side."""
 
-    def __init__(self, likelihood: Likelihood, peak: Peak) -> None:
+    def __init__(self, likelihood: Likelihood, peak: Peak, progress: Progress) -> None:
         self.model = likelihood.model
         sampled = likelihood.sampled()
         self.design = sampled.design
@@ -89,15 +93,19 @@ class _Chains:
         self._rows = jax.device_put(sampled)
         self._coordinates = coordinates_near(self.model, peak, _ATTEMPTS[0].caution)
         self._states: list[Any] = []
+        self._stride_length = 1
         # Under `jit` the energy is traced once, however often the kernel calls it.
         energy = jax.jit(self._energy)
         self._init_kernel, self._kernel = hmc(potential_fn_gen=lambda *data: partial(energy, data))
 
         position = self._coordinates.start(np.random.default_rng(0))
         begin = jax.jit(self._first_state).lower(position, np.int64(0), self._data)
+        progress(0, "Preparing the sampler")
         with ThreadPoolExecutor(1) as pool:  # Compiling is most of the wait, so both at once.
             compiling = pool.submit(begin.compile)
-            self._stride = jax.jit(self._next_draws).lower(begin.out_info, self._data).compile()
+            stride = jax.jit(self._next_draws).lower(begin.out_info, np.int64(1), self._data)
+            progress(0, "Preparing the sampler")
+            self._stride = stride.compile()
         self._begin = compiling.result()
 
     def warm_up(self, attempt: _Attempt, rng: np.random.Generator, progress: Progress) -> None:
@@ -126,15 +134,27 @@ class _Chains:
         """θ, and whether the transition diverged, by chain and transition."""
         thetas = []
         diverged = []
-        for done in range(_STRIDE, transitions + 1, _STRIDE):
-            moved = each(
-                lambda state: jax.device_get(self._stride(state, self._data)), self._states
-            )
-            self._states = [state for state, _ in moved]
-            thetas.append([draws["theta"] for _, draws in moved])
-            diverged.append([draws["diverged"] for _, draws in moved])
+        done = 0
+        while done < transitions:
+            count = min(self._stride_length, transitions - done)
+            draws = self._move(count)
+            thetas.append([chain["theta"][:count] for chain in draws])
+            diverged.append([chain["diverged"][:count] for chain in draws])
+            done += count
             progress(done / transitions, f"Draw {done:,} of {transitions:,} in {CHAINS} chains")
         return np.concatenate(thetas, axis=1), np.concatenate(diverged, axis=1)
+
+    def _move(self, count: int) -> list[dict[str, Array]]:
+        """The draws do not depend on how the transitions are divided into strides."""
+        start = time.perf_counter()
+        moved = each(
+            lambda state: jax.device_get(self._stride(state, np.int64(count), self._data)),
+            self._states,
+        )
+        affordable = count * _REPORT_SECONDS / (time.perf_counter() - start)
+        self._stride_length = int(np.clip(affordable, 1, min(2 * self._stride_length, _STRIDE)))
+        self._states = [state for state, _ in moved]
+        return [draws for _, draws in moved]
 
     @property
     def _data(self) -> tuple[Any, ...]:
@@ -159,15 +179,24 @@ class _Chains:
             rng_key=jax.random.PRNGKey(seed),
         )
 
-    def _next_draws(self, state: Any, data: Any) -> Any:
+    def _next_draws(self, state: Any, count: jax.Array, data: Any) -> Any:
+        """The first `count` of a whole stride's places are filled."""
         coordinates = data[0]
 
-        def transition(state: Any, _: None) -> Any:
+        def transition(index: jax.Array, carried: Any) -> Any:
+            state, draws = carried
             state = self._kernel(state, model_args=data)
             sites, _ = coordinates.to_sites(self.model, state.z)
-            return state, {"theta": sites["theta"], "diverged": state.diverging}
+            return state, {
+                "theta": draws["theta"].at[index].set(sites["theta"]),
+                "diverged": draws["diverged"].at[index].set(state.diverging),
+            }
 
-        return jax.lax.scan(transition, state, length=_STRIDE)
+        blank = {
+            "theta": jnp.zeros((_STRIDE, self.model.size)),
+            "diverged": jnp.zeros(_STRIDE, bool),
+        }
+        return jax.lax.fori_loop(0, count, transition, (state, blank))
 
 
 def _diagnose(model: Model, design: Array, thetas: Array, diverged: np.ndarray) -> Sampling:
