@@ -10,12 +10,13 @@ from ..arrays import Array, independent_rng, thinned
 from ..cohort.table import Cohort
 from ..exploration.gaps import Patterns
 from ..exploration.rates import MOST_GROUPS, bands
-from ..exploration.tables import outcome_groups
-from ..exploration.values import is_grouping, labelled, numbers
+from ..exploration.values import is_grouping, labelled, numbers, yes_or_no
 from . import theme
 from .theme import Trace, axis, with_unit
 
 MOST_POINTS = 2500
+_SCATTER_MARGIN = {"l": 76, "r": 16, "t": 15, "b": 112}
+"""Plotly draws every mark again if it has to widen one."""
 
 
 def counts(sizes: dict[str, int]) -> Figure:
@@ -41,27 +42,48 @@ def gap_patterns(patterns: Patterns) -> Figure:
 
 def scatter(
     views: Mapping[str, tuple[Cohort, str | None]], x: str, y: str, height: int = 380
-) -> Figure:
-    """Two columns, once for each view: a cohort, and the column that colours its patients."""
-    parts = {}
-    for title, (cohort, colour) in views.items():
-        shown = thinned(len(cohort.frame), MOST_POINTS)
-        x_positions = _positions(cohort, x, seed=0)[shown]
-        y_positions = _positions(cohort, y, seed=1)[shown]
-        if colour:
-            parts[title] = patients(x_positions, y_positions, bands(cohort, colour, 3)[shown])
-        else:
-            parts[title] = [theme.dots(x_positions, y_positions)]
+) -> dict[str, Figure]:
+    """Two columns on the same axes for each view: a cohort, and the column that colours it."""
+    marks = {title: _marks(cohort, x, y, colour) for title, (cohort, colour) in views.items()}
+    traces = [trace for of_view in marks.values() for trace in of_view]
     first, _ = next(iter(views.values()))
-    colours = " / ".join(
-        dict.fromkeys(first.title(colour) for _, colour in views.values() if colour)
-    )
-    return theme.panels(parts, _axis(first, x), _axis(first, y), height=height, key=colours)
+    x_axis = _axis(first, x) | _holding([trace["x"] for trace in traces])
+    y_axis = _axis(first, y) | _holding([trace["y"] for trace in traces])
+    return {
+        title: theme.figure(
+            marks[title],
+            x_axis,
+            y_axis,
+            height=height,
+            key=first.title(colour) if colour else "",
+            margin=_SCATTER_MARGIN,
+        )
+        for title, (_, colour) in views.items()
+    }
+
+
+def _marks(cohort: Cohort, x: str, y: str, colour: str | None) -> list[Trace]:
+    shown = thinned(len(cohort.frame), MOST_POINTS)
+    x_positions = _positions(cohort, x, seed=0)[shown]
+    y_positions = _positions(cohort, y, seed=1)[shown]
+    if not colour:
+        return [theme.dots(x_positions, y_positions)]
+    return patients(x_positions, y_positions, bands(cohort, colour, 3)[shown])
+
+
+def _holding(positions: list[Array]) -> dict:
+    """An axis's range, with a little room at each end."""
+    values = np.concatenate([[], *positions])
+    values = values[np.isfinite(values)]
+    if not len(values) or not np.ptp(values):
+        return {}
+    room = 0.04 * np.ptp(values)
+    return {"range": [values.min() - room, values.max() + room]}
 
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
     """A mark for each patient. The largest group is drawn first, beneath the others."""
-    names = list(groups.categories[:MOST_GROUPS])
+    names = yes_or_no(groups.categories[:MOST_GROUPS])
     marker = {"size": 5} | marker
     traces = []
     for code, (name, style) in enumerate(zip(names, _styles(len(names)), strict=True)):
@@ -86,7 +108,7 @@ def _positions(cohort: Cohort, name: str, seed: int) -> Array:
 
 def _axis(cohort: Cohort, name: str) -> dict:
     levels = labelled(cohort, name).categories if is_grouping(cohort, name, 2) else ()
-    return axis(with_unit(cohort.title(name), cohort.units.get(name)), levels)
+    return axis(with_unit(cohort.title(name), cohort.units.get(name)), yes_or_no(levels))
 
 
 def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int) -> Figure:
@@ -154,7 +176,7 @@ def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[lis
         index = table.index.get_level_values(level).remove_unused_categories()
         positions.append(np.asarray(index.codes))
         limits = [-0.65, len(index.categories) - 0.5]
-        axes.append(axis(name, index.categories, range=limits, showgrid=False))
+        axes.append(axis(name, yes_or_no(index.categories), range=limits, showgrid=False))
     if len(columns) == 1:
         positions.append(np.zeros_like(positions[0]))
         axes.append({"visible": False, "range": [-0.7, 0.5]})
@@ -163,14 +185,13 @@ def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[lis
 
 def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     """A column within each outcome group, as shares of that group."""
-    everyone, *by_outcome = outcome_groups(cohort, None if name == outcome else outcome).items()
-    groups = by_outcome or [everyone]
+    groups = _by_outcome(cohort, None if name == outcome else outcome)
     counted = is_grouping(cohort, name, 8)
     if counted:
         values = labelled(cohort, name)
         codes = values.codes
         positions = np.arange(len(values.categories), dtype=float)
-        x_axis = axis(cohort.title(name), values.categories)
+        x_axis = axis(cohort.title(name), yes_or_no(values.categories))
     else:
         measured = numbers(cohort, name)
         edges = np.histogram_bin_edges(measured[~np.isnan(measured)], 24)
@@ -178,10 +199,24 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
         positions = (edges[1:] + edges[:-1]) / 2
         x_axis = _axis(cohort, name)
     traces = []
-    for style, (label, rows) in zip(_styles(len(groups)), groups, strict=True):
+    for style, (label, rows) in zip(_styles(len(groups)), groups.items(), strict=True):
         known = rows & (codes >= 0)
         tally = np.bincount(codes[known], cohort.stands_for[known], len(positions))
         trace = theme.bars(positions, 100 * tally / (tally.sum() or 1), label, style)
         traces.append(trace | {"opacity": 1 if counted else 0.6})
     mode = "group" if counted else "overlay"
-    return theme.figure(traces, x_axis, "% of the group", height=280, barmode=mode, bargap=0.08)
+    key = "" if name == outcome else cohort.title(outcome)
+    return theme.figure(
+        traces, x_axis, "% of the group", height=280, key=key, barmode=mode, bargap=0.08
+    )
+
+
+def _by_outcome(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]:
+    """The rows with each value or band of the outcome, and with none."""
+    if outcome is None:
+        return {"All": np.ones(len(cohort.frame), bool)}
+    values = bands(cohort, outcome, 3)
+    names = yes_or_no(values.categories[:MOST_GROUPS])
+    groups = {name: values.codes == code for code, name in enumerate(names)}
+    groups["Not recorded"] = groups.get("Not recorded", False) | (values.codes < 0)
+    return {name: rows for name, rows in groups.items() if rows.any()}

@@ -9,24 +9,36 @@ from plotly.graph_objects import Figure
 from ..arrays import Array
 from ..cohort.variable import Variable
 from ..evaluation.surfaces import Surface
+from ..exploration.values import yes_or_no
 from ..posterior.fit import Fit
 from . import theme
 from .cohort import patients
 from .theme import Trace, axis, with_unit
 
 type Points = tuple[Array, Array, pd.Categorical]
+_MAP_MARGIN = {"l": 76, "r": 72, "t": 16, "b": 104}
+"""Plotly draws every mark again if it has to widen one."""
 
 
 def _axis(variable: Variable, **more: object) -> dict:
-    return axis(with_unit(variable.title, variable.unit), variable.spoken_levels, **more)
+    return axis(with_unit(variable.title, variable.unit), yes_or_no(variable.spoken_levels), **more)
 
 
 def _map_axes(surface: Surface) -> list[dict]:
-    return [_axis(variable, showgrid=False) for variable in surface.variables]
+    """They end where the map does."""
+    axes = []
+    for variable, grid in zip(surface.variables, surface.grids, strict=True):
+        half_cell = (np.ptp(grid) / (len(grid) - 1) if np.ptp(grid) else 1) / 2
+        ends = [grid[0] - half_cell, grid[-1] + half_cell]
+        axes.append(_axis(variable, showgrid=False, range=ends))
+    return axes
 
 
 def _heat(surface: Surface, values: Array) -> Trace:
-    return theme.heat(surface.grids[0], surface.grids[1], values)
+    """Smoothing would invent colours between two categories."""
+    trace = theme.heat(surface.grids[0], surface.grids[1], values)
+    has_categories = any(variable.levels for variable in surface.variables)
+    return trace | {"zsmooth": False} if has_categories else trace
 
 
 def _estimates(surface: Surface, values: Array) -> Trace:
@@ -61,20 +73,26 @@ def _ratio_colours(measure: str, ratios: Array, shades: Sequence[str] = theme.SE
     return colours
 
 
-def losses(values: Sequence[float]) -> Figure:
+def losses(values: Sequence[float]) -> dict[str, Figure]:
+    """By title."""
     steps = np.arange(len(values))
     shown = {"Every step": steps, "The last steps": steps[-max(len(values) // 3, 3) :]}
-    parts = {
-        title: [theme.line(chosen, np.array(values)[chosen]) | {"mode": "lines+markers"}]
-        for title, chosen in shown.items()
+    lines = {title: theme.line(chosen, np.array(values)[chosen]) for title, chosen in shown.items()}
+    return {
+        title: theme.figure(
+            [line | {"mode": "lines+markers"}], "Step", "Loss per patient", height=240
+        )
+        for title, line in lines.items()
     }
-    return theme.panels(parts, ["Step"] * 2, ["Loss per patient", ""], height=260)
 
 
 def surfaces(
-    models: dict[str, Surface], measure: str, scale: int, points: Points | None = None
-) -> Figure:
-    """Models side by side on one colour scale, blank where the cohort has no such patients."""
+    models: dict[str, Surface], scale: int, points: Points | None = None
+) -> dict[str, Figure]:
+    """A map of each model on one colour scale, blank where the cohort has no such patients.
+
+    The caller says once what the colours measure, which leaves a narrow screen room for the map.
+    """
     marks = patients(*points, size=5, line={"width": 0.5, "color": "white"}) if points else []
     parts = {
         title: [_estimates(surface, scale * surface.estimate.value), *marks]
@@ -84,10 +102,12 @@ def surfaces(
     low, high = (0, 100) if scale == 100 else (np.nanmin(values), np.nanmax(values))
     first = next(iter(models.values()))
     x, y = _map_axes(first)
-    colours = (
-        _ratio_colours(measure, values) if first.is_ratio else theme.colour_axis(measure, low, high)
-    )
-    return theme.panels(parts, x, y, columns=3, height=380, coloraxis=colours)
+    colours = _ratio_colours("", values) if first.is_ratio else theme.colour_axis("", low, high)
+    colours["colorbar"] |= {"title": None, "x": 1, "xpad": 6}
+    return {
+        title: theme.figure(traces, x, y, height=380, coloraxis=colours, margin=_MAP_MARGIN)
+        for title, traces in parts.items()
+    }
 
 
 def difference(first: Surface, second: Surface, measure: str, scale: int) -> Figure:

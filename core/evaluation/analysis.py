@@ -95,16 +95,23 @@ class Analysis:
         """Take this as the study's own model. It must have been fitted to this very sample."""
         self.kept[self.chosen, candidate_settings(self.study.settings, self.chosen)] = fitted
 
+    def keeping(self, fitted: Fit) -> Analysis:
+        """As `keep`, in a copy, so that nobody who shares this analysis gets the model."""
+        own = replace(self, kept=dict(self.kept))
+        own.keep(fitted)
+        return own
+
     def fit(self, key: str, settings: Settings, progress: Progress = silent) -> Fit:
         settings = candidate_settings(settings, key)
         if (key, settings) in self.kept:
             return self.kept[key, settings]
-        compute = partial(fit_sample, candidate_sample(self.sample, key), settings, progress)
+        compute = partial(self.fit_afresh, key, settings, progress)
         return self.memo.get(("fit", key, settings), compute)
 
-    def has_fit(self, key: str, settings: Settings) -> bool:
-        settings = candidate_settings(settings, key)
-        return (key, settings) in self.kept or ("fit", key, settings) in self.memo
+    def fit_afresh(self, key: str, settings: Settings, progress: Progress = silent) -> Fit:
+        """The result is the caller's alone."""
+        sample = candidate_sample(self.sample, key)
+        return fit_sample(sample, candidate_settings(settings, key), progress)
 
     def compare(
         self,
@@ -139,10 +146,13 @@ class Analysis:
     def with_known_scores(self, fitted: Fit) -> Fit:
         """The study's own model, with its scores if a page has already worked them out."""
         settings = self.study.settings.for_comparison
-        keys = tuple(candidates(self.sample, settings.method))
-        if ("comparison", settings, keys, None) not in self.memo:
+        if not self.has_compared(settings):
             return fitted
         return self.compare(settings).scoring(fitted, self.chosen)
+
+    def has_compared(self, settings: Settings) -> bool:
+        keys = tuple(candidates(self.sample, settings.method))
+        return ("comparison", settings, keys, None) in self.memo
 
     def compare_for_report(self, folds: Folds = None, progress: Progress = silent) -> Comparison:
         """Every candidate, and the study's own model even if it is not one."""

@@ -11,6 +11,7 @@ from ..cohort.labels import Labels
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..exploration.curves import Curves
+from ..exploration.values import yes_or_no
 from ..outcomes.aalen_johansen import RiskSets
 from ..posterior.fit import Fit
 from ..study.sample import Sample
@@ -62,7 +63,7 @@ def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Cate
         jitter = _JITTER if sample.variables[index].levels else 0
         places.append(sample.x[index] + rng.uniform(-jitter, jitter, sample.size))
     outcome = sample.outcome.variable
-    labels = [f"{outcome.title}: {level}" for level in outcome.spoken_levels]
+    labels = [f"{outcome.title}: {level}" for level in yes_or_no(outcome.spoken_levels)]
     codes = sample.y[0].astype(int) if labels else np.zeros(sample.size, int)
     return places[0], places[1], pd.Categorical.from_codes(codes, labels or ["Patients"])
 

@@ -1,5 +1,7 @@
 """A column's values as a reader should see them: in its labels, and less any in doubt."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -21,6 +23,13 @@ def labelled(cohort: Cohort, name: str) -> pd.Categorical:
     values = as_labels(cohort, name)
     words = cohort.labels.of_values(name, values.categories)
     return values.rename_categories(lambda level: words.get(level, level)) if words else values
+
+
+def yes_or_no(levels: Iterable[str]) -> list[str]:
+    """For a chart, where 0 and 1 alone say nothing. The codes stay, as they may be a sex's."""
+    levels = list(levels)
+    words = {"0": "No (0)", "1": "Yes (1)"}
+    return [words[level] for level in levels] if set(levels) == set(words) else levels
 
 
 def as_labels(cohort: Cohort, name: str) -> pd.Categorical:

@@ -35,7 +35,7 @@ def _figures(shown: Shown, name: str, against: str) -> dict[str, Figure]:
     outcome = shown.roles.outcome
     figures = {"Distribution": charts.distribution(shown.cohort, name, outcome)}
     if name != against:
-        figures["Relation"] = charts.scatter({"": (shown.cohort, outcome)}, against, name, 280)
+        figures |= charts.scatter({"Relation": (shown.cohort, outcome)}, against, name, 280)
     return figures
 
 

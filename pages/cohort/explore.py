@@ -12,7 +12,7 @@ from core.reports import tables
 from core.sentences.events import outcome_noun
 from core.study.proposal import evident_baseline
 
-from ..shared.widgets import chart, pick, say, table
+from ..shared.widgets import chart, pick, say, side_by_side, table
 from .filters import Shown
 
 
@@ -31,15 +31,15 @@ def overview(shown: Shown) -> None:
         y = shown.pick("Up", shown.columns, second)
     with places[2]:
         colour = shown.pick("Colour", shown.columns, outcome)
-    colours = {cohort.title(colour): colour}
+    colours = {"": colour}
     if baseline and colour == outcome:
         colours = {
             f"Before: {cohort.title(baseline)}": baseline,
             f"After: {cohort.title(outcome)}": outcome,
         }
     views = {title: (cohort, name) for title, name in colours.items()}
-    figure = shown.view(("scatter", x, y, colour), lambda: charts.scatter(views, x, y))
-    chart(figure, "Patients by two columns")
+    figures = shown.view(("scatter", x, y, colour), lambda: charts.scatter(views, x, y))
+    side_by_side(figures, "Patients by two columns")
     if len(cohort.frame) > charts.MOST_POINTS:
         say(
             f"A random {charts.MOST_POINTS:,} of {len(cohort.frame):,} rows are "
@@ -78,10 +78,9 @@ def by_group(shown: Shown) -> None:
         raise DataError("Too few patients in these groups were followed that long. Choose others.")
     if not found.rows.any():
         raise DataError("No row has the outcome and both of these columns. Choose others.")
-    chart(
-        charts.rates(found, list(map(cohort.title, names)), summary.title, summary.scale),
-        "The outcome by band",
-    )
+    figure = charts.rates(found, list(map(cohort.title, names)), summary.title, summary.scale)
+    with st.container(key="wide-chart"):
+        chart(figure, "The outcome by band")
 
 
 def _cases_and_controls(shown: Shown, summary: Summary, names: list[str]) -> None:

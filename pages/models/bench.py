@@ -15,12 +15,25 @@ from core.study.settings import Settings
 
 from ..shared.visit import ModelInUse, current_visit
 from ..shared.widgets import pick, pick_column, say, view, working
+from .verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Bench:
-    analysis: Analysis
-    comparison: Comparison
+    verdict: Verdict
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.verdict.analysis
+
+    @property
+    def settings(self) -> Settings:
+        return self.verdict.settings
+
+    @property
+    def comparison(self) -> Comparison:
+        """The first to ask for it waits for the cross-validation."""
+        return self.verdict.reach()
 
     @property
     def sample(self) -> Sample:
@@ -31,9 +44,20 @@ class Bench:
         return self.analysis.token
 
     @property
+    def candidates(self) -> list[str]:
+        return candidates(self.sample, self.settings.method)
+
+    @property
     def keys(self) -> list[str]:
-        tried = candidates(self.sample, self.comparison.settings.method)
-        return [key for key in tried if key in self.comparison.judged]
+        """The candidates that have scores."""
+        return [key for key in self.candidates if key in self.comparison.judged]
+
+    @property
+    def has_models(self) -> bool:
+        """Where maximum likelihood has no answer, a model may have scores and still be no fit."""
+        if self.settings.method == "mle":
+            return not all(map(self.comparison.fault, self.keys))
+        return bool(self.keys)
 
     @property
     def usable(self) -> list[str]:
@@ -49,22 +73,30 @@ class Bench:
 
     def fit(self, key: str) -> Fit:
         with working("Fitting"):
-            return self.analysis.fit(key, self.comparison.settings)
+            return self.analysis.fit(key, self.settings)
 
-    def use(self, key: str, settings: Settings) -> None:
+    def button(self, label: str, disabled: bool) -> bool:
+        """A click counts only for the study and the settings under which it was drawn."""
+        shown = hash((current_visit().token, self.token, self.settings))
+        return st.button(label, f"{label}-{shown}", disabled=disabled)
+
+    def use(self, key: str, sampled: Fit | None = None) -> None:
         """Send a model to the Patient page."""
         if obstacle := self._obstacle(key):
             raise DataError(obstacle)
-        analysis = self.analysis.choosing(key, settings)
+        if sampled:
+            analysis = self.analysis.choosing(key, sampled.settings).keeping(sampled)
+        else:
+            analysis = self.analysis.choosing(key, self.settings)
         with working("Fitting") as progress:
             current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)
         st.rerun()
 
     def view[T](self, about: Hashable, compute: Callable[[], T]) -> T:
-        return view((self.token, self.comparison.settings, about), compute)
+        return view((self.token, self.settings, about), compute)
 
     def has_view(self, about: Hashable) -> bool:
-        return (self.token, self.comparison.settings, about) in current_visit().views
+        return (self.token, self.settings, about) in current_visit().views
 
     def pick_model(self) -> str:
         """It starts at the Patient page's model, or else at the recommended one."""

@@ -7,7 +7,7 @@ from core.charts import models as charts
 from core.evaluation import gallery
 from core.evaluation.candidates import model_label
 
-from ..shared.widgets import chart, kept, say, working
+from ..shared.widgets import kept, say, side_by_side, working
 
 
 def show() -> None:
@@ -25,6 +25,7 @@ def show() -> None:
         for model, exhibit in exhibits.items()
     }
     x, y, classes = pattern.points().to_numpy().T
-    points = x, y, pd.Categorical.from_codes(classes.astype(int), ["Class 0", "Class 1"])
-    figure = charts.surfaces(surfaces, "Chance of class 1, of 100", 100, points)
-    chart(figure, "Three models of one pattern")
+    points = x, y, pd.Categorical.from_codes(classes.astype(int), ["Did not improve", "Improved"])
+    figures = charts.surfaces(surfaces, 100, points)
+    say("Colour: Of 100, how many improve.")
+    side_by_side(figures, "Three models of one pattern")

@@ -7,10 +7,11 @@ from core.evaluation.candidates import JOINT
 
 from ..shared.widgets import chart, say
 from .bench import Bench
-from .fit_views import simulated
+from .one_fit import simulated
 
 
 def show(bench: Bench) -> None:
+    bench.warn_about(JOINT)
     fit = bench.fit(JOINT)
     say(
         "Each optional measurement is modelled from the columns above it, and the outcome from "

@@ -1,22 +1,34 @@
 """Linear or not? Fit, compare and validate."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import JOINT
 from core.posterior.fit import Fit
 from core.reports import effects, tables
 from pages.models import (
     comparison,
-    fit_views,
     gallery,
     joint,
+    one_fit,
     sampling,
+    settings,
+    shapes,
     sites,
     treatment,
     validation,
 )
+from pages.models.bench import Bench
+from pages.models.verdict import Verdict
 from pages.shared import confounders
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import bullets, say, table, tabs
+from pages.shared.widgets import Sections, bullets, say, table, tabs
+
+type Section = Callable[[Bench], None]
 
 
 def show(visit: Visit) -> None:
@@ -27,33 +39,47 @@ def show(visit: Visit) -> None:
 
 
 def show_candidates(visit: Visit, analysis: Analysis) -> None:
-    bench = comparison.verdict(analysis)
-    sections = {
-        "Compare": lambda: comparison.scores(bench, visit),
-        "Treatment effect": lambda: treatment.show(bench),
-        "Shapes": lambda: fit_views.shapes(bench),
-        "One fit": lambda: fit_views.one_fit(bench),
-        "For whom": lambda: validation.for_whom(bench),
-        "Validation": lambda: validation.checks(bench),
-        "Sites": lambda: sites.show(bench),
-        "Enough patients?": lambda: validation.enough(bench, visit),
-        "Joint model": lambda: joint.show(bench),
-        "Full sampling": lambda: sampling.show(bench, visit),
-        "Gallery": gallery.show,
+    """The verdict's place is held at the top, so that the first picture need not wait for it."""
+    st.html(Path(__file__).with_suffix(".css"))
+    top = st.container(key="verdict").empty()
+    verdict = Verdict(analysis, settings.ask(analysis), top)
+    verdict.announce()
+    tabs(_sections(visit, Bench(verdict)), "models-tab")
+    verdict.reach()
+
+
+def _sections(visit: Visit, bench: Bench) -> Sections:
+    def settled(section: Callable[[], None]) -> Callable[[], None]:
+        """For those that give the benefit away."""
+        return partial(confounders.ask, visit) if visit.model.unsettled else section
+
+    def validated(section: Section) -> Callable[[], None]:
+        return lambda: section(bench) if bench.has_models else say(bench.comparison.verdict)
+
+    checks = {
+        "Overall": validated(validation.checks),
+        "For whom": validated(validation.for_whom),
+        "At other sites": validated(sites.show),
+        "Enough patients?": validated(partial(validation.enough, visit=visit)),
     }
-    if visit.model.unsettled:
-        for name in ("Treatment effect", "Shapes", "One fit", "Full sampling"):
-            sections[name] = lambda: confounders.ask(visit)
-    if analysis.sample.treatment is None:
+    details = {
+        "Each predictor": settled(validated(one_fit.show)),
+        "Joint model": validated(joint.show),
+        "Full sampling": settled(validated(partial(sampling.show, visit=visit))),
+        "Made-up examples": gallery.show,
+    }
+    sections = {
+        "Linear or not?": settled(partial(shapes.show, bench)),
+        "Compare and choose": partial(comparison.show, bench, visit),
+        "Treatment effect": settled(validated(treatment.show)),
+    }
+    if bench.sample.treatment is None:
         del sections["Treatment effect"]
-    if JOINT not in bench.keys:
-        del sections["Joint model"]
-    if analysis.sample.site is None:
-        del sections["Sites"]
-    is_mle = bench.comparison.settings.method == "mle"
-    if not bench.keys or (is_mle and all(map(bench.comparison.fault, bench.keys))):
-        sections = {name: sections[name] for name in ("Compare", "Gallery")}
-    tabs(sections, "models-tab")
+    if bench.sample.site is None:
+        del checks["At other sites"]
+    if JOINT not in bench.candidates:
+        del details["Joint model"]
+    return {**sections, "Validation": checks, "Details": details}
 
 
 def show_saved_model(fit: Fit) -> None:

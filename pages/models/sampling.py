@@ -1,15 +1,19 @@
-"""NUTS on request, drawn over the quick interval."""
+"""NUTS on request, drawn over the quick interval. It goes on whatever page the visitor turns to."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from core.charts import models as charts
+from core.evaluation.candidates import candidate_settings, model_words
 from core.evaluation.surfaces import surface
+from core.posterior.fit import Fit
 from core.reports import tables
 
-from ..shared.visit import Visit
-from ..shared.widgets import chart, say, working
+from ..shared.jobs import Job
+from ..shared.visit import Visit, current_visit
+from ..shared.widgets import chart, say
 from .bench import Bench
 
 
@@ -20,35 +24,70 @@ def show(bench: Bench, visit: Visit) -> None:
         "often a little wider, to allow for what smoothing flattens."
     )
     roles = bench.sample.roles
-    settings = replace(bench.comparison.settings, method="nuts")
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
         name = bench.pick_column("Along", roles.predictors, roles.treatment)
-    if not (bench.analysis.has_fit(key, settings) or st.button("Run NUTS")):
-        return
-    with working("Sampling") as progress:
-        quick = bench.fit(key)
-        sampled = bench.analysis.fit(key, settings, progress)
+    settings = candidate_settings(replace(bench.settings, method="nuts"), key)
+    is_busy = _show_running(visit)
+    job = visit.samplings.get((key, settings))
+    is_in_use = (bench.analysis.chosen, visit.fit.settings) == (key, settings)
+    if sampled := visit.fit if is_in_use else job and job.result:
+        _result(bench, key, sampled, name, focus)
+        _offer(bench, key, sampled, is_in_use)
+    elif not is_busy:
+        if job and job.problem:
+            say(job.problem, "error")
+        if st.button("Run NUTS"):
+            visit.samplings[key, settings] = Job(partial(bench.analysis.fit_afresh, key, settings))
+            st.rerun()
+
+
+def _show_running(visit: Visit) -> bool:
+    """Returns whether any model is being sampled."""
+    for (key, settings), job in visit.samplings.items():
+        if job.is_running:
+            say(f"Sampling {model_words(key)}. It goes on while you use other pages.")
+            with st.container(key="sampling-progress"):
+                _watch()
+            if st.button("Cancel sampling"):
+                visit.samplings.pop((key, settings)).cancel()
+                st.rerun()
+            return True
+    return False
+
+
+@st.fragment(run_every=1)
+def _watch() -> None:
+    """Streamlit keeps a fragment's arguments, so it finds the job for itself."""
+    job = next((job for job in current_visit().samplings.values() if job.is_running), None)
+    if job is None:
+        st.rerun()
+    st.progress(job.share, job.doing)
+
+
+def _result(bench: Bench, key: str, sampled: Fit, name: str, focus: int) -> None:
     say(sampled.status, "lead" if sampled.converged else "error")
     say(
         "R-hat should be under 1.05, the effective sample size over 100, and divergences rare.",
         "note",
     )
+    fits = {"Quick": bench.fit(key), "NUTS": sampled}
     curves = bench.view(
         ("nuts", key, name, focus),
-        lambda: {"Quick": surface(quick, [name], focus), "NUTS": surface(sampled, [name], focus)},
+        lambda: {method: surface(fit, [name], focus) for method, fit in fits.items()},
     )
     voice = sampled.voice(focus)
     if voice.relative:
         say(tables.reference_note(sampled), "note")
     with st.columns([2, 1])[0]:
         chart(charts.effect(curves, voice.measure, voice.scale), "NUTS over the quick interval")
+
+
+def _offer(bench: Bench, key: str, sampled: Fit, is_in_use: bool) -> None:
     if fault := bench.comparison.fault(key):
         say(fault, "warning")
         return
-    is_in_use = visit.fit.joint is sampled.joint
-    if sampled.converged and st.button(
-        "Use the sampled model on the Patient page", disabled=is_in_use
-    ):
-        bench.use(key, settings)
+    label = "Use the sampled model on the Patient page"
+    if sampled.converged and bench.button(label, disabled=is_in_use):
+        bench.use(key, sampled)

@@ -38,6 +38,8 @@ class Held(Protocol):
     @property
     def table_bytes(self) -> int: ...
 
+    def stop_work(self) -> None: ...
+
 
 @dataclass(eq=False)
 class Tab:
@@ -118,11 +120,16 @@ class Registry:
                 if tab.runs or (is_connected and tab.is_blank):
                     tab.last_used = now
                 elif now - tab.last_used > 60 * self.idle_minutes:
-                    del self._tabs[tab.secret]
+                    self._drop(tab)
                 elif not is_connected:
                     absent.append(tab)
             for tab in _beyond_the_limits(absent):
-                del self._tabs[tab.secret]
+                self._drop(tab)
+
+    def _drop(self, tab: Tab) -> None:
+        del self._tabs[tab.secret]
+        if tab.visit:
+            tab.visit.stop_work()
 
 
 def _beyond_the_limits(absent: list[Tab]) -> Iterator[Tab]:

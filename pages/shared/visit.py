@@ -20,6 +20,7 @@ from core.study.settings import Settings
 from core.study.study import Source, Study
 
 from . import sessions, tab
+from .jobs import Job
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,10 @@ class ModelInUse:
     def unsettled(self) -> list[str]:
         """The columns that must be asked about before any benefit is shown."""
         return self.analysis.unsettled if self.analysis else []
+
+    def has_sample_of(self, other: ModelInUse) -> bool:
+        ours, theirs = self.analysis, other.analysis
+        return bool(ours and theirs and ours.token == theirs.token)
 
     @cached_property
     def missing_outcomes(self) -> MissingOutcomes | None:
@@ -143,13 +148,25 @@ class Visit:
     """As it was before the last change of study."""
     refusal: str = ""
     token: str = field(default_factory=new_token)
-    """The browser keeps a panel's patient for as long as this is the same."""
+    """The browser keeps a control's value, or a panel's patient, while this is the same."""
     uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
     slices: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
     """The values of widgets that outlast a page, by their keys."""
     open_tabs: dict[str, str] = field(default_factory=dict)
+    samplings: dict[tuple[str, Settings], Job[Fit]] = field(default_factory=dict)
+    """Full sampling of the study's models, by key and settings. At most one is running."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "model" and "samplings" in vars(self) and not value.has_sample_of(self.model):
+            self.stop_work()
+        super().__setattr__(name, value)
+
+    def stop_work(self) -> None:
+        for job in self.samplings.values():
+            job.cancel()
+        self.samplings = {}
 
     @property
     def fit(self) -> Fit:
@@ -201,10 +218,14 @@ def replace_study(model: ModelInUse, entered: dict[str, Any] | None = None) -> N
 
 def forget_draft() -> None:
     visit = current_visit()
-    start_over(Visit(visit.model, None, visit.to_score, visit.entered, visit.previous))
+    after = Visit(visit.model, None, visit.to_score, visit.entered, visit.previous)
+    after.samplings, visit.samplings = visit.samplings, {}
+    start_over(after)
 
 
 def start_over(visit: Visit) -> None:
     """Forget everything else, widgets included."""
+    if before := getattr(tab.holder(), "visit", None):
+        before.stop_work()
     sessions.empty()
     tab.holder().visit = visit

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import panel
 from core.cohort.table import Cohort
@@ -18,7 +19,8 @@ from core.progress import Progress
 
 from .visit import Visit, current_visit
 
-type Tone = Literal["plain", "note", "lead", "warning", "error"]
+type Tone = Literal["plain", "note", "lead", "title", "warning", "error"]
+type Sections = Mapping[str, Callable[[], object] | Sections]
 _KEPT = "kept-"
 _CHART = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -33,9 +35,13 @@ def bullets(lines: Iterable[str], tone: Tone = "plain") -> None:
         st.html(f'<ul class="said {tone}">{items}</ul>')
 
 
-def table(frame: pd.DataFrame, name: str, one_line: bool = False) -> None:
+def table(
+    frame: pd.DataFrame, name: str, one_line: bool = False, marks_first: bool = False
+) -> None:
     """A table of results, to be read whole."""
     cells = frame.to_html(index=False, border=0, justify="left", na_rep="–")
+    if marks_first:  # The heading's row has a style, so this is the first of the body.
+        cells = cells.replace("<tr>", '<tr class="marked">', 1)
     style = "scrolls one-line" if one_line else "scrolls"
     st.html(f'<div class="{style}" tabindex="0" role="region" aria-label="{name}">{cells}</div>')
 
@@ -49,6 +55,16 @@ def rows(frame: pd.DataFrame, name: str) -> None:
 def chart(figure: Any, name: str, still: bool = False) -> None:
     """A `still` chart cannot be hovered over or zoomed, and so is redrawn sooner."""
     st.plotly_chart(figure, config=_CHART | {"staticPlot": still}, alt=name, key=name)
+
+
+def side_by_side(figures: Mapping[str, Any], name: str) -> None:
+    """Charts under their titles. They wrap where the screen is too narrow for them all."""
+    with st.container(horizontal=True, key=f"side-by-side-{name}"):
+        for number, (title, figure) in enumerate(figures.items(), start=1):
+            with st.container(gap=None):
+                if title:
+                    say(title, "title")
+                chart(figure, f"{name}, {number} of {len(figures)}" if len(figures) > 1 else name)
 
 
 def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
@@ -67,8 +83,13 @@ def component_source(folder: Path) -> dict[str, str]:
 
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:
-    """A widget's keywords, to keep its value across pages for as long as `about` is the same."""
-    return {"key": f"{_KEPT}{name}-{hash(about)}", "persist_state": "session"}
+    """A widget's keywords, to keep its value across pages for as long as `about` is the same.
+
+    The browser holds a value by its key even after the server has forgotten it. So no key is
+    used by two visits, and a change of study begins a new visit.
+    """
+    key = f"{_KEPT}{name}-{hash((current_visit().token, *about))}"
+    return {"key": key, "persist_state": "session"}
 
 
 def keep_choices(visit: Visit) -> None:
@@ -109,8 +130,11 @@ def pick_column[T](
     return pick(label, names, first, *about, format_func=lambda name: titles.get(name, "None"))
 
 
-def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
-    """Only the open tab is computed, and it is the open one again on return to the page."""
+def tabs(sections: Sections, key: str) -> None:
+    """Only the open tab is computed, and it is the open one again on return to the page.
+
+    A section may be a group, which gets a row of tabs of its own.
+    """
     open_tabs = current_visit().open_tabs
     last = open_tabs.get(key)
     names = list(sections)
@@ -119,8 +143,12 @@ def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
     for tab, name in zip(st.tabs(names, key=key, on_change="rerun"), names, strict=True):
         if tab.open:
             open_tabs[key] = name
+            section = sections[name]
             with tab, refusals():
-                sections[name]()
+                if callable(section):
+                    section()
+                else:
+                    tabs(section, f"{key}-{name}")
 
 
 @contextmanager
@@ -135,19 +163,24 @@ def refusals() -> Iterator[None]:
 def working(doing: str) -> Iterator[Progress]:
     """A spinner after half a second, and a bar if the work reports its progress."""
     place = st.empty()
+    try:
+        with st.spinner(doing, show_time=True):
+            yield progress_bar(place)
+    finally:
+        place.empty()
+
+
+def progress_bar(place: DeltaGenerator, doing: str = "") -> Progress:
+    """The browser draws the page again for each report, so most are passed over."""
     last = time.monotonic()
 
     def progress(share: float, step: str) -> None:
         nonlocal last
-        if time.monotonic() - last > 0.15:
+        if time.monotonic() - last > 0.4:
             last = time.monotonic()
-            place.progress(min(share, 1.0), step)
+            place.progress(min(share, 1.0), f"{doing} {step}".strip())
 
-    try:
-        with st.spinner(doing, show_time=True):
-            yield progress
-    finally:
-        place.empty()
+    return progress
 
 
 def view[T](key: Hashable, compute: Callable[[], T]) -> T:

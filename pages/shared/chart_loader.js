@@ -1,0 +1,78 @@
+// Plotly holds the page still while it starts, which takes longer than drawing any one chart.
+// So it starts when the user's hands are at rest, or when they reach for another page.
+
+const REST = 1500; // ms
+const USES = ["pointerdown", "pointermove", "pointerup", "keydown", "input", "wheel"];
+
+let hasBegun = false;
+
+const painted = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
+
+function restOrReach() {
+  const listening = new AbortController();
+  return new Promise((go) => {
+    let timer = setTimeout(go, REST);
+    function onUse({ buttons, target }) {
+      clearTimeout(timer);
+      if (buttons) return;
+      if (target.closest?.("[data-testid=stTopNavLink]")) go();
+      else timer = setTimeout(go, REST);
+    }
+    for (const use of USES) addEventListener(use, onUse, { capture: true, passive: true, signal: listening.signal });
+  }).finally(() => listening.abort());
+}
+
+// The browser compiles each of Plotly's functions when it is first called.
+async function rehearse() {
+  const stage = document.createElement("div");
+  const line = { x: [0, 1], y: [0, 1] };
+  stage.style.cssText = "position: fixed; visibility: hidden";
+  document.body.append(stage);
+  await Plotly.newPlot(stage, [line, { type: "heatmap", z: [[0, 1]] }], { showlegend: true, width: 300, height: 200 });
+  Plotly.purge(stage);
+  stage.remove();
+}
+
+// Streamlit would draw all of a page's charts twice, first at a guessed width, before it painted any.
+// Here one is drawn in each frame: the blank ones first, and from the top down.
+function paintInTurn() {
+  const draw = Plotly.react;
+  const waiting = [];
+  const isBlank = ({ place }) => !place.firstChild;
+  const top = ({ place }) => place.getBoundingClientRect().top;
+  let turn = Promise.resolve();
+
+  async function drawNext() {
+    waiting.sort((one, other) => isBlank(other) - isBlank(one) || top(one) - top(other));
+    const { place, figure, done, failed } = waiting.shift();
+    const width = figure.layout?.width ?? (place.closest(".stPlotlyChart")?.clientWidth || undefined);
+    try {
+      done(await draw(place, { ...figure, layout: { ...figure.layout, width } }));
+    } catch (error) {
+      failed(error);
+    }
+  }
+
+  Plotly.react = (place, figure) =>
+    new Promise((done, failed) => {
+      waiting.push({ place, figure, done, failed });
+      turn = turn.then(painted).then(drawNext);
+    });
+}
+
+async function load(bundles) {
+  await restOrReach();
+  await Promise.all(bundles.map((path) => import(new URL(path, base()))));
+  paintInTurn();
+  await painted();
+  if (!document.querySelector("[data-testid=stPlotlyChart]")) await rehearse();
+}
+
+// The folder that Streamlit is served from, which a proxy may have moved.
+const base = () => new URL("../..", document.querySelector("script[type=module][src*='static/js/']").src);
+
+export default function ({ data }) {
+  // If it fails, as with no connection, Streamlit loads Plotly when a chart needs it.
+  if (!hasBegun) load(data).catch(() => {});
+  hasBegun = true;
+}

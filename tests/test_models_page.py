@@ -1,0 +1,227 @@
+"""The Models and Cohort pages in a browser: what is shown is what is used, on any screen."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import core
+from benchmarks.dashboard import Visitor
+from benchmarks.truths import trial
+from core.charts import cohort as cohort_charts
+from core.charts import models as model_charts
+from core.engine import nuts
+from core.evaluation.surfaces import surface
+from core.study.study import Study
+from pages.shared.jobs import Job
+from pages.shared.visit import ModelInUse, Visit
+
+from .conftest import LINE, until
+from .test_pages import every_tab, field, go, open_tab, opened, press, press_in, text
+from .test_registry import Ward
+
+DATA = trial("saturating", 60, 0).drop(columns="p")
+NAMES = ["Age", "Dose"]
+
+
+def model(data=DATA, predictors=NAMES):
+    return ModelInUse.of(Study.from_keywords(data, "y", predictors, {"model": "linear"}))
+
+
+def endless(progress):
+    while True:
+        progress(0.5, "Going on")
+        time.sleep(0.01)
+
+
+def method(visitor):
+    box = visitor.page.get_by_role("combobox", name="Method")
+    if not box.is_visible():
+        visitor.page.get_by_text("Model settings").click()
+    return box.input_value()
+
+
+def choose_maximum_likelihood(visitor):
+    """Without waiting for the verdict."""
+    method(visitor)
+    visitor.page.get_by_role("combobox", name="Method").click()
+    visitor.page.get_by_role("option", name="Maximum likelihood").click()
+    visitor.page.get_by_text("fitted by maximum likelihood").wait_for()
+
+
+def open_tabs(visitor):
+    return visitor.page.get_by_role("tab", selected=True).all_inner_texts()
+
+
+def places(visitor, selector):
+    return [found.bounding_box() for found in visitor.page.locator(selector).all()]
+
+
+@pytest.fixture(scope="module")
+def clinician(browser, server):
+    """With a small cohort of their own."""
+    visitor = Visitor(browser, server.url)
+    visitor.headline()
+    visitor.upload(DATA)
+    visitor.fit("At random")
+    yield visitor
+    visitor.page.close()
+    assert visitor.errors == []
+
+
+_WATCH = """() => {
+  window.seen = new Set();
+  const look = () => {
+    const tab = document.querySelector("[role=tab]");
+    if (tab) seen.add(Math.round(tab.getBoundingClientRect().top));
+    requestAnimationFrame(look);
+  };
+  look();
+}"""
+
+
+def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(clinician):
+    page = clinician.page
+    page.wait_for_function("window.Plotly")  # On the Patient page, which has no such chart.
+    page.get_by_role("link", name="Models").first.click()
+    page.locator(".st-key-verdict [role=progressbar]").wait_for()
+    page.get_by_role("tab").first.wait_for()
+    page.evaluate(_WATCH)
+    page.locator(".st-key-verdict .lead").wait_for()
+    page.locator(".hm image").nth(2).wait_for()
+    assert len(page.evaluate("[...seen]")) == 1
+    titles = page.locator(".said.title").all_inner_texts()
+    assert titles == ["Linear", "Automatic (non-linear)"]
+    left, right = places(clinician, "[class*=side-by-side] .stPlotlyChart")
+    assert left["y"] == right["y"] and left["y"] + left["height"] < 900
+
+
+def test_on_a_phone_charts_are_stacked_and_the_recommended_row_is_in_sight(clinician):
+    page = clinician.page
+    clinician.go("Models")
+    page.set_viewport_size({"width": 390, "height": 844})
+    clinician.settle()
+    upper, lower = places(clinician, "[class*=side-by-side] .stPlotlyChart")
+    assert upper["y"] + upper["height"] <= lower["y"] and upper["width"] > 300
+    clinician.press("Compare and choose", "tab")
+    scores = page.get_by_role("region", name="Cross-validated scores")
+    assert "(recommended)" in scores.locator("tbody tr").first.inner_text()
+    assert scores.evaluate("box => box.scrollHeight <= box.clientHeight")
+    page.set_viewport_size({"width": 1366, "height": 900})
+
+
+def test_a_setting_outlasts_a_reload_on_another_page(clinician):
+    clinician.go("Models")
+    choose_maximum_likelihood(clinician)
+    clinician.go("Patient")
+    clinician.page.reload()
+    clinician.headline()
+    clinician.go("Models")
+    assert method(clinician) == "Maximum likelihood"
+    assert "fitted by maximum likelihood" in clinician.text
+    clinician.press("Go back to the default method")
+    assert method(clinician).startswith("With gentle priors")
+
+
+def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinician):
+    clinician.go("Models")
+    clinician.press("Details", "tab")
+    clinician.press("Full sampling", "tab")
+    clinician.choose("Model", "Neural network")
+    clinician.press("Run NUTS")
+    clinician.choose("Along", "Age")
+    clinician.go("Patient")
+    clinician.go("Models")
+    assert "Sampling the neural network model" in clinician.text
+    clinician.press("Cancel sampling")
+    assert "Run NUTS" in clinician.text and "Sampling the" not in clinician.text
+
+
+def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician):
+    page = clinician.page
+    page.get_by_role("link", name="Models").first.click()
+    page.get_by_role("button", name="Forget this data").click()
+    page.get_by_text("fictional patients").wait_for()
+    choose_maximum_likelihood(clinician)
+    page.get_by_role("tab", name="Compare and choose").click()
+    clinician.upload(core.simulate_cohort(40, 1), "another.csv")  # It needs no set-up.
+    assert method(clinician).startswith("With gentle priors")
+    assert open_tabs(clinician) == ["Linear or not?"] and "Models to show" in clinician.text
+    clinician.press("Compare and choose", "tab")
+    clinician.choose("Model for the Patient page", "Linear")
+    clinician.press("Use this model")
+    assert "The Patient page uses: Linear." in clinician.text
+
+
+def test_a_sampled_model_is_used_as_it_was_shown_and_reaches_nobody_else(monkeypatch):
+    steps = set()
+    monkeypatch.setattr(nuts, "_REPORT_SECONDS", 0)  # As if the chains were very slow.
+    monkeypatch.setattr(Job, "_report", lambda job, share, doing: steps.add(doing))
+    shared = model()
+    app = open_tab(go(opened(shared), "models"), "Details", "Full sampling")
+    press_in(app, "Run NUTS", "Details", "Full sampling")
+    (job,) = app.session_state.visit.samplings.values()
+    until(lambda: not job.is_running)
+    assert "Draw 7 of 250 in 4 chains" in steps  # So it could have been cancelled there.
+    assert job.result.status in text(open_tab(app, "Details", "Full sampling"))
+    press_in(app, "Use the sampled", "Details", "Full sampling")
+    assert app.session_state.visit.fit.joint is job.result.joint
+    other = open_tab(go(opened(shared), "models"), "Details", "Full sampling")
+    assert field(other.button, "Run NUTS") and not shared.analysis.kept
+
+
+@pytest.mark.parametrize("how", ["forgotten", "refitted", "expired"])
+def test_sampling_stops_when_its_study_or_visit_goes(how):
+    visit = Visit(model())
+    job = visit.samplings["linear", visit.fit.settings] = Job(endless)
+    visit.model = replace(visit.model)
+    assert visit.samplings and job.is_running
+    if how == "forgotten":
+        app = opened()
+        app.session_state.visit = visit
+        press(app.run(), "Forget this data")
+    elif how == "refitted":
+        visit.model = model(predictors=["Dose"])
+    else:
+        ward = Ward()
+        ward.open("a").visit = visit
+        ward.after(61)
+    until(lambda: not job.is_running)
+    assert not (visit.samplings or job.result or job.problem)
+
+
+def test_a_job_that_fails_says_why_but_never_quotes_an_exception():
+    refused = Job(lambda progress: core.fit(DATA, "Absent", NAMES))
+    broken = Job(lambda progress: float("Mrs Secret"))
+    until(lambda: not (refused.is_running or broken.is_running))
+    assert "Absent" in refused.problem
+    assert broken.problem and "Secret" not in broken.problem
+
+
+def test_maps_of_categories_are_not_smoothed():
+    data = DATA.assign(Arm=np.resize(["a", "b", "c"], len(DATA)))
+    fit = core.fit(data, "y", ["Age", "Dose", "Arm"], **LINE)
+
+    def smoothing(*names):
+        figures = model_charts.surfaces({"Linear": surface(fit, list(names))}, 100)
+        return figures["Linear"].to_dict()["data"][0]["zsmooth"]
+
+    assert smoothing("Age", "Dose") and not smoothing("Age", "Arm")
+
+
+def test_no_legend_says_only_1_and_0():
+    cohort = model().analysis.sample.cohort
+    scatter = cohort_charts.scatter({"": (cohort, "y")}, "Age", "Dose")[""]
+    for figure in (scatter, cohort_charts.distribution(cohort, "Age", "y")):
+        assert {trace["name"] for trace in figure.to_dict()["data"]} == {"No (0)", "Yes (1)"}
+    drawn = {trace.name: len(trace.x) for trace in scatter.data}
+    assert drawn["Yes (1)"] == DATA.y.sum()
+
+
+def test_constant_predictors_are_compared_and_drawn():
+    data = DATA.assign(Age=50, Dose=1.0)
+    assert core.compare(data, "y", NAMES).verdict.startswith("No model predicts")
+    app = opened(model(data))
+    for path in every_tab(app, "models"):
+        assert not app.exception, path
