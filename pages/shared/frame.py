@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
-from . import intake, navigation, tab
+from . import chart_loader, intake, navigation, tab
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
 from .widgets import keep_choices, refusals, say
 
@@ -26,6 +26,7 @@ def show(page: StreamlitPage) -> None:
     with refusals():
         page.run()
     say(INTENDED_USE if visit.is_blank else f"{_how_long()} {INTENDED_USE}", "note")
+    chart_loader.show()
 
 
 def _how_long() -> str:
