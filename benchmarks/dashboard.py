@@ -159,6 +159,11 @@ class Visitor:
         for title in ("Cohort", "Models", "Bounded outcomes", "Score and share", "Patient"):
             self.go(title)
             yield title
-            for name in self.page.get_by_role("tab").all_inner_texts()[1:]:
+            tabs = self.page.get_by_role("tab")
+            outer = tabs.all_inner_texts()
+            for name in outer[1:]:
                 self.press(name, "tab")
                 yield name
+                for inner in tabs.all_inner_texts()[len(outer) + 1 :]:
+                    self.press(inner, "tab")
+                    yield inner

@@ -26,7 +26,7 @@ from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
 from .conftest import LINE
-from .test_pages import field, go, opened, press, text
+from .test_pages import every_tab, field, go, opened, press_in, text
 
 ROLES = {"outcome": "y", "predictors": ["Age", "Dose"], "design": "case-control"}
 DATA = trial("straight", 300, 0)[["Age", "Dose", "y"]].assign(Centre=np.resize(list("ABC"), 300))
@@ -143,15 +143,11 @@ def test_no_page_gives_a_chance(outcome):
         keywords |= {"baseline": "Before", "optional": ["Before"]}
     app = opened(ModelInUse.of(Study.from_keywords(data, outcome, ["Age", "Dose"], keywords)))
     app.session_state.visit.entered = {"Age": 50, "Dose": 0.7}
-    buttons = {"Enough patients?": "Resample"}
     for page in ("cohort", "models"):
-        for name in [tab.label for tab in go(app, page).tabs if tab.label != "Gallery"]:
-            app.session_state[f"{page}-tab"] = name
-            app.run()
-            if name in buttons:
-                app.session_state[f"{page}-tab"] = name
-                assert "Nine in ten" in text(press(app, buttons[name]))
-            assert not ABSOLUTE.findall(shown(app)), name
+        for path in every_tab(app, page):
+            if "Enough patients?" in path:
+                assert "Nine in ten" in text(press_in(app, "Resample", *path))
+            assert "Made-up examples" in path or not ABSOLUTE.findall(shown(app)), path
     assert f"Column: {outcome}" not in field(go(app, "bounded").selectbox, "Data").options
     go(app, "share").file_uploader[1].upload("later.csv", data.to_csv(index=False).encode()).run()
     assert "Calibration slope" in shown(app) and not ABSOLUTE.findall(shown(app))

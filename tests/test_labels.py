@@ -15,7 +15,7 @@ from core.study.study import Source, Study
 from pages.shared.visit import ModelInUse
 
 from .conftest import CLINIC
-from .test_pages import go, opened, text
+from .test_pages import every_tab, opened, text
 
 RNG = np.random.default_rng(0)
 DATA = pd.DataFrame(
@@ -74,10 +74,9 @@ def test_the_report_has_the_labels_and_its_command_repeats_them(tmp_path, monkey
 def test_every_tab_has_the_labels(page):
     source = Source.read(DATA.to_csv(index=False).encode(), "a.csv")
     study = Study.from_keywords(source.cohort, *STUDY[1:], ROLES | {"labels": LABELS})
-    app = go(opened(ModelInUse.of(study)), page)
-    for name in [tab.label for tab in app.tabs]:
-        app.session_state[f"{page}-tab"] = name
-        shown = re.sub(r"<div[^>]*aria-label=\"Columns\".*?</div>", "", text(app.run()), flags=re.S)
+    app = opened(ModelInUse.of(study))
+    for name in every_tab(app, page):
+        shown = re.sub(r"<div[^>]*aria-label=\"Columns\".*?</div>", "", text(app), flags=re.S)
         shown += " ".join(
             re.sub(r'"bdata":"[^"]*"', "", chart.proto.spec) for chart in app.get("plotly_chart")
         )

@@ -86,15 +86,41 @@ def fit(app, *answers):
     return go(app, "patient")
 
 
+def open_tab(app, *path, page="models"):
+    """A tab, and then one within it. AppTest forgets the open ones at each run."""
+    key = f"{page}-tab"
+    for name in path:
+        app.session_state[key] = name
+        key = f"{key}-{name}"
+    return app.run()
+
+
+def press_in(app, label, *path):
+    field(app.button, label).click()
+    return open_tab(app, *path)
+
+
+def every_tab(app, page):
+    """Opens each in turn, and gives its path. A page with none has the empty path."""
+    go(app, page)
+    inner = {tab.label for outer in app.tabs for tab in outer.tabs if tab is not outer}
+    names = [tab.label for tab in app.tabs if tab.label not in inner]
+    if not names:
+        yield ()
+    for name in names:
+        open_tab(app, name, page=page)
+        within = [tab.label for tab in app.tabs if tab.label not in names]
+        yield name, *within[:1]
+        for other in within[1:]:
+            open_tab(app, name, other, page=page)
+            yield name, other
+
+
 def assert_every_tab_draws(app):
     for page in ("patient", "cohort", "models", "bounded", "share"):
-        go(app, page)
-        for name in [tab.label for tab in app.tabs] or [None]:
-            if name:
-                app.session_state[f"{page}-tab"] = name
-                app.run()
-            assert not app.exception, (page, name)
-            assert "said error" not in text(app), (page, name)
+        for path in every_tab(app, page):
+            assert not app.exception, (page, path)
+            assert "said error" not in text(app), (page, path)
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -180,8 +206,9 @@ def test_the_chosen_model_is_the_one_that_was_validated():
     )
     assert core.compare(cohort, **IHH).verdict in text(app)
     field(app.slider, "Degree").set_value(2).run()
-    field(app.selectbox, "Model for").set_value("polynomial").run()
-    chosen = press(app, "Use this model").session_state.visit.fit
+    field(open_tab(app, "Compare and choose").selectbox, "Model for").set_value("polynomial")
+    open_tab(app, "Compare and choose")
+    chosen = press_in(app, "Use this model", "Compare and choose").session_state.visit.fit
     assert chosen.predict(cohort).equals(
         core.fit(cohort, **IHH, model="polynomial", degree=2).predict(cohort)
     )

@@ -62,8 +62,8 @@ def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
     for place in (
         "Cohort",
         "Table 1",
-        "Shapes",
-        "One fit",
+        "Models",
+        "Each predictor",
         "For whom",
         "Score and share",
         "Patient",

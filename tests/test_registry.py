@@ -1,6 +1,7 @@
 """Whose a visit is, and when it goes."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -20,7 +21,7 @@ class Ward:
             self.connected.add(session)
         self.registry.open(session)
         tab = self.registry.shown_by(session)
-        tab.visit = SimpleNamespace(is_blank=is_blank, table_bytes=table_bytes)
+        tab.visit = SimpleNamespace(is_blank=is_blank, table_bytes=table_bytes, stop_work=Mock())
         return tab
 
     def after(self, minutes, *sessions):

@@ -14,7 +14,7 @@ from pages.shared.visit import ModelInUse
 
 from .conftest import LINE
 from .test_censored_scores import ROLES as FOLLOWED
-from .test_pages import go, opened, text
+from .test_pages import go, open_tab, opened, text
 
 DATA = trial("straight", 200, 0, 3)
 NAMES = ["Age", "Dose"]
@@ -57,10 +57,10 @@ def test_the_note_names_the_kind_of_effect_and_needs_priors():
 def test_the_unshrunken_table_is_one_click_away_and_a_saved_model_only_says_so():
     model = ModelInUse.of(Study.from_keywords(DATA.drop(columns="p"), "y", NAMES, {}))
     app = go(opened(model), "models")
-    app.session_state["models-tab"] = "One fit"
-    assert "are shrunken" in text(app.run()) and odds_ratio_of_dose() not in text(app)
-    app.session_state["models-tab"] = "One fit"
-    assert odds_ratio_of_dose() in text(app.toggle[0].set_value(True).run())
+    assert "are shrunken" in text(open_tab(app, "Details"))
+    assert odds_ratio_of_dose() not in text(app)
+    app.toggle[0].set_value(True)
+    assert odds_ratio_of_dose() in text(open_tab(app, "Details"))
     saved = go(opened(ModelInUse(model.fit)), "models")
     assert "are shrunken" in text(saved) and not saved.toggle
 

@@ -82,6 +82,8 @@ def pages_of(visitor):
     texts = {"Patient": visitor.headline()}
     for title in ("Cohort", "Models", "Bounded outcomes", "Score and share"):
         visitor.go(title)
+        if title == "Models":
+            visitor.press("Compare and choose", "tab")
         texts[title] = " ".join(visitor.page.locator(".said, .scrolls").all_text_contents())
     return texts
 
@@ -94,6 +96,7 @@ def test_in_a_browser_a_study_that_is_saved_and_reopened_gives_the_same_pages(
     visitor.press("After", "radio")
     visitor.press("Use these answers")
     visitor.go("Models")
+    visitor.press("Compare and choose", "tab")
     visitor.choose("Model for the Patient page", "Splines")
     visitor.press("Use this model")
     visitor.go("Patient")

@@ -19,7 +19,7 @@ from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
 from .conftest import CASES, LINE, REFERENCE, needs_reference
-from .test_pages import field, go, opened, press, text
+from .test_pages import field, go, open_tab, opened, press_in, text
 
 Y = np.arange(1000) % 2 * 1.0
 
@@ -42,7 +42,9 @@ def real(name):
 
 def models_by_maximum_likelihood(data, outcome, predictors, **keywords):
     model = ModelInUse.of(Study.from_keywords(data, outcome, predictors, keywords))
-    return field(go(opened(model), "models").selectbox, "Method").set_value("mle").run()
+    app = go(opened(model), "models")
+    field(app.selectbox, "Method").set_value("mle")
+    return open_tab(app, "Compare and choose")
 
 
 @pytest.fixture(scope="module")
@@ -121,8 +123,9 @@ def test_a_method_that_cannot_fit_offers_no_model_but_a_way_back():
     app = models_by_maximum_likelihood(data, "y", ["Age", "Sign"])
     assert not app.exception and "cannot fit these data" in text(app)
     assert "Use this model" not in [button.label for button in app.button]
-    assert [tab.label for tab in app.tabs] == ["Compare", "Gallery"]
-    press(app, "Go back to the default method")
+    for tab in ("Linear or not?", "Validation", "Details"):
+        assert not open_tab(app, tab).get("plotly_chart") and not app.exception, tab
+    press_in(app, "Go back to the default method", "Compare and choose")
     assert not app.exception and field(app.selectbox, "Model for").value == "auto"
 
 

@@ -24,7 +24,7 @@ from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
 from .conftest import JOINT, LINE, REFERENCE, needs_reference
-from .test_pages import field, go, opened, press, text
+from .test_pages import field, go, open_tab, opened, press, text
 
 TRIAL = {"outcome": "y", "predictors": PREDICTORS, "treatment": "Drug", "design": "randomised"}
 
@@ -340,6 +340,8 @@ def test_a_model_that_leaves_out_a_confounder_shows_no_benefit_and_advises_no_on
     keywords = {"treatment": "Drug", "optional": ["Severity"], "after_treatment": ["Level"]}
     study = Study.from_keywords(chosen_by_severity(400), "Cured", ["Age"], keywords)
     app = go(opened(ModelInUse.of(study)), "models")
+    assert field(app.multiselect, "Models to show").value == ["joint"]
+    open_tab(app, "Compare and choose")
     assert field(app.selectbox, "Model for the Patient page").options == ["Joint"]
     app.session_state["models-tab"] = "Treatment effect"
     field(app.run().selectbox, "Model").select("linear")
