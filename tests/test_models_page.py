@@ -79,6 +79,13 @@ _WATCH = """() => {
   };
   look();
 }"""
+_ALL_FIT = """() => [...document.querySelectorAll(".stPlotlyChart")].every(
+  (chart) => chart.querySelector(".main-svg")?.getBoundingClientRect().right <= innerWidth
+)"""
+_COUNT_DRAWINGS = """() => {
+  window.drawings = 0;
+  document.querySelector(".js-plotly-plot").on("plotly_react", () => drawings++);
+}"""
 
 
 def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(clinician):
@@ -102,8 +109,12 @@ def test_on_a_phone_charts_are_stacked_and_the_recommended_row_is_in_sight(clini
     clinician.go("Models")
     page.set_viewport_size({"width": 390, "height": 844})
     clinician.settle()
+    page.wait_for_function(_ALL_FIT)
+    page.evaluate(_COUNT_DRAWINGS)
     upper, lower = places(clinician, "[class*=side-by-side] .stPlotlyChart")
     assert upper["y"] + upper["height"] <= lower["y"] and upper["width"] > 300
+    clinician.settle()
+    assert page.evaluate("drawings") == 0
     clinician.press("Compare and choose", "tab")
     scores = page.get_by_role("region", name="Cross-validated scores")
     assert "(recommended)" in scores.locator("tbody tr").first.inner_text()

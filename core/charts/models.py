@@ -153,7 +153,8 @@ def forest(rows: pd.DataFrame, measure: str, reference: float) -> Figure:
     marks["error_x"] = theme.whiskers(estimate, lower, upper)
     rule = theme.guide([reference] * 2, [-0.5, len(rows) - 0.5])
     up = axis(labels=rows.index, range=[len(rows) - 0.5, -0.5])
-    return theme.figure([rule, marks], axis(measure, type="linear"), up, height=90 + 36 * len(rows))
+    across = axis(type="linear") | {"title": {"text": theme.plain(measure, 24)}}
+    return theme.figure([rule, marks], across, up, height=106 + 36 * len(rows))
 
 
 def joint_model(fit: Fit) -> Figure:

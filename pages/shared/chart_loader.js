@@ -33,31 +33,29 @@ async function rehearse() {
   stage.remove();
 }
 
-// Streamlit would draw all of a page's charts twice, first at a guessed width, before it painted any.
-// Here one is drawn in each frame: the blank ones first, and from the top down.
+// Streamlit would draw all of a page's charts, at a guessed width, before the browser painted any.
+// Here new charts take a frame each, from the top down. An update must never wait: Streamlit takes
+// each finished figure for the latest, so two that were waiting would follow each other for ever.
 function paintInTurn() {
   const draw = Plotly.react;
   const waiting = [];
-  const isBlank = ({ place }) => !place.firstChild;
   const top = ({ place }) => place.getBoundingClientRect().top;
   let turn = Promise.resolve();
 
-  async function drawNext() {
-    waiting.sort((one, other) => isBlank(other) - isBlank(one) || top(one) - top(other));
-    const { place, figure, done, failed } = waiting.shift();
-    const width = figure.layout?.width ?? (place.closest(".stPlotlyChart")?.clientWidth || undefined);
-    try {
-      done(await draw(place, { ...figure, layout: { ...figure.layout, width } }));
-    } catch (error) {
-      failed(error);
-    }
+  function beginTopmost() {
+    waiting.sort((one, other) => top(one) - top(other));
+    waiting.shift().begin();
   }
 
-  Plotly.react = (place, figure) =>
-    new Promise((done, failed) => {
-      waiting.push({ place, figure, done, failed });
-      turn = turn.then(painted).then(drawNext);
+  Plotly.react = async (place, figure) => {
+    if (place.firstChild) return draw(place, figure);
+    await new Promise((begin) => {
+      waiting.push({ place, begin });
+      turn = turn.then(painted).then(beginTopmost);
     });
+    figure.layout.width ??= place.closest(".stPlotlyChart")?.clientWidth || undefined;
+    return draw(place, figure);
+  };
 }
 
 async function load(bundles) {
