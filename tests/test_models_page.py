@@ -18,7 +18,7 @@ from pages.shared.jobs import Job
 from pages.shared.visit import ModelInUse, Visit
 
 from .conftest import LINE, until
-from .test_pages import every_tab, field, go, open_tab, opened, press, press_in, text
+from .test_pages import field, go, open_tab, opened, press, press_in, text
 from .test_registry import Ward
 
 DATA = trial("saturating", 60, 0).drop(columns="p")
@@ -230,9 +230,10 @@ def test_no_legend_says_only_1_and_0():
     assert drawn["Yes (1)"] == DATA.y.sum()
 
 
-def test_constant_predictors_are_compared_and_drawn():
-    data = DATA.assign(Age=50, Dose=1.0)
-    assert core.compare(data, "y", NAMES).verdict.startswith("No model predicts")
-    app = opened(model(data))
-    for path in every_tab(app, "models"):
-        assert not app.exception, path
+@pytest.mark.parametrize("predictors", [NAMES, ["Ward"]])
+def test_constant_predictors_are_compared_and_drawn(predictors):
+    """A category with one value leaves the network no input at all."""
+    constant = model(DATA[["y"]].assign(Age=50, Dose=1.0, Ward="East"), predictors)
+    app = go(opened(constant), "models")
+    assert "No model predicts new patients" in text(app)
+    assert app.get("plotly_chart") and not app.exception

@@ -68,7 +68,7 @@ def _sections(visit: Visit, bench: Bench) -> Sections:
         "Full sampling": settled(validated(partial(sampling.show, visit=visit))),
         "Made-up examples": gallery.show,
     }
-    sections = {
+    sections: dict[str, Callable[[], None]] = {
         "Linear or not?": settled(partial(shapes.show, bench)),
         "Compare and choose": partial(comparison.show, bench, visit),
         "Treatment effect": settled(validated(treatment.show)),

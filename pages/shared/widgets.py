@@ -171,13 +171,16 @@ def working(doing: str) -> Iterator[Progress]:
 
 
 def progress_bar(place: DeltaGenerator, doing: str = "") -> Progress:
-    """The browser draws the page again for each report, so most are passed over."""
-    last = time.monotonic()
+    """Each report makes the browser begin again any chart that it is still setting up.
+
+    So they are spaced by the processor's time, which leaves a busy machine longer gaps.
+    """
+    last = time.process_time()
 
     def progress(share: float, step: str) -> None:
         nonlocal last
-        if time.monotonic() - last > 0.4:
-            last = time.monotonic()
+        if time.process_time() - last > 0.6:
+            last = time.process_time()
             place.progress(min(share, 1.0), f"{doing} {step}".strip())
 
     return progress
