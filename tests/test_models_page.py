@@ -45,7 +45,10 @@ def method(visitor):
 def choose_maximum_likelihood(visitor):
     """Without waiting for the verdict."""
     method(visitor)
-    visitor.page.get_by_role("combobox", name="Method").click()
+    box = visitor.page.get_by_role("combobox", name="Method")
+    box.click()
+    visitor.page.wait_for_timeout(600)  # The list closes if the expander is still unfolding.
+    box.fill("Maximum")
     visitor.page.get_by_role("option", name="Maximum likelihood").click()
     visitor.page.get_by_text("fitted by maximum likelihood").wait_for()
 

@@ -6,7 +6,13 @@ import streamlit as st
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 _STATIC = Path(st.__file__).parent / "static"
-_BUNDLES = [path.relative_to(_STATIC).as_posix() for path in _STATIC.glob("*/js/PlotlyChart.*.js")]
+_ELEMENTS = ("PlotlyChart", "Multiselect", "Progress", "Selectbox", "Slider")
+"""A chart, and the controls that are set up before it can be."""
+_BUNDLES = [
+    path.relative_to(_STATIC).as_posix()
+    for element in _ELEMENTS
+    for path in _STATIC.glob(f"*/js/{element}.*.js")
+]
 """Streamlit names its files by their content."""
 
 
