@@ -63,7 +63,7 @@ def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
         "Cohort",
         "Table 1",
         "Models",
-        "Each predictor",
+        "Details",
         "For whom",
         "Score and share",
         "Patient",
