@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
-from . import heading, intake, live_panel, navigation, tab
+from . import chart_loader, heading, intake, live_panel, navigation, tab
 from .panel_view import PanelView
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
 from .widgets import keep_choices, refusals, say
@@ -29,6 +29,7 @@ def show(page: StreamlitPage) -> None:
     with refusals():
         page.run()
     say(_footer(visit), "note")
+    chart_loader.show()
 
 
 def _footer(visit: Visit) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import panel
 from core.cohort.table import Cohort
@@ -19,13 +20,18 @@ from .text import bullets as bullets
 from .text import say as say
 from .visit import Visit, current_visit
 
+type Sections = Mapping[str, Callable[[], object] | Sections]
 _KEPT = "kept-"
 _CHART = {"displayModeBar": False, "showSendToCloud": False}
 
 
-def table(frame: pd.DataFrame, name: str, one_line: bool = False) -> None:
+def table(
+    frame: pd.DataFrame, name: str, one_line: bool = False, marks_first: bool = False
+) -> None:
     """A table of results, to be read whole."""
     cells = frame.to_html(index=False, border=0, justify="left", na_rep="–")
+    if marks_first:  # The heading's row has a style, so this is the first of the body.
+        cells = cells.replace("<tr>", '<tr class="marked">', 1)
     style = "scrolls one-line" if one_line else "scrolls"
     st.html(f'<div class="{style}" tabindex="0" role="region" aria-label="{name}">{cells}</div>')
 
@@ -39,6 +45,16 @@ def rows(frame: pd.DataFrame, name: str) -> None:
 def chart(figure: Any, name: str, still: bool = False) -> None:
     """A `still` chart cannot be hovered over or zoomed, and so is redrawn sooner."""
     st.plotly_chart(figure, config=_CHART | {"staticPlot": still}, alt=name, key=name)
+
+
+def side_by_side(figures: Mapping[str, Any], name: str) -> None:
+    """Charts under their titles. They wrap where the screen is too narrow for them all."""
+    with st.container(horizontal=True, key=f"side-by-side-{name}"):
+        for number, (title, figure) in enumerate(figures.items(), start=1):
+            with st.container(gap=None):
+                if title:
+                    say(title, "title")
+                chart(figure, f"{name}, {number} of {len(figures)}" if len(figures) > 1 else name)
 
 
 def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
@@ -57,8 +73,13 @@ def component_source(folder: Path) -> dict[str, str]:
 
 
 def kept(name: str, *about: Hashable) -> dict[str, Any]:
-    """A widget's keywords, to keep its value across pages for as long as `about` is the same."""
-    return {"key": f"{_KEPT}{name}-{hash(about)}", "persist_state": "session"}
+    """A widget's keywords, to keep its value across pages for as long as `about` is the same.
+
+    The browser holds a value by its key even after the server has forgotten it. So no key is
+    used by two visits, and a change of study begins a new visit.
+    """
+    key = f"{_KEPT}{name}-{hash((current_visit().token, *about))}"
+    return {"key": key, "persist_state": "session"}
 
 
 def keep_choices(visit: Visit) -> None:
@@ -99,8 +120,11 @@ def pick_column[T](
     return pick(label, names, first, *about, format_func=lambda name: titles.get(name, "None"))
 
 
-def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
-    """Only the open tab is computed, and it is the open one again on return to the page."""
+def tabs(sections: Sections, key: str) -> None:
+    """Only the open tab is computed, and it is the open one again on return to the page.
+
+    A section may be a group, which gets a row of tabs of its own.
+    """
     open_tabs = current_visit().open_tabs
     last = open_tabs.get(key)
     names = list(sections)
@@ -109,8 +133,12 @@ def tabs(sections: Mapping[str, Callable[[], object]], key: str) -> None:
     for tab, name in zip(st.tabs(names, key=key, on_change="rerun"), names, strict=True):
         if tab.open:
             open_tabs[key] = name
+            section = sections[name]
             with tab, refusals():
-                sections[name]()
+                if callable(section):
+                    section()
+                else:
+                    tabs(section, f"{key}-{name}")
 
 
 @contextmanager
@@ -125,19 +153,27 @@ def refusals() -> Iterator[None]:
 def working(doing: str) -> Iterator[Progress]:
     """A spinner after half a second, and a bar if the work reports its progress."""
     place = st.empty()
-    last = time.monotonic()
+    try:
+        with st.spinner(doing, show_time=True):
+            yield progress_bar(place)
+    finally:
+        place.empty()
+
+
+def progress_bar(place: DeltaGenerator, doing: str = "") -> Progress:
+    """Each report makes the browser begin again any chart that it is still setting up.
+
+    So they are spaced by the processor's time, which leaves a busy machine longer gaps.
+    """
+    last = time.process_time()
 
     def progress(share: float, step: str) -> None:
         nonlocal last
-        if time.monotonic() - last > 0.15:
-            last = time.monotonic()
-            place.progress(min(share, 1.0), step)
+        if time.process_time() - last > 0.6:
+            last = time.process_time()
+            place.progress(min(share, 1.0), f"{doing} {step}".strip())
 
-    try:
-        with st.spinner(doing, show_time=True):
-            yield progress
-    finally:
-        place.empty()
+    return progress
 
 
 def view[T](key: Hashable, compute: Callable[[], T]) -> T:
