@@ -2,6 +2,7 @@ import json
 import os
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -42,9 +43,16 @@ def until(is_so):
     pytest.fail("It never came about")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    os.environ["IHH_DASHBOARD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def pytest_configure(config):
+    """The workers, and the servers and commands that they start, share all that they compile."""
+    if hasattr(config, "workerinput"):
+        return
+    folder = TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    os.environ["IHH_DASHBOARD_CACHE"] = str(Path(folder.name, "screen"))
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(Path(folder.name, "jax"))
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
