@@ -53,12 +53,14 @@ def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
 
 
 def _study_actions(visit: Visit) -> None:
-    if visit.previous and st.button("Undo", "undo", "Go back to the study before this one."):
+    """A click counts only for the visit in which it was made, however late it is heard again."""
+    undo, forget = f"undo-{visit.token}", f"forget-{visit.token}"
+    if visit.previous and st.button("Undo", undo, "Go back to the study before this one."):
         start_over(visit.previous)
         st.rerun()
     if visit.holds_data or visit.entered:
         opening = "demonstration" if opening_model().analysis else "opening model"
-        if st.button("Forget this data", help=f"And return to the {opening}. {_how_long()}"):
+        if st.button("Forget this data", forget, f"And return to the {opening}. {_how_long()}"):
             start_over(Visit())
             st.rerun()
     if visit.analysis and st.button("Set-up", help="What each column is, and what it is called."):
