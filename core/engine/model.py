@@ -58,8 +58,8 @@ class Model:
 
     def coefficient_indices(self, columns: slice) -> Indices:
         """The places in θ of these columns of the design, for each linear predictor in turn."""
-        starts = np.array([span.start + columns.start for span in self.coefficient_spans])
-        return _indices(starts, columns.stop - columns.start)
+        starts = np.array([span.start for span in self.coefficient_spans])
+        return _indices(starts, range(columns.start, columns.stop))
 
     @cached_property
     def drift_spans(self) -> list[slice]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
-type Tone = Literal["plain", "note", "lead", "warning", "error"]
+type Tone = Literal["plain", "note", "lead", "title", "warning", "error"]
 
 
 def say(text: str, tone: Tone = "plain") -> None:
