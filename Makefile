@@ -2,18 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # The workers fill the cores, and idle BLAS threads would spin against them.
-test simulate: export OPENBLAS_NUM_THREADS = 1
+test journeys simulations: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: run test simulate lint benchmark
+.PHONY: run test journeys simulations lint benchmark
 
 run: .venv/run
 	$(BIN)/python -m core
 
 # Three workers keep two cores busy, since tests in a browser mostly wait.
 test: .venv/dev
-	$(BIN)/python -m pytest -n 3 --dist loadfile
+	$(BIN)/python -m pytest -n 3 --dist loadfile -m "not journey"
 
-simulate: .venv/dev
+journeys: .venv/dev
+	$(BIN)/python -m pytest -n 3 --dist loadfile -m journey
+
+simulations: .venv/dev
 	$(BIN)/python -m pytest -n 2 benchmarks/simulations
 
 lint: .venv/dev

@@ -103,8 +103,8 @@ def test_a_flat_line_or_one_that_ends_on_a_bound_pulls_nothing_in(x):
 @pytest.mark.parametrize(
     ("y", "bounds", "cause"),
     [
-        ([0.2, 0.4, 0.5], (0, 1e300), "too large"),
-        ([0.2, 0.4, 0.5], (0, 1e12), "hardly varies"),
+        ([0.2, 0.4, 0.5], (0, 1e300), "too far out"),
+        ([0.2, 0.4, 0.5], (0, 1e12), "under a billionth"),
         ([1e12 + 0.25, 1e12 + 0.5, 1e12], (1e12, 1e12 + 1), "too close"),
         ([0, 1e-17, 1], (0, 1), "almost wholly"),
     ],

@@ -13,6 +13,8 @@ from benchmarks.patchy_truths import gappy
 from .conftest import CASES, CLINIC, JOINT, MESSY, REFERENCE, needs_reference, spoken
 from .relay import Relay
 
+pytestmark = pytest.mark.journey
+
 
 def values(visitor, *names):
     return {n: float(visitor.page.get_by_label(f"{n}, exact value").input_value()) for n in names}

@@ -151,7 +151,9 @@ def firefox_tab():
         yield tab
 
 
-@pytest.mark.parametrize("tab", ["chromium_tab", "firefox_tab"])
+@pytest.mark.parametrize(
+    "tab", ["chromium_tab", pytest.param("firefox_tab", marks=pytest.mark.journey)]
+)
 @pytest.mark.parametrize(
     "case", [*(case for case in RELEASED if case != "case-control"), *FRESH, "demonstration"]
 )

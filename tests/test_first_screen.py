@@ -80,6 +80,7 @@ def places(visitor):
     return [part.bounding_box() for part in visitor.page.locator(parts).filter(visible=True).all()]
 
 
+@pytest.mark.journey
 def test_the_second_start_answers_before_the_engine_and_keeps_no_patient(folder, browser, tmp_path):
     def start(name):
         (signals := tmp_path / name).mkdir()

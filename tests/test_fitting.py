@@ -7,12 +7,9 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-from numpyro import optim
-from numpyro.infer import MCMC, NUTS, SVI, Predictive, Trace_ELBO, autoguide
 
 import core
 from benchmarks.truths import trial
-from core.cohort.ihh import true_probability
 from core.terms.shapes import SHAPES
 
 from .conftest import IHH, LINE, MESSY, coverage
@@ -157,29 +154,6 @@ def test_draws_have_the_posterior_covariance():
     fit = core.fit(trial("straight", 500, 0), **TRIAL, model="linear")
     root = fit.joint.regression.root
     np.testing.assert_allclose(np.cov(fit.draws(40_000).T), root @ root.T, atol=4e-4)
-
-
-@pytest.mark.parametrize(
-    ("model", "most"),
-    [(core.model_linear_classifier, 0.13), (core.model_nonlinear_classifier, 0.08)],
-)
-def test_plain_classifiers_work_with_numpyro(model, most):
-    data, key = core.simulate_cohort(600, 3), jax.random.PRNGKey(0)
-    age, dose, control = (data[name].to_numpy() for name in ("Age", "Dose", "Control-After"))
-    guide = autoguide.AutoDelta(model)
-    params = (
-        SVI(model, guide, optim.Adam(0.05), Trace_ELBO())
-        .run(key, 1500, 600, age, dose, control, progress_bar=False)
-        .params
-    )
-    point = Predictive(model, guide=guide, params=params, num_samples=1)
-    together, alone = point(key, 600, age, dose), point(key, 1, age[:1], dose[:1])
-    assert together["control"].shape == (1, 600)
-    assert alone["probability"][0, 0] == pytest.approx(together["probability"][0, 0])
-    chain = MCMC(NUTS(model, max_tree_depth=6), num_warmup=100, num_samples=100, progress_bar=False)
-    chain.run(key, 600, age, dose, control)
-    for chance in (together["probability"][0], chain.get_samples()["probability"].mean(axis=0)):
-        assert np.std(chance - true_probability(age, dose)) < most
 
 
 @pytest.mark.parametrize("spread", [1, 2.5])

@@ -10,9 +10,13 @@ import core
 from benchmarks.dashboard import Visitor
 from benchmarks.truths import trial
 from core.charts import cohort as cohort_charts
+from core.charts import curves as curve_charts
 from core.charts import models as model_charts
 from core.engine import nuts
 from core.evaluation.surfaces import surface
+from core.exploration.curves import Curves
+from core.outcomes.choosing import read_outcome
+from core.study.roles import Roles
 from core.study.study import Study
 from pages.shared.jobs import Job
 from pages.shared.visit import ModelInUse, Visit
@@ -222,6 +226,22 @@ def test_maps_of_categories_are_not_smoothed():
         return figures["Linear"].to_dict()["data"][0]["zsmooth"]
 
     assert smoothing("Age", "Dose") and not smoothing("Age", "Arm")
+
+
+def test_nothing_is_drawn_between_a_numbers_only_two_values():
+    fit = core.fit(DATA.assign(Dose=(DATA.Dose > 0.5) * 500), "y", ["Age", "Dose"], **LINE)
+    drawn = model_charts.surfaces({"": surface(fit, ["Age", "Dose"])}, 100)[""].to_dict()
+    assert drawn["layout"]["yaxis"]["tickvals"] == [0, 500] and not drawn["data"][0]["zsmooth"]
+    patients = {"Age": fit.typical[0, 0], "Dose": [0, 500]}
+    assert surface(fit, ["Dose"]).estimate.value == pytest.approx(fit.predict(patients).estimate)
+
+
+def test_curves_and_their_table_name_groups_alike():
+    cohort = core.read_cohort(DATA.assign(Drug=DATA.index % 2, Years=DATA.Age / 10))
+    roles = Roles("y", ("Drug",), time="Years")
+    curves = Curves.of(cohort, read_outcome(cohort, roles.outcome_request), "Drug")
+    legend = [trace.name for trace in curve_charts.observed(curves).data if trace.name]
+    assert legend == curves.at_risk().iloc[:, 0].tolist() == ["No (0)", "Yes (1)"]
 
 
 def test_no_legend_says_only_1_and_0():

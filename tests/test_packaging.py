@@ -12,6 +12,8 @@ from benchmarks.dashboard import ROOT, Visitor, serve
 
 from .conftest import IHH, MESSY
 
+pytestmark = pytest.mark.journey
+
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

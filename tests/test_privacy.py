@@ -45,6 +45,7 @@ def test_it_listens_on_loopback_only(server):
     assert {socket.laddr.ip for socket in listening} == {"127.0.0.1"}
 
 
+@pytest.mark.journey
 def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
     visitor.upload(MESSY / "text-that-looks-like-markup.csv")
     visitor.press("Mark 1 more")
@@ -78,6 +79,7 @@ def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
     ] == []
 
 
+@pytest.mark.journey
 def test_an_answers_button_shows_text_as_it_is(visitor, server):
     values = ["``![a](http://127.0.0.1:9/x.png)`", "<=5 *b* www.x.org $y$ :smile:"]
     visitor.upload(pd.DataFrame({"Age": range(40), "Outcome": values * 20}))
@@ -86,6 +88,7 @@ def test_an_answers_button_shows_text_as_it_is(visitor, server):
     assert [url for url in visitor.requests if "x.png" in url] == []
 
 
+@pytest.mark.journey
 def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser, server, folder):
     other = Visitor(browser, server.url)
     first = core.simulate_cohort(30_000, 1)[["Age", "Dose", "Control-After"]].assign(
@@ -118,6 +121,7 @@ def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser,
         ]
 
 
+@pytest.mark.journey
 def test_a_long_fit_freezes_no_one_and_never_shows_a_stale_result(visitor, browser, server):
     visitor.upload(trial("interacting", 150_000, 0).drop(columns="p"))
     visitor.fit()
@@ -148,6 +152,7 @@ def status(url, **headers):
         return connection.getresponse().status
 
 
+@pytest.mark.journey
 def test_a_download_is_served_under_our_name_only_and_not_for_long(visitor, server):
     visitor.go("Score and share")
     with visitor.page.expect_download() as started:

@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from pages.shared.first_screen import Arrival
 from pages.shared.registry import MOST_ABSENT_BYTES, MOST_ABSENT_TABS, Registry, stated_idle_minutes
 
 
@@ -86,3 +87,10 @@ def test_an_idle_time_that_is_no_time_is_refused(monkeypatch, given):
     monkeypatch.setenv("IHH_DASHBOARD_IDLE_MINUTES", given)
     with pytest.raises(SystemExit, match="number of minutes"):
         stated_idle_minutes()
+
+
+def test_a_tab_that_left_during_the_first_screen_is_forgotten_like_any_other():
+    ward = Ward()
+    ward.open("a", is_connected=False).visit = Arrival(session="a")
+    ward.open("b", is_connected=False)
+    assert ward.after(61, "a", "b") == []

@@ -15,6 +15,8 @@ from .conftest import IHH, MESSY, spoken, until
 from .relay import Relay
 from .test_pages import go, opened
 
+pytestmark = pytest.mark.journey
+
 # Notes every study that is ever drawn, across reloads, in the tab's name.
 WATCH = """new MutationObserver(() => {
   for (const [study] of document.body?.innerText.matchAll(/(Cohort|Saved model of): \\S+/g) ?? [])

@@ -145,6 +145,7 @@ def test_writing_keeps_every_result_and_reaches_no_other_visitor():
     assert visit.model.token == before.token and Visit().analysis.study.account == {}
 
 
+@pytest.mark.journey
 def test_words_typed_just_before_the_click_are_in_a_report_that_exports(visitor, tmp_path):
     names = {"Age": "=Age", "Arm": "Arm", "y": "Outcome"}
     DATA[list(names)].rename(columns=names).to_csv(file := tmp_path / "a.csv", index=False)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from benchmarks.dashboard import Visitor
 from core.evaluation.saved_study import SavedStudy
 from core.study.settings import Settings
@@ -88,6 +90,7 @@ def pages_of(visitor):
     return texts
 
 
+@pytest.mark.journey
 def test_in_a_browser_a_study_that_is_saved_and_reopened_gives_the_same_pages(
     visitor, browser, server, tmp_path
 ):

@@ -1,1 +1,1 @@
-"""Checks on hundreds of simulated cohorts, and on long runs of NUTS. `make simulate` runs them."""
+"""Checks on many simulated cohorts, and on long runs of NUTS. `make simulations` runs them."""

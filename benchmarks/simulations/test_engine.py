@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,3 +52,13 @@ def test_the_joint_models_interval_allows_for_a_weak_slope_that_it_sets_aside():
         found = fit.predict(data[["Age", "Dose"]])
         covered.append(truth.between(found.lower, found.upper).mean())
     assert 0.9 <= np.mean(covered) <= 0.99
+
+
+def test_two_visitors_may_sample_at_once():
+    def sample(seed):
+        data = trial("straight", 120 + seed, seed)
+        return core.fit(data, "y", ["Age", "Dose"], model="linear", method="nuts")
+
+    with ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(sample, [0, 1]))
+    assert together[0].converged and together[1].coefficients.equals(sample(1).coefficients)

@@ -19,7 +19,7 @@ from . import transforms
 from .transforms import Bounds
 
 _FINEST = 1e-9
-"""The least share of its bounds that a score may span, or they of their own size."""
+"""The least share of their own size that the bounds may span."""
 
 
 @dataclass(frozen=True)
@@ -87,20 +87,12 @@ def from_cohort(cohort: Cohort, column: str, predictor: str | None, bounds: Boun
     known = ~np.isnan(x + y)
     check_bounds(column, y[known], bounds)
     _check_drawable(bounds)
-    if transforms.to_unit(y[known], bounds).std() < _FINEST:
-        raise DataError(
-            f"'{column}' hardly varies beside its bounds, {bounds[0]:g} and {bounds[1]:g}. "
-            "Bring them closer to its values."
-        )
     return Data(cohort.title(column), x[known], y[known], bounds)
 
 
 def _check_drawable(bounds: Bounds) -> None:
     low, high = bounds
-    size = max(abs(low), abs(high), 1)
-    if size > 1e15:
-        raise DataError(f"A bound of {size:g} is too large. Keep both within 1e15 of 0.")
-    if high - low < _FINEST * size:
+    if high - low < _FINEST * max(abs(low), abs(high), 1):
         raise DataError(f"The bounds {low} and {high} are too close together to draw.")
 
 

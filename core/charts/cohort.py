@@ -7,12 +7,13 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..arrays import Array, independent_rng, thinned
+from ..cohort.numbers import with_unit
 from ..cohort.table import Cohort
 from ..exploration.gaps import Patterns
 from ..exploration.rates import MOST_GROUPS, bands
 from ..exploration.values import is_grouping, labelled, numbers, yes_or_no
 from . import theme
-from .theme import Trace, axis, with_unit
+from .theme import Trace, axis
 
 MOST_POINTS = 2500
 _SCATTER_MARGIN = {"l": 76, "r": 16, "t": 15, "b": 112}

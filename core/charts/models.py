@@ -7,38 +7,46 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..arrays import Array
-from ..cohort.variable import Variable
+from ..cohort.numbers import with_unit
 from ..evaluation.surfaces import Surface
 from ..exploration.values import yes_or_no
 from ..posterior.fit import Fit
 from . import theme
 from .cohort import patients
-from .theme import Trace, axis, with_unit
+from .theme import Trace, axis
 
 type Points = tuple[Array, Array, pd.Categorical]
 _MAP_MARGIN = {"l": 76, "r": 72, "t": 16, "b": 104}
 """Plotly draws every mark again if it has to widen one."""
 
 
-def _axis(variable: Variable, **more: object) -> dict:
-    return axis(with_unit(variable.title, variable.unit), yes_or_no(variable.spoken_levels), **more)
+def _axis(surface: Surface, index: int, **more: object) -> dict:
+    variable, labels = surface.variables[index], surface.labels[index]
+    if labels:
+        more["tickvals"] = surface.grids[index].tolist()
+    return axis(with_unit(variable.title, variable.unit), yes_or_no(labels), **more)
+
+
+def _cell(grid: Array) -> float:
+    return float(np.ptp(grid) / (len(grid) - 1)) if np.ptp(grid) else 1.0
+
+
+def _ends(grid: Array, cells_beyond: float) -> list[float]:
+    return [grid[0] - cells_beyond * _cell(grid), grid[-1] + cells_beyond * _cell(grid)]
 
 
 def _map_axes(surface: Surface) -> list[dict]:
     """They end where the map does."""
-    axes = []
-    for variable, grid in zip(surface.variables, surface.grids, strict=True):
-        half_cell = (np.ptp(grid) / (len(grid) - 1) if np.ptp(grid) else 1) / 2
-        ends = [grid[0] - half_cell, grid[-1] + half_cell]
-        axes.append(_axis(variable, showgrid=False, range=ends))
-    return axes
+    return [
+        _axis(surface, index, showgrid=False, range=_ends(grid, 0.5))
+        for index, grid in enumerate(surface.grids)
+    ]
 
 
 def _heat(surface: Surface, values: Array) -> Trace:
     """Smoothing would invent colours between two categories."""
     trace = theme.heat(surface.grids[0], surface.grids[1], values)
-    has_categories = any(variable.levels for variable in surface.variables)
-    return trace | {"zsmooth": False} if has_categories else trace
+    return trace | {"zsmooth": False} if any(surface.labels) else trace
 
 
 def _estimates(surface: Surface, values: Array) -> Trace:
@@ -124,14 +132,14 @@ def difference(first: Surface, second: Surface, measure: str, scale: int) -> Fig
 
 def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:
     """Along one predictor, with 95% intervals."""
-    variable = next(iter(models.values())).variables[0]
+    first = next(iter(models.values()))
     traces = []
     for index, (name, curve) in enumerate(models.items()):
         x = curve.grids[0]
         shown = curve.estimate.map(lambda values: scale * values)
         legend = name if len(models) > 1 else ""
-        if variable.levels:
-            marks = theme.dots(x + 0.1 * index, shown.value, legend, index, size=9)
+        if first.labels[0]:
+            marks = theme.dots(x + 0.1 * index * _cell(x), shown.value, legend, index, size=9)
             traces.append(marks | {"error_y": theme.whiskers(*shown)})
         else:
             traces.append(theme.band(x, shown.lower, shown.upper, index))
@@ -142,8 +150,8 @@ def effect(models: dict[str, Surface], measure: str, scale: int) -> Figure:
         ticks = _ratio_ticks(ends_shown)
         up |= {"type": "log", "tickvals": list(ticks.values()), "ticktext": list(ticks)}
     up["title"]["text"] = theme.plain(measure, 28)
-    ends = [-0.6, len(variable.levels) - 0.4] if variable.levels else None
-    return theme.figure(traces, _axis(variable, range=ends), up, height=300)
+    ends = _ends(first.grids[0], 0.6) if first.labels[0] else None
+    return theme.figure(traces, _axis(first, 0, range=ends), up, height=300)
 
 
 def forest(rows: pd.DataFrame, measure: str, reference: float) -> Figure:

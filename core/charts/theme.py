@@ -1,7 +1,6 @@
 """One look for every chart, readable on light and dark and with any colour vision."""
 
 import html
-import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,8 +8,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
-
-from ..cohort.numbers import with_unit as with_unit
 
 type Trace = dict[str, Any]
 
@@ -46,83 +43,36 @@ def axis(title: str = "", labels: Iterable[object] = (), **more: Any) -> dict[st
     return {"title": {"text": plain(title)}} | more
 
 
-def figure(traces: Iterable[Trace], x: str | dict, y: str | dict, **layout: Any) -> go.Figure:
-    return panels({"": list(traces)}, x, y, **layout)
-
-
-def panels(
-    parts: dict[str, list[Trace]],
-    x: str | dict | list,
-    y: str | dict | list,
-    columns: int = 0,
+def figure(
+    traces: Iterable[Trace],
+    x: str | dict,
+    y: str | dict,
     height: int = 340,
     key: str = "",
     **layout: Any,
 ) -> go.Figure:
-    """Titled charts side by side. An axis is shared, unless a list gives one for each chart.
-
-    `key` is the legend's title.
-    """
-    columns = min(columns or len(parts), len(parts))
-    rows = math.ceil(len(parts) / columns)
-    column_gap = 0.1 if isinstance(y, list) else 0.035
-    traces = []
-    titles = []
-    for index, (title, panel_traces) in enumerate(parts.items()):
-        row, column = divmod(index, columns)
-        x_domain = _span(column, columns, column_gap)
-        y_domain = _span(rows - 1 - row, rows, gap=0.36 / rows)
-        x_axis = _panel_axis(x, index, first_axis="x")
-        y_axis = _panel_axis(y, index, first_axis="y")
-        if column > 0 and not isinstance(y, list):  # A shared axis is labelled on the left only.
-            y_axis |= {"title": None, "showticklabels": False}
-        suffix = str(index + 1) if index else ""  # Plotly's axes are x, x2, x3, ...
-        layout[f"xaxis{suffix}"] = x_axis | {"domain": x_domain, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = y_axis | {"domain": y_domain, "anchor": f"x{suffix}"}
-        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in panel_traces]
-        if title:
-            titles.append(_panel_title(plain(title, 120 // columns), x_domain, y_domain))
+    """`key` is the legend's title."""
+    traces = [dict(trace) for trace in traces]
     _share_legend_entries(traces)
     has_legend = any(trace["showlegend"] for trace in traces)
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
     base = {
         "template": _TEMPLATE,
-        "height": height * rows,
+        "height": height,
+        "xaxis": axis(x) if isinstance(x, str) else dict(x),
+        "yaxis": axis(y) if isinstance(y, str) else dict(y),
         # Plotly draws everything again each time that it has to widen a margin.
         "margin": {
             "l": 72,
             "r": 110 if "coloraxis" in layout else 16,
-            "t": 40 if titles else 15,
+            "t": 15,
             "b": 96 if has_legend else 64,
         },
         "legend": legend | {"title": {"text": plain(key, 80)}},
-        "annotations": titles + layout.pop("annotations", []),
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
     }
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
-
-
-def _panel_axis(given: str | dict | list, index: int, first_axis: str) -> dict[str, Any]:
-    """One panel's axis: its item of a list, or else a copy that moves with the first panel's."""
-    chosen = given[index] if isinstance(given, list) else given
-    settings = axis(chosen) if isinstance(chosen, str) else dict(chosen)
-    if index > 0 and not isinstance(given, list):
-        settings["matches"] = first_axis
-    return settings
-
-
-def _panel_title(text: str, x_domain: list[float], y_domain: list[float]) -> dict[str, Any]:
-    return {
-        "text": f"<b>{text}</b>",
-        "x": sum(x_domain) / 2,
-        "y": y_domain[1],
-        "xref": "paper",
-        "yref": "paper",
-        "xanchor": "center",
-        "yanchor": "bottom",
-        "showarrow": False,
-    }
 
 
 def _share_legend_entries(traces: list[Trace]) -> None:
@@ -133,13 +83,6 @@ def _share_legend_entries(traces: list[Trace]) -> None:
         trace["showlegend"] = bool(name) and name not in seen
         trace["legendgroup"] = name
         seen.add(name)
-
-
-def _span(index: int, count: int, gap: float) -> list[float]:
-    """The start and end, from 0 to 1, of one of `count` equal parts with gaps between."""
-    size = (1 - gap * (count - 1)) / count
-    start = index * (size + gap)
-    return [start, min(start + size, 1)]
 
 
 def _trace(kind: str, x: ArrayLike, y: ArrayLike, name: str) -> Trace:

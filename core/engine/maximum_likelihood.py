@@ -48,7 +48,8 @@ def check_finite(likelihood: Likelihood, peak: Peak, variables: Sequence[Variabl
     if not model.outcome.runs_away(move):
         return
     # Where one column separates all patients, every coefficient grows with its own.
-    events = model.outcome.observed(likelihood.rows.y) if model.outcome.possible_values else []
+    y = likelihood.rows.y
+    events = model.outcome.observed(y) if model.outcome.possible_values else y[:0]
     separating = [
         variable.name
         for variable, x in zip(variables, likelihood.rows.x, strict=True)

@@ -1,5 +1,6 @@
 """NumPyro's NUTS on the whole model, scales included: a check on Laplace's approximation."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ _REPORT_SECONDS = 0.25
 """Slow chains take shorter strides, since work can be stopped only where it reports."""
 _MOST_NUMBERS = 20_000_000
 _MOST_PARAMETERS = 1000
+_TRACING = threading.Lock()
+"""NumPyro has one stack of handlers for all threads, so two models would run inside each other."""
 
 
 class _Attempt(NamedTuple):
@@ -161,7 +164,10 @@ class _Chains:
     def _energy(self, data: Any, position: jax.Array) -> jax.Array:
         coordinates, rows = data
         sites, log_jacobian = coordinates.to_sites(self.model, position)
-        log_posterior, _ = numpyro.infer.util.log_density(rows.generate, (self.model,), {}, sites)
+        with _TRACING:
+            log_posterior, _ = numpyro.infer.util.log_density(
+                rows.generate, (self.model,), {}, sites
+            )
         return -(log_posterior + log_jacobian)
 
     def _first_state(self, position: jax.Array, seed: jax.Array, data: Any) -> Any:

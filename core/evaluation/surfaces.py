@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..applicability.ranges import StudiedRange
 from ..applicability.support import OUTSIDE
 from ..arrays import Array
+from ..cohort.names import label
 from ..cohort.variable import Variable
 from ..intervals import Interval
 from ..posterior.fit import Fit
@@ -18,6 +20,8 @@ class Surface:
     grids: list[Array]
     estimate: Interval
     """With an axis for each variable. NaN where there is no support."""
+    labels: list[list[str]]
+    """For each variable's grid, if nothing lies between its values; and otherwise none."""
     is_ratio: bool = False
 
 
@@ -41,7 +45,12 @@ def surface(
 ) -> Surface:
     indices = [fit.roles.predictors.index(name) for name in names]
     ranges = [fit.support.ranges[index] for index in indices]
-    grids = [np.linspace(studied.low, studied.high, studied.levels or points) for studied in ranges]
+    variables = [fit.variables[index] for index in indices]
+    labels = list(map(_labels, variables, ranges, strict=True))
+    grids = [
+        np.linspace(studied.low, studied.high, len(named) or points)
+        for studied, named in zip(ranges, labels, strict=True)
+    ]
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
     x[indices] = [values.ravel() for values in mesh]
@@ -50,6 +59,11 @@ def surface(
     if blank:
         outside = fit.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
         estimate = estimate.map(lambda values: np.where(outside, np.nan, values))
-    return Surface(
-        [fit.variables[index] for index in indices], grids, estimate, fit.voice().relative
-    )
+    return Surface(variables, grids, estimate, labels, fit.voice().relative)
+
+
+def _labels(variable: Variable, studied: StudiedRange) -> list[str]:
+    """A number with two values, such as a drug's 0 and 1, is drawn as two categories are."""
+    if len(studied.values) == 2:
+        return [variable.spoken(label(value)) for value in studied.values]
+    return variable.spoken_levels

@@ -14,6 +14,7 @@ from ..outcomes.aalen_johansen import RiskSets
 from ..outcomes.outcome import Outcome
 from ..sentences.times import Clock
 from .rates import bands
+from .values import yes_or_no
 
 EVERYONE = "Everyone"
 _MOST_CURVES = 7
@@ -79,6 +80,11 @@ class Curves:
             everyone=unweighted[EVERYONE] if by is None else risk_sets(is_known),
         )
 
+    @property
+    def shown_names(self) -> dict[str, str]:
+        """Each group's, for a legend or a table."""
+        return dict(zip(self.groups, yes_or_no(self.groups), strict=True))
+
     def check_drawable(self) -> None:
         if not 0 < len(self.groups) <= _MOST_CURVES:
             raise DataError(
@@ -106,7 +112,10 @@ class Curves:
         for name, sets in self.unweighted.items():
             counts = np.rint(sets.still_at_risk(ticks))
             lines.append(
-                [name, *(f"under {fewest}" if 0 < n < fewest else f"{n:,.0f}" for n in counts)]
+                [
+                    self.shown_names[name],
+                    *(f"under {fewest}" if 0 < n < fewest else f"{n:,.0f}" for n in counts),
+                ]
             )
         headings = [f"{self.clock.shown(time):g}" for time in ticks]
         return pd.DataFrame(lines, columns=[f"At risk, by {self.clock.title.lower()}", *headings])

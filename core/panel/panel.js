@@ -191,8 +191,9 @@ class Panel {
     head.replaceChildren(html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)), html("td")));
     body.replaceChildren(...rows.map((texts, index) => {
       const remove = html("button", { type: "button", "aria-label": `Unpin ${texts[0]}` }, "Unpin");
+      const pinned = state.pins[index]; // The row may outlast its place in the list.
       remove.onclick = () => {
-        state.pins.splice(index, 1);
+        state.pins = state.pins.filter((pin) => pin !== pinned);
         this.changed(true);
         part("pin").focus();
       };

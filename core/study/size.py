@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ..applicability.groups import FEWEST_IN_GROUP
 from ..arrays import thinned, without_gaps
 from ..cohort.table import Cohort
@@ -52,7 +50,7 @@ def _fewest_parameters(
     for name in predictors:
         cells = some[name]
         if cohort.kinds[name] == "category" or name in categorical:
-            yield max(np.count_nonzero(cells.value_counts() >= FEWEST_IN_GROUP) - 1, 0)
+            yield max(int((cells.value_counts() >= FEWEST_IN_GROUP).sum()) - 1, 0)
         elif cohort.kinds[name] == "number":
             values = without_gaps(Variable(name).encode(cells))
             yield shape.formula(values[None]).width - 1 if len(values) else 0

@@ -1,6 +1,7 @@
 """Which should I use? Every method on the user's own score."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from core.bounded import explorer
 from core.bounded.advice import Advice, compare_bounded
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import model_label
+from core.memo import Memo
 from core.reports import tables
 from core.study.editing import without_outcome
 from core.study.proposal import usable_columns
@@ -24,6 +26,9 @@ _KEY = (
     "Errors are in the score's own units, on held-out patients. "
     "Bias is best near 0, and coverage near 0.8."
 )
+_TESTING = "Testing each method on patients that it has not seen"
+_OF_THE_EXAMPLE = Memo(8)
+"""It is made up, so every visitor may share it."""
 
 
 def show(score: Score) -> None:
@@ -38,8 +43,14 @@ def _for_example(score: Score) -> None:
         "This is the example of noisy proportions. To test your own score, "
         "choose its column under Data."
     )
-    data = explorer.example(explorer.EXAMPLES[-1], score.data.bounds)
-    _advise(score, pd.DataFrame({"x": data.x, "y": data.y}), "y", ["x"], _pick_shape())
+    bounds, shape = score.data.bounds, _pick_shape()
+    data = explorer.example(explorer.EXAMPLES[-1], bounds)
+    compare = partial(compare_bounded, pd.DataFrame({"x": data.x, "y": data.y}), "y", ["x"])
+    with working(_TESTING) as progress:
+        advice = _OF_THE_EXAMPLE.get(
+            (bounds, shape), partial(compare, bounds=bounds, model=shape, progress=progress)
+        )
+    _show(advice)
 
 
 def _for_column(score: Score, analysis: Analysis) -> None:
@@ -60,12 +71,19 @@ def _for_column(score: Score, analysis: Analysis) -> None:
         shape = _pick_shape()
     categorical = [column for column in roles.categorical if column in predictors]
     # Whatever else might be asked of the rows has been, in setting the study up.
-    about_rows = {role: column or False for role, column in roles.about_rows.items()}
+    about_rows: dict[str, Any] = {
+        role: column or False for role, column in roles.about_rows.items()
+    }
     about_rows |= {"out_of": False, "time": False, "exposure": False}
     treatment = roles.treatment if roles.treatment in predictors else None
-    advice = _advise(
-        score, study.cohort, name, predictors, shape, categorical=categorical, **about_rows
-    )
+    keywords: dict[str, Any] = {"bounds": score.data.bounds, "categorical": categorical}
+    compare = partial(compare_bounded, study.cohort, name, predictors, **keywords, **about_rows)
+    with working(_TESTING) as progress:
+        advice = view(
+            ("advice", score.token, shape, *predictors),
+            partial(compare, model=shape, progress=progress),
+        )
+    _show(advice)
     if st.button("Make this score the study's outcome", type="primary"):
         for_score = replace(
             without_outcome(study.roles),
@@ -92,16 +110,7 @@ def _pick_shape() -> str:
     return pick("Shape", ["linear", "auto"], format_func=model_label)
 
 
-def _advise(
-    score: Score, data: Any, name: str, predictors: list[str], shape: str, **roles: Any
-) -> Advice:
-    keywords: dict[str, Any] = {"bounds": score.data.bounds, "model": shape} | roles
-    with working("Testing each method on patients that it has not seen") as progress:
-        advice = view(
-            ("advice", score.token, shape, *predictors),
-            lambda: compare_bounded(data, name, predictors, progress=progress, **keywords),
-        )
+def _show(advice: Advice) -> None:
     say(advice.sentence, "lead")
     table(tables.numeric(advice.table.reset_index()), "Every method on held-out patients")
     bullets([_KEY, *advice.notes], "note")
-    return advice

@@ -1,12 +1,9 @@
 """The event over time, among the patients who are shown."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.charts import curves as charts
 from core.exploration.curves import Curves
-from core.exploration.values import yes_or_no
 
 from ..shared.widgets import chart, pick, say, table
 from .filters import Shown
@@ -26,7 +23,9 @@ def show(shown: Shown) -> None:
                 True: " or ".join(map(spoken, outcome.competing)),
             }
             competing = pick("Event", list(events), None, shown.token, format_func=events.get)
-    curves = shown.view(("curves", by, competing), lambda: _curves(shown, by, competing))
+    curves = shown.view(
+        ("curves", by, competing), lambda: Curves.of(cohort, outcome, by, competing)
+    )
     say(curves.sentence, "lead")
     curves.check_drawable()
     key = cohort.title(by) if by else ""
@@ -38,9 +37,3 @@ def show(shown: Shown) -> None:
         "unsure where few patients are still at risk.",
         "note",
     )
-
-
-def _curves(shown: Shown, by: str | None, competing: bool) -> Curves:
-    curves = Curves.of(shown.cohort, shown.outcome, by, competing)
-    names = yes_or_no(curves.groups)
-    return replace(curves, groups=dict(zip(names, curves.groups.values(), strict=True)))

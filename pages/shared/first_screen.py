@@ -43,7 +43,11 @@ class Arrival:
     uploader: str = field(default_factory=new_token)
     entered: dict[str, Any] | None = None
     session: str = field(default_factory=sessions.current_id)
+    example: int | None = None
     table_bytes: int = 0
+
+    def stop_work(self) -> None:
+        """It has begun none."""
 
     @property
     def is_blank(self) -> bool:
@@ -88,10 +92,11 @@ def _show(screen: Screen, page: StreamlitPage, arrival: Arrival) -> NoReturn:
     places = heading.show(page.title, screen.about)
     with places.actions:
         heading.set_up_button()
-        example = heading.examples(screen.examples)
+        if (example := heading.examples(screen.examples)) is not None:
+            arrival.example = example
     # The file stays in the uploader, for the page that takes over.
     has_file = bool(places.upload.file_uploader(heading.UPLOAD, key=f"study-{arrival.uploader}"))
-    if has_file or example is not None:
+    if has_file or arrival.example is not None:
         warm_up.wait()
     else:
         st.container()
@@ -99,9 +104,6 @@ def _show(screen: Screen, page: StreamlitPage, arrival: Arrival) -> NoReturn:
         say(screen.footer, "note")
         time.sleep(_SECONDS_TO_DRAW)  # Imports would slow the files that the browser now asks for.
         warm_up.wait_unseen()
-    if example is not None:
-        hand_over()
-        frame.open_example(example)
     st.rerun()
 
 
@@ -119,3 +121,5 @@ def hand_over() -> None:
         holder.visit = visits.Visit(
             token=arrival.token, uploader=arrival.uploader, entered=arrival.entered
         )
+        if arrival.example is not None:
+            frame.open_example(arrival.example)

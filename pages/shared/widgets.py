@@ -42,9 +42,8 @@ def rows(frame: pd.DataFrame, name: str) -> None:
     st.dataframe(frame.astype(mixed), hide_index=True, placeholder="", alt=name)
 
 
-def chart(figure: Any, name: str, still: bool = False) -> None:
-    """A `still` chart cannot be hovered over or zoomed, and so is redrawn sooner."""
-    st.plotly_chart(figure, config=_CHART | {"staticPlot": still}, alt=name, key=name)
+def chart(figure: Any, name: str) -> None:
+    st.plotly_chart(figure, config=_CHART, alt=name, key=name)
 
 
 def side_by_side(figures: Mapping[str, Any], name: str) -> None:
