@@ -147,7 +147,7 @@ def lowest_dose(
     fit.check_converged()
     if not isinstance(patient, Mapping | pd.Series):
         raise DataError("A dose is for one patient. Give a mapping from each column to its value.")
-    if not isinstance(target, Real):
+    if not isinstance(np.asarray(target).tolist(), Real):
         raise DataError(f"target is {target!r}. Give a number, such as 0.8 for a chance.")
     fit = fit.asked(at, at_least, at_most).tabulated()
     if fit.classes and fit.voice().grade_scale:

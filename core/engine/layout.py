@@ -11,7 +11,7 @@ from ..arrays import Array, Indices, thinned
 from ..cohort.variable import Variable
 from ..outcomes.outcome import Outcome
 from ..study.settings import Settings
-from ..study.size import check_parameters
+from ..study.size import FEW_PREDICTORS, check_parameters
 from ..terms.formula import Formula
 from ..terms.shapes import MOST_INTERACTING_LEVELS, SHAPES, Linear, Pair, Shape
 from .gaps.mixture import Imputations
@@ -22,7 +22,6 @@ from .propensity import with_propensity
 from .sites import Sites, with_site_effects
 from .visits.patients import Visits
 
-_MANY_PREDICTORS = 100
 _MOST_PAIRS = 6
 _LAYOUT_ROWS = 20_000
 _MOST_INFLATION = 2
@@ -100,7 +99,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         sceptical_priors=outcome.sceptical_priors,
         site=site,
     )
-    if len(problem.variables) > _MANY_PREDICTORS:  # Refuse before the long search for pairs.
+    if len(problem.variables) > FEW_PREDICTORS:  # Refuse before the long search for pairs.
         check_parameters(Model(outcome, shape.formula(layout_rows.x)).size)
     usable = may_interact(problem)
     pairs = _interacting_pairs(outcome, shape, layout_rows, usable)

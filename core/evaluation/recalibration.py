@@ -122,6 +122,7 @@ def _checked_design(fit: Fit, method: str, design: Design | None) -> Design:
     if not isinstance(fit, Fit):
         raise DataError("Give a fitted model first, and then the patients.", "core.load reads one.")
     fit.check_converged()
+    fit.check_settled()
     if method not in (methods := ("auto", *METHODS)):
         raise DataError(f"There is no method '{method}'. Choose {quoted(methods, 'or')}.")
     is_relative = fit.roles.design == "case-control"

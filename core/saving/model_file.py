@@ -20,7 +20,7 @@ from .schema import FORMAT, FORMAT_VERSION, Model
 _MIGRATIONS = {1: version_1.migrate}
 """From each earlier version to the next."""
 _MOST_BYTES = 300 * 2**20
-_LARGEST_NUMBER = 1e18
+_LARGEST_NUMBER = 1e24
 _DAMAGED = "This saved model is damaged or was edited. Ask for a fresh copy, or fit it again."
 _FOREIGN = "This file is not a saved model. Choose a .json file that this dashboard saved."
 

@@ -12,7 +12,8 @@ from .roles import Roles
 from .settings import Settings
 
 MOST_PARAMETERS = 2500
-_FEW_PREDICTORS = 100
+FEW_PREDICTORS = 100
+"""With no more, a refusal comes soon enough by itself."""
 _GLANCED_ROWS = 200
 
 
@@ -26,7 +27,7 @@ def check_parameters(count: int) -> None:
 
 def check_at_a_glance(cohort: Cohort, roles: Roles, settings: Settings) -> None:
     """Refuse a model that is plainly too large, before its many columns are each examined."""
-    if len(roles.predictors) <= _FEW_PREDICTORS:
+    if len(roles.predictors) <= FEW_PREDICTORS:
         return
     roles = roles.resolved(list(cohort.kinds))
     shape = SHAPES[settings.model](
