@@ -118,6 +118,7 @@ def test_the_second_start_answers_before_the_engine_and_keeps_no_patient(folder,
         early.page.get_by_label("Age, exact").fill("61")
         early.page.keyboard.press("Enter")
         early.page.locator(".panel").evaluate("panel => panel.isTheFirst = true")
+        early.page.get_by_label("Dose, exact").fill("0.1")  # And half-way through the next value.
 
         eager = Visitor(browser, server.url)
         eager.page.get_by_role("button", name="Examples").click()
@@ -126,8 +127,9 @@ def test_the_second_start_answers_before_the_engine_and_keeps_no_patient(folder,
 
         (signals / "go").touch()
         early.page.get_by_role("button", name="Forget this data").wait_for()
-        assert early.headline() == at_61 != expected[0]
+        assert early.settle().headline() == at_61 != expected[0]
         assert early.page.locator(".panel").evaluate("panel => panel.isTheFirst")
+        assert early.page.get_by_label("Dose, exact").input_value() == "0.1"
         eager.page.get_by_text("File: example-seizures.csv").wait_for()
         visitor.page.get_by_text("The server was restarted").wait_for()
         assert (signals / "imported").read_text() == ""

@@ -15,6 +15,7 @@ from core.study.preparing import prepare
 from core.study.roles import Roles
 from core.study.source import Source
 from core.study.study import Study
+from pages.set_up.column_table import _markable
 
 
 def as_csv(columns):
@@ -140,3 +141,16 @@ def test_a_unit_in_both_the_cell_and_a_column_is_converted_once():
     assert read_cohort(as_csv(columns), convert={"Stay": "days"}).frame.Stay.tolist() == [7, 14, 21]
     with pytest.raises(DataError, match="in one place"):
         read_cohort(as_csv(columns | {"Stay": ["7 days", "2", "21"]}), convert={"Stay": "days"})
+
+
+@pytest.mark.parametrize("treatment", ["Arm", "Dose"])
+def test_a_column_that_says_the_treatment_again_is_not_marked_as_known_before_it(treatment):
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(1, 2, 100) * (np.arange(100) % 2)
+    columns = {
+        "Arm": np.where(dose, "Drug", "Placebo"),
+        "Dose": dose,
+        "y": rng.integers(2, size=100),
+    }
+    cohort = read_cohort(as_csv(columns | {"Weight": rng.normal(70, 9, 100)}))
+    assert _markable(cohort, Roles("y", (treatment,), treatment=treatment)) == {"Weight"}

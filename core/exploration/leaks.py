@@ -1,4 +1,4 @@
-"""Columns that give the outcome away on their own, and so were probably derived from it."""
+"""Columns that give the outcome or the treatment away, and so were probably derived from it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -37,6 +37,12 @@ def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]
         if explained > _CLEAR:
             found.append(name)
     return found
+
+
+def restating(cohort: Cohort, treatment: str, columns: Sequence[str]) -> list[str]:
+    """Those that say the treatment again, as an arm does its dose, and so hide its effect."""
+    follow_from_it = [name for name in columns if giveaways(cohort, name, [treatment])]
+    return list(dict.fromkeys([*giveaways(cohort, treatment, columns), *follow_from_it]))
 
 
 def look_later(sample: Sample, names: Sequence[str]) -> dict[str, str]:

@@ -104,8 +104,9 @@ def check_inside(name: str, values: Array, bounds: tuple[float, float]) -> None:
     if below + above:
         raise DataError(
             f"'{name}' has {counted(below + above, 'value')} outside the bounds "
-            f"[{low:g}, {high:g}]: {below:,} below and {above:,} above. Nothing was clipped. Widen "
-            "the bounds, correct the values, or model it with no bounds (the Normal family)."
+            f"[{low:g}, {high:g}]: {below:,} below and {above:,} above. It runs from "
+            f"{values.min():g} to {values.max():g}. Nothing was clipped. Widen the bounds, correct "
+            "the values, or model it with no bounds (the Normal family)."
         )
 
 

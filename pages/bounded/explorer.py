@@ -25,7 +25,7 @@ def beta_prior(score: Score) -> None:
         return prior, prior.explorable().packed()
 
     prior, packed = view(("prior", score.token), prepare)
-    explorable.show("prior", packed, prior.pulled_in)
+    explorable.show("prior", packed, prior.pulled_in, about=score.token)
     _formula(
         r"z = \operatorname{logit}\frac{α + u}{α + β + 1} \qquad "
         r"\hat u = (α + β + 1)\,\operatorname{sigmoid}(\hat z) - α \qquad "

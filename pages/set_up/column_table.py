@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.cohort.labels import Labels
 from core.cohort.table import Cohort
-from core.exploration.leaks import giveaways
+from core.exploration.leaks import giveaways, restating
 from core.exploration.sketches import sketch
 from core.memo import new_token
 from core.study import editing
@@ -68,7 +68,9 @@ def _row(cohort: Cohort, roles: Roles, labels: Labels, name: str) -> dict[str, A
 
 def _markable(cohort: Cohort, roles: Roles) -> set[str]:
     names = editing.may_be_from_before(cohort, roles)
-    return set(names) - set(giveaways(cohort, roles.outcome, names) if roles.outcome else ())
+    of_outcome = giveaways(cohort, roles.outcome, names) if roles.outcome else []
+    of_treatment = restating(cohort, roles.treatment, names) if roles.treatment else []
+    return set(names) - {*of_outcome, *of_treatment}
 
 
 def _edited(cohort: Cohort, roles: Roles, edit: dict[str, Any]) -> Roles:

@@ -8,7 +8,6 @@ import streamlit as st
 
 from core import panel, worksheet
 
-from .visit import current_visit
 from .widgets import kept
 
 _HERE = Path(__file__).parent
@@ -22,15 +21,18 @@ _SOURCE = panel.source(
 
 
 def show(
-    name: str, packed: dict[str, Any], exact: Callable[[Mapping[str, float]], float] | None = None
+    name: str,
+    packed: dict[str, Any],
+    exact: Callable[[Mapping[str, float]], float] | None = None,
+    about: str = "",
 ) -> None:
-    """What is chosen is kept under `name`, across pages and reloads.
+    """What is chosen is kept under `name` and what it is `about`, across pages and reloads.
 
     `exact` gives the explorable's `exact_answer` for what has been chosen. This is no fragment:
     Streamlit would send a click on a tab along with its report, and then not draw the tab.
     """
-    key = f"explorer-{name}-{current_visit().token}"
-    kept_key = kept(name)["key"]
+    kept_key = kept(name, about)["key"]
+    key = f"explorer-{kept_key}"
 
     def remember() -> None:
         st.session_state[kept_key] = st.session_state[key]["chosen"]

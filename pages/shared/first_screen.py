@@ -100,7 +100,8 @@ def _show(screen: Screen, page: StreamlitPage, arrival: Arrival) -> NoReturn:
         warm_up.wait()
     else:
         st.container()
-        screen.panel.show(OPENING, arrival.token, partial(_remember, arrival.token))
+        with sessions.as_part_of(page):
+            screen.panel.show(OPENING, arrival.token, partial(_remember, arrival.token))
         say(screen.footer, "note")
         time.sleep(_SECONDS_TO_DRAW)  # Imports would slow the files that the browser now asks for.
         warm_up.wait_unseen()

@@ -1,9 +1,11 @@
 """Making Streamlit let go of things. It has no public way to, so its minor version is pinned."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.navigation.page import StreamlitPage
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -16,6 +18,12 @@ def current_id() -> str:
 def runs_a_fragment() -> bool:
     context = get_script_run_ctx()
     return bool(context and context.fragment_ids_this_run)
+
+
+def as_part_of(page: StreamlitPage) -> AbstractContextManager[None]:
+    """A widget drawn in here is the page's own. Any other is made anew when the page runs."""
+    context = get_script_run_ctx()
+    return context.run_with_active_hash(page._script_hash) if context else nullcontext()
 
 
 def is_connected(session: str) -> bool:
