@@ -1,5 +1,7 @@
 """Columns that are a little untidy, and the values that they must still be read as."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,3 +156,17 @@ def test_a_column_that_says_the_treatment_again_is_not_marked_as_known_before_it
     }
     cohort = read_cohort(as_csv(columns | {"Weight": rng.normal(70, 9, 100)}))
     assert _markable(cohort, Roles("y", (treatment,), treatment=treatment)) == {"Weight"}
+
+
+def test_nor_is_one_that_differs_between_randomised_arms():
+    rng = np.random.default_rng(0)
+    drug = np.arange(200) % 2
+    columns = {
+        "Drug": drug,
+        "Resistant": drug * (rng.random(200) < 0.6),
+        "y": rng.integers(2, size=200),
+    }
+    cohort = read_cohort(as_csv(columns | {"Weight": rng.normal(70, 9, 200)}))
+    roles = Roles("y", ("Drug",), treatment="Drug")
+    assert _markable(cohort, roles) == {"Weight", "Resistant"}
+    assert _markable(cohort, replace(roles, design="randomised")) == {"Weight"}

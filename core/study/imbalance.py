@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..arrays import Array, thinned
+from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
 from .proposal import measured_columns
+from .roles import Roles
 from .sample import Sample
 from .variables import variable_for
 
@@ -16,6 +18,7 @@ _MOST_ROWS = 100_000
 _MOST_UNUSED_ROWS = 20_000
 _CLEAR = 3
 """A correlation with the treatment counts from this many standard errors."""
+_BEYOND_CHANCE = 4
 _WORTH_ASKING = 0.05
 _LEAST_CORRELATION = 0.04
 """A column that is left out counts from that p-value, since asking costs little; but not for a
@@ -63,6 +66,21 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
         tests = max(len(variable.levels) - 1, len(forms) - 1, 1) * max(len(treatment.levels) - 1, 1)
         least = max(-ndtri(_WORTH_ASKING / 2 / tests), _LEAST_CORRELATION * np.sqrt(len(given)))
         if any(association((variable, treatment), np.stack([f, given])) >= least for f in forms):
+            found.append(name)
+    return found
+
+
+def changed_by_treatment(cohort: Cohort, roles: Roles, names: Sequence[str]) -> list[str]:
+    """In a randomised trial, a column that differs so much between the arms came after them."""
+    if roles.treatment is None or roles.design != "randomised":
+        return []
+    frame = cohort.frame.iloc[thinned(len(cohort.frame), _MOST_UNUSED_ROWS)]
+    treatment = variable_for(cohort, roles.treatment, roles)
+    found = []
+    for name in names:
+        pair = variable_for(cohort, name, roles), treatment
+        values = np.stack([variable.encode(frame[variable.name]) for variable in pair])
+        if association(pair, values) >= _BEYOND_CHANCE:
             found.append(name)
     return found
 

@@ -12,6 +12,7 @@ from core.exploration.leaks import giveaways, restating
 from core.exploration.sketches import sketch
 from core.memo import new_token
 from core.study import editing
+from core.study.imbalance import changed_by_treatment
 from core.study.roles import Roles
 
 from ..shared.visit import Draft
@@ -70,7 +71,7 @@ def _markable(cohort: Cohort, roles: Roles) -> set[str]:
     names = editing.may_be_from_before(cohort, roles)
     of_outcome = giveaways(cohort, roles.outcome, names) if roles.outcome else []
     of_treatment = restating(cohort, roles.treatment, names) if roles.treatment else []
-    return set(names) - {*of_outcome, *of_treatment}
+    return set(names) - {*of_outcome, *of_treatment, *changed_by_treatment(cohort, roles, names)}
 
 
 def _edited(cohort: Cohort, roles: Roles, edit: dict[str, Any]) -> Roles:
