@@ -39,7 +39,8 @@ def coefficient_table(
     typical = np.array([studied.typical for studied in ranges])
     names = []
     effects = []
-    for class_name, contrast in outcome.effect_contrasts.items():
+    contrasts = outcome.effect_contrasts if outcome.has_linked_effects else {"": np.ones(1)}
+    for class_name, contrast in contrasts.items():
         of_class = class_name and outcome.effect_words(class_name)
         for change in changes:
             name, aside = (change.words, of_class) if in_words else (change.name, class_name)
@@ -65,9 +66,10 @@ def effect_checks(
 ) -> list[str]:
     """For each row of the table, whether its effect drifts. Nothing if the outcome cannot."""
     typical = np.array([studied.typical for studied in ranges])
+    rows = range(len(regression.drift_p_values))
     return [
         _drift_words(regression, change, typical, row)
-        for row in range(len(regression.drift_p_values))
+        for row in (rows if regression.outcome.has_linked_effects else rows[-1:])
         for change in changes_in(regression, variables, ranges, control)
     ]
 
