@@ -7,6 +7,9 @@ import numpy as np
 
 from ..deferred import dist, jax, jnp
 
+_FAR_LOG = 36.0
+"""A number whose log is below minus this is lost in rounding beside 1."""
+
 
 class LogChance(dist.Distribution):
     """A distribution that is known by its log-density alone."""
@@ -75,6 +78,43 @@ class BetaWithBounds(dist.Distribution):
         return jnp.where(part == 1, self.inside.sample(inside_key, sample_shape), part / 2)
 
 
-class InvertibleKumaraswamy(dist.Kumaraswamy):
+class MedianKumaraswamy(dist.Distribution):
+    """The distribution function is 1 - (1 - yᵃ)ᵇ, so b = log ½ / log(1 - medianᵃ).
+
+    For scores that lie close together b overflows, so only its log is used.
+    """
+
+    support = dist.constraints.unit_interval
+    pytree_data_fields = ("a", "log_b")
+
+    def __init__(self, log_median: jax.Array, a: jax.Array) -> None:
+        self.a = a
+        self.log_b = np.log(np.log(2)) - _log_hazard(jnp.minimum(a * log_median, -1e-13))
+        super().__init__(batch_shape=jnp.shape(self.log_b), validate_args=False)
+
+    @property
+    def mean(self) -> jax.Array:
+        """b B(1 + 1/a, b), which for a large b falls as its power -1/a."""
+        held = jnp.minimum(self.log_b, _FAR_LOG)
+        beta = jax.scipy.special.betaln(1 + 1 / self.a, jnp.exp(held))
+        return jnp.exp(held + beta - (self.log_b - held) / self.a)
+
+    def log_prob(self, value: Any, intermediates: Any = None) -> jax.Array:
+        log_value = jnp.log(value)
+        hazard = _log_hazard(self.a * log_value)
+        tail = jnp.exp(hazard) - jnp.exp(self.log_b + hazard)
+        return jnp.log(self.a) + self.log_b + (self.a - 1) * log_value + tail
+
     def icdf(self, q: Any) -> Any:
-        return (-jnp.expm1(jnp.log1p(-q) / self.concentration0)) ** (1 / self.concentration1)
+        hazard = jnp.log(-jnp.log1p(-q)) - self.log_b
+        held = jnp.maximum(hazard, -_FAR_LOG)
+        return jnp.exp((jnp.log(-jnp.expm1(-jnp.exp(held))) + hazard - held) / self.a)
+
+    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> jax.Array:
+        return self.icdf(jax.random.uniform(key, sample_shape + self.batch_shape))
+
+
+def _log_hazard(log_chance: jax.Array) -> jax.Array:
+    """log(-log(1 - p)), which for a small p is log p."""
+    held = jnp.maximum(log_chance, -_FAR_LOG)
+    return jnp.log(-jnp.log1p(-jnp.exp(held))) + (log_chance - held)

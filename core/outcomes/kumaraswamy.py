@@ -21,20 +21,18 @@ class Kumaraswamy(BoundedOutcome):
 
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
-        """The distribution function is 1 - (1 - yᵃ)ᵇ, so b = log ½ / log(1 - medianᵃ)."""
-        a = jnp.exp(eta[1])
-        log_median_power = jnp.clip(a * jax.nn.log_sigmoid(eta[0]), -250, -1e-13)
-        b = np.log(0.5) / jnp.log1p(-jnp.exp(log_median_power))
-        return distributions.InvertibleKumaraswamy(a, b, validate_args=False)
+        return distributions.MedianKumaraswamy(jax.nn.log_sigmoid(eta[0]), jnp.exp(eta[1]))
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         return {"shape": float(np.exp(eta[1]))}
 
     def written(self, symbols: Symbols) -> Written:
+        """Where mᵃ is tiny, b would lose its digits, and the mean is in proportion to m."""
         steps = [
             Step("m", "1 / (1 + exp(-f))", "The median, as a share of the scale"),
             Step("a", figure(np.exp(symbols.shared[0])), "The first shape parameter"),
-            Step("b", "ln(0.5) / ln(1 - m^a)", "The second shape parameter"),
+            Step("k", "max(m, 0.0000001^(1 / a))", "The median, raised if b would be too large"),
+            Step("b", "ln(0.5) / ln(1 - k^a)", "The second shape parameter, for that median"),
         ]
-        mean = "exp(gammaln(1 + 1 / a) + gammaln(1 + b) - gammaln(1 + 1 / a + b))"
+        mean = "m / k * exp(gammaln(1 + 1 / a) + gammaln(1 + b) - gammaln(1 + 1 / a + b))"
         return Written([*steps, self.written_mean(mean)])
