@@ -13,6 +13,8 @@ from core.outcomes.misfit import Pilot, bounds_go_their_own_way
 from core.outcomes.outcome import Request
 from core.outcomes.summaries import Average
 
+from .reading import by_hand, quick_report
+
 ARMS = pd.DataFrame({"Arm": [0, 1]})
 
 
@@ -108,3 +110,42 @@ def test_full_health_is_within_the_bounds_of_a_utility():
     )
     fit = core.fit(data, "y", ["Age"], bounds=(-0.594, 1), family="ordered-beta")
     assert core.Fit.from_bytes(fit.to_bytes()).outcome.bounds == (-0.594, 1)
+
+
+@pytest.mark.parametrize("heap", [0, 100])
+def test_a_heap_on_a_bound_has_its_own_slopes_when_fitted_saved_and_printed(heap):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Age": rng.normal(50, 10, 3000), "Dose": rng.random(3000)})
+    chance = expit(5 * data.Dose - 2 + (data.Age - 50) / 10)
+    others = expit(data.Dose - 1)
+    shares = np.where(rng.random(3000) < chance, 1, rng.beta(20 * others, 20 - 20 * others))
+    data["y"], truth = (abs(100 - heap - 100 * y) for y in (shares, others + chance * (1 - others)))
+    page, fit = quick_report(data, "y", ["Age", "Dose"], bounds=(0, 100), model="linear")
+    patients = data[:30]
+    found = fit.predict(patients)
+    np.testing.assert_allclose(found.estimate, truth[:30], atol=2)
+    pd.testing.assert_frame_equal(core.Fit.from_bytes(fit.to_bytes()).predict(patients), found)
+    printed = [by_hand(page, patient)["mean"] for patient in patients[:5].to_dict("records")]
+    np.testing.assert_allclose(printed, found.estimate[:5], rtol=1e-4)
+    assert list(fit.coefficients.index) == ["Age", "Dose"]
+
+
+def test_a_few_one_off_scores_are_not_grades():
+    data = pd.DataFrame({"Age": np.arange(34) * 7 % 34 + 40, "y": [1] * 30 + [0.9, 0.8, 0.7, 0.95]})
+    found = core.fit(data, "y", ["Age"]).predict({"Age": 56})
+    assert found.estimate[0] == pytest.approx(data.y.mean(), abs=0.015)
+
+
+@pytest.mark.parametrize("spread", [1e-2, 3e-4, 3e-5])
+def test_a_kumaraswamy_fits_scores_that_lie_close_together(spread):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=1000)
+    errors = np.log(rng.exponential(size=1000)) + np.euler_gamma
+    data = pd.DataFrame({"x": x, "y": 0.5 + spread * (x / 2 + errors)})
+    page, fit = quick_report(data, "y", ["x"], family="kumaraswamy", model="linear")
+    mean = fit.predict({"x": 1}).estimate[0]
+    assert mean == pytest.approx(0.5 + spread / 2, abs=0.15 * spread)
+    assert by_hand(page, {"x": 1})["mean"] == pytest.approx(mean, abs=0.02 * spread)
+    ends = fit.outcome_range({"x": 1}).iloc[0, :2].astype(float)
+    expected = 0.5 + np.euler_gamma + np.log(stats.expon.ppf([0.1, 0.9]))
+    np.testing.assert_allclose((ends - 0.5) / spread, expected, atol=0.25)

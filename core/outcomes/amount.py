@@ -27,15 +27,16 @@ from ..sentences.framing import Framing
 from ..sentences.means import MeanVoice
 from ..sentences.voice import Voice
 from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, SKEW, SPREAD, TAIL, ScalePrior
-from .bounded import check_bounds
+from .bounded import check_bounds, usual_bounds
 from .compiled import LinkedMeans, Weighted, distributions
 from .cumulative import End, derivatives_between, polynomials
 from .links import LOG
-from .outcome import OF_THE_SPREAD, Drift, Request
+from .outcome import OF_THE_SPREAD, Drift, Outcome, Request
 from .ranges import Predictive
 from .ruler import Ruler
 from .scaling import Scaling
 from .score import ScoreOutcome
+from .two_part import heaped_bound, in_two_parts
 from .written import Step, Symbols, Written, figure, less, linear
 
 _F, _G, _LOG_SPREAD, _SKEW, _LOG_TAIL, _FIRST_BEND = range(6)
@@ -103,10 +104,14 @@ class Amount(ScoreOutcome):
         """Normal errors on the ruler: only a prior can share a skew between h and the errors."""
         return replace(self, ruler=replace(self.ruler, knots=()))
 
-    def for_means(self, y: Array) -> Self:
+    def for_means(self, y: Array) -> Outcome:
         span = self.scaling.width
         scaling = Scaling(self.ruler.low - 10 * span, span)
-        return replace(self, ruler=self.ruler.plain(y[0]), scaling=scaling, is_plain=True)
+        plain = replace(self, ruler=self.ruler.plain(y[0]), scaling=scaling, is_plain=True)
+        low, high = bounds = self.stated_bounds or usual_bounds(self.variable.unit)
+        is_bounded = low <= y[0].min() and y[0].max() <= high
+        heap = heaped_bound(y[0], bounds) if is_bounded else None
+        return plain if heap is None else in_two_parts(plain, bounds, heap)
 
     def misses_means(self, y: Array, eta: Array, groups: Array) -> bool:
         """A wrong shape biases the mean, so each group's is held against the patients' own.
@@ -158,10 +163,15 @@ class Amount(ScoreOutcome):
     def learned(self) -> dict[str, Array]:
         return self.ruler.tables | {"plain": np.array(float(self.is_plain))}
 
-    def restored(self, learned: Mapping[str, Array]) -> Self:
+    def restored(self, learned: Mapping[str, Array]) -> Outcome:
         tables = dict(learned)
         is_plain = bool(tables.pop("plain"))
-        return replace(self, ruler=Ruler.from_tables(tables), is_plain=is_plain)
+        two_parts = tables.pop("two parts", None)
+        amount = replace(self, ruler=Ruler.from_tables(tables), is_plain=is_plain)
+        if two_parts is None:
+            return amount
+        low, high, heap = two_parts.tolist()
+        return in_two_parts(amount, (low, high), int(heap))
 
     # Its distribution
 

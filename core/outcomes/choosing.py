@@ -43,6 +43,8 @@ _FEWEST_TO_TELL = 10
 _FEWEST_INSIDE = 6
 """Different scores between the bounds. On fewer, as with 0, ½ and 1, a Beta has no scatter to fit,
 and its certainty would hide what the bounds say."""
+_NEAR_AN_END = 0.1
+"""As a share of the scale."""
 _MOST_ROWS = 20_000
 type FindPilot = Callable[[], Pilot]
 
@@ -262,14 +264,25 @@ def _for_bounded(
     if _has_few_steps(values, bounds):
         has_grades = len(np.unique(values)) > 2 and not request.unordered
         return Choice(Ordinal if has_grades else Amount, f"{runs} in only a few steps")
+    if _keeps_to_one_end(values, bounds):
+        return Choice(Amount, f"{runs}, and all its values lie near one end")
     if bounds_go_their_own_way(find_pilot(), bounds):
         return Choice(Amount, f"{runs}, and who reaches an end does not follow the scores between")
     return Choice(OrderedBeta, runs)
 
 
 def _has_few_steps(values: Array, bounds: tuple[float, float]) -> bool:
-    inside = len(np.setdiff1d(values, bounds))
-    return 0 < inside < _FEWEST_INSIDE and len(values) >= 2 * (inside + 2)
+    """Patients share a step. Several values that mostly come once are a scatter."""
+    between = values[~np.isin(values, bounds)]
+    inside = len(np.unique(between))
+    are_shared = inside == 1 or len(between) >= 2 * inside
+    return 0 < inside < _FEWEST_INSIDE and are_shared and len(values) >= 2 * (inside + 2)
+
+
+def _keeps_to_one_end(values: Array, bounds: tuple[float, float]) -> bool:
+    """An ordered Beta leaves the far bound a small chance, which would swamp so small a mean."""
+    is_near = np.ptp(values) < _NEAR_AN_END * (bounds[1] - bounds[0])
+    return bool(is_near) and len(np.setdiff1d(values, bounds)) >= _FEWEST_INSIDE
 
 
 def _are_class_numbers(levels: tuple[str, ...]) -> bool:

@@ -162,7 +162,7 @@ class Outcome(ABC):
         """On the same scale, and able to hold a later cohort's outcomes; or a `DataError`."""
         return self
 
-    def without_priors(self, y: Array) -> Self:
+    def without_priors(self, y: Array) -> Outcome:
         """In a form that maximum likelihood can fit to these rows."""
         return self
 
@@ -171,7 +171,7 @@ class Outcome(ABC):
         """What must be saved beyond the fields here. `restored` puts it back."""
         return {}
 
-    def restored(self, learned: Mapping[str, Array]) -> Self:
+    def restored(self, learned: Mapping[str, Array]) -> Outcome:
         return self
 
     def to_model(self, y: Array) -> Array:
@@ -299,7 +299,7 @@ class Outcome(ABC):
         """Whether the fit is off in these groups, each a row of weights, and needs `for_means`."""
         return False
 
-    def for_means(self, y: Array) -> Self:
+    def for_means(self, y: Array) -> Outcome:
         """In a form whose mean is right whatever the shape of the errors."""
         return self
 
