@@ -171,7 +171,8 @@ def _recommend(
         chosen = favoured
     error = f"{table.rmse[chosen]:.3g}"
     if not _is_clearly_closer(judged[best], judged[chosen]):
-        rank = "the smallest" if chosen == best else "about as small as any"
+        is_tied = sum(f"{rmse:.3g}" == error for rmse in table.rmse) > 1
+        rank = "the smallest" if chosen == best and not is_tied else "about as small as any"
         return chosen, (
             f"Use “{chosen}”: its typical error, {error}, is {rank}, it needs no ε, and it never "
             "leaves the bounds."

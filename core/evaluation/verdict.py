@@ -113,7 +113,10 @@ def _line_or_curves(pairs: Pairs, models: list[str], chosen: str) -> str:
         return "curves predict new patients clearly better than a straight line does"
     if pairs.beats("linear", flexible):
         return "a straight line predicts new patients better than curves do"
-    return (
-        "a straight line and curves predict about equally well, "
-        "and these data cannot tell them apart"
-    )
+    alike = "a straight line and curves predict about equally well"
+    gap = pairs.gap(flexible, "linear")
+    if gap.lower > 0:
+        return f"{alike}, and the line's lead is too small to matter"
+    if gap.upper < 0:
+        return f"{alike}, and the curves' lead is too small to matter"
+    return f"{alike}, and these data cannot tell them apart"
