@@ -35,6 +35,8 @@ def number(value: float) -> str:
 def interval(value: float, lower: float, upper: float) -> str:
     if lower == upper or np.isnan(value):
         return number(value)
+    if abs(value) < 1e-9 * min(-lower, upper):  # Zero, but for the arithmetic's rounding.
+        value = 0.0
     return f"{number(value)} ({number(lower)} to {number(upper)})"
 
 

@@ -19,6 +19,22 @@ def people(count: float) -> str:
     return f"{count:.0f}"
 
 
+def _span(lower: float, upper: float) -> str:
+    if lower == 0 and upper == 1:
+        return "1 or fewer"
+    if lower == 99 and upper == 100:
+        return "99 or more"
+    return f"{people(lower)} to {people(upper)}"
+
+
+def agreeing(count: float, phrase: str) -> str:
+    """A phrase that starts with "do" or "have", as it follows this number of people."""
+    if abs(count) > 1:
+        return phrase
+    verb, space, rest = phrase.partition(" ")
+    return {"do": "does", "have": "has"}[verb] + space + rest
+
+
 def _more_or_fewer(change: float) -> str:
     return f"{abs(change):.0f} {'more' if change > 0 else 'fewer'}"
 
@@ -111,7 +127,7 @@ class ChanceVoice(EventVoice):
         return f"patients like this {self.phrase(before)}"
 
     def _interval(self, count: float, lower: float, upper: float) -> str:
-        span = people(lower) if lower == upper else f"{people(lower)} to {people(upper)}"
+        span = people(lower) if lower == upper else _span(lower, upper)
         return (
             f"{self.figure(100 - count).capitalize()} {self.do_not}. "
             f"The true number who {self.do} is probably {span} (95% interval)."
@@ -129,10 +145,10 @@ class ChanceVoice(EventVoice):
         return f"The difference is probably between {first} and {second} (95% interval)."
 
     def _always(self, count: float, groups_differ: bool) -> str:
-        return f"{people(count)} {self.do}{self._either(groups_differ)}"
+        return f"{people(count)} {agreeing(count, self.do)}{self._either(groups_differ)}"
 
     def _never(self, count: float, groups_differ: bool) -> str:
-        return f"{people(count)} {self.do_not}{self._either(groups_differ)}"
+        return f"{people(count)} {agreeing(count, self.do_not)}{self._either(groups_differ)}"
 
     def _either(self, groups_differ: bool) -> str:
         if not groups_differ:
@@ -140,19 +156,19 @@ class ChanceVoice(EventVoice):
         return " either way" if self.framing.randomised else " in either group"
 
     def _changed(self, change: float) -> str:
-        return f"{_more_or_fewer(change)} {self.do} {self.framing.cause('those')}"
+        return f"{_more_or_fewer(change)} {agreeing(change, self.do)} {self.framing.cause('those')}"
 
     def _brief(self, count: float, lower: float, upper: float) -> str:
         if lower == upper:
             return self.figure(count)
-        return f"{self.figure(count)} ({people(lower)} to {people(upper)})"
+        return f"{self.figure(count)} ({_span(lower, upper)})"
 
     def _brief_benefit(self, change: float, lower: float, upper: float) -> str:
         signed = (f"{count:+.0f}" if count else "0" for count in (change, lower, upper))
         return "{} ({} to {})".format(*signed)
 
     def _one_class(self, name: str, count: float, lower: float, upper: float) -> str:
-        return f"“{name}” {people(count)} ({people(lower)} to {people(upper)})"
+        return f"“{name}” {people(count)} ({_span(lower, upper)})"
 
     def _every_class(self, *classes: str) -> str:
         return f"Of 100, each rounded: {'; '.join(classes)}."

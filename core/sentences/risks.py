@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..cohort.name_hints import evident_event, means_death, means_yes
 from ..cohort.names import listed
 from .answers import Answers, ByThen, Said, say, say_plainly
-from .chances import ChanceVoice, people
+from .chances import ChanceVoice, agreeing, people
 from .times import Clock
 
 
@@ -113,7 +113,7 @@ class RiskVoice(ChanceVoice):
         return f"{self._have_had(self.variable.levels[2:])} first"
 
     def _competing(self, count: float) -> str:
-        return f"{people(count)} {self._competing_phrase}"
+        return f"{people(count)} {agreeing(count, self._competing_phrase)}"
 
     def _rival(self, count: float, control: float) -> str:
         sentence = f"By then, {self.figure(count)} {self._competing_phrase}"
@@ -122,7 +122,7 @@ class RiskVoice(ChanceVoice):
         return f"{sentence} ({people(control)} with {self.framing.control})."
 
     def _neither(self, count: float, groups_differ: bool) -> str:
-        return f"{people(count)} have had neither"
+        return f"{people(count)} {agreeing(count, 'have had neither')}"
 
     def _time_gained(self, by_then: ByThen, time: Said, when: np.ndarray) -> Said:
         if by_then.gained is None:
