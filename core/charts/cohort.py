@@ -10,7 +10,7 @@ from ..arrays import Array, independent_rng, thinned
 from ..cohort.numbers import with_unit
 from ..cohort.table import Cohort
 from ..exploration.gaps import Patterns
-from ..exploration.rates import MOST_GROUPS, bands
+from ..exploration.rates import MOST_GROUPS, bands, common_bands
 from ..exploration.values import is_grouping, labelled, numbers, yes_or_no
 from . import theme
 from .theme import Trace, axis
@@ -42,10 +42,20 @@ def gap_patterns(patterns: Patterns) -> Figure:
 
 
 def scatter(
-    views: Mapping[str, tuple[Cohort, str | None]], x: str, y: str, height: int = 380
+    views: Mapping[str, tuple[Cohort, str | None]],
+    x: str,
+    y: str,
+    height: int = 380,
+    order: Sequence[str] = (),
 ) -> dict[str, Figure]:
-    """Two columns on the same axes for each view: a cohort, and the column that colours it."""
-    marks = {title: _marks(cohort, x, y, colour) for title, (cohort, colour) in views.items()}
+    """Two columns on the same axes for each view: a cohort, and the column that colours it.
+
+    A colour means the same in every view. Values that are named in `order` take theirs by it.
+    """
+    coloured = {title: (cohort, name) for title, (cohort, name) in views.items() if name}
+    banded = _in_order(common_bands(list(coloured.values()), 3), order)
+    groups = dict(zip(coloured, banded, strict=True))
+    marks = {title: _marks(cohort, x, y, groups.get(title)) for title, (cohort, _) in views.items()}
     traces = [trace for of_view in marks.values() for trace in of_view]
     first, _ = next(iter(views.values()))
     x_axis = _axis(first, x) | _holding([trace["x"] for trace in traces])
@@ -63,13 +73,26 @@ def scatter(
     }
 
 
-def _marks(cohort: Cohort, x: str, y: str, colour: str | None) -> list[Trace]:
+def _in_order(columns: list[pd.Categorical], order: Sequence[str]) -> list[pd.Categorical]:
+    """Columns that spell their values differently are left alone, so that they still match."""
+    places = {level: place for place, level in enumerate(order)}
+    if not all(column.categories.isin(places).any() for column in columns):
+        return columns
+    return [
+        column.reorder_categories(
+            sorted(column.categories, key=lambda level: places.get(level, len(order)))
+        )
+        for column in columns
+    ]
+
+
+def _marks(cohort: Cohort, x: str, y: str, groups: pd.Categorical | None) -> list[Trace]:
     shown = thinned(len(cohort.frame), MOST_POINTS)
     x_positions = _positions(cohort, x, seed=0)[shown]
     y_positions = _positions(cohort, y, seed=1)[shown]
-    if not colour:
+    if groups is None:
         return [theme.dots(x_positions, y_positions)]
-    return patients(x_positions, y_positions, bands(cohort, colour, 3)[shown])
+    return patients(x_positions, y_positions, groups[shown])
 
 
 def _holding(positions: list[Array]) -> dict:
@@ -153,8 +176,8 @@ def _caption(mean: float, lower: float, upper: float, *, count: int, number_form
 
 
 def band_map(values: pd.Series, columns: Sequence[str], measure: str) -> Figure:
-    """A value in each combination of bands."""
-    values = values.dropna()
+    """A value in each combination of bands. NaN is left blank."""
+    number_format = ".2g" if values.max() < 5 else ".0f"
     (x, y), (x_axis, y_axis) = _cells(values, columns)
     tiles = {
         "type": "heatmap",
@@ -162,10 +185,11 @@ def band_map(values: pd.Series, columns: Sequence[str], measure: str) -> Figure:
         "y": y,
         "z": values.to_numpy(),
         "coloraxis": "coloraxis",
-        "texttemplate": "%{z:.2~r}" if values.max() < 5 else "%{z:.0f}",
+        "text": ["" if np.isnan(value) else f"{value:{number_format}}" for value in values],
+        "texttemplate": "%{text}",
         "hoverinfo": "skip",
     }
-    top = values.max() if len(values) else 1
+    top = values.max() if values.notna().any() else 1
     return theme.figure([tiles], x_axis, y_axis, coloraxis=theme.colour_axis(measure, 0, top))
 
 
@@ -184,9 +208,9 @@ def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[lis
     return positions, axes
 
 
-def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
-    """A column within each outcome group, as shares of that group."""
-    groups = _by_outcome(cohort, None if name == outcome else outcome)
+def distribution(cohort: Cohort, name: str, outcome: str, order: Sequence[str] = ()) -> Figure:
+    """A column within each outcome group, as shares of that group. `order` is as in `scatter`."""
+    groups = _by_outcome(cohort, None if name == outcome else outcome, order)
     counted = is_grouping(cohort, name, 8)
     if counted:
         values = labelled(cohort, name)
@@ -200,7 +224,7 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
         positions = (edges[1:] + edges[:-1]) / 2
         x_axis = _axis(cohort, name)
     traces = []
-    for style, (label, rows) in zip(_styles(len(groups)), groups.items(), strict=True):
+    for label, style, rows in groups:
         known = rows & (codes >= 0)
         tally = np.bincount(codes[known], cohort.stands_for[known], len(positions))
         trace = theme.bars(positions, 100 * tally / (tally.sum() or 1), label, style)
@@ -212,12 +236,16 @@ def distribution(cohort: Cohort, name: str, outcome: str) -> Figure:
     )
 
 
-def _by_outcome(cohort: Cohort, outcome: str | None) -> dict[str, np.ndarray]:
-    """The rows with each value or band of the outcome, and with none."""
+def _by_outcome(
+    cohort: Cohort, outcome: str | None, order: Sequence[str]
+) -> list[tuple[str, int, np.ndarray]]:
+    """The name, style and rows of each value or band of the outcome, and of having none."""
     if outcome is None:
-        return {"All": np.ones(len(cohort.frame), bool)}
-    values = bands(cohort, outcome, 3)
+        return [("All", 0, np.ones(len(cohort.frame), bool))]
+    (values,) = _in_order([bands(cohort, outcome, 3)], order)
     names = yes_or_no(values.categories[:MOST_GROUPS])
     groups = {name: values.codes == code for code, name in enumerate(names)}
     groups["Not recorded"] = groups.get("Not recorded", False) | (values.codes < 0)
-    return {name: rows for name, rows in groups.items() if rows.any()}
+    styles = dict(zip(names, _styles(len(names)), strict=True))
+    grey = theme.COLOURS.index(theme.GREY)
+    return [(name, styles.get(name, grey), rows) for name, rows in groups.items() if rows.any()]

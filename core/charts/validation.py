@@ -5,6 +5,8 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from ..arrays import Array
+from ..cohort.numbers import with_unit
+from ..cohort.variable import Variable
 from ..evaluation import decisions
 from ..evaluation.calibration import Calibration
 from ..evaluation.candidates import NO_MODEL, model_label
@@ -44,7 +46,11 @@ def roc(events: dict[str, Judged]) -> Figure:
     return theme.figure(traces, "False alarms (100 − specificity, %)", "Found (sensitivity, %)")
 
 
-def calibration(result: Calibration) -> Figure:
+def calibration(result: Calibration, outcome: Variable | None = None) -> Figure:
+    """Unless they show a chance, the axes name the `outcome` and its unit."""
+    words = result.axis_words
+    if outcome and result.scale == 1:
+        words = f" {with_unit(outcome.title, outcome.unit)}"
     curve = result.scale * result.curve
     bins = result.scale * result.bins
     ends = [curve.predicted.min(), curve.predicted.max()]
@@ -54,7 +60,7 @@ def calibration(result: Calibration) -> Figure:
         theme.line(curve.predicted, curve.observed, "Smoothed"),
         theme.dots(bins.predicted, bins.observed, "Equal groups", 1, size=9),
     ]
-    return theme.figure(traces, f"Predicted{result.axis_words}", f"Observed{result.axis_words}")
+    return theme.figure(traces, f"Predicted{words}", f"Observed{words}")
 
 
 def before_and_after(before: Calibration, after: Calibration) -> Figure:

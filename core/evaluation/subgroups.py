@@ -64,6 +64,11 @@ class Regions:
     table: pd.DataFrame
     sentences: list[str]
 
+    @property
+    def misses(self) -> pd.Series:
+        """The `error` of the groups that the sentences rank. In a smaller one it is mostly luck."""
+        return self.table.error.where(self.table.rows >= _FEWEST)
+
 
 def regions(comparison: Comparison, key: str, columns: list[str], focus: int = 0) -> Regions:
     """A toss-up (an estimate near a half) is kept apart from too few patients (a wide interval)."""

@@ -29,6 +29,25 @@ def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     return _cut(values, _round_edges(sample, count))
 
 
+def common_bands(columns: list[tuple[Cohort, str]], count: int) -> list[pd.Categorical]:
+    """As `bands`, but alike for columns that measure one thing, as before and after do."""
+    each = [bands(cohort, name, count) for cohort, name in columns]
+    if len(each) < 2:
+        return each
+    if any(is_grouping(cohort, name, max(count, 8)) for cohort, name in columns):
+        fullest = max((column.categories for column in each), key=len)
+        return [
+            column.set_categories(fullest) if column.categories.isin(fullest).all() else column
+            for column in each
+        ]
+    measured = [numbers(cohort, name) for cohort, name in columns]
+    pooled = np.concatenate([values[thinned(len(values), 20_000)] for values in measured])
+    if not np.isfinite(pooled).any():
+        return each
+    edges = _round_edges(pooled, count)
+    return [_cut(values, edges) for values in measured]
+
+
 def thirds(cohort: Cohort, name: str) -> pd.Categorical:
     """A number cut into up to three bands of about equal size; a category as it is."""
     if is_grouping(cohort, name):

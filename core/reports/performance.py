@@ -134,7 +134,9 @@ def _sites(
 def _checks(fit: Fit, comparison: Comparison, key: str, index: int) -> dict[str, Any]:
     judged = comparison.judged[key].one_class(index)
     calibration = calibrate(judged)
-    drawings = {} if judged.is_relative else {"Calibration": drawn(charts.calibration(calibration))}
+    drawings = {}
+    if not judged.is_relative:
+        drawings["Calibration"] = drawn(charts.calibration(calibration, fit.outcome.variable))
     decision = ""
     for event in judged.events:
         drawings["ROC curve"] = drawn(charts.roc({model_label(key): event}))

@@ -33,9 +33,10 @@ def columns(shown: Shown) -> None:
 
 def _figures(shown: Shown, name: str, against: str) -> dict[str, Figure]:
     outcome = shown.roles.outcome
-    figures = {"Distribution": charts.distribution(shown.cohort, name, outcome)}
+    order = shown.outcome.variable.spoken_levels
+    figures = {"Distribution": charts.distribution(shown.cohort, name, outcome, order)}
     if name != against:
-        figures |= charts.scatter({"Relation": (shown.cohort, outcome)}, against, name, 280)
+        figures |= charts.scatter({"Relation": (shown.cohort, outcome)}, against, name, 280, order)
     return figures
 
 

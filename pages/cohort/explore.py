@@ -38,7 +38,10 @@ def overview(shown: Shown) -> None:
             f"After: {cohort.title(outcome)}": outcome,
         }
     views = {title: (cohort, name) for title, name in colours.items()}
-    figures = shown.view(("scatter", x, y, colour), lambda: charts.scatter(views, x, y))
+    order = shown.outcome.variable.spoken_levels if colour == outcome else []
+    figures = shown.view(
+        ("scatter", x, y, colour), lambda: charts.scatter(views, x, y, order=order)
+    )
     side_by_side(figures, "Patients by two columns")
     if len(cohort.frame) > charts.MOST_POINTS:
         say(

@@ -46,7 +46,7 @@ def checks(bench: Bench) -> None:
             _finding_cases(bench, judged, key, focus)
         else:
             st.header("Do its predictions come true?")
-            chart(charts.calibration(calibration), "Calibration")
+            chart(charts.calibration(calibration, bench.sample.outcome.variable), "Calibration")
             say(tables.calibration(calibration), "note")
     if judged.events:
         _acting_on_the_event(bench, key, focus, place_for_roc=right)
@@ -105,9 +105,11 @@ def _misses(bench: Bench, key: str, names: list[str], focus: int) -> None:
     bullets(found.sentences)
     judged = comparison.judged[key]
     titles = [bench.sample.cohort.title(name) for name in names]
+    has_rows = found.table.rows > 0
+    misses = found.misses[has_rows]
     maps = [
-        ("Where it misses", "Average miss", found.table.error),
-        ("Where it has too few patients", "Width of the interval", found.table.width),
+        ("Where it misses", "Average miss", misses),
+        ("Where it has too few patients", "Width of the interval", found.table.width[has_rows]),
     ]
     for place, (title, measure, values) in zip(st.columns(2), maps, strict=True):
         with place:
@@ -116,6 +118,8 @@ def _misses(bench: Bench, key: str, names: list[str], focus: int) -> None:
                 judged.scale * values, titles, measure + judged.scale_words
             )
             chart(figure, title)
+            if values is misses and misses.isna().any():
+                say("Blank: under ten rows, too few to measure a miss.", "note")
 
 
 def _subgroups(bench: Bench, key: str, focus: int) -> None:
