@@ -106,7 +106,8 @@ def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(clinician):
     page.locator(".hm image").nth(2).wait_for()
     assert len(page.evaluate("[...seen]")) == 1
     titles = page.locator(".said.title").all_inner_texts()
-    assert titles == ["Linear", "Automatic (non-linear)"]
+    difference = "Where the two differ: Automatic less Linear"
+    assert titles == ["Linear", "Automatic (non-linear)", difference]
     left, right = places(clinician, "[class*=side-by-side] .stPlotlyChart")
     assert left["y"] == right["y"] and left["y"] + left["height"] < 900
 

@@ -101,7 +101,7 @@ def surfaces(
 
     The caller says once what the colours measure, which leaves a narrow screen room for the map.
     """
-    marks = patients(*points, size=5, line={"width": 0.5, "color": "white"}) if points else []
+    marks = patients(*points, size=4, line={"width": 0.4, "color": "white"}) if points else []
     parts = {
         title: [_estimates(surface, scale * surface.estimate.value), *marks]
         for title, surface in models.items()
@@ -112,20 +112,27 @@ def surfaces(
     x, y = _map_axes(first)
     colours = _ratio_colours("", values) if first.is_ratio else theme.colour_axis("", low, high)
     colours["colorbar"] |= {"title": None, "x": 1, "xpad": 6}
-    return {
+    figures = {
         title: theme.figure(traces, x, y, height=380, coloraxis=colours, margin=_MAP_MARGIN)
         for title, traces in parts.items()
     }
+    for figure in figures.values():
+        figure.layout.legend.itemsizing = "constant"  # The marks are too small for a key.
+    return figures
 
 
 def difference(first: Surface, second: Surface, measure: str, scale: int) -> Figure:
+    """A gap that is small beside the estimates' own margin of error stays pale."""
     x, y = _map_axes(first)
     if first.is_ratio:
         ratios = first.estimate.value / second.estimate.value
         colours = _ratio_colours(measure, ratios, theme.DIVERGING)
         return theme.figure([_estimates(first, ratios)], x, y, coloraxis=colours)
     gaps = scale * (first.estimate.value - second.estimate.value)
-    largest = float(np.fmax.reduce(np.abs(gaps), axis=None, initial=1e-9))
+    margins = scale * (second.estimate.upper - second.estimate.lower) / 2
+    margins = margins[np.isfinite(margins)]
+    margin = np.median(margins) if margins.size else 0
+    largest = float(np.fmax.reduce(np.abs(gaps), axis=None, initial=max(margin, 1e-9)))
     colours = theme.colour_axis(measure, -largest, largest, theme.DIVERGING)
     return theme.figure([_heat(first, gaps)], x, y, coloraxis=colours)
 

@@ -17,10 +17,15 @@ from .theme import Trace, axis
 MOST_BALANCED = 20
 _ROW_HEIGHT = 25
 _PADDING = 0.7
+_LABEL_WIDTH = 24
+"""In letters: what a phone has room for beside the marks and the figures."""
+_LINE_HEIGHT = 16
 
 
 def arms(table: pd.DataFrame, voice: Voice) -> Figure:
-    return _forest(table, list(table.index), np.arange(len(table)) * 1.0, voice)
+    return _forest(
+        table, [_label(name) for name in table.index], np.arange(len(table)) * 1.0, voice
+    )
 
 
 def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
@@ -28,7 +33,7 @@ def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
     columns = table.index.get_level_values(0)
     places = np.arange(len(table)) + 0.6 * np.cumsum([0, *(columns[1:] != columns[:-1])])
     labels = [
-        f"{f'{column}: ' if column else ''}{group} ({patients:,})"
+        _label(f"{column}:" if column else "", f"{group} ({patients:,})")
         for (column, group), patients in table.patients.items()
     ]
     everyone = table.estimate.iloc[0]
@@ -37,6 +42,13 @@ def subgroups(table: pd.DataFrame, voice: Voice) -> Figure:
         theme.dots([everyone], [0], index=2, size=15),
     ]
     return _forest(table.drop(columns="patients"), labels, places, voice, marks)
+
+
+def _label(*parts: str) -> str:
+    """On one line if it fits, and else with a line for each part."""
+    whole = " ".join(filter(None, parts))
+    lines = [whole] if len(whole) <= _LABEL_WIDTH else filter(None, parts)
+    return "<br>".join(theme.plain(line, _LABEL_WIDTH) for line in lines)
 
 
 def _forest(
@@ -54,12 +66,13 @@ def _forest(
     texts = [with_interval(voice, Interval(*row / voice.scale)) for row in table.to_numpy()]
     on_the_right = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
     figures = [on_the_right | {"text": text, "y": y} for text, y in zip(texts, places, strict=True)]
-    names = [theme.plain(label, 60) for label in labels]
-    up = axis(tickvals=places, ticktext=names, range=ends, showgrid=False)
-    across = axis(f"{voice.measure}: the difference", type="linear")
-    height = int(110 + _ROW_HEIGHT * ends[0])
+    up = axis(tickvals=places, ticktext=labels, range=ends, showgrid=False)
+    title = theme.plain(f"{voice.measure}: the difference", 36)
+    across = axis(type="linear") | {"title": {"text": title}}
+    row_height = _ROW_HEIGHT + _LINE_HEIGHT * max(label.count("<br>") for label in labels)
+    height = int(110 + _LINE_HEIGHT * title.count("<br>") + row_height * ends[0])
     figure = theme.figure(traces, across, up, height=height, annotations=figures)
-    return figure.update_layout(margin_r=8 * max(map(len, texts)))
+    return figure.update_layout(margin_r=10 + 6 * max(map(len, texts)))
 
 
 def balance(found: Balance) -> Figure:

@@ -14,6 +14,7 @@ from ..exploration.curves import Curves
 from ..exploration.values import yes_or_no
 from ..outcomes.aalen_johansen import RiskSets
 from ..posterior.fit import Fit
+from ..sentences.voice import Voice
 from ..study.sample import Sample
 
 _MOST_ROWS = 2500
@@ -54,8 +55,13 @@ def real_and_fitted_curves(fit: Fit, sample: Sample) -> tuple[Curves, Array, dic
     return replace(curves, groups=groups), times, fitted
 
 
-def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Categorical]:
-    """Some patients' places on two predictors, and their outcomes where those are labels."""
+def real_points(
+    sample: Sample, names: list[str], voice: Voice
+) -> tuple[Array, Array, pd.Categorical]:
+    """Some patients' places on two predictors, and their outcomes where those are labels.
+
+    Grades are split in two, at the cut that the voice speaks of.
+    """
     sample = sample.take(thinned(sample.size, _MOST_ROWS // 4))
     rng = independent_rng(0)
     places = []
@@ -65,6 +71,10 @@ def real_points(sample: Sample, names: list[str]) -> tuple[Array, Array, pd.Cate
     outcome = sample.outcome.variable
     labels = [f"{outcome.title}: {level}" for level in yes_or_no(outcome.spoken_levels)]
     codes = sample.y[0].astype(int) if labels else np.zeros(sample.size, int)
+    if (scale := voice.grade_scale) and voice.focus in scale.cuts:
+        cut = scale.cuts.index(voice.focus)
+        codes = np.isin(outcome.spoken_levels, scale.grades[: cut + 1])[codes].astype(int)
+        labels = ["Other grades", f"{outcome.title}: {scale.words[cut]}"]
     return places[0], places[1], pd.Categorical.from_codes(codes, labels or ["Patients"])
 
 

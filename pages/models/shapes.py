@@ -46,7 +46,7 @@ def show(bench: Bench) -> None:
     maps = along(*names) if len(names) == 2 else {}
     if maps:
         titled = {_title(key): found for key, found in maps.items()}
-        figures = charts.surfaces(titled, scale, real_points(bench.sample, names))
+        figures = charts.surfaces(titled, scale, real_points(bench.sample, names, voice))
         say(f"Colour: {measure}.")
         side_by_side(figures, "Each model's surface, with the patients")
     say(
@@ -65,8 +65,10 @@ def show(bench: Bench) -> None:
         one, other = list(maps)[:2]
         title = f"{model_label(other)} {'over' if voice.relative else 'less'} {model_label(one)}"
         with st.columns([2, 1])[0]:
+            say(f"Where the two differ: {title}", "title")
             figure = charts.difference(maps[other], maps[one], title, scale)
             chart(figure, "The difference between two models")
+            say(f"{measure}. The paler the colour, the closer they agree.", "note")
     with cautions:
         for key in fits:
             bench.warn_about(key)
