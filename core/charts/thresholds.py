@@ -16,7 +16,9 @@ _PERCENTS = np.rint(100 * decisions.LEVELS)
 
 def by_chance(events: dict[str, Judged], shares: pd.DataFrame) -> Explorable:
     """The first of the `events` is the chosen model's, and `shares` are its own at each level."""
-    stops = _stops("Flag a patient whose chance, of 100, is at least", first=50)
+    event = next(iter(events.values()))
+    first = round(100 * decisions.opening_threshold(event))
+    stops = _stops("Flag a patient whose chance, of 100, is at least", first)
     figure = validation.decision_curve(events)
     marks = [
         Mark(
@@ -38,7 +40,7 @@ def by_chance(events: dict[str, Judged], shares: pd.DataFrame) -> Explorable:
         marks,
         "The model helps at thresholds where its curve lies above both grey lines.",
     )
-    curve = (100 * decisions.decision_curve(next(iter(events.values())))).round(1) + 0.0
+    curve = (100 * decisions.decision_curve(event)).round(1) + 0.0
     benefits = [
         f"Net benefit, per 100 patients: {own:.1f}, against {of_all:.1f} for acting on everyone."
         for own, of_all in zip(curve["net benefit"], curve["net benefit of all"], strict=True)

@@ -59,6 +59,15 @@ def threshold_to_find(event: Judged, share: float | Array) -> Array:
     return -np.quantile(-event.predicted[0], share, weights=weights, method="inverted_cdf")
 
 
+def opening_threshold(event: Judged) -> float:
+    """A half, unless that flags next to nobody or everybody. Then the level below the median."""
+    chances = event.predicted[0]
+    if 0.05 <= np.average(chances >= 0.5, weights=event.weights) <= 0.95:
+        return 0.5
+    median = np.quantile(chances, 0.5, weights=event.weights, method="inverted_cdf")
+    return float(LEVELS[median >= LEVELS].max(initial=LEVELS[0]))
+
+
 def roc(event: Judged) -> pd.DataFrame:
     """Steps of ten patients or more, so that the curve shows no single one."""
     steps = int(np.clip(len(event.weights) // 10, 2, 100))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from core.consult.consultation import Consultation
 from core.errors import DataError
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import candidates, model_label
@@ -105,13 +106,16 @@ class Bench:
         return pick("Model", self.keys, first, self.token, first, format_func=model_label)
 
     def pick_class(self) -> int:
+        """It starts at the Patient page's class."""
         outcome = self.sample.outcome
         if not (classes := outcome.spoken_classes):
             return 0
         places = list(range(len(classes)))
-        return pick(
-            "Outcome", places, outcome.usual_class, self.token, format_func=classes.__getitem__
-        )
+        visit = current_visit()
+        first = outcome.usual_class
+        if visit.fit.spoken_classes == classes:
+            first = Consultation.of(visit.fit, visit.entered).focus
+        return pick("Outcome", places, first, self.token, format_func=classes.__getitem__)
 
     def pick_column(self, label: str, names: Sequence[str], first: str | None = None) -> str:
         return pick_column(label, self.sample.cohort, names, first, self.token)
