@@ -29,7 +29,7 @@ INPUT_TO_PAINT = """async (slider) => {
     await new Promise((go) => setTimeout(go, 20 + (i * 7) % 17));
     const start = performance.now();
     slider.value = +slider.min + (slider.max - slider.min) * (0.2 + i / 150);
-    slider.dispatchEvent(new Event("input"));
+    slider.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     await new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
     times.push((performance.now() - start) / 1000);
   }

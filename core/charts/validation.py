@@ -46,10 +46,10 @@ def roc(events: dict[str, Judged]) -> Figure:
     return theme.figure(traces, "False alarms (100 − specificity, %)", "Found (sensitivity, %)")
 
 
-def calibration(result: Calibration, outcome: Variable | None = None) -> Figure:
+def calibration(result: Calibration, outcome: Variable) -> Figure:
     """Unless they show a chance, the axes name the `outcome` and its unit."""
     words = result.axis_words
-    if outcome and result.scale == 1:
+    if result.scale == 1:
         words = f" {with_unit(outcome.title, outcome.unit)}"
     curve = result.scale * result.curve
     bins = result.scale * result.bins

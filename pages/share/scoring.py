@@ -191,17 +191,17 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
         if names := fit.spoken_classes:
             places = list(range(len(names)))
             index = pick("Outcome", places, index, model.token, format_func=names.__getitem__)
-        _pictures(result, index)
+        _pictures(result, index, fit.outcome.variable)
     if result.is_miscalibrated:
         recalibration.show(model, to_score, at, design, index)
 
 
-def _pictures(result: External, index: int) -> None:
+def _pictures(result: External, index: int, outcome: Variable) -> None:
     calibration = result.calibrations[index]
     if calibration.is_relative:
         chart(charts.roc({"This model": result.events[index]}), "ROC curve")
     else:
-        chart(charts.calibration(calibration), "Calibration")
+        chart(charts.calibration(calibration, outcome), "Calibration")
     say(tables.calibration(calibration), "note")
     if result.events and not calibration.is_relative:
         chart(charts.decision_curve({"This model": result.events[index]}), "Decision curve")

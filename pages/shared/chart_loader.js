@@ -1,5 +1,5 @@
 // Plotly holds the page still while it starts, which takes longer than drawing any one chart.
-// So it starts when the user's hands are at rest, or when they reach for another page.
+// So it starts when the user's hands are at rest and off the sliders, or when they reach for another page.
 
 const REST = 1500; // ms
 const USES = ["pointerdown", "pointermove", "pointerup", "keydown", "input", "wheel"];
@@ -12,10 +12,10 @@ function restOrReach() {
   const listening = new AbortController();
   return new Promise((go) => {
     let timer = setTimeout(go, REST);
-    function onUse({ buttons, target }) {
+    function onUse(event) {
       clearTimeout(timer);
-      if (buttons) return;
-      if (target.closest?.("[data-testid=stTopNavLink]")) go();
+      if (event.buttons || event.composedPath().some((node) => node.matches?.(".control"))) return;
+      if (event.target.closest?.("[data-testid=stTopNavLink]")) go();
       else timer = setTimeout(go, REST);
     }
     for (const use of USES) addEventListener(use, onUse, { capture: true, passive: true, signal: listening.signal });
