@@ -11,10 +11,10 @@ run: .venv/run
 
 # Three workers keep two cores busy, since tests in a browser mostly wait.
 test: .venv/dev
-	$(BIN)/python -m pytest -n 3 --dist loadfile -m "not journey"
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -m "not journey"
 
 journeys: .venv/dev
-	$(BIN)/python -m pytest -n 3 --dist loadfile -m journey
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -m journey
 
 simulations: .venv/dev
 	$(BIN)/python -m pytest -n 2 benchmarks/simulations
@@ -25,7 +25,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/dev
+benchmark: simulations
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -55,6 +55,12 @@ def pytest_configure(config):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_collection_modifyitems(items):
+    """Files that wait on a browser go first, so that the others can fill the cores meanwhile."""
+    waiting = {item.path for item in items if "browser" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in waiting)
+
+
 @pytest.fixture(scope="session")
 def demonstration():
     return core.demonstration_cohort()

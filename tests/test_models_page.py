@@ -140,6 +140,7 @@ def test_a_setting_outlasts_a_reload_on_another_page(clinician):
     assert method(clinician) == "Maximum likelihood"
     assert "fitted by maximum likelihood" in clinician.text
     clinician.press("Go back to the default method")
+    clinician.page.get_by_text("fitted by maximum likelihood").wait_for(state="detached")
     assert method(clinician).startswith("With gentle priors")
 
 

@@ -148,11 +148,16 @@ def _shifts(is_chance: bool, observed: Array) -> dict[str, Shift]:
             "none": np.zeros_like,
         }
     step = _DEVIATIONS * observed.std()
-    return {
-        "same": np.asarray,
-        "up": lambda means: np.minimum(means + step, np.maximum(means, observed.max())),
-        "down": lambda means: np.maximum(means - step, np.minimum(means, observed.min())),
-    }
+
+    def up(means: Array) -> Array:
+        limits = np.maximum(means, observed.max())
+        return np.minimum(means + step, limits)
+
+    def down(means: Array) -> Array:
+        limits = np.minimum(means, observed.min())
+        return np.maximum(means - step, limits)
+
+    return {"same": np.asarray, "up": up, "down": down}
 
 
 _EXTREMES = {

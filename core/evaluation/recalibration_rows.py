@@ -57,9 +57,11 @@ def _sample(fit: Fit, later: LaterCohort, design: Design) -> Sample:
     patients = cohort.patient_numbers(rows)
     y = later.y[:, rows]
     if follow_up := fit.support.follow_up:
-        y = np.stack([y[0] * (y[1] <= follow_up.longest), np.minimum(y[1], follow_up.longest)])
+        times = np.minimum(y[1], follow_up.longest)
+        y = np.stack([y[0] * (y[1] <= follow_up.longest), times])
     if fit.outcome.competing and is_small(count_patients(1 * (y[0] > 1), patients, 2)[1]):
-        y = np.stack([np.where(y[0] > 1, 0, y[0]), y[1]])
+        statuses = np.where(y[0] > 1, 0, y[0])
+        y = np.stack([statuses, y[1]])
     counts = {
         "with no outcome": int((~later.has_outcome).sum()),
         "that the model gives no number for": int(later.has_outcome.sum()) - len(answered),

@@ -65,6 +65,11 @@ def _betaln(a: Any, b: Any) -> Any:
     return of_a - rise + rest(b) - rest(a + b)
 
 
+def _clip(values: Any, low: Any, high: Any) -> Any:
+    raised = np.maximum(values, low)
+    return np.minimum(raised, high)
+
+
 def _interp(x: Any, knots: Array, values: Array) -> Any:
     sheet = x.sheet
     return x.stepwise(lambda step: sheet.look_up(sheet.place(step, np.array(knots)), values), x)
@@ -127,7 +132,7 @@ UFUNCS: dict[str, Callable[..., Any]] = {
 
 ARRAY_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.append: lambda values, more: np.hstack([values, more]),
-    np.clip: lambda values, low, high: np.minimum(np.maximum(values, low), high),
+    np.clip: _clip,
     np.cumsum: lambda values, axis: np.stack(list(accumulate(np.moveaxis(values, axis, 0))), axis),
     np.full_like: lambda values, fill: values.like(np.full(values.shape, fill)),
     np.interp: _interp,

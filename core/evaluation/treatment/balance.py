@@ -131,7 +131,8 @@ def _difference(variable: Variable, values: Array, weights: tuple[Array, Array])
         shares = part[known] / max(part[known].sum(), 1e-300)
         means.append(rows @ shares)
         variances.append((rows - means[-1][:, None]) ** 2 @ shares)
-    deviations = np.sqrt(np.maximum(np.mean(variances, axis=0), rows.var(axis=1) / 25))
+    pooled = np.mean(variances, axis=0)
+    deviations = np.sqrt(np.maximum(pooled, rows.var(axis=1) / 25))
     return float((np.abs(means[0] - means[1]) / np.maximum(deviations, 1e-300)).max())
 
 

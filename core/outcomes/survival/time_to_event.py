@@ -134,7 +134,9 @@ class TimeToEvent(Outcome):
         ties = np.maximum(np.bincount(place, had), 1)
         means = distinct - np.diff(distinct, prepend=0) * (ties - 1) / (2 * ties)
         means[distinct == 0] = distinct[distinct > 0][0] / 2
-        return np.stack([np.minimum(y[0], 2), np.where(had, means[place], y[1])])
+        statuses: Array = np.minimum(y[0], 2)
+        times: Array = np.where(had, means[place], y[1])
+        return np.stack([statuses, times])
 
     @property
     def event(self) -> str:
