@@ -187,7 +187,7 @@ def test_simulated_parameters_are_recovered(family, shared):
 @pytest.mark.parametrize("family", ["beta", "kumaraswamy", "ordered-beta"])
 def test_densities_integrate_to_one_and_have_their_mean(family):
     kind = family_named(family)
-    eta = jnp.array([0.4, 1.1, -0.3, 0.2])[: 1 + len(kind.shared_priors), None]
+    eta = jnp.array([0.4, 0.5, 1.1, -0.3, 0.2] if kind.holds_bounds else [0.4, 1.1])[:, None]
     outcome = kind.distribution(eta)
     y = np.linspace(0, 1, 20_001)[1:-1]
     density = np.exp(outcome.log_prob(y))

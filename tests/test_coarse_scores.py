@@ -42,15 +42,22 @@ def test_each_arm_gets_its_own_mean(data, keywords, family):
     np.testing.assert_allclose(fit.predict(ARMS).estimate, means, atol=0.015 * data.y.max())
 
 
-@pytest.mark.parametrize(("slope_inside", "misfits"), [(1.0, False), (0.0, True)])
-def test_an_ordered_beta_is_kept_only_where_its_slopes_are_shared(slope_inside, misfits):
+@pytest.mark.parametrize(
+    ("at_bounds", "inside", "predictors", "denied"),
+    [(1, 1, 2, range(3)), (0, 0, 10, range(3)), (1, 0, 2, [100])],
+)
+def test_an_ordered_beta_is_kept_only_where_its_slopes_are_shared(
+    at_bounds, inside, predictors, denied
+):
     rng = np.random.default_rng(0)
-    for _ in range(20):
-        x = rng.normal(size=(2, 500))
-        mean, latent = expit(slope_inside * x[0]), x[0] + rng.logistic(size=500)
+    variables = [Variable(f"x{index}") for index in range(predictors)]
+    misfits = []
+    for _ in range(100):
+        x = rng.normal(size=(predictors, 500))
+        mean, latent = expit(inside * x[0]), at_bounds * x[0] + rng.logistic(size=500)
         y = np.select([latent < -1.5, latent > 1.5], [0, 1], rng.beta(8 * mean, 8 - 8 * mean))
-        pilot = Pilot.of([Variable("a"), Variable("b")], x, y, None)
-        assert bounds_go_their_own_way(pilot, (0, 1)) == misfits
+        misfits.append(bounds_go_their_own_way(Pilot.of(variables, x, y, None), (0, 1)))
+    assert sum(misfits) in denied
 
 
 def test_a_measurement_in_halves_is_modelled_as_one_in_wholes():
@@ -149,3 +156,22 @@ def test_a_kumaraswamy_fits_scores_that_lie_close_together(spread):
     ends = fit.outcome_range({"x": 1}).iloc[0, :2].astype(float)
     expected = 0.5 + np.euler_gamma + np.log(stats.expon.ppf([0.1, 0.9]))
     np.testing.assert_allclose((ends - 0.5) / spread, expected, atol=0.25)
+
+
+def test_the_scores_between_do_not_set_the_slopes_at_the_bounds():
+    rng = np.random.default_rng(0)
+    arm = rng.integers(0, 2, 4000)
+    inside = rng.beta(10 * expit(1.4 * arm - 0.7), 10 * expit(0.7 - 1.4 * arm))
+    data = pd.DataFrame({"Arm": arm, "y": np.where(rng.random(4000) < 0.25, 0, inside)})
+    page, fit = quick_report(data, "y", ["Arm"], family="ordered-beta", model="linear")
+    found = fit.predict(ARMS).estimate
+    np.testing.assert_allclose(found, data.groupby("Arm").y.mean(), atol=0.005)
+    assert by_hand(page, {"Arm": 1})["mean"] == pytest.approx(found[1], rel=1e-4)
+    assert "Changes at the ends" in page
+
+
+def test_an_ordered_beta_is_not_kept_where_only_a_bound_has_a_curve():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (1, 300))
+    y = np.where(rng.random(300) < expit(-(x[0] ** 2)), 1, rng.beta(5, 3, 300))
+    assert bounds_go_their_own_way(Pilot.of([Variable("a")], x, y, None), (0, 1))

@@ -67,3 +67,55 @@ def test_a_few_scores_near_a_bound_keep_their_distance_from_it(rows, end):
         distances.append(abs(end - found.estimate[0]))
     assert np.mean(covered) >= 0.9
     assert np.mean(distances) == pytest.approx(truth, rel=0.1)
+
+
+def clipped(log_odds, rng):
+    return ((log_odds + rng.logistic(size=len(log_odds))) / 4 + 0.5).clip(0, 1)
+
+
+def in_tenths(log_odds, rng):
+    return clipped(log_odds, rng).round(1)
+
+
+def heaped_by_risk(log_odds, rng):
+    count = len(log_odds)
+    return np.where(rng.random(count) < expit(log_odds - 1), 1, rng.beta(5, 3, count))
+
+
+def heaped_by_chance(log_odds, rng):
+    inside = rng.beta(10 * expit(log_odds), 10 * expit(-log_odds))
+    return np.where(rng.random(len(log_odds)) < 0.25, 0, inside)
+
+
+NOT_ORDERED_BETAS = [clipped, in_tenths, heaped_by_risk, heaped_by_chance]
+
+
+def mean_of(scores, log_odds):
+    return scores(np.full(200_000, log_odds), np.random.default_rng(0)).mean()
+
+
+@pytest.mark.parametrize("scores", NOT_ORDERED_BETAS)
+def test_a_small_trials_benefit_is_covered_however_scores_reach_their_bounds(scores):
+    truth = mean_of(scores, 0.7) - mean_of(scores, -0.7)
+    covered = []
+    for seed in range(1000, 1100):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame({"Arm": rng.integers(0, 2, 100), "x": rng.normal(size=100)})
+        data["y"] = scores(1.4 * data.Arm.to_numpy() - 0.7 + 0.4 * data.x.to_numpy(), rng)
+        fit = core.fit(data, "y", ["Arm", "x"], treatment="Arm", design="randomised")
+        covered.append(coverage(fit.benefit({"Arm": 1, "x": 0}), truth))
+    whole, halved = np.mean(covered, axis=0)
+    assert whole >= 0.88 and halved < 0.85
+
+
+@pytest.mark.parametrize("scores", NOT_ORDERED_BETAS)
+def test_a_curve_keeps_its_height_however_scores_reach_their_bounds(scores):
+    patients = pd.DataFrame({"x": [-1.7, 0, 1.7]})
+    truth = [mean_of(scores, 1 - 0.8 * x**2) for x in patients.x]
+    found = []
+    for seed in range(1000, 1010):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(-2, 2, 1000)
+        data = pd.DataFrame({"x": x, "y": scores(1 - 0.8 * x**2, rng)})
+        found.append(core.fit(data, "y", ["x"]).predict(patients).estimate)
+    np.testing.assert_allclose(np.mean(found, axis=0), truth, atol=0.02)

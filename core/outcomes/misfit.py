@@ -19,6 +19,7 @@ from .normal import keeps_clear_of_zero
 _MOST_ROWS = 4000
 _USUAL_TOPS = (10, 100)
 _FEWEST_ON_A_SIDE = 10
+_RIDGE = 0.1
 
 
 class Pilot(NamedTuple):
@@ -93,15 +94,24 @@ def fits_as_a_count(pilot: Pilot) -> bool:
 
 
 def bounds_go_their_own_way(pilot: Pilot, bounds: tuple[float, float]) -> bool:
-    """An ordered Beta has the same slopes for the chance of each bound as for the scores between.
+    """An ordered Beta has one f(x) for the chance of each bound and for the scores between.
 
-    The scores between say far more, so where the slopes differ, theirs would pass for all. This is
-    Wald's test of the difference, where it also moves a bound's chance by 3 points in 100.
+    The scores between say far more, so where the two differ, theirs would pass for all. A drift
+    allows for modest differences in slopes, but not in curves. So slopes and curves are compared,
+    and then their sum, in which many small differences of one sign show.
     """
     shares = (pilot.y - bounds[0]) / (bounds[1] - bounds[0])
-    is_inside = (shares > 0) & (shares < 1)
-    if is_inside.sum() < _FEWEST_ON_A_SIDE or len(design := pilot.design(is_curved=False)) < 2:
+    straight, curved = pilot.design(is_curved=False), pilot.design(is_curved=True)
+    if ((shares > 0) & (shares < 1)).sum() < _FEWEST_ON_A_SIDE or len(straight) < 2:
         return False
+    log_odds = _left_out_log_odds(curved, shares)
+    summed = np.stack([np.ones_like(shares), log_odds - log_odds.mean()])
+    return any(_differ_at_a_bound(design, shares) for design in (straight, curved, summed))
+
+
+def _differ_at_a_bound(design: Array, shares: Array) -> bool:
+    """Wald's test, where the difference also moves a bound's chance by 3 points in 100."""
+    is_inside = (shares > 0) & (shares < 1)
     inside, inside_covariance = _fractional_logit(design[:, is_inside], shares[is_inside])
     for is_above in (shares > 0, shares == 1):
         if min(is_above.sum(), (~is_above).sum()) < _FEWEST_ON_A_SIDE:
@@ -111,14 +121,24 @@ def bounds_go_their_own_way(pilot: Pilot, bounds: tuple[float, float]) -> bool:
         wald = difference @ np.linalg.solve((covariance + inside_covariance)[1:, 1:], difference)
         chances = expit(own @ design)
         move = (difference @ design[1:]).std() * np.mean(chances * (1 - chances))
-        if chdtrc(len(difference), wald) < 0.005 and move > 0.03:
+        if chdtrc(len(difference), wald) < 0.002 and move > 0.03:
             return True
     return False
 
 
+def _left_out_log_odds(design: Array, shares: Array) -> Array:
+    """Each row's by a fit to the others, roughly, so that it does not follow its own noise."""
+    log_odds = (_fractional_logit(design, shares)[0] @ design).clip(-20, 20)
+    means = expit(log_odds)
+    variances = means * (1 - means)
+    information = (design * variances) @ design.T + _RIDGE * np.eye(len(design))
+    spreads = (design * np.linalg.solve(information, design)).sum(axis=0)
+    return log_odds - (shares - means) * spreads / (1 - spreads * variances)
+
+
 def _fractional_logit(design: Array, shares: Array) -> tuple[Array, Array]:
     """The coefficients and their covariance, by quasi-likelihood under a slight ridge."""
-    ridge = np.diag(np.r_[1e-6, np.full(len(design) - 1, 0.1)])
+    ridge = np.diag(np.r_[1e-6, np.full(len(design) - 1, _RIDGE)])
     coefficients = np.r_[logit(shares.mean()), np.zeros(len(design) - 1)]
     for _ in range(8):
         means = expit((coefficients @ design).clip(-20, 20))

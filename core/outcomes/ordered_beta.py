@@ -1,7 +1,10 @@
 """A score that reaches its bounds (Kubinec 2023).
 
-With cut-points c₀ < c₁: P(0) = sigmoid(c₀ - f(x)), P(1) = sigmoid(f(x) - c₁), and between them the
-score is Beta with mean sigmoid(f(x)).
+With cut-points c₀ < c₁: P(0) = sigmoid(c₀ - f(x) - g(x)), P(1) = sigmoid(f(x) + g(x) - c₁), and
+between them the score is Beta with mean sigmoid(f(x)). The drift g has only slopes, and is 0 in the
+textbook model. There the scores between, which say far more, would set the slopes for the bounds.
+
+The rows of η are f, g, the Beta's shared parameter, c₁ - 2, and log((c₁ - c₀) / 4).
 """
 
 from typing import Any, ClassVar
@@ -10,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..deferred import jax, jnp
+from ..terms.priors import AT_BOUNDS
 from .beta import (
     beta_distribution,
     beta_precision,
@@ -19,45 +23,61 @@ from .beta import (
 )
 from .bounded import BoundedOutcome
 from .compiled import distributions, rowwise
+from .outcome import Drift
 from .written import Step, Symbols, Written, figure
+
+_F, _G, _PRECISION = range(3)
+_OF_BETA = np.array([_F, _PRECISION])
 
 
 class OrderedBeta(BoundedOutcome):
-    """The shared parameters are the Beta's, c₁ - 2, and log((c₁ - c₀) / 4)."""
-
     family = "ordered-beta"
     label = "Ordered Beta"
     described_as = "a score between bounds (ordered Beta)"
     holds_bounds = True
     shared_priors: ClassVar[tuple[float, ...]] = (10.0, 4.0, 1.0)
     spread_exponent = 1.0
+    drift = Drift("Does it hold at the ends of the scale?", "at the ends", AT_BOUNDS)
+
+    @property
+    def drifts(self) -> int:
+        return 1
 
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
-        return distributions.BetaWithBounds(beta_distribution(eta), _log_masses(eta))
+        return distributions.BetaWithBounds(beta_distribution(eta[_OF_BETA]), _log_masses(eta))
 
     def spread_exponent_at(self, intercept: float, spread: float) -> float:
         return beta_spread_exponent(intercept, spread)
 
     def quantile(self, eta: Array, levels: Array) -> Array:
         at_zero, between, _ = _masses(eta)
-        return beta_quantile(eta, np.clip((levels - at_zero) / np.maximum(between, 1e-300), 0, 1))
+        levels_between = np.clip((levels - at_zero) / np.maximum(between, 1e-300), 0, 1)
+        return beta_quantile(eta[_OF_BETA], levels_between)
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
-        lower, upper = _cut_points(eta[1:])
+        lower, upper = _cut_points(eta[_PRECISION:])
         return {
-            "precision": beta_precision(eta[1]),
-            "lower cut-point": float(lower),
-            "upper cut-point": float(upper),
+            "precision": beta_precision(eta[_PRECISION]),
+            "lower cut-point": float(lower - eta[_G]),
+            "upper cut-point": float(upper - eta[_G]),
         }
+
+    def drifted(self, after: Array, before: Array, row: int) -> str:
+        return f"the odds ratio there is {np.exp(min((after - before)[[_F, _G]].sum(), 700)):#.3g}"
+
+    @property
+    def effect_notes(self) -> list[str]:
+        return ["An odds ratio is for the mean of the scores between the two ends of the scale."]
 
     def written(self, symbols: Symbols) -> Written:
         lower, upper = map(float, _cut_points(symbols.shared))
+        at_ends = "(f + g)" if symbols.g else "f"
         steps = [
             Step("c0", figure(lower), "The lower cut-point"),
             Step("c1", figure(upper), "The upper cut-point"),
-            Step("p0", "1 / (1 + exp(f - c0))", "The chance of the lowest score"),
-            Step("p1", "1 / (1 + exp(c1 - f))", "The chance of the highest score"),
+            Step("p0", f"1 / (1 + exp({at_ends} - c0))", "The chance of the lowest score"),
+            Step("p1", f"1 / (1 + exp(c1 - {at_ends}))", "The chance of the highest score"),
         ]
         mean = self.written_mean("(p1 + (1 - p0 - p1) * m)")
         return Written([*steps, *written_beta(symbols), mean])
@@ -71,9 +91,9 @@ def _cut_points(shared: Any) -> tuple[Any, Any]:
 def _log_masses(eta: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
     """The log of the chance of 0, of a value between the bounds, and of 1."""
     log_sigmoid = jax.nn.log_sigmoid
-    lower, upper = _cut_points(eta[1:])
-    above = eta[0] - lower
-    below = upper - eta[0]
+    lower, upper = _cut_points(eta[_PRECISION:])
+    above = eta[_F] + eta[_G] - lower
+    below = upper - eta[_F] - eta[_G]
     between = log_sigmoid(above) + log_sigmoid(below) + jnp.log(-jnp.expm1(-above - below))
     return log_sigmoid(-above), between, log_sigmoid(-below)
 

@@ -51,6 +51,8 @@ class Particles:
             slopes_then = _summed_into(slopes, count)
             gradients = []
             for in_eta, jacobian in zip(score.in_eta, score.jacobians, strict=True):
+                if not len(jacobian):  # A drift that has no slopes.
+                    continue
                 by_parent = jacobian.reshape(len(jacobian), patients, -1).transpose(1, 2, 0)
                 pulls = _summed_into(slopes_then * in_eta[:, None], by_parent.shape[1])
                 gradients.append(pulls @ by_parent)
