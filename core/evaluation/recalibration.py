@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..applicability.follow_up import ROUNDING, followed_until
-from ..arrays import Array
 from ..cohort.names import quoted
 from ..engine.regression import Regression
 from ..engine.updating import METHODS, Room
 from ..errors import DataError
 from ..outcomes.scoring.cases import scores_that_hold
 from ..parallel import serial_blas
-from ..posterior.averages import AverageBenefit, average_benefit, compared_values
 from ..posterior.fit import Fit
+from ..posterior.fitting import average_benefit_over
 from ..posterior.origin import Recalibration
 from ..posterior.patients import NewPatients
 from ..progress import Progress, silent
@@ -209,7 +208,7 @@ def _recalibrated(
         notes=(*fit.notes, *notes),
         warnings=(*fit.warnings, *(() if is_untouched else _shorter_follow_up(fit, sample))),
         validation=scores_that_hold(scores) if new.voice().relative else scores,
-        average=_average(new, filled_once(sample.x, imputations), sample.weights),
+        average=average_benefit_over(new, filled_once(sample.x, imputations), sample.weights),
     )
     return Recalibrated(new, notes, asked, later, sample, held_out)
 
@@ -334,16 +333,6 @@ def _shorter_follow_up(fit: Fit, sample: Sample) -> list[str]:
         "Later chances take the correction to go on holding."
     )
     return [note] if ROUNDING * limit < clock.horizon or limit < 0.8 * follow_up.longest else []
-
-
-def _average(fit: Fit, x: Array, weights: Array) -> AverageBenefit | None:
-    """Over the new patients."""
-    row = fit.joint.treatment
-    if row is None or fit.roles.design == "case-control":
-        return None
-    values = compared_values(fit.support.ranges[row], fit.control)
-    followed = [value for value in values if not fit.too_late_to_compare(value)]
-    return average_benefit(fit.tabulated().population(x, weights), fit.variables[row], followed)
 
 
 def _harm(

@@ -13,11 +13,12 @@ from ..study.sample import Sample
 from .values import is_grouping, labelled, numbers
 
 _CLEAR = 0.98
+_MOST_ROWS = 20_000
 
 
 def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]:
     """Those whose categories, or one cut-off, sort nearly every patient; or that copy a score."""
-    cohort = cohort.take(thinned(len(cohort.frame), 20_000))
+    cohort = cohort.take(thinned(len(cohort.frame), _MOST_ROWS))
     has_classes = is_grouping(cohort, outcome)
     outcomes = _codes(cohort, outcome, counted=has_classes)
     found = []
@@ -41,6 +42,7 @@ def giveaways(cohort: Cohort, outcome: str, columns: Iterable[str]) -> list[str]
 
 def restating(cohort: Cohort, treatment: str, columns: Sequence[str]) -> list[str]:
     """Those that say the treatment again, as an arm does its dose, and so hide its effect."""
+    cohort = cohort.take(thinned(len(cohort.frame), _MOST_ROWS))
     follow_from_it = [name for name in columns if giveaways(cohort, name, [treatment])]
     return list(dict.fromkeys([*giveaways(cohort, treatment, columns), *follow_from_it]))
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..applicability.support import Support
-from ..arrays import row_weights, thinned
+from ..arrays import Array, row_weights, thinned
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
@@ -27,7 +27,7 @@ from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.size import check_at_a_glance
 from ..study.study import Study
-from .averages import average_benefit, compared_values
+from .averages import AverageBenefit, average_benefit, compared_values
 from .fit import Fit
 from .joint_model import JointModel
 from .origin import Provenance
@@ -141,7 +141,7 @@ def _fit_in_full(sample: Sample, settings: Settings, progress: Progress) -> Fit:
         merged = (rare.note for rare in of_harm.rare if rare.variable.name == sample.roles.harm)
         notes = (*fitted.notes, *merged, *filter(None, [unrecorded(of_harm)]))
         fitted = replace(fitted, harm=harm, notes=notes)
-    if (row := sample.treatment) is None:
+    if sample.treatment is None:
         return fitted
     title = sample.cohort.title
     left_out = LeftOut(
@@ -149,12 +149,20 @@ def _fit_in_full(sample: Sample, settings: Settings, progress: Progress) -> Fit:
         later=tuple(map(title, sample.roles.after_treatment)),
     )
     average = None
-    if sample.roles.design != "case-control" and fitted.joint.regression.status.converged:
-        population = fitted.tabulated().population(problem.x, problem.weights)
-        values = compared_values(fitted.support.ranges[row], fitted.control)
-        followed = [value for value in values if not fitted.too_late_to_compare(value)]
-        average = average_benefit(population, sample.variables[row], followed)
+    if fitted.joint.regression.status.converged:
+        average = average_benefit_over(fitted, problem.x, problem.weights)
     return replace(fitted, left_out=left_out, average=average)
+
+
+def average_benefit_over(fitted: Fit, x: Array, weights: Array) -> AverageBenefit | None:
+    """For each arm or dose that was followed for long enough. `x` has no gaps."""
+    row = fitted.joint.treatment
+    if row is None or fitted.roles.design == "case-control":
+        return None
+    values = compared_values(fitted.support.ranges[row], fitted.control)
+    followed = [value for value in values if not fitted.too_late_to_compare(value)]
+    population = fitted.tabulated().population(x, weights)
+    return average_benefit(population, fitted.variables[row], followed)
 
 
 def _problem(sample: Sample, settings: Settings) -> Problem:

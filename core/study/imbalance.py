@@ -1,8 +1,10 @@
 """Which columns the treatment went with, and so may confound it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from ..arrays import Array, thinned
@@ -56,17 +58,13 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     treatment = sample.variables[sample.treatment]
     given = sample.x[sample.treatment, rows]
     found = []
-    for name in measured_columns(cohort, but=excluded):
-        try:
-            variable = variable_for(cohort, name, sample.roles)
-        except DataError:  # It has too many categories for any model to take.
-            continue
-        values = variable.encode(cohort.frame[name].iloc[sample.rows[rows]])
+    for variable in _variables(cohort, measured_columns(cohort, but=excluded), sample.roles):
+        values = variable.encode(cohort.frame[variable.name].iloc[sample.rows[rows]])
         forms = [values] if variable.levels else _forms(values)
         tests = max(len(variable.levels) - 1, len(forms) - 1, 1) * max(len(treatment.levels) - 1, 1)
         least = max(-ndtri(_WORTH_ASKING / 2 / tests), _LEAST_CORRELATION * np.sqrt(len(given)))
         if any(association((variable, treatment), np.stack([f, given])) >= least for f in forms):
-            found.append(name)
+            found.append(variable.name)
     return found
 
 
@@ -76,12 +74,12 @@ def changed_by_treatment(cohort: Cohort, roles: Roles, names: Sequence[str]) -> 
         return []
     frame = cohort.frame.iloc[thinned(len(cohort.frame), _MOST_UNUSED_ROWS)]
     treatment = variable_for(cohort, roles.treatment, roles)
+    given = treatment.encode(frame[treatment.name])
     found = []
-    for name in names:
-        pair = variable_for(cohort, name, roles), treatment
-        values = np.stack([variable.encode(frame[variable.name]) for variable in pair])
-        if association(pair, values) >= _BEYOND_CHANCE:
-            found.append(name)
+    for variable in _variables(cohort, names, roles):
+        values = np.stack([variable.encode(frame[variable.name]), given])
+        if association((variable, treatment), values) >= _BEYOND_CHANCE:
+            found.append(variable.name)
     return found
 
 
@@ -92,14 +90,19 @@ def confounding_measurements(sample: Sample) -> list[str]:
     return [name for name in optional if name in left_out]
 
 
+def _variables(cohort: Cohort, names: Iterable[str], roles: Roles) -> Iterator[Variable]:
+    """For those that do not have too many categories for any model to take."""
+    for name in names:
+        with suppress(DataError):
+            yield variable_for(cohort, name, roles)
+
+
 def _forms(values: Array) -> list[Array]:
     """A number; its ranks, so that a code such as 999 hides nothing; and how extreme those are."""
-    known = ~np.isnan(values)
-    distinct, places, ties = np.unique(values[known], return_inverse=True, return_counts=True)
-    if len(distinct) <= 2:
+    numbers = pd.Series(values)
+    if numbers.nunique() <= 2:
         return [values]
-    ranks = np.full(len(values), np.nan)
-    ranks[known] = (ties.cumsum() - (ties - 1) / 2)[places] / len(places)
+    ranks = numbers.rank(pct=True).to_numpy()
     return [values, ranks, (ranks - 0.5) ** 2]
 
 
