@@ -48,5 +48,14 @@ def evaluate(formula: str, values: Mapping[str, Array]) -> Array:
         raise ValueError(f"Not arithmetic: {formula}")
 
     with np.errstate(all="ignore"):
-        found = worked(ast.parse(formula.replace("^", "**"), mode="eval").body)
+        found = worked(_parsed(formula))
     return np.array(found, float, ndmin=1)
+
+
+def symbols_in(formula: str) -> set[str]:
+    names = {node.id for node in ast.walk(_parsed(formula)) if isinstance(node, ast.Name)}
+    return names - _FUNCTIONS.keys()
+
+
+def _parsed(formula: str) -> ast.expr:
+    return ast.parse(formula.replace("^", "**"), mode="eval").body

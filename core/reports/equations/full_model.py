@@ -12,7 +12,7 @@ from ...outcomes.links import HAZARD
 from ...outcomes.written import Step, Written, figure
 from ...posterior.fit import Fit
 from ...sentences.framing import named_amount
-from .arithmetic import evaluate
+from .arithmetic import evaluate, symbols_in
 from .predictors import Predictors
 from .workings import Part, Workings
 
@@ -38,8 +38,10 @@ def full_model(fit: Fit, cohort_x: Array) -> FullModel | None:
     regression = _as_printed(fit.joint.regression)
     patients = _example_and_ends(fit)
     sheet = Workings()
-    symbols = Predictors(sheet, regression.model, fit.variables).write(regression.theta, patients)
-    written = fit.outcome.written(symbols)
+    predictors = Predictors(sheet, regression.model, fit.variables)
+    written = fit.outcome.written(predictors.symbols(regression.theta))
+    read = {symbol for step in written.steps for symbol in symbols_in(step.formula)}
+    predictors.write(regression.theta, patients, read)
     estimates = [step for step in written.steps if step.is_estimate]
     is_relative = fit.voice().relative
     sheet.outcome("The estimate", _as_ratios(estimates, sheet) if is_relative else written)

@@ -6,7 +6,7 @@ the raw functions that it mixes.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 
 import numpy as np
@@ -38,17 +38,24 @@ class Predictors:
         self._inputs: list[dict[int, str]] = []
         """For each variable: its symbols by level. A number has one."""
 
-    def write(self, theta: Array, x: Array) -> Symbols:
-        """`x` is the patients of the workings."""
+    def symbols(self, theta: Array) -> Symbols:
+        model = self._model
+        f = _names("f", len(model.outcome.effect_contrasts))
+        g = _names("g", len(model.drift_spans)) if self._formula.drifting else []
+        return Symbols(f, g, theta[model.coefficient_count :])
+
+    def write(self, theta: Array, x: Array, read: Collection[str]) -> None:
+        """`x` is the patients of the workings. A drift is written only if it is `read` later."""
         model, formula = self._model, self._formula
+        f, drifts, _ = self.symbols(theta)
+        spans = zip(drifts, model.drift_spans, strict=False)
+        g = {symbol: theta[span] for symbol, span in spans if symbol in read}
         contrasts = np.array(list(model.outcome.effect_contrasts.values()))
         fitted = np.array([theta[span] for span in model.coefficient_spans])
-        f = _names("f", len(contrasts))
-        g = _names("g", len(model.drift_spans)) if formula.drifting else []
         by_column = np.zeros((formula.width, len(f) + len(g)))
         by_column[:, : len(f)] = (contrasts @ fitted[:, : formula.width]).T
-        for place, span in zip(range(len(f), len(f) + len(g)), model.drift_spans, strict=False):
-            by_column[formula.drifting_columns, place] = theta[span]
+        for place, slopes in enumerate(g.values(), start=len(f)):
+            by_column[formula.drifting_columns, place] = slopes
 
         self._write_inputs(x)
         curves = self._write_curves(by_column[:, : len(f)])
@@ -57,7 +64,6 @@ class Predictors:
         terms = _collected(design, by_column)
         terms |= {term: np.pad(row, (0, len(g))) for term, row in (curves | units).items()}
         self._write_sums("The coefficients", [*f, *g], terms)
-        return Symbols(f, g, theta[model.coefficient_count :])
 
     def _write_inputs(self, x: Array) -> None:
         meanings: dict[str, str] = {}

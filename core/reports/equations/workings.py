@@ -32,7 +32,10 @@ class Workings:
 
     def inputs(self, title: str, meanings: Mapping[str, str], values: Sequence[Array]) -> None:
         self.values |= dict(zip(meanings, values, strict=True))
-        lines = [(symbol, words, self._example(symbol)) for symbol, words in meanings.items()]
+        lines = [
+            (symbol, words, figure(self.values[symbol][0], 12))
+            for symbol, words in meanings.items()
+        ]
         self.parts.append(Part(title, pd.DataFrame(lines, columns=["Symbol", "Meaning", EXAMPLE])))
 
     def steps(self, title: str, steps: Sequence[Step]) -> None:
