@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..applicability.support import OUTSIDE, SPARSE, VERDICTS
 from ..arrays import Array
-from ..cohort.names import counted, label
+from ..cohort.names import counted, label, listed
 from ..cohort.table import Cohort
 from ..consult.answers import figures_question
 from ..intervals import Interval
@@ -23,7 +23,7 @@ def score(
     at_most: Grade = None,
 ) -> pd.DataFrame:
     """The patients' own columns, then the estimate, `support`, the benefit and `reason`;
-    and last the model, as `scored_by`.
+    any `caution` that holds for every row; and last the model, as `scored_by`.
 
     A case-control study gives odds ratios in place of chances and their differences.
     """
@@ -58,22 +58,46 @@ def score(
     if len(fit.required) < len(fit.roles.predictors):
         added["unknown"] = _unknown(fit, read)
     added["reason"] = reasons
+    if caution := _caution(fit):
+        added["caution"] = np.full(len(verdicts), caution, object)
     added["scored_by"] = np.full(len(verdicts), identity(fit), object)
-    originals = {name: f"{name} (original)" for name in added}
-    return _as_written(fit, as_table(patients)).rename(columns=originals).assign(**added)
+    return _joined(_as_written(fit, as_table(patients)), added)
 
 
 def summary(scored: pd.DataFrame) -> str:
     outside = (scored["support"] == VERDICTS[OUTSIDE]).sum()
     sparse = (scored["support"] == VERDICTS[SPARSE]).sum()
-    unknown = (scored["unknown"] != "").sum() if "unknown" in scored else 0
+    added = scored.loc[:, "support":]  # The list may have its own column by one of these names.
+    unknown = (added["unknown"] != "").sum() if "unknown" in added else 0
     averaged = f" For {unknown:,}, something is not known and is averaged over." if unknown else ""
-    model = f" {scored['scored_by'].iloc[0]}." if len(scored) else ""
+    model = f" {added['scored_by'].iloc[0]}." if len(added) else ""
+    caution = f" {added['caution'].iloc[0]}" if len(added) and "caution" in added else ""
     return (
         f"Scored {len(scored) - outside:,} of {counted(len(scored), 'row')}, "
         f"{sparse:,} of them with few similar patients. "
-        f"For {outside:,}, a reason stands in place of a number.{averaged}{model}"
+        f"For {outside:,}, a reason stands in place of a number.{averaged}{model}{caution}"
     )
+
+
+def _caution(fit: Fit) -> str:
+    """In every row, since a row may be read with no other."""
+    sentences = list(fit.warnings)
+    if confounders := list(fit.left_out.confounders):
+        sentences.append(
+            f"The benefit is not adjusted for {listed(confounders, 'or', len(confounders))}, "
+            "which went with the treatment and may explain some of it."
+        )
+    return " ".join(sentences)
+
+
+def _joined(own: pd.DataFrame, added: dict[str, Array]) -> pd.DataFrame:
+    """A column of the list's own gives up its name to one that is added."""
+    for name in added.keys() & set(own.columns):
+        free = f"{name} (original)"
+        while free in own.columns:
+            free += " (original)"
+        own = own.rename(columns={name: free})
+    return own.assign(**added)
 
 
 def _unknown(fit: Fit, patients: Patients) -> np.ndarray:
