@@ -46,6 +46,10 @@ def encode(record: Model) -> bytes:
             f"This model holds a number beyond {_LARGEST_NUMBER:g}, and cannot be saved. Give the "
             "column with such values in a larger unit, and fit it again."
         )
+    try:
+        msgspec.convert(model, Model, dec_hook=_to_numpy)
+    except msgspec.ValidationError as error:
+        raise DataError(f"This model was not saved, since it would not open: {error}.") from error
     software = {"ihh-dashboard": VERSION}
     software |= {name: version(name) for name in ("numpyro", "jax", "numpy", "pandas")}
     return msgspec.json.encode(_Envelope(FORMAT, FORMAT_VERSION, software, _checksum(model), model))
@@ -77,17 +81,19 @@ def read(path: str | os.PathLike[str]) -> bytes:
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace `path` with all of `content`, or leave it as it was."""
-    path = Path(path)
+    target = Path(os.path.realpath(path))  # Through a link, and not in place of it.
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise DataError(f"Cannot write '{path}': it is not a file. Choose another place.")
     # `tempfile` makes what only its owner can read, and on Windows even a move keeps that.
-    draft = path.parent / f".saving-{secrets.token_hex(8)}"
+    draft = target.parent / f".saving-{secrets.token_hex(8)}"
     try:
         with draft.open("xb") as file:
             with suppress(OSError):  # There may be no such file yet, or no modes on this drive.
-                draft.chmod(path.stat().st_mode | stat.S_IWUSR)
+                draft.chmod(target.stat().st_mode | stat.S_IWUSR)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise DataError(
             f"Cannot write '{path}': {error.strerror}. Choose another place."
@@ -109,8 +115,11 @@ def _open_envelope(content: bytes) -> _Envelope:
             f"This model was saved in format version {envelope.format_version} by a newer release, "
             f"and this one reads up to version {FORMAT_VERSION}. Upgrade ihh-dashboard."
         )
-    is_in_range = _largest_number(envelope.model) <= _LARGEST_NUMBER
-    if not is_in_range or envelope.checksum != _checksum(envelope.model):
+    try:
+        is_intact = envelope.checksum == _checksum(envelope.model)
+    except OverflowError as error:  # MessagePack has no integer beyond 64 bits.
+        raise DataError(_DAMAGED) from error
+    if not is_intact or _largest_number(envelope.model) > _LARGEST_NUMBER:
         raise DataError(_DAMAGED)
     return envelope
 

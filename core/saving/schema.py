@@ -192,7 +192,6 @@ class StudiedRange(Struct):
     values: tuple[float, ...]
     means: tuple[float, ...]
     is_site: bool = False
-    merged: tuple[Merged, ...] = ()
     margins: tuple[float, float] = (0.0, 0.0)
     hole: tuple[float, float] | None = None
 
