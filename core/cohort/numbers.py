@@ -111,7 +111,7 @@ class Readings:
 
     @classmethod
     def of(cls, cells: pa.Array) -> Readings:
-        parts = pc.extract_regex(cells, _CELL)
+        parts = pc.extract_regex(_narrowed(cells), _CELL)
         limit, sign, currency, digits, power, or_more, unit = (
             pc.fill_null(part, "") for part in parts.flatten()
         )
@@ -146,6 +146,14 @@ class Readings:
         if mark == ".":
             return np.where(np.isnan(self.point), self.comma, self.point)
         return np.where(np.isnan(self.comma), self.point, self.comma)
+
+
+def _narrowed(cells: pa.Array) -> pa.Array:
+    """Full-width digits as plain ones. Other cells stay, or 10³ would be 103."""
+    is_wide = pc.and_not(
+        pc.match_substring_regex(cells, "[０-９]"), pc.match_substring_regex(cells, r"\p{No}")
+    )
+    return pc.replace_with_mask(cells, is_wide, pc.utf8_normalize(cells.filter(is_wide), "NFKC"))
 
 
 def _magnitudes(digits: pa.Array, power: pa.Array, *, decimal: str, thousands: str) -> np.ndarray:

@@ -28,6 +28,7 @@ from .names import fold, match_column
 from .numbers import as_numbers, column_unit
 from .options import ByColumn, Options, for_each_column
 from .reshaping import Reshaping
+from .spellings import categorical_column
 from .table import Cohort, Origin
 from .typed import typed_column
 from .units import AS_WRITTEN
@@ -90,6 +91,8 @@ def read_file(content: bytes, name: str, options: Options) -> Cohort:
         cohort = _from_table(read_workbook(content, options.sheet, options.header_row), options)
     else:
         cohort = _from_table(read_text(content, options.encoding, options.header_row), options)
+    # A file's name may be in another encoding than the system's, and then could not be written.
+    name = name.encode(errors="replace").decode()
     return replace(cohort, name=name, fictional=_is_built_in(content))
 
 
@@ -248,12 +251,12 @@ def _from_series(
     """A column that has a type keeps it. Text is read as a file's would be, if it is wanted."""
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
+        if not names_an_id(name):
+            return categorical_column(name, column, missing)
         absent = {fold(value) for value in missing}
         declared = [level for level in dtype.categories if fold(level) in absent]
         column = column.cat.remove_categories(declared).cat.remove_unused_categories()
-        if column.cat.categories.empty:
-            return Column(column, "empty")
-        return Column(column, "ID" if names_an_id(name) else "category")
+        return Column(column, "empty" if column.cat.categories.empty else "ID")
     if dtype.kind == "M":
         return Column(column, "date")
     if dtype.kind in "biuf":

@@ -12,13 +12,12 @@ from .column import MOST_LEVELS, Column, as_series
 from .dates import are_dates, parse_dates, swappable
 from .files.grid import row_list
 from .name_hints import names_a_birth
-from .names import category_key, counted, fold, match_column, natural_order, quoted
+from .names import counted, fold, match_column, natural_order, quoted
 from .numbers import as_numbers, column_unit
 from .options import Options
 from .question import Answer, Question, means_missing
+from .spellings import merge, respellings
 from .units import cell_units, conversions, units_question, written_units
-
-_SHORT_FORMS = {"y": "yes", "n": "no", "m": "male", "f": "female"}
 
 
 def typed_column(cells: Cells, decimal: str | None, options: Options, unit: str | None) -> Column:
@@ -202,7 +201,7 @@ def _categories(cells: Cells, present: np.ndarray) -> Column | None:
     distinct = cells.distinct
     commonest_first = present[np.argsort(-distinct.counts[present], kind="stable")]
     spellings = distinct.texts.take(commonest_first).to_pylist()
-    level_of = _merge(spellings, missing={fold(value) for value in cells.missing})
+    level_of = merge(spellings, missing={fold(value) for value in cells.missing})
     levels = natural_order(set(level_of.values()))
     if len(levels) > MOST_LEVELS or len(levels) > max(10, distinct.counts.sum() / 2):
         return None
@@ -211,32 +210,9 @@ def _categories(cells: Cells, present: np.ndarray) -> Column | None:
         if text in level_of:
             level_codes[index] = levels.index(level_of[text])
     codes = level_codes[distinct.codes]
-    respelled = [f"'{text}' as '{level}'" for text, level in level_of.items() if text != level]
-    notes = [f"{cells.name}: read {', '.join(respelled[:8])}."] if respelled else []
+    notes = respellings(cells.name, level_of)
     values = pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels)))
     return Column(values, "category", gaps=_gaps(cells, codes < 0), notes=notes)
-
-
-def _merge(spellings: list[str], missing: set[str]) -> dict[str, str]:
-    """Each spelling's level: the commonest with the same `category_key`, or Yes for Y."""
-    keys = {text: category_key(text) for text in spellings}
-    keys = {text: key for text, key in keys.items() if not {fold(text), key} & missing}
-    commonest: dict[str, str] = {}
-    for text, key in keys.items():
-        commonest.setdefault(key, text)
-    if commonest.keys() <= {*_SHORT_FORMS, *_SHORT_FORMS.values()}:
-        for short, long in _SHORT_FORMS.items():
-            if long in commonest:
-                commonest[short] = commonest[long]
-    return {text: text if _is_genotype(key, keys) else commonest[key] for text, key in keys.items()}
-
-
-def _is_genotype(key: str, keys: dict[str, str]) -> bool:
-    """AA, Aa and aa differ in case alone. Grades II and ii stand beside other grades."""
-    if len(key) != 2 or key[0] != key[1]:
-        return False
-    has_all_three = {key.upper(), key.title(), key} <= keys.keys()
-    return set(keys.values()) == {key} or (has_all_three and key != "ii")
 
 
 def _gaps(cells: Cells, absent: np.ndarray) -> str:
