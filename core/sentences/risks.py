@@ -103,7 +103,9 @@ class RiskVoice(ChanceVoice):
         if all(name.casefold().startswith("died ") for name in names):
             return f"have {listed([f'died {name[5:]}' for name in names], 'or')}"
         if len(variable.levels) == 2 and _says_nothing(names[0]):
-            return "have had the event"
+            if "event" in variable.title.casefold():
+                return "have had the event"
+            return f"have had the event ({variable.title} {spoken[0]})"
         words = listed([f"“{name}”" for name in names], "or")
         is_a_code = not any(letter.isalpha() for letter in words)
         return f"have had {variable.title} {words}" if is_a_code else f"have had {words}"
