@@ -4,6 +4,7 @@ import click
 
 from . import inputs
 from .job import Job
+from .terminal import note
 
 
 @click.command(cls=Job)
@@ -14,7 +15,10 @@ def calculator(model: str, out: str, at: float | None) -> None:
     """Write the saved MODEL, or a saved study's, as one HTML file that needs no server."""
     inputs.check_outputs({"--out": out}, model)
     from ..posterior.fit import load
-    from ..reports.calculator.page import calculator
+    from ..reports.calculator.page import calculator, unexplained_codes
     from ..saving.model_file import write_atomically
 
-    write_atomically(out, calculator(load(model), at).encode())
+    fit = load(model)
+    write_atomically(out, calculator(fit, at).encode())
+    if codes := unexplained_codes(fit):
+        note(f"{codes} To show words, fit it again with --value-labels COLUMN VALUE WORDS.")

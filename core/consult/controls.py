@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..applicability.ranges import StudiedRange
-from ..cohort.variable import Variable
 from ..posterior.fit import Fit
-from ..sentences.captions import captions, choice
+from ..sentences.captions import captions
 from ..sentences.harms import harm_headings
 from ..sentences.times import Clock
 from ..sentences.trust import about_unknowns, few_patients
 from ..sentences.voice import GradeScale
+from .codes import choice_words
 from .consultation import (
     MOST_PINS,
     Consultation,
@@ -60,7 +60,7 @@ def controls(fit: Fit, state: Consultation, steps: int | None = None) -> list[di
             pins = state.pins if index == swept_predictor(fit) else ()
             described.append(control | _slider(studied, steps, state.values[variable.name], pins))
         else:
-            described.append(control | _choices(variable, studied, may_be_unknown(fit, index)))
+            described.append(control | _choices(fit, index))
     if (clock := fit.outcome.clock) and (follow_up := fit.support.follow_up):
         described.append(_horizon(clock, follow_up.longest, state.values[clock.column.name]))
     return described
@@ -171,7 +171,7 @@ def _horizon(clock: Clock, limit: float, current: Value) -> dict[str, Any]:
     }
 
 
-def _choices(variable: Variable, studied: StudiedRange, is_unknowable: bool) -> dict[str, Any]:
-    values: list[Value] = [None] if is_unknowable else []
-    values += variable.levels or studied.values
-    return {"choices": [choice(variable, value) for value in values], "values": values}
+def _choices(fit: Fit, index: int) -> dict[str, Any]:
+    values: list[Value] = [None] if may_be_unknown(fit, index) else []
+    values += fit.variables[index].levels or fit.support.ranges[index].values
+    return {"choices": [choice_words(fit, index, value) for value in values], "values": values}

@@ -132,6 +132,11 @@ def _if_any(lowest: float) -> float | None:
     return lowest if lowest < np.inf else None
 
 
+def check_target(target: float) -> None:
+    if not isinstance(np.asarray(target).tolist(), Real):
+        raise DataError(f"target is {target!r}. Give a number, such as 0.8 for a chance.")
+
+
 def lowest_dose(
     fit: Fit,
     patient: Mapping[str, Any],
@@ -147,8 +152,7 @@ def lowest_dose(
     fit.check_converged()
     if not isinstance(patient, Mapping | pd.Series):
         raise DataError("A dose is for one patient. Give a mapping from each column to its value.")
-    if not isinstance(np.asarray(target).tolist(), Real):
-        raise DataError(f"target is {target!r}. Give a number, such as 0.8 for a chance.")
+    check_target(target)
     fit = fit.asked(at, at_least, at_most).tabulated()
     if fit.classes and fit.voice().grade_scale:
         raise DataError(

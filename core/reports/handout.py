@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, round_step
+from ..cohort.names import label
+from ..cohort.variable import Variable
 from ..consult.consultation import Consultation, Value, swept_predictor
 from ..consult.controls import COURSE_TOPS, controls, describe
 from ..consult.course import take_course
+from ..consult.dose import check_target
 from ..consult.slices import take_slice
 from ..errors import DataError
 from ..posterior.fit import Fit, Grade
@@ -27,6 +30,9 @@ def handout(
     at_most: Grade = None,
 ) -> str:
     """The page as HTML. `target` is a chance from 0 to 1, or a score, to find a dose for."""
+    fit.check_converged()
+    if target is not None:
+        check_target(target)
     fit = fit.asked(at, at_least, at_most)
     focus = fit.outcome.at_every_cut()[1]
     is_graded = focus is None and fit.voice().grade_scale
@@ -52,7 +58,8 @@ def handout(
 def handout_for(fit: Fit, state: Consultation) -> str:
     described = controls(fit, state)
     swept = fit.variables[swept_predictor(fit)]
-    columns = described[swept_predictor(fit)]["values"]
+    swept_control = described[swept_predictor(fit)]
+    columns = swept_control["values"]
     answers = take_slice(fit, state, None, [None], columns)
 
     def sentences(value: Value) -> dict[str, str]:
@@ -66,8 +73,7 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         if value is None and not control["optional"]:
             inputs.append((lead, "not known"))
         elif value is not None:
-            choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
-            inputs.append((lead, choices.get(value) or amount(variable, value)))
+            inputs.append((lead, _spelled(control, variable, value)))
     current = state.values[swept.name]
     return render(
         "handout.html",
@@ -75,13 +81,24 @@ def handout_for(fit: Fit, state: Consultation) -> str:
         inputs=inputs,
         said=sentences(current),
         numbers={name: row[0, columns.index(current)] for name, row in answers.numbers.items()},
-        pins=[(amount(swept, pin), sentences(pin)) for pin in state.pins if pin is not None],
+        pins=[
+            (_spelled(swept_control, swept, pin), sentences(pin))
+            for pin in state.pins
+            if pin is not None
+        ],
         swept=swept.bare_title,
         focus=state.focus,
         measure=fit.at(state.time(fit)).voice(state.focus).measure,
         about=describe(fit, state),
         course=_course(fit, state),
     )
+
+
+def _spelled(control: dict[str, Any], variable: Variable, value: float | str) -> str:
+    """As the panel's `spelled` has it: a choice in its words, and a number with its unit."""
+    choices = dict(zip(control["values"], control.get("choices", ()), strict=False))
+    words = choices.get(value, label(value))
+    return amount(variable, value) if words == label(value) else words
 
 
 def _course(fit: Fit, state: Consultation) -> dict[str, Any] | None:

@@ -9,6 +9,8 @@ import numpy as np
 from ... import panel, worksheet
 from ...applicability.follow_up import ROUNDING
 from ...charts.theme import SEQUENTIAL
+from ...cohort.names import listed
+from ...consult.codes import coded_titles
 from ...consult.consultation import Consultation
 from ...consult.controls import controls, describe
 from ...consult.course import course_choices, course_times, shows_every_arm
@@ -53,10 +55,19 @@ def calculator(fit: Fit, at: float | None = None) -> str:
         captions=data["captions"],
         source=fit.source,
         outcome=fit.outcome.variable.title,
+        codes=unexplained_codes(fit),
         model=model_name(fit),
         validation=validated,
         notes=notes_without_counts(fit),
     )
+
+
+def unexplained_codes(fit: Fit) -> str:
+    """A colleague who has only the calculator cannot look these up in the cohort."""
+    titles = coded_titles(fit)
+    if not titles:
+        return ""
+    return f"{fit.source.name} does not say what the codes of {listed(titles)} stand for."
 
 
 def _all_known(fit: Fit, state: Consultation) -> Consultation:

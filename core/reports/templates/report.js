@@ -1,7 +1,7 @@
 // Takes tables and figures into a manuscript. Everything is made here, in the browser.
 
 const PRINT_SCALE = 4; // Over 300 dots an inch.
-const MAY_RUN = /^\s*[-=+@－＝＋＠]/;
+const MAY_RUN = /^[\p{Z}\p{Cc}\p{Cf}"]*[-=+@－＝＋＠﹣﹦﹢﹫−]/u; // As in `spreadsheets.py`.
 
 function tools(actions) {
   const bar = Object.assign(document.createElement("span"), { className: "tools" });
