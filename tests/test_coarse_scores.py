@@ -8,8 +8,9 @@ from scipy.special import expit
 
 import core
 from core.cohort.variable import Variable
+from core.outcomes.bounded_misfit import bounds_go_their_own_way
 from core.outcomes.choosing import choose, measurement_outcome
-from core.outcomes.misfit import Pilot, bounds_go_their_own_way
+from core.outcomes.misfit import Pilot
 from core.outcomes.outcome import Request
 from core.outcomes.summaries import Average
 

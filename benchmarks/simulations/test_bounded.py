@@ -87,15 +87,20 @@ def heaped_by_chance(log_odds, rng):
     return np.where(rng.random(len(log_odds)) < 0.25, 0, inside)
 
 
-NOT_ORDERED_BETAS = [clipped, in_tenths, heaped_by_risk, heaped_by_chance]
+def spreading(log_odds, rng):
+    precision = 8 * np.exp(-1.4 * log_odds.clip(-1, 1))
+    return rng.beta(precision * expit(log_odds), precision * expit(-log_odds)).clip(1e-9, 1 - 1e-9)
+
+
+NOT_BETAS = [clipped, in_tenths, heaped_by_risk, heaped_by_chance, spreading]
 
 
 def mean_of(scores, log_odds):
     return scores(np.full(200_000, log_odds), np.random.default_rng(0)).mean()
 
 
-@pytest.mark.parametrize("scores", NOT_ORDERED_BETAS)
-def test_a_small_trials_benefit_is_covered_however_scores_reach_their_bounds(scores):
+@pytest.mark.parametrize("scores", NOT_BETAS)
+def test_a_small_trials_benefit_is_covered_however_the_scores_scatter(scores):
     truth = mean_of(scores, 0.7) - mean_of(scores, -0.7)
     covered = []
     for seed in range(1000, 1100):
@@ -108,8 +113,8 @@ def test_a_small_trials_benefit_is_covered_however_scores_reach_their_bounds(sco
     assert whole >= 0.88 and halved < 0.85
 
 
-@pytest.mark.parametrize("scores", NOT_ORDERED_BETAS)
-def test_a_curve_keeps_its_height_however_scores_reach_their_bounds(scores):
+@pytest.mark.parametrize("scores", NOT_BETAS)
+def test_a_curve_keeps_its_height_however_the_scores_scatter(scores):
     patients = pd.DataFrame({"x": [-1.7, 0, 1.7]})
     truth = [mean_of(scores, 1 - 0.8 * x**2) for x in patients.x]
     found = []

@@ -50,6 +50,7 @@ _MOST_DRIFT = 2.0
 _MOST_SKEW = 1.0
 _MOST_TAIL = 0.45
 """g, κ and log δ level off at these, since tied outcomes or a far patient could carry them off."""
+_LEEWAY_IN_TREND = 1.5
 _NODES = np.linspace(-4.5, 4.5, 28)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
@@ -116,16 +117,19 @@ class Amount(ScoreOutcome):
     def misses_means(self, y: Array, eta: Array, groups: Array) -> bool:
         """A wrong shape biases the mean, so each group's is held against the patients' own.
 
-        They may differ by a standard error of the latter, as the data or the model have that.
+        They may differ by a standard error of the latter, as the data or the model have that; and
+        by a little more in their trend with the fitted mean, which is shrunk on purpose.
         """
         if self.ruler.is_two_part(y[0]):
             return True
         values = self._amounts(eta, self._error_at(eta, _NODES)[:, None])[0].clip(*self._limits)
         means = _WEIGHTS @ values
-        groups = groups * ~self.ruler.are_wild(y[0])
+        leeway = np.append(np.ones(len(groups)), _LEEWAY_IN_TREND)
+        trend = groups[0] * (means - np.average(means, weights=groups[0]))
+        groups = np.vstack([groups, trend]) * ~self.ruler.are_wild(y[0])
         errors = self.observed(y)[0] - means
         variances = groups**2 @ np.column_stack([errors**2, _WEIGHTS @ (values - means) ** 2])
-        return bool((np.abs(groups @ errors) > np.sqrt(variances.max(axis=1))).any())
+        return bool((np.abs(groups @ errors) > leeway * np.sqrt(variances.max(axis=1))).any())
 
     def remarks(self, y: Array) -> list[str]:
         words = f"Any '{self.variable.title}' far beyond the rest had no weight."

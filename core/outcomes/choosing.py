@@ -20,10 +20,11 @@ from .amount import Amount
 from .bernoulli import Bernoulli, event_question
 from .beta import Beta
 from .bounded import BoundedOutcome, check_inside, is_a_sliver, usual_bounds
+from .bounded_misfit import beta_misses_means, bounds_go_their_own_way
 from .categorical import Categorical
 from .chance import MOST_CLASSES
 from .families import FAMILIES, family_named
-from .misfit import Pilot, bounds_go_their_own_way, fits_as_a_count, misfit_of_normal
+from .misfit import Pilot, fits_as_a_count, misfit_of_normal
 from .negative_binomial import NegativeBinomial
 from .normal import Normal
 from .ordered_beta import OrderedBeta
@@ -259,16 +260,18 @@ def _for_bounded(
 ) -> Choice:
     check_inside(request.column, values, bounds)
     runs = "it runs from {:g} to {:g}".format(*bounds)
-    if not np.isin(values, bounds).any():
-        return Choice(Beta, runs)
-    if _has_few_steps(values, bounds):
+    reaches_a_bound = np.isin(values, bounds).any()
+    if reaches_a_bound and _has_few_steps(values, bounds):
         has_grades = len(np.unique(values)) > 2 and not request.unordered
         return Choice(Ordinal if has_grades else Amount, f"{runs} in only a few steps")
-    if _keeps_to_one_end(values, bounds):
+    if reaches_a_bound and _keeps_to_one_end(values, bounds):
         return Choice(Amount, f"{runs}, and all its values lie near one end")
-    if bounds_go_their_own_way(find_pilot(), bounds):
+    pilot = find_pilot()
+    if reaches_a_bound and bounds_go_their_own_way(pilot, bounds):
         return Choice(Amount, f"{runs}, and who reaches an end does not follow the scores between")
-    return Choice(OrderedBeta, runs)
+    if beta_misses_means(pilot, bounds):
+        return Choice(Amount, f"{runs}, but a Beta would miss its averages")
+    return Choice(OrderedBeta if reaches_a_bound else Beta, runs)
 
 
 def _has_few_steps(values: Array, bounds: tuple[float, float]) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a Normal, a negative binomial or an ordered Beta plainly misfits an outcome, and how.
+"""Whether a Normal or a negative binomial plainly misfits an outcome, and how.
 
 A quick regression on the predictors shows what would not be there if the family fitted.
 Each check asks for a departure that is both beyond chance and large enough to matter.
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, expit, logit, ndtri
+from scipy.special import chdtrc, ndtri
 
 from ..arrays import Array, independent_rng, skewness, thinned
 from ..cohort.variable import Variable
@@ -18,8 +18,6 @@ from .normal import keeps_clear_of_zero
 
 _MOST_ROWS = 4000
 _USUAL_TOPS = (10, 100)
-_FEWEST_ON_A_SIDE = 10
-_RIDGE = 0.1
 
 
 class Pilot(NamedTuple):
@@ -45,11 +43,22 @@ class Pilot(NamedTuple):
         shape = kind(levels=levels, evidence=len(self.y), penalised=False)
         return shape.formula(self.x).design(self.x)[: max(len(self.y) // 3, 1)]
 
+    @property
+    def treatments(self) -> Array:
+        """A centred row for each arm, or one for the dose; or no rows."""
+        if self.treatment is None:
+            return self.x[:0]
+        given = self.x[self.treatment]
+        arms = len(self.variables[self.treatment].levels)
+        rows = (given == np.arange(arms)[:, None]).astype(float) if arms else given[None]
+        rows = rows[np.ptp(rows, axis=1) > 0]
+        return rows - rows.mean(axis=1, keepdims=True)
+
 
 def misfit_of_normal(pilot: Pilot) -> str | None:
     """In words that follow "since"."""
     y = pilot.y
-    if _piles_up(y, y.min()) or _piles_up(y, y.max()):
+    if piles_up(y, y.min()) or piles_up(y, y.max()):
         return "many patients share its lowest or highest value"
     design = pilot.design(is_curved=True)
     fitted = _fitted(design, y - y.mean(), np.ones_like(y)) + y.mean()
@@ -76,7 +85,7 @@ def misfit_of_normal(pilot: Pilot) -> str | None:
 def fits_as_a_count(pilot: Pilot) -> bool:
     """By Dunn and Smyth's quantile residuals. One that is never 0 must not be expected to be."""
     y = pilot.y
-    if _piles_up(y, y.max()):
+    if piles_up(y, y.max()):
         return False
     means, dispersion = _negative_binomial(pilot.design(is_curved=True), y)
     below, up_to = count_cdf(y - 1, means, dispersion), count_cdf(y, means, dispersion)
@@ -91,64 +100,6 @@ def fits_as_a_count(pilot: Pilot) -> bool:
         or _is_skewed(residuals[np.abs(residuals) < 3.5], least=0.4)
         or residuals.max() > 6
     )
-
-
-def bounds_go_their_own_way(pilot: Pilot, bounds: tuple[float, float]) -> bool:
-    """An ordered Beta has one f(x) for the chance of each bound and for the scores between.
-
-    The scores between say far more, so where the two differ, theirs would pass for all. A drift
-    allows for modest differences in slopes, but not in curves. So slopes and curves are compared,
-    and then their sum, in which many small differences of one sign show.
-    """
-    shares = (pilot.y - bounds[0]) / (bounds[1] - bounds[0])
-    straight, curved = pilot.design(is_curved=False), pilot.design(is_curved=True)
-    if ((shares > 0) & (shares < 1)).sum() < _FEWEST_ON_A_SIDE or len(straight) < 2:
-        return False
-    log_odds = _left_out_log_odds(curved, shares)
-    summed = np.stack([np.ones_like(shares), log_odds - log_odds.mean()])
-    return any(_differ_at_a_bound(design, shares) for design in (straight, curved, summed))
-
-
-def _differ_at_a_bound(design: Array, shares: Array) -> bool:
-    """Wald's test, where the difference also moves a bound's chance by 3 points in 100."""
-    is_inside = (shares > 0) & (shares < 1)
-    inside, inside_covariance = _fractional_logit(design[:, is_inside], shares[is_inside])
-    for is_above in (shares > 0, shares == 1):
-        if min(is_above.sum(), (~is_above).sum()) < _FEWEST_ON_A_SIDE:
-            continue
-        own, covariance = _fractional_logit(design, is_above.astype(float))
-        difference = (own - inside)[1:]
-        wald = difference @ np.linalg.solve((covariance + inside_covariance)[1:, 1:], difference)
-        chances = expit(own @ design)
-        move = (difference @ design[1:]).std() * np.mean(chances * (1 - chances))
-        if chdtrc(len(difference), wald) < 0.002 and move > 0.03:
-            return True
-    return False
-
-
-def _left_out_log_odds(design: Array, shares: Array) -> Array:
-    """Each row's by a fit to the others, roughly, so that it does not follow its own noise."""
-    log_odds = (_fractional_logit(design, shares)[0] @ design).clip(-20, 20)
-    means = expit(log_odds)
-    variances = means * (1 - means)
-    information = (design * variances) @ design.T + _RIDGE * np.eye(len(design))
-    spreads = (design * np.linalg.solve(information, design)).sum(axis=0)
-    return log_odds - (shares - means) * spreads / (1 - spreads * variances)
-
-
-def _fractional_logit(design: Array, shares: Array) -> tuple[Array, Array]:
-    """The coefficients and their covariance, by quasi-likelihood under a slight ridge."""
-    ridge = np.diag(np.r_[1e-6, np.full(len(design) - 1, _RIDGE)])
-    coefficients = np.r_[logit(shares.mean()), np.zeros(len(design) - 1)]
-    for _ in range(8):
-        means = expit((coefficients @ design).clip(-20, 20))
-        variances = means * (1 - means)
-        inverse = np.linalg.inv((design * variances) @ design.T + ridge)
-        coefficients += inverse @ (design @ (shares - means) - ridge @ coefficients)
-    if np.isin(shares, (0, 1)).all():
-        return coefficients, inverse
-    pearson = ((shares - means) ** 2 / variances).sum()
-    return coefficients, inverse * min(pearson / max(len(shares) - len(design), 1), 1)
 
 
 def _fitted(design: Array, y: Array, weights: Array) -> Array:
@@ -171,7 +122,7 @@ def _negative_binomial(design: Array, y: Array) -> tuple[Array, Array]:
     return means, dispersion
 
 
-def _piles_up(y: Array, end: float) -> bool:
+def piles_up(y: Array, end: float) -> bool:
     """More patients are on this end than on the two values next to it."""
     distinct, counts = np.unique(y, return_counts=True)
     counts = counts if end == distinct[0] else counts[::-1]
@@ -194,15 +145,8 @@ def _treatment_changes_spread(pilot: Pilot, residuals: Array) -> bool:
 
     Too narrow an interval is the worse fault, so less evidence of it is asked for.
     """
-    if pilot.treatment is None:
-        return False
-    given = pilot.x[pilot.treatment]
-    arms = len(pilot.variables[pilot.treatment].levels)
-    for column in (given == np.arange(arms)[:, None]).astype(float) if arms else [given]:
-        leverages = (column - column.mean()) ** 2
-        if not leverages.any():
-            continue
-        leverages /= leverages.mean()
+    for column in pilot.treatments:
+        leverages = column**2 / np.mean(column**2)
         ratio = np.mean(leverages * residuals**2)
         error = np.sqrt(2 * leverages.var() / len(column))
         if ratio > 1 + max(0.15, 1.3 * error) or ratio < 1 - max(0.15, 2.5 * error):

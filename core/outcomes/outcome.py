@@ -296,7 +296,10 @@ class Outcome(ABC):
         return False
 
     def misses_means(self, y: Array, eta: Array, groups: Array) -> bool:
-        """Whether the fit is off in these groups, each a row of weights, and needs `for_means`."""
+        """Whether the fit is off in these groups, and needs `for_means`.
+
+        Each is a row of weights, and the first is of all patients.
+        """
         return False
 
     def for_means(self, y: Array) -> Outcome:
