@@ -162,7 +162,7 @@ def test_a_file_name_in_another_encoding_can_be_saved(ward):
 
 # Reading
 
-SPELLINGS = ["Yes", "yes", " YES", "Y", "No", "no.", "Not  sure", "not sure", "NA", "", "AA", "Aa"]
+SPELLINGS = ["Yes", "yes", " YES", "Y", "No", "no.", "Not  sure", "not sure", "", "AA", "Aa"]
 
 
 @given(st.lists(st.sampled_from([*SPELLINGS, None]), min_size=1, max_size=25))
@@ -172,6 +172,11 @@ def test_a_categorical_is_read_as_its_text_is(cells):
     found = [core.read_cohort(table, duplicates="keep", missing=["not sure"]) for table in tables]
     first, second = (cohort.frame.Smoker.astype(object).fillna("gap").tolist() for cohort in found)
     assert first == second and found[0].kinds == found[1].kinds
+
+
+def test_a_declared_category_is_never_a_mark_of_a_missing_value():
+    arms = pd.DataFrame({"Arm": pd.Categorical(["NA", "Interferon", None] * 3)})
+    assert core.read_cohort(arms).frame.Arm.value_counts().to_dict() == {"NA": 3, "Interferon": 3}
 
 
 def test_a_categorical_keeps_its_order_and_its_type():

@@ -23,7 +23,7 @@ SAMPLE_ROWS = 2000
 
 _MARKS = ["NA", "N/A", "n.a.", "NaN", "NULL", "<NA>", ".", "#N/A", "#NULL!", "#NV", "#NUM!"]
 _MARKS += ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "\\N"]
-MISSING = ["", *{spelling for mark in _MARKS for spelling in (mark, mark.lower(), mark.upper())}]
+_MISSING = ["", *{spelling for mark in _MARKS for spelling in (mark, mark.lower(), mark.upper())}]
 _EXACT_DIGITS = 15
 """A float holds any number of this many digits."""
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}([eE].*)?")
@@ -65,7 +65,7 @@ class Cells:
         self.plain = self._cast()
         """The values, if every recorded cell is a number as a program would write it."""
         if self._may_hold_marks():  # Those are slower to find than empty cells, and rarer.
-            self.absent = pc.is_in(text, pa.array([*MISSING, *missing])).to_numpy()
+            self.absent = pc.is_in(text, pa.array([*_MISSING, *missing])).to_numpy()
             self.plain = self._cast()
 
     def _may_hold_marks(self) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .cells import MISSING
 from .column import Column
 from .files.grid import row_list
 from .names import category_key, fold, label
@@ -45,7 +44,7 @@ def respellings(name: str, level_of: dict[str, str]) -> list[str]:
 
 
 def categorical_column(name: str, column: pd.Series, missing: Collection[str]) -> Column:
-    """With the levels that its text would have, but in its own order."""
+    """Merged as its text would be, in its own order. `NA` was declared, and so is a category."""
     categories = column.cat.categories
     texts = pd.Series([label(category) for category in categories], dtype=object)
     codes = column.cat.codes.to_numpy()
@@ -53,7 +52,7 @@ def categorical_column(name: str, column: pd.Series, missing: Collection[str]) -
     by_category = pd.Series(codes[codes >= 0]).value_counts(sort=False)
     counts = by_category.groupby(texts[by_category.index].to_numpy(), sort=False).sum()
     commonest_first = counts.sort_values(ascending=False, kind="stable").index
-    spellings = [text for text in commonest_first if text not in MISSING]
+    spellings = [text for text in commonest_first if text]
     level_of = merge(spellings, {fold(value) for value in missing})
 
     level_codes, levels = pd.factorize(texts.map(level_of))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cells import MISSING_AMONG_NUMBERS, SAMPLE_ROWS, Cells
-from .column import MOST_LEVELS, Column, as_series
+from .column import MOST_LEVELS, Column, Kind, as_series
 from .dates import are_dates, parse_dates, swappable
 from .files.grid import row_list
 from .name_hints import names_a_birth
@@ -212,7 +212,8 @@ def _categories(cells: Cells, present: np.ndarray) -> Column | None:
     codes = level_codes[distinct.codes]
     notes = respellings(cells.name, level_of)
     values = pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels)))
-    return Column(values, "category", gaps=_gaps(cells, codes < 0), notes=notes)
+    kind: Kind = "category" if levels else "empty"
+    return Column(values, kind, gaps=_gaps(cells, codes < 0), notes=notes)
 
 
 def _gaps(cells: Cells, absent: np.ndarray) -> str:
