@@ -56,9 +56,7 @@ class Figures(NamedTuple):
 def figures_question(fit: Fit, with_ranges: bool) -> Callable[[Prediction], Figures]:
     """It needs the prediction under `fit.control`, if there is a treatment."""
     is_treated = fit.treatment is not None
-    reference = None
-    if fit.voice().relative:
-        reference = fit.joint.predict(fit.untreated(fit.typical) if is_treated else fit.typical)
+    reference = fit.joint.predict(fit.reference) if fit.voice().relative else None
 
     def figures(prediction: Prediction) -> Figures:
         estimate = prediction.estimate

@@ -206,6 +206,11 @@ class FittedModel:
         typical[len(self.roles.predictors) :] = np.nan
         return typical
 
+    @property
+    def reference(self) -> Array:
+        """As `x`: the patient whom odds ratios are against, typical and untreated."""
+        return self.untreated(self.typical) if self.treatment else self.typical
+
     def untreated(self, x: Array) -> Array:
         """The same patients under `control`."""
         untreated = x.copy()
