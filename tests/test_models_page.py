@@ -195,14 +195,14 @@ def test_a_sampled_model_is_used_as_it_was_shown_and_reaches_nobody_else(monkeyp
 def test_sampling_stops_when_its_study_or_visit_goes(how):
     visit = Visit(model())
     job = visit.samplings["linear", visit.fit.settings] = Job(endless)
-    visit.model = replace(visit.model)
+    visit.use(replace(visit.model))
     assert visit.samplings and job.is_running
     if how == "forgotten":
         app = opened()
         app.session_state.visit = visit
         press(app.run(), "Forget this data")
     elif how == "refitted":
-        visit.model = model(predictors=["Dose"])
+        visit.use(model(predictors=["Dose"]))
     else:
         ward = Ward()
         ward.open("a").visit = visit
