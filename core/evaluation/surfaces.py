@@ -26,18 +26,14 @@ class Surface:
 
 
 def spoken_estimate(fit: Fit, joint: JointModel, x: Array) -> Interval:
-    """As the Patient page gives it: for a case-control study, the odds ratio to `reference`.
+    """As the Patient page gives it: for a case-control study, the odds ratio to `fit.reference`.
 
     `joint` is the fit's own model, or a refit of it.
     """
     if not fit.voice().relative:
         return joint.answer(lambda prediction: prediction.estimate.interval, x)
-    against = joint.predict(reference(fit)).estimate
+    against = joint.predict(fit.reference).estimate
     return joint.answer(lambda prediction: prediction.estimate.over(against), x)
-
-
-def reference(fit: Fit) -> Array:
-    return fit.untreated(fit.typical) if fit.treatment else fit.typical
 
 
 def surface(

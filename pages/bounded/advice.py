@@ -18,8 +18,9 @@ from core.study.proposal import usable_columns
 from core.study.settings import Settings
 
 from ..shared import navigation
+from ..shared.text import bullets, say
 from ..shared.visit import Draft, current_visit
-from ..shared.widgets import bullets, kept, pick, say, table, view, working
+from ..shared.widgets import kept, pick, table, view, working
 from .score_choice import Score
 
 _KEY = (

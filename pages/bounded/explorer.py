@@ -8,7 +8,8 @@ from core.charts import bounded as charts
 from core.charts.beta_prior import BetaPrior
 
 from ..shared import explorable
-from ..shared.widgets import say, view
+from ..shared.text import say
+from ..shared.widgets import view
 from .score_choice import Score
 
 

@@ -1,8 +1,9 @@
 """How should a score that lives between two bounds be modelled?"""
 
 from pages.bounded import advice, explorer, score_choice
+from pages.shared.text import say
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import say, tabs
+from pages.shared.widgets import tabs
 
 
 def show(visit: Visit) -> None:

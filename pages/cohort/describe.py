@@ -10,7 +10,8 @@ from core.exploration.tables import table_one
 from core.exploration.values import in_words
 from core.reports.spreadsheets import to_csv, to_workbook
 
-from ..shared.widgets import chart, download, kept, rows, say, table
+from ..shared.text import say
+from ..shared.widgets import chart, download, kept, rows, table
 from .filters import Shown
 
 _MOST_ROWS = 500

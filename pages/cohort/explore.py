@@ -12,7 +12,8 @@ from core.reports import tables
 from core.sentences.events import outcome_noun
 from core.study.proposal import evident_baseline
 
-from ..shared.widgets import chart, pick, say, side_by_side, table
+from ..shared.text import say
+from ..shared.widgets import chart, pick, side_by_side, table
 from .filters import Shown
 
 

@@ -15,7 +15,8 @@ from core.outcomes.outcome import Outcome
 from core.study.proposal import usable_columns
 from core.study.roles import Roles
 
-from ..shared.widgets import kept, pick_column, say, view
+from ..shared.text import say
+from ..shared.widgets import kept, pick_column, view
 
 
 @dataclass(frozen=True)

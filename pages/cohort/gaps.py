@@ -6,8 +6,9 @@ from core.charts import cohort as charts
 from core.cohort.names import counted
 from core.exploration.gaps import gap_patterns, missing_values
 
+from ..shared.text import bullets, say
 from ..shared.visit import ModelInUse
-from ..shared.widgets import bullets, chart, say, table
+from ..shared.widgets import chart, table
 from .filters import Shown
 
 

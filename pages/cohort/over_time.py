@@ -5,7 +5,8 @@ import streamlit as st
 from core.charts import curves as charts
 from core.exploration.curves import Curves
 
-from ..shared.widgets import chart, pick, say, table
+from ..shared.text import say
+from ..shared.widgets import chart, pick, table
 from .filters import Shown
 
 

@@ -1,8 +1,9 @@
 """What is in the data?"""
 
 from pages.cohort import describe, explore, filters, gaps, over_time, summary
+from pages.shared.text import say
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import say, tabs
+from pages.shared.widgets import tabs
 
 
 def show(visit: Visit) -> None:

@@ -8,8 +8,8 @@ from core.reports import tables
 from core.study.arranging import identified
 
 from ..shared import receipt
+from ..shared.text import say
 from ..shared.visit import Visit
-from ..shared.widgets import say
 
 
 def show(visit: Visit, analysis: Analysis) -> None:

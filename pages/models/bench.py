@@ -14,8 +14,9 @@ from core.posterior.fit import Fit
 from core.study.sample import Sample
 from core.study.settings import Settings
 
+from ..shared.text import say
 from ..shared.visit import ModelInUse, current_visit
-from ..shared.widgets import pick, pick_column, say, view, working
+from ..shared.widgets import pick, pick_column, view, working
 from .verdict import Verdict
 
 
@@ -90,7 +91,7 @@ class Bench:
         else:
             analysis = self.analysis.choosing(key, self.settings)
         with working("Fitting") as progress:
-            current_visit().model = ModelInUse(analysis.chosen_fit(progress), analysis)
+            current_visit().use(ModelInUse(analysis.chosen_fit(progress), analysis))
         st.rerun()
 
     def view[T](self, about: Hashable, compute: Callable[[], T]) -> T:

@@ -7,8 +7,9 @@ from core.evaluation.candidates import JOINT, NO_MODEL, model_label
 from core.evaluation.comparison import Comparison
 from core.reports import tables
 
+from ..shared.text import bullets, say
 from ..shared.visit import Visit
-from ..shared.widgets import bullets, chart, pick, say, table
+from ..shared.widgets import chart, pick, table
 from .bench import Bench
 
 _SHAPES = (

@@ -7,7 +7,8 @@ from core.charts import models as charts
 from core.evaluation import gallery
 from core.evaluation.candidates import model_label
 
-from ..shared.widgets import kept, say, side_by_side, working
+from ..shared.text import say
+from ..shared.widgets import kept, side_by_side, working
 
 
 def show() -> None:

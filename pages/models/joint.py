@@ -5,7 +5,8 @@ import streamlit as st
 from core.charts import models as charts
 from core.evaluation.candidates import JOINT
 
-from ..shared.widgets import chart, say
+from ..shared.text import say
+from ..shared.widgets import chart
 from .bench import Bench
 from .one_fit import simulated
 

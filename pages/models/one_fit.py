@@ -9,7 +9,8 @@ from core.evaluation.candidates import candidate_sample
 from core.evaluation.simulation import real_and_fitted_curves, real_and_simulated
 from core.reports import effects
 
-from ..shared.widgets import bullets, chart, kept, say, side_by_side, table
+from ..shared.text import bullets, say
+from ..shared.widgets import chart, kept, side_by_side, table
 from .bench import Bench
 
 

@@ -25,8 +25,9 @@ from pages.models import (
 from pages.models.bench import Bench
 from pages.models.verdict import Verdict
 from pages.shared import confounders
+from pages.shared.text import bullets, say
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import Sections, bullets, say, table, tabs
+from pages.shared.widgets import Sections, table, tabs
 
 type Section = Callable[[Bench], None]
 

@@ -12,8 +12,9 @@ from core.posterior.fit import Fit
 from core.reports import tables
 
 from ..shared.jobs import Job
+from ..shared.text import say
 from ..shared.visit import Visit, current_visit
-from ..shared.widgets import chart, say
+from ..shared.widgets import chart
 from .bench import Bench
 
 

@@ -5,7 +5,8 @@ import streamlit as st
 from core.evaluation.analysis import Analysis
 from core.study.settings import MOST_DEGREE, MOST_HIDDEN, Settings
 
-from ..shared.widgets import kept, say
+from ..shared.text import say
+from ..shared.widgets import kept
 
 _METHODS = {"laplace": "With gentle priors (Laplace)", "mle": "Maximum likelihood"}
 

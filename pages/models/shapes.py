@@ -13,7 +13,8 @@ from core.posterior.fit import Fit
 from core.reports import tables
 from core.study.imbalance import confounding_measurements
 
-from ..shared.widgets import chart, kept, say, side_by_side
+from ..shared.text import say
+from ..shared.widgets import chart, kept, side_by_side
 from .bench import Bench
 
 

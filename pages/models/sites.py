@@ -7,7 +7,8 @@ from core.errors import DataError
 from core.evaluation.sites import sites_sentence
 from core.reports import tables
 
-from ..shared.widgets import bullets, chart, say, table, working
+from ..shared.text import bullets, say
+from ..shared.widgets import chart, table, working
 from .bench import Bench
 
 

@@ -10,7 +10,8 @@ from core.evaluation.treatment.balance import Balance
 from core.evaluation.treatment.effect import TreatmentEffect
 from core.reports.treatment import TreatmentSection, every_arm
 
-from ..shared.widgets import chart, pick, say
+from ..shared.text import say
+from ..shared.widgets import chart, pick
 from .bench import Bench
 
 

@@ -16,7 +16,7 @@ from core.evaluation.decisions import LEVELS, threshold_to_find
 from core.evaluation.sample_size import sample_size
 from core.evaluation.stability import resampled, spread_sentence
 from core.evaluation.subgroups import by_subgroup, regions
-from core.evaluation.surfaces import reference, spoken_estimate
+from core.evaluation.surfaces import spoken_estimate
 from core.outcomes.scoring.cases import NO_CHANCES
 from core.outcomes.scoring.judged import Judged
 from core.reports import tables
@@ -24,8 +24,9 @@ from core.sentences.framing import named_amount
 from core.sentences.trust import withheld
 
 from ..shared import explorable
+from ..shared.text import bullets, say
 from ..shared.visit import Visit
-from ..shared.widgets import bullets, chart, say, table, working
+from ..shared.widgets import chart, table, working
 from .bench import Bench
 
 _REFITS = 50
@@ -165,7 +166,7 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     x = fit.read(patient).x
     if voice.relative:
         say(tables.reference_note(fit), "note")
-        if np.allclose(x, reference(fit), equal_nan=True):
+        if np.allclose(x, fit.reference, equal_nan=True):
             say("This is that very patient, whose odds ratio is always 1. Enter another.")
             return
     about = ("resampled", key, repr(patient))

@@ -11,7 +11,8 @@ from core.evaluation.comparison import Comparison
 from core.reports import tables
 from core.study.settings import Settings
 
-from ..shared.widgets import progress_bar, say
+from ..shared.text import say
+from ..shared.widgets import progress_bar
 
 _TESTING = "Which model is best? Testing each on patients that it has not seen."
 

@@ -41,8 +41,8 @@ def _answer(visit: Visit, analysis: Analysis, roles: Roles) -> None:
     study = analysis.study.having_answered("design")
     with refusals():
         if roles == study.roles:
-            visit.model = replace(visit.model, analysis=replace(analysis, study=study))
+            visit.use(replace(visit.model, analysis=replace(analysis, study=study)))
         else:
             with working("Fitting the model") as progress:
-                visit.model = ModelInUse.of(study.revised(study.source, roles), progress)
+                visit.use(ModelInUse.of(study.revised(study.source, roles), progress))
         st.rerun()

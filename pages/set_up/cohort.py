@@ -17,8 +17,9 @@ from core.study.study import Study
 from ..shared import navigation, receipt
 from ..shared import questions as asking
 from ..shared.drafts import LaterExport
+from ..shared.text import say
 from ..shared.visit import Draft, ModelInUse, Visit, replace_study
-from ..shared.widgets import say, view, working
+from ..shared.widgets import view, working
 from . import actions, column_table, details
 
 

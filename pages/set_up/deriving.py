@@ -10,8 +10,9 @@ from core.cohort.question import Answer
 from core.cohort.table import Cohort
 
 from ..shared import questions
+from ..shared.text import say
 from ..shared.visit import Draft
-from ..shared.widgets import pick, say, view
+from ..shared.widgets import pick, view
 from . import actions
 
 type Recipe = tuple[str, tuple[str, ...]]

@@ -8,8 +8,8 @@ from core.study.settings import Settings
 
 from ..shared import questions
 from ..shared.drafts import LaterExport
+from ..shared.text import say
 from ..shared.visit import Draft, Visit
-from ..shared.widgets import say
 from . import actions
 
 

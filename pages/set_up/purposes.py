@@ -10,6 +10,7 @@ from core.reports.tables import model_name
 
 from ..shared import navigation, questions
 from ..shared.drafts import LaterExport, UploadedStudy
+from ..shared.text import say
 from ..shared.visit import (
     Draft,
     ListToScore,
@@ -19,7 +20,7 @@ from ..shared.visit import (
     current_visit,
     replace_study,
 )
-from ..shared.widgets import say, view, working
+from ..shared.widgets import view, working
 from . import actions
 
 _PURPOSES = {"cohort": "A cohort to learn from", "list": "Patients to score"}

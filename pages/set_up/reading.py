@@ -5,8 +5,9 @@ import streamlit as st
 from core.cohort.options import by_column
 from core.cohort.question import Answer
 
+from ..shared.text import say
 from ..shared.visit import Draft
-from ..shared.widgets import pick, say, table
+from ..shared.widgets import pick, table
 from . import actions
 
 _FIRST_ROWS = 4

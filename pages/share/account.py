@@ -7,8 +7,9 @@ import streamlit as st
 
 from core.reports.account import GROUPS, MOST_CHARACTERS, with_account
 
+from ..shared.text import say
 from ..shared.visit import Visit, current_visit
-from ..shared.widgets import component_source, refusals, say
+from ..shared.widgets import component_source, refusals
 
 _SOURCE = component_source(Path(__file__).parent / "account_form")
 
@@ -49,4 +50,4 @@ def show() -> None:
 def write(visit: Visit, edits: dict[str, str]) -> None:
     """In a copy, since visitors share the opening study. Every fit and result stays."""
     assert visit.analysis
-    visit.model = replace(visit.model, analysis=with_account(visit.analysis, edits))
+    visit.use(replace(visit.model, analysis=with_account(visit.analysis, edits)))

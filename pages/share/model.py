@@ -5,7 +5,8 @@ import streamlit as st
 from core.posterior.fit import Fit
 from core.reports.calculator.page import calculator
 
-from ..shared.widgets import download, say
+from ..shared.text import say
+from ..shared.widgets import download
 
 
 def show(fit: Fit) -> None:

@@ -4,8 +4,9 @@ import streamlit as st
 
 from pages.share import documents, scoring, study
 from pages.shared import confounders
+from pages.shared.text import say
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import refusals, say
+from pages.shared.widgets import refusals
 
 
 def show(visit: Visit) -> None:

@@ -11,8 +11,9 @@ from core.reports.before_and_after import HELD_OUT, score_table, verdicts
 from core.study.roles import Design
 
 from ..shared import navigation
+from ..shared.text import bullets, say
 from ..shared.visit import ListToScore, ModelInUse, current_visit, replace_study
-from ..shared.widgets import bullets, chart, download, kept, say, table, working
+from ..shared.widgets import chart, download, kept, table, working
 
 _RANDOMISED = "These patients' treatment was assigned at random"
 

@@ -5,8 +5,9 @@ import streamlit as st
 from core.evaluation.comparison import Comparison
 from core.reports.report import report_for
 
+from ..shared.text import say
 from ..shared.visit import Visit
-from ..shared.widgets import download, say, working
+from ..shared.widgets import download, working
 from . import account
 
 

@@ -19,8 +19,9 @@ from core.study.roles import Design
 from core.study.study import Source
 
 from ..shared import intake, navigation, questions, receipt
+from ..shared.text import bullets, say
 from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
-from ..shared.widgets import bullets, chart, download, kept, pick, rows, say, table, view, working
+from ..shared.widgets import chart, download, kept, pick, rows, table, view, working
 from . import recalibration
 
 _MOST_ROWS = 500

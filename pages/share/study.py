@@ -5,8 +5,9 @@ import streamlit as st
 from core.evaluation.saved_study import SavedStudy
 from core.saving.study_file import file_name
 
+from ..shared.text import say
 from ..shared.visit import Visit
-from ..shared.widgets import download, say
+from ..shared.widgets import download
 
 
 def show(visit: Visit) -> None:

@@ -10,8 +10,9 @@ from core.study.questions import open_questions
 from core.study.study import Study
 
 from . import navigation
+from .text import say
 from .visit import Draft, ModelInUse, Visit
-from .widgets import kept, say, working
+from .widgets import kept, working
 
 _BEFORE = "Before"
 _AFTER = "After"
@@ -69,7 +70,7 @@ def _refit(visit: Visit, study: Study, before: list[str]) -> None:
     )
     try:
         with working("Fitting the model") as progress:
-            visit.model = ModelInUse.of(study.revised(study.source, roles), progress)
+            visit.use(ModelInUse.of(study.revised(study.source, roles), progress))
     except DataError as error:
         is_asked = any(one.kind != "design" for one in open_questions(study.cohort, roles))
         problem = "" if is_asked else error.plain

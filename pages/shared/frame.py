@@ -8,8 +8,9 @@ from core.sentences.voice import INTENDED_USE
 
 from . import chart_loader, heading, intake, live_panel, navigation, tab
 from .panel_view import PanelView
+from .text import say
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
-from .widgets import keep_choices, refusals, say
+from .widgets import keep_choices, refusals
 
 _EXAMPLES = [example.title for example in EXAMPLES]
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from . import navigation, tab
 from .registry import Loss
+from .text import say
 from .visit import opening_model
-from .widgets import say
 
 _GONE = "The study and the patient that were in this tab have been forgotten."
 

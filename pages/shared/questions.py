@@ -6,7 +6,8 @@ import streamlit as st
 
 from core.cohort.question import Answer, Question
 
-from .widgets import literal_button, say
+from .text import say
+from .widgets import literal_button
 
 
 def ask(questions: Iterable[Question], token: str) -> Answer | None:

@@ -5,7 +5,8 @@ import streamlit as st
 
 from core.cohort.table import Cohort
 
-from .widgets import bullets, say, table, view
+from .text import bullets, say
+from .widgets import table, view
 
 
 def show(cohort: Cohort) -> None:

@@ -158,10 +158,11 @@ class Visit:
     samplings: dict[tuple[str, Settings], Job[Fit]] = field(default_factory=dict)
     """Full sampling of the study's models, by key and settings. At most one is running."""
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "model" and "samplings" in vars(self) and not value.has_sample_of(self.model):
+    def use(self, model: ModelInUse) -> None:
+        """Go on with another model. Work on a sample that it does not share is cancelled."""
+        if not model.has_sample_of(self.model):
             self.stop_work()
-        super().__setattr__(name, value)
+        self.model = model
 
     def stop_work(self) -> None:
         for job in self.samplings.values():

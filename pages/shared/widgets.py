@@ -16,8 +16,7 @@ from core.cohort.table import Cohort
 from core.errors import DataError
 from core.progress import Progress
 
-from .text import bullets as bullets
-from .text import say as say
+from .text import say
 from .visit import Visit, current_visit
 
 type Sections = Mapping[str, Callable[[], object] | Sections]
