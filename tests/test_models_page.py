@@ -149,13 +149,13 @@ def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinic
     clinician.press("Details", "tab")
     clinician.press("Full sampling", "tab")
     clinician.choose("Model", "Neural network")
-    clinician.press("Run NUTS")
+    clinician.press("Start full sampling")
     clinician.choose("Along", "Age")
     clinician.go("Patient")
     clinician.go("Models")
     assert "Sampling the neural network model" in clinician.text
     clinician.press("Cancel sampling")
-    assert "Run NUTS" in clinician.text and "Sampling the" not in clinician.text
+    assert "Start full sampling" in clinician.text and "Sampling the" not in clinician.text
 
 
 def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician):
@@ -180,7 +180,7 @@ def test_a_sampled_model_is_used_as_it_was_shown_and_reaches_nobody_else(monkeyp
     monkeypatch.setattr(Job, "_report", lambda job, share, doing: steps.add(doing))
     shared = model()
     app = open_tab(go(opened(shared), "models"), "Details", "Full sampling")
-    press_in(app, "Run NUTS", "Details", "Full sampling")
+    press_in(app, "Start full sampling", "Details", "Full sampling")
     (job,) = app.session_state.visit.samplings.values()
     until(lambda: not job.is_running)
     assert "Draw 7 of 250 in 4 chains" in steps  # So it could have been cancelled there.
@@ -188,7 +188,7 @@ def test_a_sampled_model_is_used_as_it_was_shown_and_reaches_nobody_else(monkeyp
     press_in(app, "Use the sampled", "Details", "Full sampling")
     assert app.session_state.visit.fit.joint is job.result.joint
     other = open_tab(go(opened(shared), "models"), "Details", "Full sampling")
-    assert field(other.button, "Run NUTS") and not shared.analysis.kept
+    assert field(other.button, "Start full sampling") and not shared.analysis.kept
 
 
 @pytest.mark.parametrize("how", ["forgotten", "refitted", "expired"])
