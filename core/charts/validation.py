@@ -47,10 +47,6 @@ def roc(events: dict[str, Judged]) -> Figure:
 
 
 def calibration(result: Calibration, outcome: Variable) -> Figure:
-    """Unless they show a chance, the axes name the `outcome` and its unit."""
-    words = result.axis_words
-    if result.scale == 1:
-        words = f" {with_unit(outcome.title, outcome.unit)}"
     curve = result.scale * result.curve
     bins = result.scale * result.bins
     ends = [curve.predicted.min(), curve.predicted.max()]
@@ -60,10 +56,16 @@ def calibration(result: Calibration, outcome: Variable) -> Figure:
         theme.line(curve.predicted, curve.observed, "Smoothed"),
         theme.dots(bins.predicted, bins.observed, "Equal groups", 1, size=9),
     ]
-    return theme.figure(traces, f"Predicted{words}", f"Observed{words}")
+    return theme.figure(traces, *_calibration_axes(result, outcome))
 
 
-def before_and_after(before: Calibration, after: Calibration) -> Figure:
+def _calibration_axes(result: Calibration, outcome: Variable) -> tuple[str, str]:
+    """Unless they show a chance, they name the `outcome` and its unit."""
+    words = f" {with_unit(outcome.title, outcome.unit)}" if result.scale == 1 else result.axis_words
+    return f"Predicted{words}", f"Observed{words}"
+
+
+def before_and_after(before: Calibration, after: Calibration, outcome: Variable) -> Figure:
     curves = {"Before": before.scale * before.curve, "After": after.scale * after.curve}
     predicted = pd.concat(curves.values()).predicted
     ends = [predicted.min(), predicted.max()]
@@ -71,7 +73,7 @@ def before_and_after(before: Calibration, after: Calibration) -> Figure:
     for index, (name, curve) in zip((1, 0), curves.items(), strict=True):
         traces.append(theme.band(curve.predicted, curve.lower, curve.upper, index))
         traces.append(theme.line(curve.predicted, curve.observed, name, index))
-    return theme.figure(traces, f"Predicted{after.axis_words}", f"Observed{after.axis_words}")
+    return theme.figure(traces, *_calibration_axes(after, outcome))
 
 
 def decision_curve(events: dict[str, Judged]) -> Figure:

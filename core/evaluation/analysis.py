@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..arrays import Indices
 from ..cohort.table import Cohort
+from ..errors import DataError
 from ..memo import Memo, new_token
 from ..posterior.fit import Fit
 from ..posterior.fitting import fit_sample, with_rivals
@@ -30,6 +31,8 @@ from .candidates import (
 )
 from .comparison import Comparison
 from .folds import Folds, HeldOut, assign_folds, cross_validate, learn_average
+
+_UNTESTED = "This model could not be tested on patients that it had not seen, so it may mislead."
 
 
 def compare(
@@ -146,12 +149,33 @@ class Analysis:
 
         return self.memo.get(("comparison", settings, keys, folds), compute)
 
-    def with_known_scores(self, fitted: Fit) -> Fit:
-        """The study's own model, with its scores if a page has already worked them out."""
+    def warnings(self, progress: Progress = silent) -> tuple[str, ...]:
+        """Why the study's own model should not advise a patient, if validation shows a reason.
+
+        The other candidates have no bearing on that; but maximum likelihood fails with the line.
+        """
         settings = self.study.settings.for_comparison
-        if not self.has_compared(settings):
-            return fitted
-        return self.compare(settings).scoring(fitted, self.chosen)
+        keys = [self.chosen]
+        if settings.method == "mle" and self.chosen != "linear":
+            keys.append("linear")
+
+        def compute() -> tuple[str, ...]:
+            try:
+                comparison = self.compare(settings, keys, progress=progress)
+            except DataError:
+                return (_UNTESTED,)
+            if self.chosen not in comparison.judged:
+                return (_UNTESTED,)
+            found = comparison.fault(self.chosen), comparison.confounding(self.chosen)
+            return tuple(filter(None, found))
+
+        return self.memo.get(("warnings", self.chosen, settings), compute)
+
+    @property
+    def has_warnings_ready(self) -> bool:
+        """Whether `warnings` needs no more fitting."""
+        settings = self.study.settings.for_comparison
+        return ("warnings", self.chosen, settings) in self.memo or self.has_compared(settings)
 
     def has_compared(self, settings: Settings) -> bool:
         keys = tuple(candidates(self.sample, settings.method))

@@ -129,12 +129,14 @@ class ChanceVoice(EventVoice):
     def _interval(self, count: float, lower: float, upper: float) -> str:
         span = people(lower) if lower == upper else _span(lower, upper)
         return (
-            f"{self.figure(100 - count).capitalize()} {self.do_not}. "
+            f"{self.figure(100 - count).capitalize()} {agreeing(100 - count, self.do_not)}. "
             f"The true number who {self.do} is probably {span} (95% interval)."
         )
 
     def _benefit(self, count: float, control: float, clear: bool) -> str:
-        without = f"With {self.framing.control}, {self.figure(control)} {self.do}."
+        without = (
+            f"With {self.framing.control}, {self.figure(control)} {agreeing(control, self.do)}."
+        )
         change = count - control
         return f"{without} {self.difference(change, _more_or_fewer(change), clear)}"
 

@@ -116,7 +116,7 @@ class RiskVoice(ChanceVoice):
         return f"{people(count)} {agreeing(count, self._competing_phrase)}"
 
     def _rival(self, count: float, control: float) -> str:
-        sentence = f"By then, {self.figure(count)} {self._competing_phrase}"
+        sentence = f"By then, {self.figure(count)} {agreeing(count, self._competing_phrase)}"
         if np.isnan(control):
             return f"{sentence}."
         return f"{sentence} ({people(control)} with {self.framing.control})."

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.bounded import explorer
 from core.bounded.advice import Advice, compare_bounded
 from core.evaluation.analysis import Analysis
 from core.evaluation.candidates import model_label
@@ -21,7 +20,7 @@ from ..shared import navigation
 from ..shared.text import bullets, say
 from ..shared.visit import Draft, current_visit
 from ..shared.widgets import kept, pick, table, view, working
-from .score_choice import Score
+from .score_choice import NOISY, Score, turn_to_the_noisy_example
 
 _KEY = (
     "Errors are in the score's own units, on held-out patients. "
@@ -40,12 +39,16 @@ def show(score: Score) -> None:
 
 
 def _for_example(score: Score) -> None:
-    say(
-        "This is the example of noisy proportions. To test your own score, "
-        "choose its column under Data."
-    )
-    bounds, shape = score.data.bounds, _pick_shape()
-    data = explorer.example(explorer.EXAMPLES[-1], bounds)
+    if score.example != NOISY:
+        say(
+            "This example's points lie exactly on a curve, so they are no fair test of the "
+            "methods. Choose your own score under Data, or try the example with noise."
+        )
+        st.button("Use the example with noise", on_click=turn_to_the_noisy_example)
+        return
+    say("To test your own score, choose its column under Data.")
+    data, shape = score.data, _pick_shape()
+    bounds = data.bounds
     compare = partial(compare_bounded, pd.DataFrame({"x": data.x, "y": data.y}), "y", ["x"])
     with working(_TESTING) as progress:
         advice = _OF_THE_EXAMPLE.get(

@@ -13,6 +13,9 @@ from core.evaluation.analysis import Analysis
 
 from ..shared.widgets import kept, pick, view
 
+NOISY = explorer.EXAMPLES[-1]
+_ASKS = "asks-for-the-noisy-example"
+
 
 @dataclass(frozen=True)
 class Score:
@@ -21,6 +24,7 @@ class Score:
     """None for a worked example."""
     token: str
     column: str = ""
+    example: str = ""
 
 
 class _Option(NamedTuple):
@@ -41,6 +45,9 @@ def choose(analysis: Analysis | None) -> Score:
         own = _Option(True, outcome.name)
         opening = own if outcome.has_mean and own in options else None
     token = analysis.token if analysis else ""
+    asks = st.session_state.get(_ASKS, 0)
+    if asks:
+        opening = _Option(False, NOISY)
     for_data, *for_bounds, for_predictor = st.columns([3, 1, 1, 2])
     titles = analysis.sample.cohort.titles if analysis else {}
 
@@ -48,11 +55,21 @@ def choose(analysis: Analysis | None) -> Score:
         return f"Column: {titles[option.name]}" if option.is_column else f"Example: {option.name}"
 
     with for_data:
-        option = pick("Data", options, opening, token, format_func=label)
+        option = pick("Data", options, opening, token, asks, format_func=label)
     if analysis and option.is_column:
         return _column(analysis, option.name, for_bounds, for_predictor)
     bounds = _ask_bounds(for_bounds, UNIT, token)
-    return Score(explorer.example(option.name, bounds), None, repr((option.name, bounds)))
+    return Score(
+        explorer.example(option.name, bounds),
+        None,
+        repr((option.name, bounds)),
+        example=option.name,
+    )
+
+
+def turn_to_the_noisy_example() -> None:
+    """The Data box is made anew, and opens on it."""
+    st.session_state[_ASKS] = st.session_state.get(_ASKS, 0) + 1
 
 
 def _column(

@@ -21,11 +21,13 @@ def show(bench: Bench) -> None:
     for warning in filter(None, [bench.comparison.fault(key), bench.comparison.confounding(key)]):
         say(warning, "warning")
     fit = bench.fit(key)
-    say(fit.status, "plain" if fit.converged else "error")
+    if not fit.converged:
+        say(fit.status, "error")
     bullets(fit.notes)
     _effects(bench, key)
     _against_real(bench, key, names)
     st.header("How the fit settled")
+    say("Fitting improves the model step by step. A line that levels off has settled.", "note")
     side_by_side(charts.losses(fit.joint.regression.losses), "Loss by step")
 
 

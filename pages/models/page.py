@@ -85,7 +85,7 @@ def _sections(visit: Visit, bench: Bench) -> Sections:
 
 def show_saved_model(fit: Fit) -> None:
     say("A saved model holds no patients. Upload a cohort to fit and compare models.", "lead")
-    say(f"This model: {tables.model_name(fit)}. {fit.status}")
+    say(f"This model: {tables.model_name(fit)}.")
     bullets(fit.notes, "note")
     if fit.average:
         table(effects.average_benefits(fit), "Average benefit")

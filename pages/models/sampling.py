@@ -39,7 +39,7 @@ def show(bench: Bench, visit: Visit) -> None:
     elif not is_busy:
         if job and job.problem:
             say(job.problem, "error")
-        if st.button("Run NUTS"):
+        if st.button("Start full sampling"):
             visit.samplings[key, settings] = Job(partial(bench.analysis.fit_afresh, key, settings))
             st.rerun()
 
@@ -68,12 +68,11 @@ def _watch() -> None:
 
 
 def _result(bench: Bench, key: str, sampled: Fit, name: str, focus: int) -> None:
-    say(sampled.status, "lead" if sampled.converged else "error")
-    say(
-        "R-hat should be under 1.05, the effective sample size over 100, and divergences rare.",
-        "note",
-    )
-    fits = {"Quick": bench.fit(key), "NUTS": sampled}
+    if sampled.converged:
+        say("The sampling has finished, and passed its own checks.", "lead")
+    else:
+        say("The sampling failed its own checks, so do not trust its band.", "error")
+    fits = {"Quick": bench.fit(key), "Full sampling": sampled}
     curves = bench.view(
         ("nuts", key, name, focus),
         lambda: {method: surface(fit, [name], focus) for method, fit in fits.items()},
@@ -82,7 +81,15 @@ def _result(bench: Bench, key: str, sampled: Fit, name: str, focus: int) -> None
     if voice.relative:
         say(tables.reference_note(sampled), "note")
     with st.columns([2, 1])[0]:
-        chart(charts.effect(curves, voice.measure, voice.scale), "NUTS over the quick interval")
+        chart(
+            charts.effect(curves, voice.measure, voice.scale),
+            "Full sampling over the quick interval",
+        )
+    say(
+        f"For a statistician. {sampled.status} R-hat should be under 1.05, the effective sample "
+        "size over 100, and divergences rare.",
+        "note",
+    )
 
 
 def _offer(bench: Bench, key: str, sampled: Fit, is_in_use: bool) -> None:

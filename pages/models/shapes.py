@@ -1,12 +1,13 @@
 """The linear and non-linear fits side by side. They are drawn before they are validated."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from core.charts import models as charts
 from core.errors import DataError
-from core.evaluation.candidates import JOINT, model_label
+from core.evaluation.candidates import JOINT, NO_MODEL, model_label
 from core.evaluation.simulation import real_points
 from core.evaluation.surfaces import Surface, surface
 from core.posterior.fit import Fit
@@ -21,7 +22,7 @@ from .bench import Bench
 def show(bench: Bench) -> None:
     opening = _opening(bench)
     with st.container(horizontal=True):
-        remembered = kept("shown", bench.token, bench.settings.method, *opening)
+        remembered = _remembered(bench, opening)
         keys = st.multiselect(
             "Models to show", bench.candidates, opening, model_label, **remembered
         )
@@ -73,15 +74,31 @@ def show(bench: Bench) -> None:
     with cautions:
         for key in fits:
             bench.warn_about(key)
+    if _opening(bench) != opening:  # The verdict has come, and is for another model.
+        st.rerun()
+
+
+def _remembered(bench: Bench, opening: list[str]) -> dict[str, Any]:
+    return kept("shown", bench.token, bench.settings.method, *opening)
 
 
 def _opening(bench: Bench) -> list[str]:
+    """With the recommended model once that is known, unless the user has chosen others by then."""
+    guess = _before_the_verdict(bench)
+    is_untouched = st.session_state.get(_remembered(bench, guess)["key"], guess) == guess
+    if not (is_untouched and bench.analysis.has_compared(bench.settings)):
+        return guess
+    best = bench.comparison.recommended
+    return guess if best in (*guess, NO_MODEL) else ["linear", best]
+
+
+def _before_the_verdict(bench: Bench) -> list[str]:
     """The line, beside the study's own curve or the usual one. Never a confounded model."""
     keys = bench.candidates
     if bench.view("confounded", partial(confounding_measurements, bench.sample)):
         return [JOINT] if JOINT in keys else []
     curves = [bench.analysis.chosen, "auto", "spline"]
-    return ["linear", next(key for key in curves if key in keys and key not in ("linear", JOINT))]
+    return ["linear", next(key for key in curves if key in keys and key != "linear")]
 
 
 def _fits(bench: Bench, keys: list[str]) -> dict[str, Fit]:
@@ -99,4 +116,4 @@ def _fits(bench: Bench, keys: list[str]) -> dict[str, Fit]:
 
 
 def _title(key: str) -> str:
-    return model_label(key) if key in ("linear", JOINT) else f"{model_label(key)} (non-linear)"
+    return model_label(key) if key == "linear" else f"{model_label(key)} (non-linear)"

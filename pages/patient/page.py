@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.patient import questions
-from pages.shared import confounders, live_panel
+from pages.shared import confounders, live_panel, model_check
 from pages.shared.visit import Visit, current_visit
 
 
@@ -13,6 +13,7 @@ def show(visit: Visit) -> None:
             questions.design(visit, visit.analysis)
         confounders.ask(visit)
     live_panel.show(visit)
+    model_check.show(visit)
 
 
 show(current_visit())

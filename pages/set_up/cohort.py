@@ -24,18 +24,19 @@ from . import actions, column_table, details
 
 
 def questions(visit: Visit, draft: Draft) -> None:
-    """The file said back, what is still open, and the button that fits the model."""
+    """What is still open, the file said back, and the button that fits the model."""
     cohort = draft.source.cohort
     roles = draft.roles
     about = (draft.source.token, roles)
-    asked = _open_questions(draft)
+    with st.container():  # One element, however many they are, so what follows keeps its place.
+        pressed = asking.ask_in_place(draft, _open_questions(draft))
+    actions.take(draft, pressed)
     try:
         say(view(("said", *about, draft.knows_design), lambda: _sentence(draft)), "lead")
     except DataError as error:
         say(error.plain, "error")
     if draft.settings:
         say(f"The shape will be the one that was tested: {model_label(draft.settings.model)}.")
-    actions.take(draft, asking.ask(asked, draft.token))
     if roles.outcome:
         receipt.warn_of_giveaways(
             view(("giveaways", *about), lambda: giveaways(cohort, roles.outcome, roles.inputs))

@@ -28,13 +28,18 @@ _PURPOSES = {"cohort": "A cohort to learn from", "list": "Patients to score"}
 
 def choose(draft: Draft) -> None:
     key = f"purpose-{draft.token}"
+
+    def change() -> None:
+        draft.purpose = st.session_state[key]
+        draft.asked = {}
+
     st.radio(
         "This file is",
         list(_PURPOSES),
         list(_PURPOSES).index(draft.purpose),
         _PURPOSES.__getitem__,
         key=key,
-        on_change=lambda: setattr(draft, "purpose", st.session_state[key]),
+        on_change=change,
         horizontal=True,
     )
 
@@ -49,7 +54,7 @@ def list_to_score(visit: Visit, draft: Draft) -> None:
         "lead",
     )
     asked = list_questions(cohort, fit.variables)
-    actions.take(draft, questions.ask(asked, draft.token))
+    actions.take(draft, questions.ask_in_place(draft, asked))
     if absent := absent_predictors(cohort, fit.required):
         say(f"The model needs {quoted(absent)}, which this file lacks.", "error")
     if draft.problem:

@@ -71,7 +71,8 @@ def _before_and_after(found: Recalibrated, focus: int) -> None:
     before, after = found.before.calibrations[focus], found.after.calibrations[focus]
     if not before.is_relative:
         with right:
-            chart(charts.before_and_after(before, after), "Calibration before and after")
+            figure = charts.before_and_after(before, after, found.fit.outcome.variable)
+            chart(figure, "Calibration before and after")
             say("The nearer to the dotted line, the better the predictions come true.", "note")
     if current_visit().analysis:
         say(

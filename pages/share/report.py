@@ -24,6 +24,8 @@ def show(visit: Visit) -> Comparison:
     if analysis.chosen not in comparison.judged:
         say(f"This model could not be validated. {' '.join(comparison.failures)}", "error")
         return comparison
+    if fault := comparison.fault(analysis.chosen):
+        say(fault, "error")
 
     def with_latest_words() -> str:
         return report_for(visit.analysis or analysis, comparison)

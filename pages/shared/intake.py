@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -97,7 +98,8 @@ def take_list(upload: UploadedFile) -> None:
 
 def take_example(example: Example) -> None:
     source = Source.read(example.path.read_bytes(), example.file_name)
-    current_visit().draft = Draft(source, propose_roles(source.cohort))
+    roles = replace(propose_roles(source.cohort), design="randomised")
+    current_visit().draft = Draft(source, roles, knows_design=True)
     navigation.go(navigation.SET_UP)
 
 

@@ -30,6 +30,9 @@ class Job[T]:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
+    def wait(self) -> None:
+        self._thread.join()
+
     def cancel(self) -> None:
         """The work stops when it next reports its progress."""
         self._is_cancelled = True

@@ -1,6 +1,6 @@
 """The Patient page's panel. Python computes every number and sentence; `live/` looks them up."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from core.reports.handout import handout_for
 from core.reports.tables import model_name
 from core.worksheet.packing import as_text
 
+from . import model_check
 from .panel_view import OPENING, PanelView
 from .visit import ModelInUse, Visit, opening_model
 
@@ -30,8 +31,7 @@ def view(visit: Visit) -> PanelView:
     state = Consultation.of(model.fit, visit.entered)
     described = controls(model.fit, state)
     visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
-    fit = model.analysis.with_known_scores(model.fit) if model.analysis else model.fit
-    data = describe(fit, state) | {
+    data = describe(model.fit, state) | {
         "state": asdict(state),
         "controls": described,
         "slices": [taken for taken in visit.slices.values() if "said" in taken],
@@ -39,10 +39,11 @@ def view(visit: Visit) -> PanelView:
         "colours": SEQUENTIAL,
     }
     if ticket := (visit.entered or {}).get("ticket"):
-        data["handout"] = {"ticket": ticket, "page": handout_for(fit, state)}
+        warned = replace(model.fit, warnings=model_check.warnings(visit))
+        data["handout"] = {"ticket": ticket, "page": handout_for(warned, state)}
     missing = model.missing_outcomes
     notes = [*model.fit.notes, *(missing.sentences if missing else ())]
-    return PanelView(data, f"Model: {model_name(model.fit)}. {model.fit.status}", notes)
+    return PanelView(data, f"Model: {model_name(model.fit)}.", notes)
 
 
 def opening_slices(model: ModelInUse) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any, Literal
 
 from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
-from core.cohort.question import Answer
+from core.cohort.question import Answer, Question
 from core.errors import DataError
 from core.evaluation.analysis import Analysis
 from core.evaluation.missing_outcomes import MissingOutcomes, missing_outcomes
@@ -84,6 +84,8 @@ class Draft:
     """Changes whenever the form's boxes must be filled in afresh."""
     edits: set[str] = field(default_factory=set)
     """Those of the table of columns that have been carried out."""
+    asked: dict[tuple[str, str], tuple[Question, Answer | None]] = field(default_factory=dict)
+    """The questions on screen, in their order there, each with any answer that was pressed."""
 
     def change(self, roles: Roles) -> None:
         self.knows_design &= roles.treatment == self.roles.treatment
@@ -106,6 +108,13 @@ class Draft:
         self.knows_design |= "design" in answer.roles
         self.token = new_token()
 
+    def agrees_with(self, answer: Answer) -> bool:
+        """The form below the questions can undo an answer."""
+        try:
+            return with_answer(self.source.cohort, self.roles, answer.roles) == self.roles
+        except DataError:
+            return False
+
     def read_as(self, source: Source) -> None:
         """The roles stay, unless this is another table of the file."""
         before, after = self.source.cohort.origin, source.cohort.origin
@@ -120,6 +129,7 @@ class Draft:
     def _propose(self) -> None:
         self.change(propose_roles(self.source.cohort))
         self.knows_design = False
+        self.asked = {}
 
 
 @dataclass(frozen=True)
@@ -157,17 +167,26 @@ class Visit:
     open_tabs: dict[str, str] = field(default_factory=dict)
     samplings: dict[tuple[str, Settings], Job[Fit]] = field(default_factory=dict)
     """Full sampling of the study's models, by key and settings. At most one is running."""
+    validation: Job[tuple[str, ...]] | None = None
+    """Of the model in use, for the Patient page's warnings."""
 
     def use(self, model: ModelInUse) -> None:
         """Go on with another model. Work on a sample that it does not share is cancelled."""
         if not model.has_sample_of(self.model):
             self.stop_work()
+        self._stop_validation()
         self.model = model
 
     def stop_work(self) -> None:
         for job in self.samplings.values():
             job.cancel()
         self.samplings = {}
+        self._stop_validation()
+
+    def _stop_validation(self) -> None:
+        if self.validation:
+            self.validation.cancel()
+        self.validation = None
 
     @property
     def fit(self) -> Fit:

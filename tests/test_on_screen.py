@@ -1,0 +1,99 @@
+"""What a page says does not depend on where the visitor has been, and stays where it is."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+import pytest
+import streamlit as st
+
+import core
+from benchmarks.truths import trial
+from core.evaluation.analysis import Analysis
+from core.evaluation.verdict import Verdict
+from core.study.study import Study
+from pages.shared import live_panel, model_check, sessions
+from pages.shared.visit import ModelInUse, Visit
+
+from .conftest import LINE, until
+from .test_pages import field, go, open_tab, opened, press, text, upload
+
+DATA = trial("saturating", 60, 0, 3).drop(columns="p")
+UNFIT = "so it is not fit for use"
+
+
+def model(data=DATA, predictors=("Age", "Dose"), **keywords):
+    return ModelInUse.of(Study.from_keywords(data, "y", list(predictors), keywords))
+
+
+def overfitted():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 12))).add_prefix("N")
+    return model(noise.assign(y=np.resize([0, 1], 60)), noise.columns, **LINE)
+
+
+def test_the_patient_page_warns_of_a_failed_validation_by_itself(monkeypatch):
+    app = opened(overfitted())
+    visit = app.session_state.visit
+    assert "Still testing" in text(app) and visit.validation is None
+    with monkeypatch.context() as ticking:
+        ticking.setattr(sessions, "runs_a_fragment", lambda: True)
+        app.run()
+    until(lambda: not visit.validation.is_running)
+    assert UNFIT in text(app.run()) and "Still testing" not in text(app)
+    analysis = visit.analysis
+    whole = analysis.compare(analysis.study.settings.for_comparison, ["linear", "polynomial"])
+    assert model_check.warnings(visit) == (whole.fault("linear"),)
+    visit.use(model(**LINE))
+    assert UNFIT not in text(app.run())
+
+
+def test_a_handout_waits_for_the_validation():
+    visit = Visit(overfitted(), entered={"ticket": 1})
+    assert UNFIT in live_panel.view(visit).data["handout"]["page"]
+
+
+def test_a_sound_model_has_no_warning_and_one_that_cannot_be_tested_has(monkeypatch):
+    assert model(model="linear").analysis.warnings() == ()
+    monkeypatch.setattr(Analysis, "compare", lambda *_, **__: core.fit(DATA, "Absent", ["Age"]))
+    assert "could not be tested" in model(model="linear").analysis.warnings()[0]
+
+
+@pytest.mark.parametrize("best", ["joint", "spline"])
+def test_the_recommended_model_is_in_the_picture(monkeypatch, best):
+    comparison = "core.evaluation.comparison"
+    monkeypatch.setattr(f"{comparison}.decide", lambda *_, **__: Verdict(best, "Use it."))
+    monkeypatch.setattr("core.evaluation.analysis.candidates", lambda *_: ["linear", best])
+    app = go(opened(model(optional=["X3"])), "models")
+    assert field(app.multiselect, "Models to show").value == ["linear", best]
+
+
+def test_an_answered_question_keeps_its_place():
+    app = upload(opened(), "trial.csv", DATA.to_csv(index=False).encode())
+    ((question, _),) = app.session_state.visit.draft.asked.values()
+    before = text(app)
+    after = text(press(app, "At random"))
+    assert '"given">At random' in after and not field(app.button, "Fit the model").disabled
+    for page in (before, after):
+        assert page.index(escape(question.text)) < page.index("said lead")
+    assert "answered" not in text(press(app, "Start again"))
+
+
+def test_an_example_is_not_asked_how_its_treatment_was_assigned():
+    app = go(press(opened(), "A yes or a no"), "set_up")
+    assert not field(app.button, "Fit the model").disabled
+    assert app.session_state.visit.draft.roles.design == "randomised"
+
+
+def test_advice_is_never_on_other_data_than_the_page_shows(monkeypatch):
+    monkeypatch.setattr("pages.bounded.advice._OF_THE_EXAMPLE.get", lambda *_: st.stop())
+    app = open_tab(go(opened(), "bounded"), "Which should I use?", page="bounded")
+    assert "no fair test" in text(app) and "Every method" not in text(app)
+    press(app, "Use the example with noise")
+    assert field(app.selectbox, "Data").value.name.startswith("Noisy")
+
+
+def test_one_patient_does():
+    rare = pd.DataFrame({"Arm": ["Placebo", "Drug"] * 400, "y": 1})
+    rare.loc[:7, "y"] = 0
+    page = core.handout(core.fit(rare, "y", ["Arm"], **LINE), {"Arm": "Drug"})
+    assert "1 of 100 does not" in page and "99 of 100 do." in page
