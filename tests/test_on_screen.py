@@ -92,6 +92,20 @@ def test_advice_is_never_on_other_data_than_the_page_shows(monkeypatch):
     assert field(app.selectbox, "Data").value.name.startswith("Noisy")
 
 
+@pytest.mark.parametrize("rival", ["Relapse", "Other death"])
+def test_deaths_that_are_not_counted_are_owned_to(rival):
+    data = DATA.assign(Years=DATA.Age, Status=np.resize(["Censored", "Death", rival], len(DATA)))
+    fit = core.fit(data, "Status", ["Dose"], time="Years", event="Death", model="linear")
+    owned = "have died without having had “Relapse” first"
+    page = core.handout(fit, {"Dose": 0.5})
+    assert owned in page if rival == "Relapse" else "without having" not in page
+
+
+def test_the_cohort_page_opens_on_the_treatment():
+    app = go(opened(model(predictors=["Age", "X3", "Dose"], **LINE)), "cohort")
+    assert field(app.selectbox, "Up").value == "Dose"
+
+
 def test_one_patient_does():
     rare = pd.DataFrame({"Arm": ["Placebo", "Drug"] * 400, "y": 1})
     rare.loc[:7, "y"] = 0

@@ -101,7 +101,7 @@ def surfaces(
 
     The caller says once what the colours measure, which leaves a narrow screen room for the map.
     """
-    marks = patients(*points, size=4, line={"width": 0.4, "color": "white"}) if points else []
+    marks = patients(*points, size=5, line={"width": 0.7, "color": "white"}) if points else []
     parts = {
         title: [_estimates(surface, scale * surface.estimate.value), *marks]
         for title, surface in models.items()

@@ -21,7 +21,13 @@ DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 DIVERGING = (ORANGE, "#f2f2f2", BLUE)
 _GRID = "rgba(139,146,154,0.25)"
-_AXIS = {"automargin": True, "gridcolor": _GRID, "zeroline": False, "title": {"standoff": 8}}
+_AXIS = {
+    "automargin": True,
+    "gridcolor": _GRID,
+    "zeroline": False,
+    "title": {"standoff": 8},
+    "minexponent": 7,  # Or 0.0005 would be written "500µ".
+}
 _TEMPLATE = {"layout": {"xaxis": _AXIS, "yaxis": _AXIS}}
 
 

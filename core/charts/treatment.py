@@ -64,7 +64,7 @@ def _forest(
         *more,
     ]
     texts = [with_interval(voice, Interval(*row / voice.scale)) for row in table.to_numpy()]
-    on_the_right = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
+    on_the_right = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 8, "showarrow": False}
     figures = [on_the_right | {"text": text, "y": y} for text, y in zip(texts, places, strict=True)]
     up = axis(tickvals=places, ticktext=labels, range=ends, showgrid=False)
     title = theme.plain(f"{voice.measure}: the difference", 36)
@@ -72,7 +72,7 @@ def _forest(
     row_height = _ROW_HEIGHT + _LINE_HEIGHT * max(label.count("<br>") for label in labels)
     height = int(110 + _LINE_HEIGHT * title.count("<br>") + row_height * ends[0])
     figure = theme.figure(traces, across, up, height=height, annotations=figures)
-    return figure.update_layout(margin_r=10 + 6 * max(map(len, texts)))
+    return figure.update_layout(margin_r=18 + 6 * max(map(len, texts)))
 
 
 def balance(found: Balance) -> Figure:

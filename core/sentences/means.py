@@ -103,14 +103,14 @@ class MeanVoice(Voice):
     def _benefit(self, mean: float, control: float, clear: bool) -> str:
         without = f"With {self.framing.control}, the average is {self.figure(control)}."
         change = mean - control
-        words = f"{self.figure(abs(change))} {'higher' if change > 0 else 'lower'}"
-        return f"{without} {self.difference(change, words, clear)}"
+        return f"{without} {self.difference(change, self._higher_or_lower(change), clear)}"
+
+    def _higher_or_lower(self, change: float) -> str:
+        return f"{self.figure(abs(change))} {'higher' if change > 0 else 'lower'}"
 
     def _benefit_interval(self, lower: float, upper: float) -> str:
-        return (
-            f"The difference is probably between {self._signed(lower)} and {self._signed(upper)} "
-            "(95% interval)."
-        )
+        first, second = (self._higher_or_lower(end) if end else "none" for end in (lower, upper))
+        return f"The difference is probably between {first} and {second} (95% interval)."
 
     def _brief(self, mean: float, lower: float, upper: float) -> str:
         return f"{self.figure(mean)} ({self.figure(lower)} to {self.figure(upper)})"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..cohort.name_hints import evident_event, means_death, means_yes
-from ..cohort.names import listed
+from ..cohort.names import listed, words
 from .answers import Answers, ByThen, Said, say, say_plainly
 from .chances import ChanceVoice, agreeing, people
 from .times import Clock
@@ -91,6 +91,18 @@ class RiskVoice(ChanceVoice):
             said["never"] = say(self._neither, icons["never"], differ, when=answered)
         return said
 
+    def _headline(self, before: float) -> str:
+        """A death is not counted if it follows a competing event that a patient can outlive."""
+        headline = super()._headline(before)
+        survived = tuple(level for level in self.variable.levels[2:] if not self._is_death(level))
+        if survived and self._is_death(self.variable.levels[1]):
+            had = self._have_had(survived).removeprefix("have ")
+            return f"{headline} without having {had} first"
+        return headline
+
+    def _is_death(self, level: str) -> bool:
+        return any(map(means_death, words(self.variable.spoken(level))))
+
     def _have_had(self, levels: tuple[str, ...]) -> str:
         variable = self.variable
         spoken = [variable.spoken(level) for level in levels]
@@ -104,9 +116,9 @@ class RiskVoice(ChanceVoice):
             return f"have {listed([f'died {name[5:]}' for name in names], 'or')}"
         if len(variable.levels) == 2 and _says_nothing(names[0]):
             return "have had the event"
-        words = listed([f"“{name}”" for name in names], "or")
-        is_a_code = not any(letter.isalpha() for letter in words)
-        return f"have had {variable.title} {words}" if is_a_code else f"have had {words}"
+        events = listed([f"“{name}”" for name in names], "or")
+        is_a_code = not any(letter.isalpha() for letter in events)
+        return f"have had {variable.title} {events}" if is_a_code else f"have had {events}"
 
     @cached_property
     def _competing_phrase(self) -> str:

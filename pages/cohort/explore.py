@@ -25,13 +25,16 @@ def overview(shown: Shown) -> None:
     if baseline and (event := shown.outcome.event) and has_rates:
         _who_changed(shown, baseline, event)
     first, second = _opening_columns(shown)
+    third = outcome
+    if shown.outcome.has_mean and not (baseline or shown.outcome.variable.levels):
+        second, third = outcome, second  # A number is easier to read as a height than a colour.
     places = st.columns(3)
     with places[0]:
         x = shown.pick("Across", shown.columns, first)
     with places[1]:
         y = shown.pick("Up", shown.columns, second)
     with places[2]:
-        colour = shown.pick("Colour", shown.columns, outcome)
+        colour = shown.pick("Colour", shown.columns, third)
     colours = {"": colour}
     if baseline and colour == outcome:
         colours = {
@@ -102,10 +105,12 @@ def _cases_and_controls(shown: Shown, summary: Summary, names: list[str]) -> Non
 
 
 def _opening_columns(shown: Shown) -> tuple[str, str]:
-    """The first two predictors; failing those, other columns, and then the outcome."""
+    """A predictor and the treatment; failing those, other columns, and then the outcome."""
     outcome = shown.roles.outcome
     others = [name for name in shown.columns if name != outcome]
     predictors = [name for name in shown.roles.predictors if name != shown.roles.site]
+    if (treatment := shown.roles.treatment) in predictors[2:]:
+        predictors.insert(1, treatment)
     first, second, *_ = [*dict.fromkeys([*predictors, *others]), outcome, outcome]
     return first, second
 

@@ -15,9 +15,7 @@ from .bench import Bench
 
 
 def show(bench: Bench) -> None:
-    with st.container(horizontal=True):
-        key = bench.pick_model()
-        names = bench.pick_predictors()
+    key = bench.pick_model()
     for warning in filter(None, [bench.comparison.fault(key), bench.comparison.confounding(key)]):
         say(warning, "warning")
     fit = bench.fit(key)
@@ -25,13 +23,13 @@ def show(bench: Bench) -> None:
         say(fit.status, "error")
     bullets(fit.notes)
     _effects(bench, key)
-    _against_real(bench, key, names)
+    _against_real(bench, key)
     st.header("How the fit settled")
     say("Fitting improves the model step by step. A line that levels off has settled.", "note")
     side_by_side(charts.losses(fit.joint.regression.losses), "Loss by step")
 
 
-def _against_real(bench: Bench, key: str, names: list[str]) -> None:
+def _against_real(bench: Bench, key: str) -> None:
     fit = bench.fit(key)
     if fit.outcome.clock:
         st.header("What happened, beside what the model expects")
@@ -43,7 +41,12 @@ def _against_real(bench: Bench, key: str, names: list[str]) -> None:
         return
     st.header("Real outcomes beside simulated ones")
     say("If the model is good, the two pictures look alike.", "note")
-    up = names[1] if len(names) == 2 and _colour(bench) else fit.outcome.name
+    with st.container(horizontal=True):
+        if _colour(bench):
+            names = bench.pick_predictors()
+        else:
+            names = [bench.pick_column("Across", fit.roles.plotted)]
+    up = names[1] if len(names) == 2 else fit.outcome.name
     simulated(bench, key, names[0], up)
 
 
