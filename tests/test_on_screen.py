@@ -15,7 +15,7 @@ from core.study.study import Study
 from pages.shared import live_panel, model_check, sessions
 from pages.shared.visit import ModelInUse, Visit
 
-from .conftest import LINE, until
+from .conftest import CLINIC, LINE, until
 from .test_pages import field, go, open_tab, opened, press, text, upload
 
 DATA = trial("saturating", 60, 0, 3).drop(columns="p")
@@ -76,6 +76,12 @@ def test_an_answered_question_keeps_its_place():
     for page in (before, after):
         assert page.index(escape(question.text)) < page.index("said lead")
     assert "answered" not in text(press(app, "Start again"))
+
+
+def test_a_click_counts_after_an_answer_has_made_another_question_needless():
+    app = upload(opened(), "counts.csv", (CLINIC / "frequency-table.csv").read_bytes())
+    press(press(app, "Yes, it counts patients"), "By choice")
+    assert not field(app.button, "Fit the model").disabled
 
 
 def test_an_example_is_not_asked_how_its_treatment_was_assigned():

@@ -27,9 +27,9 @@ def ask_in_place(draft: Draft, questions: Iterable[Question]) -> Answer | None:
     still_open = {(question.column, question.text): question for question in questions}
     draft.asked |= {key: (question, None) for key, question in still_open.items()}
     pressed = None
-    for number, (key, (question, given)) in enumerate(list(draft.asked.items())):
+    for key, (question, given) in list(draft.asked.items()):
         if key in still_open:
-            if answer := ask([question], f"{number}-{draft.token}"):
+            if answer := ask([question], f"{hash(key)}-{draft.token}"):
                 draft.asked[key] = question, answer
                 pressed = answer
         elif given:
