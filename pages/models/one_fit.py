@@ -9,26 +9,27 @@ from core.evaluation.candidates import candidate_sample
 from core.evaluation.simulation import real_and_fitted_curves, real_and_simulated
 from core.reports import effects
 
-from ..shared.widgets import bullets, chart, kept, say, side_by_side, table
+from ..shared.text import bullets, say
+from ..shared.widgets import chart, kept, side_by_side, table
 from .bench import Bench
 
 
 def show(bench: Bench) -> None:
-    with st.container(horizontal=True):
-        key = bench.pick_model()
-        names = bench.pick_predictors()
+    key = bench.pick_model()
     for warning in filter(None, [bench.comparison.fault(key), bench.comparison.confounding(key)]):
         say(warning, "warning")
     fit = bench.fit(key)
-    say(fit.status, "plain" if fit.converged else "error")
+    if not fit.converged:
+        say(fit.status, "error")
     bullets(fit.notes)
     _effects(bench, key)
-    _against_real(bench, key, names)
+    _against_real(bench, key)
     st.header("How the fit settled")
+    say("Fitting improves the model step by step. A line that levels off has settled.", "note")
     side_by_side(charts.losses(fit.joint.regression.losses), "Loss by step")
 
 
-def _against_real(bench: Bench, key: str, names: list[str]) -> None:
+def _against_real(bench: Bench, key: str) -> None:
     fit = bench.fit(key)
     if fit.outcome.clock:
         st.header("What happened, beside what the model expects")
@@ -40,7 +41,12 @@ def _against_real(bench: Bench, key: str, names: list[str]) -> None:
         return
     st.header("Real outcomes beside simulated ones")
     say("If the model is good, the two pictures look alike.", "note")
-    up = names[1] if len(names) == 2 and _colour(bench) else fit.outcome.name
+    with st.container(horizontal=True):
+        if _colour(bench):
+            names = bench.pick_predictors()
+        else:
+            names = [bench.pick_column("Across", fit.roles.plotted)]
+    up = names[1] if len(names) == 2 else fit.outcome.name
     simulated(bench, key, names[0], up)
 
 

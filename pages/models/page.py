@@ -25,8 +25,9 @@ from pages.models import (
 from pages.models.bench import Bench
 from pages.models.verdict import Verdict
 from pages.shared import confounders
+from pages.shared.text import bullets, say
 from pages.shared.visit import Visit, current_visit
-from pages.shared.widgets import Sections, bullets, say, table, tabs
+from pages.shared.widgets import Sections, table, tabs
 
 type Section = Callable[[Bench], None]
 
@@ -84,7 +85,7 @@ def _sections(visit: Visit, bench: Bench) -> Sections:
 
 def show_saved_model(fit: Fit) -> None:
     say("A saved model holds no patients. Upload a cohort to fit and compare models.", "lead")
-    say(f"This model: {tables.model_name(fit)}. {fit.status}")
+    say(f"This model: {tables.model_name(fit)}.")
     bullets(fit.notes, "note")
     if fit.average:
         table(effects.average_benefits(fit), "Average benefit")

@@ -11,8 +11,9 @@ from core.reports.before_and_after import HELD_OUT, score_table, verdicts
 from core.study.roles import Design
 
 from ..shared import navigation
+from ..shared.text import bullets, say
 from ..shared.visit import ListToScore, ModelInUse, current_visit, replace_study
-from ..shared.widgets import bullets, chart, download, kept, say, table, working
+from ..shared.widgets import chart, download, kept, table, working
 
 _RANDOMISED = "These patients' treatment was assigned at random"
 
@@ -70,7 +71,8 @@ def _before_and_after(found: Recalibrated, focus: int) -> None:
     before, after = found.before.calibrations[focus], found.after.calibrations[focus]
     if not before.is_relative:
         with right:
-            chart(charts.before_and_after(before, after), "Calibration before and after")
+            figure = charts.before_and_after(before, after, found.fit.outcome.variable)
+            chart(figure, "Calibration before and after")
             say("The nearer to the dotted line, the better the predictions come true.", "note")
     if current_visit().analysis:
         say(

@@ -5,8 +5,9 @@ import streamlit as st
 from core.evaluation.comparison import Comparison
 from core.reports.report import report_for
 
+from ..shared.text import say
 from ..shared.visit import Visit
-from ..shared.widgets import download, say, working
+from ..shared.widgets import download, working
 from . import account
 
 
@@ -23,6 +24,8 @@ def show(visit: Visit) -> Comparison:
     if analysis.chosen not in comparison.judged:
         say(f"This model could not be validated. {' '.join(comparison.failures)}", "error")
         return comparison
+    if fault := comparison.fault(analysis.chosen):
+        say(fault, "error")
 
     def with_latest_words() -> str:
         return report_for(visit.analysis or analysis, comparison)
