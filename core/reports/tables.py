@@ -215,6 +215,10 @@ def differences(found: pd.DataFrame) -> pd.DataFrame:
     are_shares = found["Characteristic"].str.endswith(" (share)")
     cohorts = found.columns[1:3]
     table.loc[are_shares, cohorts] = found.loc[are_shares, cohorts].map(_share)
+    in_deviations = found.columns[3]
+    table[in_deviations] = found[in_deviations].map(
+        lambda gap: "–" if np.isnan(gap) else f"{gap:z.2f}"
+    )
     return table
 
 
