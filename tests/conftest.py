@@ -11,6 +11,8 @@ from hypothesis import settings
 import core
 from benchmarks import dashboard
 
+from .runner import spare_repeated_work
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
@@ -59,6 +61,13 @@ def pytest_collection_modifyitems(items):
     """Files that wait on a browser go first, so that the others can fill the cores meanwhile."""
     waiting = {item.path for item in items if "browser" in item.fixturenames}
     items.sort(key=lambda item: item.path not in waiting)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lean_app_test():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        spare_repeated_work(monkeypatch)
+        yield
 
 
 @pytest.fixture(scope="session")
