@@ -27,11 +27,13 @@ class Blanks(NDArrayOperatorsMixin):
         """Of other blanks, or of numbers."""
         if isinstance(values, Blanks):
             return values.steps
-        return np.vectorize(self.sheet.constant, [np.intp])(np.asarray(values, float))
+        return _each(self.sheet.constant, np.asarray(values, float))
 
     def stepwise(self, step: Callable[..., int], *arrays: Any, signature: Any = None) -> Any:
-        steps = np.vectorize(step, [np.intp], signature=signature)(*map(self.steps_of, arrays))
-        return Blanks(self.sheet, steps)
+        steps = map(self.steps_of, arrays)
+        if signature:
+            return Blanks(self.sheet, np.vectorize(step, [np.intp], signature=signature)(*steps))
+        return Blanks(self.sheet, _each(step, *steps))
 
     def like(self, values: Any) -> Any:
         return Blanks(self.sheet, self.steps_of(values))
@@ -119,6 +121,13 @@ class Blanks(NDArrayOperatorsMixin):
 
     def astype(self, kind: Any) -> Any:
         return self
+
+
+def _each(step: Callable[..., int], *arrays: np.ndarray) -> Indices:
+    """As `np.vectorize`, which takes longer to set up than a sentence's single values take."""
+    if not any(array.ndim for array in arrays):
+        return np.asarray(step(*[array.item() for array in arrays]), np.intp)
+    return np.asarray(np.frompyfunc(step, len(arrays), 1)(*arrays), np.intp)
 
 
 def blanks(sheet: Worksheet, name: str, *shape: int) -> Any:

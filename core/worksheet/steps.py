@@ -1,5 +1,6 @@
 """A list of steps, each of which makes one number from earlier ones."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -37,13 +38,15 @@ class Worksheet:
         self.phrases: list[Any] = []
         """The `Said`s that stand within other sentences."""
         self._numbers: dict[Step, int] = {}
+        self._taken: dict[tuple[str, tuple[int, ...]], int] = {}
+        """Each way through a sentence's `if`s asks for most of the same steps again."""
         self._assumed: dict[int, bool] | None = None
         self._untried: list[dict[int, bool]] = []
         self.constant(0)
         self.constant(1)
 
     def constant(self, value: float) -> int:
-        value = np.nan if np.isnan(value) else float(value)  # All are then the same NaN.
+        value = np.nan if math.isnan(value) else float(value)  # All are then the same NaN.
         return self._numbered(Step("constant", detail=value))
 
     def value(self, step: int) -> float | None:
@@ -56,21 +59,10 @@ class Worksheet:
         return self.inputs.setdefault(name, steps)
 
     def step(self, operation: str, *arguments: int) -> int:
-        arguments = tuple(map(int, arguments))
-        values = [self.value(argument) for argument in arguments]
-        if None not in values:
-            with np.errstate(all="ignore"):
-                return self.constant(OPERATIONS[operation](*values))
-        match operation, *values:
-            case ("add", 0, _) | ("multiply", 1, _):
-                return arguments[1]
-            case ("add" | "subtract", _, 0) | ("multiply" | "divide", _, 1):
-                return arguments[0]
-            case ("multiply", 0, _) | ("multiply", _, 0):
-                return ZERO
-            case ("where", float(condition), _, _):
-                return arguments[1 if condition else 2]
-        return self._numbered(Step(operation, arguments))
+        asked = operation, arguments
+        if asked not in self._taken:
+            self._taken[asked] = self._simplified(operation, tuple(map(int, arguments)))
+        return self._taken[asked]
 
     def dot(self, firsts: Sequence[int], seconds: Sequence[int]) -> int:
         pairs = [(int(a), int(b)) for a, b in zip(firsts, seconds, strict=True) if a and b]
@@ -111,6 +103,22 @@ class Worksheet:
             self._untried.append(self._assumed | {step: False})
             self._assumed[step] = True
         return self._assumed[step]
+
+    def _simplified(self, operation: str, arguments: tuple[int, ...]) -> int:
+        values = [self.value(argument) for argument in arguments]
+        if None not in values:
+            with np.errstate(all="ignore"):
+                return self.constant(OPERATIONS[operation](*values))
+        match operation, *values:
+            case ("add", 0, _) | ("multiply", 1, _):
+                return arguments[1]
+            case ("add" | "subtract", _, 0) | ("multiply" | "divide", _, 1):
+                return arguments[0]
+            case ("multiply", 0, _) | ("multiply", _, 0):
+                return ZERO
+            case ("where", float(condition), _, _):
+                return arguments[1 if condition else 2]
+        return self._numbered(Step(operation, arguments))
 
     def _numbered(self, step: Step) -> int:
         if step not in self._numbers:
