@@ -10,6 +10,7 @@ from hypothesis import settings
 
 import core
 from benchmarks import dashboard
+from core.deferred import jax
 
 from .runner import spare_repeated_work
 
@@ -34,6 +35,12 @@ LINE = {"model": "linear", "method": "mle"}
 def spoken(chance):
     count = round(100 * chance)
     return f"{'More than 99' if count > 99 else 'Fewer than 1' if count < 1 else count} of 100"
+
+
+def compiled(function):
+    """By JAX, for one call. Optimising the code would take far longer than running it."""
+    options = {"xla_backend_optimization_level": 0, "xla_llvm_disable_expensive_passes": True}
+    return jax.jit(function, compiler_options=options)
 
 
 def until(is_so):

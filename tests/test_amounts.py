@@ -20,7 +20,7 @@ from core.posterior.fitting import fit_sample
 from core.study.study import Study
 from core.terms.shapes import SHAPES
 
-from .conftest import LINE, REFERENCE, needs_reference
+from .conftest import LINE, REFERENCE, compiled, needs_reference
 from .test_engine import likelihood_for
 from .test_grades import ROLES, more_case
 
@@ -52,7 +52,7 @@ def test_the_written_derivatives_are_jaxs(truth):
         return site["fn"].log_prob(site["value"]) @ rows.weights
 
     expansion = likelihood.expand(theta)
-    value, score = jax.jit(jax.value_and_grad(log_likelihood))(theta)
+    value, score = compiled(jax.value_and_grad(log_likelihood))(theta)
     assert expansion.value == pytest.approx(float(value))
     np.testing.assert_allclose(expansion.score, score, atol=1e-5)
 

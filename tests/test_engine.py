@@ -24,7 +24,7 @@ from core.study.study import Study
 from core.terms.priors import ABSENT, SCALES, ScalePrior
 
 from . import pinned
-from .conftest import LINE
+from .conftest import LINE, compiled
 
 
 def likelihood_of(data, **keywords):
@@ -50,7 +50,7 @@ def test_the_engine_climbs_the_numpyro_models_density(family, shape):
         sites = {"theta": theta, "scale_scores": scores}
         return log_density(model.generate, arguments, {}, sites)[0], model.scales(scores)
 
-    (value, scales), gradient = jax.jit(jax.value_and_grad(density, has_aux=True))(theta)
+    (value, scales), gradient = compiled(jax.value_and_grad(density, has_aux=True))(theta)
     expansion = likelihood.expand(theta)
     prior = newton.LogPrior(np.asarray(scales) ** -2, np.zeros(model.size))
     np.testing.assert_allclose(
@@ -63,7 +63,7 @@ def test_the_engine_climbs_the_numpyro_models_density(family, shape):
 def test_the_numpyro_model_and_the_grid_have_one_prior_on_each_scale():
     model = likelihood_of(pinned.cohort("bernoulli")).model
     scores = ndtri((np.arange(4000) + 0.5) / 4000)[:, None].repeat(len(model.learned_blocks), 1)
-    drawn = np.asarray(jax.jit(jax.vmap(model.scales))(scores))
+    drawn = np.asarray(compiled(jax.vmap(model.scales))(scores))
     for block in model.learned_blocks:
         scales, weights = drawn[:, block.indices[0]], np.exp(block.prior.log_weights)
         assert np.mean(scales == ABSENT) == pytest.approx(weights[0], abs=1e-3)

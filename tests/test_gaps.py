@@ -25,7 +25,7 @@ from core.posterior.problems import outcome_problem
 from core.study.settings import Settings
 from core.study.study import Study
 
-from .conftest import LINE, REFERENCE, needs_reference
+from .conftest import LINE, REFERENCE, compiled, needs_reference
 
 
 def analysis_of(data, predictors=PREDICTORS, **keywords):
@@ -65,10 +65,10 @@ def test_the_mixture_has_jaxs_score_and_nearly_its_information(cohort):
         return complete.sum() + rows.mixtures.log_likelihood(model, theta)
 
     found = likelihood.expand(theta)
-    assert found.value == pytest.approx(float(jax.jit(log_likelihood)(theta)))
-    np.testing.assert_allclose(found.score, jax.jit(jax.grad(log_likelihood))(theta), atol=1e-8)
+    assert found.value == pytest.approx(float(compiled(log_likelihood)(theta)))
+    np.testing.assert_allclose(found.score, compiled(jax.grad(log_likelihood))(theta), atol=1e-8)
     np.testing.assert_allclose(likelihood.row_scores(theta).sum(axis=1), found.score, atol=1e-8)
-    exact = np.diag(np.linalg.inv(-jax.jit(jax.hessian(log_likelihood))(theta)))
+    exact = np.diag(np.linalg.inv(-compiled(jax.hessian(log_likelihood))(theta)))
     np.testing.assert_allclose(np.diag(np.linalg.inv(found.information)), exact, rtol=0.1)
 
 

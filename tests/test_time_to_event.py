@@ -16,7 +16,7 @@ from benchmarks.survival import ROLES
 from core.outcomes.links import HAZARD
 from core.study.study import Study
 
-from .conftest import LINE
+from .conftest import LINE, compiled
 from .test_engine import likelihood_for
 
 ROLES = ROLES | {"predictors": ["Age", "Marker", "Drug"]}
@@ -50,10 +50,14 @@ def test_the_written_derivatives_are_jaxs(truth):
         return (trace["y"]["fn"].log_prob(rows.y[0]) * rows.weights).sum()
 
     expansion = likelihood.expand(theta)
-    assert model.formula.drifting and expansion.value == pytest.approx(float(log_likelihood(theta)))
-    np.testing.assert_allclose(expansion.score, jax.jit(jax.grad(log_likelihood))(theta), atol=1e-9)
+    assert model.formula.drifting and expansion.value == pytest.approx(
+        float(compiled(log_likelihood)(theta))
+    )
     np.testing.assert_allclose(
-        -expansion.information, jax.jit(jax.hessian(log_likelihood))(theta), atol=1e-9
+        expansion.score, compiled(jax.grad(log_likelihood))(theta), atol=1e-9
+    )
+    np.testing.assert_allclose(
+        -expansion.information, compiled(jax.hessian(log_likelihood))(theta), atol=1e-9
     )
 
 
