@@ -111,6 +111,11 @@ class Readings:
 
     @classmethod
     def of(cls, cells: pa.Array) -> Readings:
+        # Compiling the pattern takes longer than reading a small column of labels.
+        if not pc.any(pc.match_substring_regex(cells, "[0-9０-９]")).as_py():
+            point, comma = np.full((2, len(cells)), np.nan)
+            return cls(point, comma, np.full(len(cells), "", object), np.zeros(len(cells), bool))
+
         parts = pc.extract_regex(cells, _CELL)
         limit, sign, currency, digits, power, or_more, unit = (
             pc.fill_null(part, "") for part in parts.flatten()

@@ -34,6 +34,9 @@ from .units import AS_WRITTEN
 
 BUILT_IN = Path(__file__).parents[2] / "data"
 
+_FEW_ROWS = 5000
+"""On fewer, threads cost more than they save."""
+
 
 def read_cohort(
     source: str | os.PathLike[str] | bytes | IO[bytes] | pd.DataFrame,
@@ -225,9 +228,10 @@ def _type_texts(
         return typed_column(cells, decimal, options, units.get(cells.name))
 
     with ThreadPoolExecutor(2) as pool:
-        all_cells = list(pool.map(read_cells, texts))
+        each: Any = pool.map if len(row_numbers) > _FEW_ROWS else map
+        all_cells = list(each(read_cells, texts))
         decimal = options.decimal or _decimal_mark(all_cells, separator)
-        return dict(zip(texts, pool.map(type_cells, all_cells), strict=True))
+        return dict(zip(texts, each(type_cells, all_cells), strict=True))
 
 
 def _decimal_mark(columns: Sequence[Cells], separator: str | None) -> str | None:
