@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
 
 from core.reports.spreadsheets import to_csv
 
@@ -27,9 +27,9 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*more_flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{name}" for name in _QUIET)]
+        flags = ["--no-first-run", *(f"--disable-{name}" for name in _QUIET), *more_flags]
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
 
 
@@ -66,10 +66,13 @@ def serve(command: Sequence[str] = (*STREAMLIT, "app.py"), **popen: Any) -> Iter
 
 
 class Visitor:
-    """One browser, with its own cookies."""
+    """One browser, with its own cookies; or a new tab in a context."""
 
-    def __init__(self, browser: Browser, url: str, width: int = 1366, **context: Any) -> None:
-        self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, **context)
+    def __init__(
+        self, browser: Browser | BrowserContext, url: str, width: int = 1366, **context: Any
+    ) -> None:
+        self.page: Page = browser.new_page(**context)
+        self.page.set_viewport_size({"width": width, "height": 900})
         self.page.set_default_timeout(90_000)
         self._folder = TemporaryDirectory()
         self.requests: list[str] = []

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import time
@@ -12,7 +13,7 @@ import core
 from benchmarks import dashboard
 from core.deferred import jax
 
-from .runner import spare_repeated_work
+from .lean_app_test import spare_repeated_work
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -70,6 +71,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path not in waiting)
 
 
+def pytest_collection_finish():
+    """What the imports made is there to stay, so it need not be searched for garbage."""
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def lean_app_test():
     with pytest.MonkeyPatch.context() as monkeypatch:
@@ -91,7 +97,7 @@ def joint(demonstration):
 def browser():
     if not dashboard.CHROMIUM:
         pytest.skip("Chromium is not installed")
-    with dashboard.chromium() as opened:
+    with dashboard.chromium("--process-per-site") as opened:
         yield opened
 
 
@@ -101,9 +107,18 @@ def server():
         yield started
 
 
+@pytest.fixture(scope="module")
+def window(browser, server):
+    """An idle tab keeps the site's process alive, and with it the scripts that it has compiled."""
+    with browser.new_context() as context:
+        context.new_page().goto(f"{server.url}_stcore/health")
+        yield context
+
+
 @pytest.fixture
-def visitor(browser, server):
-    visitor = dashboard.Visitor(browser, server.url)
+def visitor(window, server):
+    window.clear_cookies()
+    visitor = dashboard.Visitor(window, server.url)
     visitor.headline()
     yield visitor
     visitor.page.close()

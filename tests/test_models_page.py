@@ -82,7 +82,7 @@ _WATCH = """() => {
   const look = () => {
     const tab = document.querySelector("[role=tab]");
     if (tab) seen.add(Math.round(tab.getBoundingClientRect().top));
-    requestAnimationFrame(look);
+    window.nextLook = requestAnimationFrame(look);
   };
   look();
 }"""
@@ -104,6 +104,7 @@ def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(clinician):
     page.evaluate(_WATCH)
     page.locator(".st-key-verdict .lead").wait_for()
     page.locator(".hm image").nth(2).wait_for()
+    page.evaluate("cancelAnimationFrame(nextLook)")
     assert len(page.evaluate("[...seen]")) == 1
     titles = page.locator(".said.title").all_inner_texts()
     difference = "Where the two differ: Automatic less Linear"
@@ -155,6 +156,7 @@ def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinic
     clinician.go("Models")
     assert "Sampling the neural network model" in clinician.text
     clinician.press("Cancel sampling")
+    clinician.page.get_by_role("button", name="Run NUTS").wait_for()
     assert "Run NUTS" in clinician.text and "Sampling the" not in clinician.text
 
 
