@@ -68,7 +68,9 @@ class StudiedRange:
         low = float(x.min())
         high = float(x.max())
         ordered = np.sort(x[thinned(len(x), _MOST_ROWS)])
-        firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] > ordered[:-1]]))
+        rises = ordered[1:] > ordered[:-1]
+        is_first = np.concatenate([[True], rises])
+        firsts = np.flatnonzero(is_first)
         distinct = ordered[firsts]
         values = _listed_values(distinct, np.diff(firsts, append=len(ordered)), low, high)
 

@@ -119,8 +119,10 @@ def _both_ends(values: Array, count: int) -> Array:
         return np.sort(values)
     sample = np.sort(values[thinned(len(values), 2000)])
     middle = sample[2 * count : -2 * count]
-    lowest = np.sort(values[values < middle[0]])[:count]
-    highest = np.sort(values[values > middle[-1]])[-count:]
+    below: Array = values[values < middle[0]]
+    above: Array = values[values > middle[-1]]
+    lowest = np.sort(below)[:count]
+    highest = np.sort(above)[-count:]
     return np.concatenate([lowest, middle, highest])
 
 

@@ -46,7 +46,8 @@ def at_thresholds(event: Judged, thresholds: ArrayLike) -> pd.DataFrame:
         table[f"{name} lower"], table[f"{name} upper"] = wilson(right, right + wrong)
     if event.is_relative:
         return pd.DataFrame(table)
-    odds = thresholds / np.maximum(1 - thresholds, 1e-12)
+    against: Array = 1 - thresholds
+    odds = thresholds / against.clip(min=1e-12)
     prevalence = event.average(event.observed[0])
     table["net benefit"] = (true_positives - false_positives * odds) / event.weights.sum()
     table["net benefit of all"] = prevalence - (1 - prevalence) * odds

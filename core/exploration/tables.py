@@ -88,7 +88,8 @@ def table_one(
     patients = cohort.patient_numbers()
     counted = "Patients" if patients is None else "Rows"
     sizes, weighted = _tallies(cohort, np.zeros(len(cohort.frame), np.intp), 1, masks)
-    shares = None if is_case_control else weighted / (weighted[0, 0] or 1)
+    total = float(weighted[0, 0]) or 1.0
+    shares = None if is_case_control else weighted / total
     lines = _count_lines([counted], sizes, shares, _hidden_counts(sizes, fewest))
     if patients is not None:
         counts = np.array([[len(np.unique(patients[rows])) for rows in masks]])
@@ -123,9 +124,9 @@ def _column_lines(
         hides_gaps = with_gaps[-1]
         shares = _shares(weighted)
         if hides_gaps.any():  # Shares of those with a value would tell how many have none.
-            shares = weighted / np.maximum(
-                [cohort.stands_for[rows].sum() for rows in masks], 1e-300
-            )
+            totals = [float(cohort.stands_for[rows].sum()) for rows in masks]
+            divisors = np.maximum(totals, 1e-300)
+            shares = weighted / divisors
         lines = _count_lines(names, counts, shares, with_gaps)
     else:
         measured = numbers(cohort, name)
@@ -204,8 +205,8 @@ def _count_lines(
             cells = [
                 f"{cell} ({share:.1%})" for cell, share in zip(cells, shares[row], strict=True)
             ]
-        cells = np.where(hidden[row], "hidden", cells).tolist()
-        lines.append([name, *cells])
+        shown = np.where(hidden[row], "hidden", cells)
+        lines.append([name, *shown.tolist()])
     return lines
 
 

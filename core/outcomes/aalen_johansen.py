@@ -43,7 +43,8 @@ class RiskSets:
         shares = self._at(self._incidence, times)
         is_inside = (shares > 0) & (shares < 1 - 1e-12)
         hazard = -np.log1p(-np.where(is_inside, shares, 0.5))
-        stretch = np.exp(np.minimum(Z * self.standard_error(times) * np.exp(hazard) / hazard, 50))
+        half_width = Z * self.standard_error(times) * np.exp(hazard) / hazard
+        stretch = np.exp(half_width.clip(max=50))
         counted = np.where(shares > 0, self.at_risk[0], self.still_at_risk(times))
         lower, upper = wilson(shares * counted, counted)
         return Interval(

@@ -146,14 +146,14 @@ class Amount(ScoreOutcome):
         is_above = (ruler.has_ceiling & (y[0] == ruler.high)) | (lower > ruler.fences[1])
         is_censored = is_below | is_above
         is_wild = ruler.are_wild(y[0])
-        return np.stack(
-            [
-                np.where(is_below | is_wild, -_FAR, np.minimum(lower, ruler.fences[1])),
-                np.where(is_above | is_wild, _FAR, np.maximum(upper, ruler.fences[0])),
-                np.where(is_censored, _SLIP / 50, as_slip),
-                np.where(is_censored | is_wild, 0, np.log(widths)),
-            ]
-        )
+        lower = np.minimum(lower, ruler.fences[1])
+        upper = np.maximum(upper, ruler.fences[0])
+        log_widths = np.log(widths)
+        lower = np.where(is_below | is_wild, -_FAR, lower)
+        upper = np.where(is_above | is_wild, _FAR, upper)
+        as_slip = np.where(is_censored, _SLIP / 50, as_slip)
+        log_widths = np.where(is_censored | is_wild, 0, log_widths)
+        return np.stack([lower, upper, as_slip, log_widths])
 
     @property
     def bounds(self) -> tuple[float, float] | None:

@@ -104,6 +104,7 @@ def _place_knots(distinct: Array, count: int) -> Array:
     """Halfway between quantiles and even spacing, and rounded so that none is a patient's value."""
     if len(distinct) > count:
         quantiles = distinct[np.linspace(0, len(distinct) - 1, count).astype(np.intp)]
-        distinct = (quantiles + np.linspace(distinct[0], distinct[-1], count)) / 2
+        even = np.linspace(distinct[0], distinct[-1], count)
+        distinct = (quantiles + even) / 2
     knots = np.unique(distinct.round(2))
     return knots if len(knots) >= 3 else np.linspace(distinct[0], distinct[-1], 3).round(2)

@@ -65,9 +65,9 @@ class Blanks(NDArrayOperatorsMixin):
             return Blanks(self.sheet, function(steps, *others, **keywords))
         if function is np.where:
             return self.stepwise(partial(self.sheet.step, "where"), *arguments)
-        if function not in ARRAY_FUNCTIONS:
-            raise CannotBeWritten(f"A worksheet has no steps for {function.__name__}.")
-        return ARRAY_FUNCTIONS[function](*arguments, **keywords)
+        if (name := function.__name__) not in ARRAY_FUNCTIONS:
+            raise CannotBeWritten(f"A worksheet has no steps for {name}.")
+        return ARRAY_FUNCTIONS[name](*arguments, **keywords)
 
     def __array_namespace__(self) -> Any:
         return np

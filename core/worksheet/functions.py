@@ -130,23 +130,23 @@ UFUNCS: dict[str, Callable[..., Any]] = {
     "vecdot": _vecdot,
 }
 
-ARRAY_FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    np.append: lambda values, more: np.hstack([values, more]),
-    np.clip: _clip,
-    np.cumsum: lambda values, axis: np.stack(list(accumulate(np.moveaxis(values, axis, 0))), axis),
-    np.full_like: lambda values, fill: values.like(np.full(values.shape, fill)),
-    np.interp: _interp,
-    np.isin: lambda values, among: reduce(np.maximum, (values == one for one in among)),
-    np.max: _max,
-    np.min: lambda values, axis: np.minimum.reduce(values, axis=axis),
-    np.ptp: lambda values, axis: values.max(axis) - values.min(axis),
-    np.round: _round,
-    np.searchsorted: lambda edges, values: (edges < values[..., None]).sum(axis=-1),
-    np.select: _select,
-    np.sort: _sort,
-    np.sum: _sum,
-    np.tensordot: _tensordot,
-    np.zeros_like: lambda values: np.full_like(values, 0),
+ARRAY_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "append": lambda values, more: np.hstack([values, more]),
+    "clip": _clip,
+    "cumsum": lambda values, axis: np.stack(list(accumulate(np.moveaxis(values, axis, 0))), axis),
+    "full_like": lambda values, fill: values.like(np.full(values.shape, fill)),
+    "interp": _interp,
+    "isin": lambda values, among: reduce(np.maximum, (values == one for one in among)),
+    "max": _max,
+    "min": lambda values, axis: np.minimum.reduce(values, axis=axis),
+    "ptp": lambda values, axis: values.max(axis) - values.min(axis),
+    "round": _round,
+    "searchsorted": lambda edges, values: (edges < values[..., None]).sum(axis=-1),
+    "select": _select,
+    "sort": _sort,
+    "sum": _sum,
+    "tensordot": _tensordot,
+    "zeros_like": lambda values: np.full_like(values, 0),
 }
 
 REARRANGING = {

@@ -132,7 +132,9 @@ def _difference(variable: Variable, values: Array, weights: tuple[Array, Array])
         means.append(rows @ shares)
         variances.append((rows - means[-1][:, None]) ** 2 @ shares)
     pooled = np.mean(variances, axis=0)
-    deviations = np.sqrt(np.maximum(pooled, rows.var(axis=1) / 25))
+    least = rows.var(axis=1) / 25
+    pooled = np.maximum(pooled, least)
+    deviations = np.sqrt(pooled)
     return float((np.abs(means[0] - means[1]) / np.maximum(deviations, 1e-300)).max())
 
 
