@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import time
@@ -69,11 +68,6 @@ def pytest_collection_modifyitems(items):
     """Files that wait on a browser go first, so that the others can fill the cores meanwhile."""
     waiting = {item.path for item in items if "browser" in item.fixturenames}
     items.sort(key=lambda item: item.path not in waiting)
-
-
-def pytest_collection_finish():
-    """What the imports made is there to stay, so it need not be searched for garbage."""
-    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
