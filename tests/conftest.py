@@ -10,6 +10,9 @@ from hypothesis import settings
 
 import core
 from benchmarks import dashboard
+from core.deferred import jax
+
+from .lean_app_test import spare_repeated_work
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -32,6 +35,12 @@ LINE = {"model": "linear", "method": "mle"}
 def spoken(chance):
     count = round(100 * chance)
     return f"{'More than 99' if count > 99 else 'Fewer than 1' if count < 1 else count} of 100"
+
+
+def compiled(function):
+    """By JAX, for one call. Optimising the code would take far longer than running it."""
+    options = {"xla_backend_optimization_level": 0, "xla_llvm_disable_expensive_passes": True}
+    return jax.jit(function, compiler_options=options)
 
 
 def until(is_so):
@@ -61,6 +70,13 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path not in waiting)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lean_app_test():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        spare_repeated_work(monkeypatch)
+        yield
+
+
 @pytest.fixture(scope="session")
 def demonstration():
     return core.demonstration_cohort()
@@ -75,7 +91,7 @@ def joint(demonstration):
 def browser():
     if not dashboard.CHROMIUM:
         pytest.skip("Chromium is not installed")
-    with dashboard.chromium() as opened:
+    with dashboard.chromium("--process-per-site") as opened:
         yield opened
 
 
@@ -85,9 +101,18 @@ def server():
         yield started
 
 
+@pytest.fixture(scope="module")
+def window(browser, server):
+    """An idle tab keeps the site's process alive, and with it the scripts that it has compiled."""
+    with browser.new_context() as context:
+        context.new_page().goto(f"{server.url}_stcore/health")
+        yield context
+
+
 @pytest.fixture
-def visitor(browser, server):
-    visitor = dashboard.Visitor(browser, server.url)
+def visitor(window, server):
+    window.clear_cookies()
+    visitor = dashboard.Visitor(window, server.url)
     visitor.headline()
     yield visitor
     visitor.page.close()
