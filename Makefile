@@ -1,25 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Three workers keep two cores busy, since tests in a browser mostly wait.
-PYTEST := $(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 # The workers fill the cores, and idle BLAS threads would spin against them.
-test journeys all-tests simulations: export OPENBLAS_NUM_THREADS = 1
+test journeys simulations: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: run test journeys all-tests simulations lint benchmark
+.PHONY: run test journeys simulations lint benchmark
 
 run: .venv/run
 	$(BIN)/python -m core
 
+# Three workers keep two cores busy, since tests in a browser mostly wait.
 test: .venv/dev
-	$(PYTEST) -m "not journey"
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -m "not journey"
 
 journeys: .venv/dev
-	$(PYTEST) -m journey
-
-# Both in one run, which shares its servers, compiled code and calculators.
-all-tests: .venv/dev
-	$(PYTEST)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder -m journey
 
 simulations: .venv/dev
 	$(BIN)/python -m pytest -n 2 benchmarks/simulations
