@@ -8,7 +8,11 @@ from statsmodels.othermod.betareg import BetaModel
 
 import core
 from core.cohort.variable import Variable
-from core.outcomes.bounded_misfit import _beta_regression, beta_misses_means
+from core.outcomes.bounded_misfit import (
+    _beta_regression,
+    beta_misses_means,
+    bounds_go_their_own_way,
+)
 from core.outcomes.misfit import Pilot
 
 
@@ -51,3 +55,56 @@ def test_the_pilots_beta_regression_agrees_with_statsmodels():
     np.testing.assert_allclose(means, expected.fittedvalues, atol=1e-5)
     assert np.log(precision) == pytest.approx(expected.params[-1], abs=1e-5)
     np.testing.assert_allclose(np.sqrt(covariance.diagonal()), expected.bse[:-1], rtol=0.05)
+
+
+def ordered(inside, at_bounds, rng):
+    latent = at_bounds + rng.logistic(size=len(inside))
+    return np.select([latent < -1.5, latent > 1.5], [0, 1], beta(inside, 8, rng))
+
+
+def test_a_drift_is_in_the_odds_ratio_at_the_ends_the_cut_points_and_a_recalibrated_slope():
+    rng = np.random.default_rng(0)
+    x = rng.exponential(size=4000)
+    first, later = (pd.DataFrame({"x": x, "y": ordered(k * (x - 1), 0, rng)}) for k in (1, 0.3))
+    fit = core.fit(first, "y", ["x"], family="ordered-beta", model="linear")
+    assert float(fit.effect_checks["x"].split()[-1]) == pytest.approx(1, abs=0.1)
+    log_odds = fit.coefficients.estimate @ [1, np.median(x)]
+    on_the_floor = expit(fit.shared_parameters["lower cut-point"] - log_odds)
+    assert on_the_floor == pytest.approx(expit(-1.5), abs=0.015)
+    moved = core.recalibrate(fit, later, method="slope").predict({"x": [0.1, 3]}).estimate
+    truth = expit(-1.5) + (1 - 2 * expit(-1.5)) * expit(0.3 * np.array([-0.9, 2]))
+    np.testing.assert_allclose(moved, truth, atol=0.02)
+
+
+def test_many_small_differences_at_the_bounds_add_up():
+    rng = np.random.default_rng(0)
+    variables = [Variable(f"x{index}") for index in range(12)]
+    denied = 0
+    for _ in range(10):
+        x = rng.normal(size=(12, 600))
+        log_odds = 0.15 * x.sum(axis=0)
+        y = ordered(log_odds, 2 * log_odds, rng)
+        denied += bounds_go_their_own_way(Pilot.of(variables, x, y, None), (0, 1))
+    assert denied >= 7
+
+
+def test_a_spread_that_bends_leaves_the_trend_in_the_means_whole():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, 3000)
+    log_odds = 1 - 0.8 * x**2
+    scores = beta(log_odds, 8 * np.exp(-1.4 * log_odds.clip(-1, 1)), rng).clip(1e-9, 1 - 1e-9)
+    data = pd.DataFrame({"x": x, "y": scores})
+    fitted = core.fit(data, "y", ["x"]).predict(data).estimate
+    is_known = fitted.notna()
+    assert np.polyfit(fitted[is_known], scores[is_known], 1)[0] == pytest.approx(1, abs=0.02)
+
+
+def test_a_printed_ratio_of_spreads_is_the_arms_own():
+    rng = np.random.default_rng(0)
+    arm = rng.integers(0, 2, 2000)
+    others = 0.3 + np.where(arm, 0.01, 0.08) * rng.normal(size=2000).clip(-3, 3)
+    data = pd.DataFrame({"Arm": arm, "y": np.where(rng.random(2000) < 0.4, 1, others)})
+    for rows in (data, data[data.y < 1]):
+        fit = core.fit(rows, "y", ["Arm"], treatment="Arm", family="amount", model="linear")
+        ratio = float(fit.effect_checks.iloc[-1].split(": ")[-1].split()[0])
+        assert ratio == pytest.approx(1 / 8, rel=0.12)

@@ -93,6 +93,14 @@ def test_a_code_is_a_yes_only_if_its_name_says_so(ward, categorical):
     assert choices == 2 * [["Coded 0", "Coded 1"]] + 2 * [["No", "Yes"]]
 
 
+def test_a_question_that_asks_which_has_no_yes(ward):
+    names = ["Sex?", "Which eye?", "Left or right?", "HAS-BLED group", "has_bled_high"]
+    data = ward.assign(**{name: np.roll(ward.surg, shift) for shift, name in enumerate(names)})
+    fit = core.fit(data, "Status", names, time=False, **LINE)
+    choices = [control["choices"] for control in controls(fit, Consultation.of(fit))]
+    assert choices == 5 * [["Coded 0", "Coded 1"]]
+
+
 def test_a_baseline_answers_its_question(ward):
     data = ward.rename(columns={"Status": "Pain-After", "surg": "Pain-Before"})
     fit = core.fit(data, "Pain-After", ["Pain-Before"], baseline="Pain-Before", time=False, **LINE)

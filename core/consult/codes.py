@@ -8,8 +8,9 @@ from ..posterior.fit import Fit
 from ..sentences.captions import choice
 from .consultation import Value
 
-_OPENS_A_QUESTION = {"is", "was", "has", "had", "any", "ever"}
+_OPENS_A_QUESTION = re.compile(r"(is|was|has|had|any|ever)[_ ](?!bled)", re.IGNORECASE)
 _ENDS_AS_A_QUESTION = re.compile(r"(\?|\b(y/n|yes/no)\W*|[_ ]yn)$", re.IGNORECASE)
+_ASKS_WHICH = {"what", "which", "who", "when", "where", "how", "or", "sex", "gender", "side"}
 
 
 def choice_words(fit: Fit, index: int, value: Value) -> str:
@@ -51,8 +52,5 @@ def _is_yes_or_no(fit: Fit, index: int) -> bool:
     variable = fit.variables[index]
     title = fit.voice().question(variable) or variable.title
     parts = words(title)
-    return (
-        (len(parts) > 1 and parts[0] in _OPENS_A_QUESTION)
-        or parts in (["male"], ["female"])
-        or bool(_ENDS_AS_A_QUESTION.search(title))
-    )
+    is_a_question = _OPENS_A_QUESTION.match(title) or _ENDS_AS_A_QUESTION.search(title)
+    return parts in (["male"], ["female"]) or (bool(is_a_question) and not _ASKS_WHICH & {*parts})

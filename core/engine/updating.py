@@ -23,7 +23,6 @@ from scipy.special import softmax
 
 from ..arrays import Array, Indices, independent_rng
 from ..errors import DataError
-from ..outcomes.outcome import OF_THE_SPREAD
 from ..terms.priors import SCALES, ScalePrior
 from ..terms.terms import Curve, Interaction, Slope
 from . import spread
@@ -85,7 +84,7 @@ class Room:
     def levels(self) -> Array:
         model, outcome = self.model, self.model.outcome
         places = [span.start + self.level_column for span in model.coefficient_spans]
-        if outcome.spread_exponent or outcome.drift == OF_THE_SPREAD:
+        if outcome.spread_exponent or (outcome.drift and outcome.drift.is_of_spread):
             places.append(model.coefficient_count)
         return _VAGUE * np.eye(model.size)[:, [i for i in places if not self._is_kept[i]]]
 
@@ -103,6 +102,9 @@ class Room:
         scaled = np.zeros((model.size, len(model.coefficient_spans)))
         for column, span in enumerate(model.coefficient_spans):
             scaled[span, column] = is_effect
+        if model.outcome.drift and not model.outcome.drift.is_of_spread:
+            for place, span in enumerate(model.drift_spans):
+                scaled[span, place // model.outcome.drifts] = 1
         scaled[self._is_kept] = 0
         if model.outcome.shares_scales:
             scaled = scaled.sum(axis=1, keepdims=True)

@@ -369,7 +369,8 @@ class Amount(ScoreOutcome):
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
         relative = "relative " if self.ruler.is_log else ""
-        return f"{np.exp(min(after[1] - before[1], 700)):.3g} times the {relative}spread"
+        change = _bounded(after, _MOST_DRIFT)[_G] - _bounded(before, _MOST_DRIFT)[_G]
+        return f"{np.exp(change):.3g} times the {relative}spread"
 
     def written(self, symbols: Symbols) -> Written:
         """h's inverse is a line, with a hinge at each knot."""

@@ -69,9 +69,11 @@ class Drift(NamedTuple):
     words: str
     """To follow "it changes"."""
     priors: DriftPriors
+    is_of_spread: bool = False
+    """Otherwise it is a part of each predictor's effect."""
 
 
-OF_THE_SPREAD = Drift("Does it change the spread?", "the spread", OVER_SPREAD)
+OF_THE_SPREAD = Drift("Does it change the spread?", "the spread", OVER_SPREAD, is_of_spread=True)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,8 @@ class TwoPart(ScoreOutcome):
         return 1
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
-        return f"{np.exp(min(after[3] - before[3], 700)):.3g} times the spread off the bound"
+        change = _log_spread(after) - _log_spread(before)
+        return f"{np.exp(change):.3g} times the spread off the bound"
 
     def spread_exponent_at(self, intercept: float, spread: float) -> float:
         """Only half of the coefficients are fitted to the others' scores."""
@@ -86,7 +87,7 @@ class TwoPart(ScoreOutcome):
     @classmethod
     def distribution(cls, eta: jax.Array) -> Any:
         of_heap = eta[0] if cls.heap else -eta[0]
-        spread = jnp.exp(eta[4] + _MOST_DRIFT * jnp.tanh(eta[3] / _MOST_DRIFT))
+        spread = jnp.exp(_log_spread(eta))
         others = dist.Normal(jax.nn.sigmoid(eta[1]), spread, validate_args=False)
 
         def log_chance(share: jax.Array) -> jax.Array:
@@ -126,6 +127,10 @@ class OnTheFloor(TwoPart):
 
 class OnTheCeiling(TwoPart):
     heap = 1
+
+
+def _log_spread(eta: Any) -> Any:
+    return eta[4] + _MOST_DRIFT * eta.__array_namespace__().tanh(eta[3] / _MOST_DRIFT)
 
 
 def heaped_bound(values: Array, bounds: tuple[float, float]) -> int | None:

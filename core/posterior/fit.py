@@ -180,7 +180,9 @@ class Fit(FittedModel):
 
     @property
     def shared_parameters(self) -> dict[str, float]:
-        """Such as a Beta's precision. Cut-points are for the patient that an intercept is for."""
+        """Such as a Beta's precision. Cut-points are for the patient that an intercept is for;
+        or, if slopes may drift, for a typical one.
+        """
         regression = self.joint.regression
         typical = np.array([[studied.typical] for studied in self.support.ranges])
         is_for_zeros = (
