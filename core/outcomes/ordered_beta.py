@@ -10,11 +10,13 @@ The rows of η are f, g, the Beta's shared parameter, c₁ - 2, and log((c₁ - 
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import expit
 
 from ..arrays import Array
 from ..deferred import jax, jnp
 from ..terms.priors import AT_BOUNDS
 from .beta import (
+    Beta,
     beta_distribution,
     beta_precision,
     beta_quantile,
@@ -22,7 +24,7 @@ from .beta import (
     written_beta,
 )
 from .bounded import BoundedOutcome
-from .compiled import distributions, rowwise
+from .compiled import distributions
 from .outcome import Drift
 from .written import Step, Symbols, Written, figure
 
@@ -51,9 +53,13 @@ class OrderedBeta(BoundedOutcome):
         return beta_spread_exponent(intercept, spread)
 
     def quantile(self, eta: Array, levels: Array) -> Array:
-        at_zero, between, _ = _masses(eta)
-        levels_between = np.clip((levels - at_zero) / np.maximum(between, 1e-300), 0, 1)
-        return beta_quantile(eta[_OF_BETA], levels_between)
+        return beta_quantile(eta[_OF_BETA], self.inner_part(eta, levels)[1])
+
+    def inner_part(self, eta: Array, levels: Array) -> tuple[Beta, Array]:
+        lower, upper = _cut_points(eta[_PRECISION:])
+        at_zero, at_one = expit(lower - eta[_F] - eta[_G]), expit(eta[_F] + eta[_G] - upper)
+        between = np.maximum(1 - at_zero - at_one, 1e-300)
+        return Beta(self.columns), ((levels - at_zero) / between).clip(0, 1)
 
     def shared_parameters(self, eta: Array) -> dict[str, float]:
         lower, upper = _cut_points(eta[_PRECISION:])
@@ -85,7 +91,7 @@ class OrderedBeta(BoundedOutcome):
 
 def _cut_points(shared: Any) -> tuple[Any, Any]:
     upper = 2 + shared[1]
-    return upper - 4 * jnp.exp(shared[2]), upper
+    return upper - 4 * shared.__array_namespace__().exp(shared[2]), upper
 
 
 def _log_masses(eta: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
@@ -96,8 +102,3 @@ def _log_masses(eta: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
     below = upper - eta[_F] - eta[_G]
     between = log_sigmoid(above) + log_sigmoid(below) + jnp.log(-jnp.expm1(-above - below))
     return log_sigmoid(-above), between, log_sigmoid(-below)
-
-
-@rowwise
-def _masses(eta: jax.Array) -> jax.Array:
-    return jnp.exp(jnp.stack(_log_masses(eta)))

@@ -242,6 +242,13 @@ class Outcome(ABC):
         """On the distribution's scale. Uniform `levels` simulate the outcome."""
         return compiled.quantiles(self.distribution, eta, levels)
 
+    def inner_part(self, eta: Array, levels: Array) -> tuple[Outcome, Array] | None:
+        """If a drift moves `quantile`: a kind that has none, and where it has the same quantiles.
+
+        That kind reads f and the shared parameters, so the calculator can tabulate it along f.
+        """
+        return None
+
     def simulate(self, eta: Array, rng: np.random.Generator) -> Array:
         """A row for the first column and for any other that is drawn, in the user's units."""
         return self.scaling.to_user(self.quantile(eta, rng.random(len(eta.T))))[None]

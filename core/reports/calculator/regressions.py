@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from ...applicability.ranges import StudiedRange
 from ...arrays import Array
@@ -23,6 +24,8 @@ from ...worksheet.tables import look_up_row, tabulate
 _BEYOND = np.array([0.25, 1, 4])
 """Tables go on for these multiples of a range, since an unknown value may be drawn beyond it."""
 _LINEAR_PREDICTORS = np.linspace(-32, 32, 33)
+_SCORES = np.linspace(-4, 4, 81)
+"""The Normal scores of the levels at which an inner part is tabulated."""
 
 
 def mean_sheet(
@@ -82,7 +85,7 @@ def measurement_sheets(
         levels = (np.arange(LATTICE_POINTS, dtype=float) + 0.5) / LATTICE_POINTS
         studied = ranges[measurement.row]
         span = np.ptp(outcome.scaling.to_model(np.array([studied.low, studied.high])))
-        drawn = look_up_row(level, eta[0], *_quantiles(regression, levels, min(span, 1) or 1))
+        drawn = _quantile(regression, eta, levels, level, min(span, 1) or 1)
     numbers = {
         "drawn": outcome.scaling.to_user(drawn),
         "log-density": log_density,
@@ -106,8 +109,7 @@ def with_tabulated_quantiles(regression: Regression) -> Outcome:
     """Its outcome, with a `quantile` that takes blanks."""
 
     def quantile(eta: Array, levels: Array) -> Array:
-        knots, values = _quantiles(regression, levels)
-        return np.interp(eta[0], knots, values[0])
+        return _quantile(regression, eta, levels, row=0)
 
     outcome = copy(regression.outcome)
     object.__setattr__(outcome, "quantile", quantile)
@@ -118,13 +120,26 @@ def _log_density(outcome: Outcome, eta: Any, y: Array) -> Any:
     return written_out(lambda eta: outcome.distribution(eta).log_prob(y.astype(float)), eta)
 
 
-def _quantiles(regression: Regression, levels: Array, unit: float = 1) -> tuple[Array, Array]:
-    """Along f, with the shared parameters as they were fitted: a row for each level."""
+def _quantile(regression: Regression, eta: Any, levels: Array, row: Any, unit: float = 1) -> Any:
+    """At one of these levels. An inner part's level may be any, and lies between two rows."""
     shared = regression.theta[regression.model.coefficient_count :]
+    inner = regression.outcome.inner_part(eta, np.interp(row, np.arange(len(levels)), levels))
+    if inner is None:
+        return look_up_row(row, eta[0], *_quantiles(regression.outcome, shared, levels, unit))
+    outcome, level = inner
+    table = _quantiles(outcome, shared, np.r_[0, ndtr(_SCORES[1:-1]), 1], unit)
+    place = np.interp(ndtri(level), _SCORES, np.arange(len(_SCORES), dtype=float))
+    below = np.minimum(np.floor(place), len(_SCORES) - 2)
+    low, high = (look_up_row(below + step, eta[0], *table) for step in (0, 1))
+    return (below + 1 - place) * low + (place - below) * high
+
+
+def _quantiles(outcome: Outcome, shared: Array, levels: Array, unit: float) -> tuple[Array, Array]:
+    """Along f, with these shared parameters: a row for each level."""
 
     def at(f: Array) -> Array:
         eta = np.vstack([np.tile(f, len(levels)), np.outer(shared, np.ones(len(levels) * len(f)))])
-        return regression.outcome.quantile(eta, np.repeat(levels, len(f))).reshape(-1, len(f))
+        return outcome.quantile(eta, np.repeat(levels, len(f))).reshape(-1, len(f))
 
     return tabulate(at, _LINEAR_PREDICTORS, unit)
 
