@@ -10,6 +10,7 @@ import streamlit as st
 import core
 from benchmarks.truths import trial
 from core.evaluation.analysis import Analysis
+from core.evaluation.surfaces import surface
 from core.evaluation.verdict import Verdict
 from core.study.study import Study
 from pages.shared import live_panel, model_check, sessions
@@ -117,3 +118,11 @@ def test_one_patient_does():
     rare.loc[:7, "y"] = 0
     page = core.handout(core.fit(rare, "y", ["Arm"], **LINE), {"Arm": "Drug"})
     assert "1 of 100 does not" in page and "99 of 100 do." in page
+
+
+@pytest.mark.parametrize("names", [["Age", "Dose"], ["Dose", "Age"]])
+def test_a_joint_models_map_is_each_patients_own_answer(joint, names):
+    drawn = surface(joint, names, points=4)
+    patients = pd.MultiIndex.from_product(drawn.grids, names=names).to_frame(index=False)
+    expected = joint.predict(patients)[["estimate", "lower", "upper"]].to_numpy().T
+    np.testing.assert_allclose(np.reshape(drawn.estimate, (3, -1)), expected)

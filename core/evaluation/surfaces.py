@@ -25,15 +25,17 @@ class Surface:
     is_ratio: bool = False
 
 
-def spoken_estimate(fit: Fit, joint: JointModel, x: Array) -> Interval:
+def spoken_estimate(
+    fit: Fit, joint: JointModel, x: Array, treatments: Array | None = None
+) -> Interval:
     """As the Patient page gives it: for a case-control study, the odds ratio to `fit.reference`.
 
-    `joint` is the fit's own model, or a refit of it.
+    `joint` is the fit's own model, or a refit of it. `treatments` are as in its `answer`.
     """
     if not fit.voice().relative:
-        return joint.answer(lambda prediction: prediction.estimate.interval, x)
+        return joint.answer(lambda prediction: prediction.estimate.interval, x, treatments)
     against = joint.predict(fit.reference).estimate
-    return joint.answer(lambda prediction: prediction.estimate.over(against), x)
+    return joint.answer(lambda prediction: prediction.estimate.over(against), x, treatments)
 
 
 def surface(
@@ -50,12 +52,24 @@ def surface(
     mesh = np.meshgrid(*grids, indexing="ij")
     x = np.repeat(fit.typical, mesh[0].size, axis=1)
     x[indices] = [values.ravel() for values in mesh]
-    estimate = spoken_estimate(fit, fit.joint, x).at(focus)
-    estimate = estimate.map(lambda values: values.reshape(mesh[0].shape))
+    estimate = _over_mesh(fit, x.reshape(len(x), *mesh[0].shape), indices, focus)
     if blank:
         outside = fit.assess(x).verdicts.reshape(mesh[0].shape) == OUTSIDE
         estimate = estimate.map(lambda values: np.where(outside, np.nan, values))
     return Surface(variables, grids, estimate, labels, fit.voice().relative)
+
+
+def _over_mesh(fit: Fit, x: Array, indices: list[int], focus: int) -> Interval:
+    """Along the treatment's axis the patient is the same, and their unknowns are drawn once."""
+    row = fit.joint.treatment
+    if row is None or row not in indices:
+        found = spoken_estimate(fit, fit.joint, x.reshape(len(x), -1)).at(focus)
+        return found.map(lambda values: values.reshape(x.shape[1:]))
+    axis = indices.index(row)
+    x = np.moveaxis(x, 1 + axis, -1)
+    patients = x.reshape(len(x), -1, x.shape[-1])
+    found = spoken_estimate(fit, fit.joint, patients[..., 0], patients[row]).at(focus)
+    return found.map(lambda values: np.moveaxis(values.reshape(x.shape[1:]), -1, axis))
 
 
 def _labels(variable: Variable, studied: StudiedRange) -> list[str]:
