@@ -108,3 +108,11 @@ def test_a_printed_ratio_of_spreads_is_the_arms_own():
         fit = core.fit(rows, "y", ["Arm"], treatment="Arm", family="amount", model="linear")
         ratio = float(fit.effect_checks.iloc[-1].split(": ")[-1].split()[0])
         assert ratio == pytest.approx(1 / 8, rel=0.12)
+
+
+def test_the_advice_is_not_a_beta_that_plainly_biases_the_means():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Arm": rng.integers(0, 2, 100), "x": rng.normal(size=100)})
+    data["y"] = beta(data.x - 1.3, np.where(data.Arm, 5, 20), rng).round(3).clip(0.001, 0.999)
+    advice = core.compare_bounded(data, "y", ["Arm", "x"], bounds=(0, 1))
+    assert advice.table.rmse.idxmin() == "Beta" and advice.family == "amount"

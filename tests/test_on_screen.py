@@ -9,12 +9,13 @@ import streamlit as st
 
 import core
 from benchmarks.truths import trial
+from core.engine.updating import Room
 from core.evaluation.analysis import Analysis
 from core.evaluation.surfaces import surface
 from core.evaluation.verdict import Verdict
 from core.study.study import Study
 from pages.shared import live_panel, model_check, sessions
-from pages.shared.visit import ModelInUse, Visit
+from pages.shared.visit import ListToScore, ModelInUse, Visit
 
 from .conftest import CLINIC, LINE, until
 from .test_pages import field, go, open_tab, opened, press, text, upload
@@ -43,7 +44,7 @@ def test_the_patient_page_warns_of_a_failed_validation_by_itself(monkeypatch):
     assert UNFIT in text(app.run()) and "Still testing" not in text(app)
     analysis = visit.analysis
     whole = analysis.compare(analysis.study.settings.for_comparison, ["linear", "polynomial"])
-    assert model_check.warnings(visit) == (whole.fault("linear"),)
+    assert model_check.warned(visit).warnings == (whole.fault("linear"),)
     visit.use(model(**LINE))
     assert UNFIT not in text(app.run())
 
@@ -99,13 +100,13 @@ def test_advice_is_never_on_other_data_than_the_page_shows(monkeypatch):
     assert field(app.selectbox, "Data").value.name.startswith("Noisy")
 
 
-@pytest.mark.parametrize("rival", ["Relapse", "Other death"])
+@pytest.mark.parametrize("rival", ["Relapse", "Other death", "Other causes"])
 def test_deaths_that_are_not_counted_are_owned_to(rival):
     data = DATA.assign(Years=DATA.Age, Status=np.resize(["Censored", "Death", rival], len(DATA)))
     fit = core.fit(data, "Status", ["Dose"], time="Years", event="Death", model="linear")
-    owned = "have died without having had “Relapse” first"
     page = core.handout(fit, {"Dose": 0.5})
-    assert owned in page if rival == "Relapse" else "without having" not in page
+    qualified = page.count("died before any “Relapse”")
+    assert qualified == page.count(" died") > 2 if rival == "Relapse" else "before any" not in page
 
 
 def test_the_cohort_page_opens_on_the_treatment():
@@ -126,3 +127,19 @@ def test_a_joint_models_map_is_each_patients_own_answer(joint, names):
     patients = pd.MultiIndex.from_product(drawn.grids, names=names).to_frame(index=False)
     expected = joint.predict(patients)[["estimate", "lower", "upper"]].to_numpy().T
     np.testing.assert_allclose(np.reshape(drawn.estimate, (3, -1)), expected)
+
+
+def test_a_scored_list_carries_a_failed_validation():
+    app = opened(overfitted())
+    visit = app.session_state["visit"]
+    visit.to_score = ListToScore(visit.analysis.study.source)
+    summaries = [line for line in text(go(app, "share")).splitlines() if "Scored " in line]
+    assert UNFIT in summaries[0]
+
+
+def test_a_networks_drifts_are_not_scaled_without_its_effects():
+    data = DATA.assign(y=np.resize([0, 1, 2, 3], len(DATA)))
+    fit = core.fit(data, "y", ["Age", "Dose"], family="ordinal", model="neural")
+    regression = fit.joint.regression
+    assert Room(regression).scaled[regression.model.drift_spans[0]].all()
+    assert not Room(regression, kept_input=1).scaled.size

@@ -15,12 +15,14 @@ from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
 from ..evaluation.pairs import difference
 from ..outcomes.amount import Amount
+from ..outcomes.bounded import BoundedOutcome
 from ..outcomes.choosing import families_for_bounded
 from ..outcomes.normal import Normal
 from ..outcomes.ordinal import Ordinal
 from ..outcomes.outcome import Outcome
 from ..outcomes.scoring.judged import Judged
 from ..progress import Progress, silent
+from ..study.family import chosen_family
 from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.study import Study
@@ -112,8 +114,7 @@ def compare_bounded(
     if not likelihoods:
         raise DataError(f"No model could be validated. {notes[-1]}")
     table = pd.DataFrame.from_dict(rows, "index").drop(columns="r_squared").rename_axis("method")
-    is_a_scale = sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
-    favoured = Ordinal.label if is_a_scale and Ordinal.label in likelihoods else None
+    favoured = _favoured(sample, [families[name] for name in likelihoods])
     recommended, sentence = _recommend(table, judged, likelihoods, favoured)
     return Advice(table, recommended, families[recommended].family, sentence, tuple(notes))
 
@@ -159,6 +160,20 @@ def _learn_transformed(
         _Unbounded(training.outcome.columns), replace(training, y=transformed[None]), settings
     )
     return lambda x: predict(x).map(back)
+
+
+def _favoured(sample: Sample, kinds: list[type[Outcome]]) -> str | None:
+    """The ordinal model, on a short scale or where a Beta would bias the means.
+
+    Such a bias can make a benefit out of nothing, and yet barely show in a patient's error.
+    """
+    is_a_scale = sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
+    if is_a_scale and Ordinal in kinds:
+        return Ordinal.label
+    unasked = chosen_family(sample.cohort, replace(sample.roles, family=None)).kind
+    if issubclass(unasked, BoundedOutcome):
+        return None
+    return next((kind.label for kind in kinds if not issubclass(kind, BoundedOutcome)), None)
 
 
 def _recommend(

@@ -104,7 +104,7 @@ class Room:
             scaled[span, column] = is_effect
         if model.outcome.drift and not model.outcome.drift.is_of_spread:
             for place, span in enumerate(model.drift_spans):
-                scaled[span, place // model.outcome.drifts] = 1
+                scaled[span, place // model.outcome.drifts] = is_effect[formula.drifting_columns]
         scaled[self._is_kept] = 0
         if model.outcome.shares_scales:
             scaled = scaled.sum(axis=1, keepdims=True)

@@ -150,14 +150,8 @@ class Analysis:
         return self.memo.get(("comparison", settings, keys, folds), compute)
 
     def warnings(self, progress: Progress = silent) -> tuple[str, ...]:
-        """Why the study's own model should not advise a patient, if validation shows a reason.
-
-        The other candidates have no bearing on that; but maximum likelihood fails with the line.
-        """
-        settings = self.study.settings.for_comparison
-        keys = [self.chosen]
-        if settings.method == "mle" and self.chosen != "linear":
-            keys.append("linear")
+        """Why the study's own model should not advise a patient, if validation shows a reason."""
+        settings, keys = self.study.settings, self._keys_for_warnings
 
         def compute() -> tuple[str, ...]:
             try:
@@ -174,8 +168,17 @@ class Analysis:
     @property
     def has_warnings_ready(self) -> bool:
         """Whether `warnings` needs no more fitting."""
-        settings = self.study.settings.for_comparison
-        return ("warnings", self.chosen, settings) in self.memo or self.has_compared(settings)
+        settings = self.study.settings
+        return ("warnings", self.chosen, settings) in self.memo or all(
+            ("held", key, candidate_settings(settings, key).for_refits, None) in self.memo
+            for key in self._keys_for_warnings
+        )
+
+    @property
+    def _keys_for_warnings(self) -> list[str]:
+        """The other candidates have no bearing; but maximum likelihood fails with the line."""
+        needs_line = self.study.settings.method == "mle" and self.chosen != "linear"
+        return [self.chosen, "linear"] if needs_line else [self.chosen]
 
     def has_compared(self, settings: Settings) -> bool:
         keys = tuple(candidates(self.sample, settings.method))

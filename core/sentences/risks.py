@@ -20,7 +20,8 @@ class RiskVoice(ChanceVoice):
     clock: Clock
 
     def phrase(self, before: float = np.nan, index: int | None = None) -> str:
-        return self.framing.phrase or self._have_had(self.variable.levels[1:2])
+        phrase = self.framing.phrase or self._have_had(self.variable.levels[1:2])
+        return phrase + self._before_any_outlived
 
     @property
     def do(self) -> str:
@@ -91,17 +92,19 @@ class RiskVoice(ChanceVoice):
             said["never"] = say(self._neither, icons["never"], differ, when=answered)
         return said
 
-    def _headline(self, before: float) -> str:
+    @cached_property
+    def _before_any_outlived(self) -> str:
         """A death is not counted if it follows a competing event that a patient can outlive."""
-        headline = super()._headline(before)
-        survived = tuple(level for level in self.variable.levels[2:] if not self._is_death(level))
-        if survived and self._is_death(self.variable.levels[1]):
-            had = self._have_had(survived).removeprefix("have ")
-            return f"{headline} without having {had} first"
-        return headline
 
-    def _is_death(self, level: str) -> bool:
-        return any(map(means_death, words(self.variable.spoken(level))))
+        def is_death(level: str, *also: str) -> bool:
+            parts = words(self.variable.spoken(level))
+            return any(means_death(part) or part in also for part in parts)
+
+        event, *competing = self.variable.levels[1:]
+        outlived = tuple(level for level in competing if not is_death(level, "other", "causes"))
+        if not (outlived and is_death(event)):
+            return ""
+        return f" before any {self._have_had(outlived).removeprefix('have had ')}"
 
     def _have_had(self, levels: tuple[str, ...]) -> str:
         variable = self.variable

@@ -86,7 +86,7 @@ def _opening(bench: Bench) -> list[str]:
     """With the recommended model once that is known, unless the user has chosen others by then."""
     guess = _before_the_verdict(bench)
     is_untouched = st.session_state.get(_remembered(bench, guess)["key"], guess) == guess
-    if not (is_untouched and bench.analysis.has_compared(bench.settings)):
+    if not ("linear" in guess and is_untouched and bench.analysis.has_compared(bench.settings)):
         return guess
     best = bench.comparison.recommended
     return guess if best in (*guess, NO_MODEL) else ["linear", best]

@@ -18,9 +18,9 @@ from core.study.proposal import propose_roles
 from core.study.roles import Design
 from core.study.study import Source
 
-from ..shared import intake, navigation, questions, receipt
+from ..shared import intake, model_check, navigation, questions, receipt
 from ..shared.text import bullets, say
-from ..shared.visit import Draft, ListToScore, ModelInUse, Visit
+from ..shared.visit import Draft, ListToScore, ModelInUse, Visit, current_visit
 from ..shared.widgets import chart, download, kept, pick, rows, table, view, working
 from . import recalibration
 
@@ -121,16 +121,18 @@ def _ask_time(model: ModelInUse) -> float | None:
 
 def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[str, str]) -> None:
     cohort = source.cohort
-    scored = view(
-        ("scored", model.token, source.token, at, repr(cut)),
-        lambda: score(model.fit, cohort, at, **cut),
-    )
+    with working("Scoring"):
+        scored = view(
+            ("scored", model.token, source.token, at, repr(cut)),
+            lambda: score(model_check.warned(current_visit()), cohort, at, **cut),
+        )
     say(f"{cohort.name}. {summary(scored)}", "lead")
     bullets(cohort.skipped, "note")
     given = len(cohort.kinds)
     results_first = [0, *range(given, scored.shape[1]), *range(1, given)]
     rows(scored.iloc[:_MOST_ROWS, results_first], "The scored list")
-    unknown = " unknown: what the answer was averaged over." if "unknown" in scored else ""
+    has_unknown = "unknown" in scored.columns[given:]
+    unknown = " unknown: what the answer was averaged over." if has_unknown else ""
     asked = model.fit.asked(at, cut.get("at_least"), cut.get("at_most")).tabulated()
     say(_key(asked) + unknown, "note")
     with st.container(horizontal=True):

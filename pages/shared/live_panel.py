@@ -1,6 +1,6 @@
 """The Patient page's panel. Python computes every number and sentence; `live/` looks them up."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -39,8 +39,7 @@ def view(visit: Visit) -> PanelView:
         "colours": SEQUENTIAL,
     }
     if ticket := (visit.entered or {}).get("ticket"):
-        warned = replace(model.fit, warnings=model_check.warnings(visit))
-        data["handout"] = {"ticket": ticket, "page": handout_for(warned, state)}
+        data["handout"] = {"ticket": ticket, "page": handout_for(model_check.warned(visit), state)}
     missing = model.missing_outcomes
     notes = [*model.fit.notes, *(missing.sentences if missing else ())]
     return PanelView(data, f"Model: {model_name(model.fit)}.", notes)

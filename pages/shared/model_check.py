@@ -1,6 +1,10 @@
 """Whether the Patient page's model passed validation. It is tested while the page is in use."""
 
+from dataclasses import replace
+
 import streamlit as st
+
+from core.posterior.fit import Fit
 
 from . import sessions
 from .jobs import Job
@@ -21,11 +25,12 @@ def show(visit: Visit) -> None:
                 say(warning, "error")
 
 
-def warnings(visit: Visit) -> tuple[str, ...]:
-    """All of the model's, however long the test takes."""
+def warned(visit: Visit) -> Fit:
+    """The model with all its warnings, however long the test takes."""
     if _known(visit) is None:
         _started(visit).wait()
-    return tuple(dict.fromkeys([*visit.fit.warnings, *(_known(visit) or ())]))
+    warnings = dict.fromkeys([*visit.fit.warnings, *(_known(visit) or ())])
+    return replace(visit.fit, warnings=tuple(warnings))
 
 
 def _known(visit: Visit) -> tuple[str, ...] | None:

@@ -20,6 +20,7 @@ class LivePanel extends Panel {
 
   save(page) {
     delete this.state.ticket;
+    this.reporter.now(); // Or Python would write a handout at every later draw.
     const href = URL.createObjectURL(new Blob([page], { type: "text/html" }));
     html("a", { href, download: "handout.html" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 10000);
