@@ -14,6 +14,7 @@ from core.outcomes.bounded_misfit import (
     bounds_go_their_own_way,
 )
 from core.outcomes.misfit import Pilot
+from core.reports import effects
 
 
 def beta(log_odds, precision, rng):
@@ -116,3 +117,10 @@ def test_the_advice_is_not_a_beta_that_plainly_biases_the_means():
     data["y"] = beta(data.x - 1.3, np.where(data.Arm, 5, 20), rng).round(3).clip(0.001, 0.999)
     advice = core.compare_bounded(data, "y", ["Arm", "x"], bounds=(0, 1))
     assert advice.table.rmse.idxmin() == "Beta" and advice.family == "amount"
+
+
+def test_an_intercept_is_not_shown_as_a_change():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": (x := rng.normal(size=100)), "y": beta(x, 8, rng)})
+    changes = effects.coefficients(core.fit(data, "y", ["x"], model="linear"))["Change in y"]
+    assert changes[0] == "–" and changes[1].startswith("0.2")

@@ -44,14 +44,27 @@ def test_the_patient_page_warns_of_a_failed_validation_by_itself(monkeypatch):
     assert UNFIT in text(app.run()) and "Still testing" not in text(app)
     analysis = visit.analysis
     whole = analysis.compare(analysis.study.settings.for_comparison, ["linear", "polynomial"])
-    assert model_check.warned(visit).warnings == (whole.fault("linear"),)
+    assert model_check.when_tested(visit).warnings == (whole.fault("linear"),)
     visit.use(model(**LINE))
     assert UNFIT not in text(app.run())
 
 
-def test_a_handout_waits_for_the_validation():
+def test_a_handout_comes_at_once_and_says_how_far_the_validation_got():
     visit = Visit(overfitted(), entered={"ticket": 1})
-    assert UNFIT in live_panel.view(visit).data["handout"]["page"]
+    assert "still being tested" in live_panel.view(visit).data["handout"]["page"]
+    model_check.when_tested(visit)
+    page = live_panel.view(visit).data["handout"]["page"]
+    assert UNFIT in page and "still being tested" not in page
+
+
+def test_a_warning_that_has_been_read_moves_into_the_panel():
+    failing = overfitted()
+    failing.analysis.warnings()
+    app = opened(failing)
+    visit = app.session_state["visit"]
+    assert not live_panel.view(visit).data["warnings"]
+    press(app, "I have read this")
+    assert UNFIT not in text(app) and UNFIT in live_panel.view(visit).data["warnings"]
 
 
 def test_a_sound_model_has_no_warning_and_one_that_cannot_be_tested_has(monkeypatch):

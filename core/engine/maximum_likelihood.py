@@ -56,7 +56,7 @@ def check_finite(likelihood: Likelihood, peak: Peak, variables: Sequence[Variabl
         if any(_separates(x, had == 1, categorical=bool(variable.levels)) for had in events)
     ]
     growth = np.max([np.abs(step[span]) for span in model.coefficient_spans], axis=0)
-    blamed = quoted(separating) if separating else _blamed(model.formula, growth, variables)
+    blamed = quoted(separating, "or") if separating else _blamed(model.formula, growth, variables)
     raise DataError(
         f"No maximum-likelihood estimate exists: {blamed} separates the outcomes perfectly for "
         f"some patients, so a coefficient grows without limit. {_REMEDY}."

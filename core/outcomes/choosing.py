@@ -268,7 +268,7 @@ def _for_bounded(
         return Choice(Amount, f"{runs}, and all its values lie near one end")
     pilot = find_pilot()
     if reaches_a_bound and bounds_go_their_own_way(pilot, bounds):
-        return Choice(Amount, f"{runs}, and who reaches an end does not follow the scores between")
+        return Choice(Amount, f"{runs}, and patients reach its ends in a pattern of their own")
     if beta_misses_means(pilot, bounds):
         return Choice(Amount, f"{runs}, but a Beta would miss its averages")
     return Choice(OrderedBeta if reaches_a_bound else Beta, runs)

@@ -282,7 +282,9 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
         notes.append("There are too few patients for a curve, so the model is a straight line.")
     slopes = sum(max(len(variable.levels) - 1, 1) for variable in sample.variables)
     if patients < 5 * slopes:
-        notes.append("There are few patients for so many predictors, so the priors weigh heavily.")
+        is_mle = settings.method == "mle"
+        result = "effects may be exaggerated" if is_mle else "the priors weigh heavily"
+        notes.append(f"There are few patients for so many predictors, so {result}.")
     gaps = np.isnan(sample.x)
     if gaps.any():
         rows = sample.spelled(int(gaps.any(axis=0).sum()))

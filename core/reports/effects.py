@@ -14,6 +14,8 @@ from ..sentences.framing import named_amount
 from ..study.sample import Sample
 from .tables import heading, interval
 
+_INTERCEPT = "(Intercept)"
+
 
 def coefficients(fit: Fit) -> pd.DataFrame:
     about = fit.joint.regression, fit.variables, fit.support.ranges, fit.controls
@@ -29,7 +31,8 @@ def coefficients(fit: Fit) -> pd.DataFrame:
     if ratio not in table:
         columns[in_units] = spelled("estimate", "")
     elif "change" in table:
-        columns[in_units] = spelled("change", "change_")
+        pairs = zip(table.index, spelled("change", "change_"), strict=True)
+        columns[in_units] = ["–" if name.startswith(_INTERCEPT) else text for name, text in pairs]
     elif not outcome.drift:
         columns[f"Change in {outcome.link.scale_name}"] = spelled("estimate", "")
     if ratio and ratio in table:
@@ -38,7 +41,7 @@ def coefficients(fit: Fit) -> pd.DataFrame:
         columns[outcome.drift.question] = checks
     spelled_out = pd.DataFrame(columns)
     if fit.voice().relative:  # The intercept is only the odds at which cases were sampled.
-        return spelled_out[~table.index.str.startswith("(Intercept)")]
+        return spelled_out[~table.index.str.startswith(_INTERCEPT)]
     return spelled_out
 
 

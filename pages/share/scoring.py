@@ -124,7 +124,7 @@ def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[
     with working("Scoring"):
         scored = view(
             ("scored", model.token, source.token, at, repr(cut)),
-            lambda: score(model_check.warned(current_visit()), cohort, at, **cut),
+            lambda: score(model_check.when_tested(current_visit()), cohort, at, **cut),
         )
     say(f"{cohort.name}. {summary(scored)}", "lead")
     bullets(cohort.skipped, "note")

@@ -31,7 +31,7 @@ def view(visit: Visit) -> PanelView:
     state = Consultation.of(model.fit, visit.entered)
     described = controls(model.fit, state)
     visit.slices = _slices(model, state, described, known=opening_slices(model) | visit.slices)
-    data = describe(model.fit, state) | {
+    data = describe(model_check.for_panel(visit), state) | {
         "state": asdict(state),
         "controls": described,
         "slices": [taken for taken in visit.slices.values() if "said" in taken],
@@ -39,7 +39,10 @@ def view(visit: Visit) -> PanelView:
         "colours": SEQUENTIAL,
     }
     if ticket := (visit.entered or {}).get("ticket"):
-        data["handout"] = {"ticket": ticket, "page": handout_for(model_check.warned(visit), state)}
+        data["handout"] = {
+            "ticket": ticket,
+            "page": handout_for(model_check.for_handout(visit), state),
+        }
     missing = model.missing_outcomes
     notes = [*model.fit.notes, *(missing.sentences if missing else ())]
     return PanelView(data, f"Model: {model_name(model.fit)}.", notes)

@@ -12,6 +12,7 @@ from .text import say
 from .visit import Visit, current_visit, opening_model
 
 _TESTING = "Still testing this model on patients that it has not seen…"
+_UNFINISHED = "When this was made, the model was still being tested on patients it had not seen."
 
 
 def show(visit: Visit) -> None:
@@ -20,17 +21,34 @@ def show(visit: Visit) -> None:
         found = _known(visit)
         if found is None:
             _watch()
-        for warning in found or ():
-            if warning not in visit.fit.warnings:  # The panel has those that were saved with it.
-                say(warning, "error")
+        in_panel = for_panel(visit).warnings
+        if new := [warning for warning in found or () if warning not in in_panel]:
+            say(" ".join(new), "error")
+            if st.button("I have read this"):
+                visit.has_read_warnings = True
+                st.rerun()
 
 
-def warned(visit: Visit) -> Fit:
-    """The model with all its warnings, however long the test takes."""
+def for_panel(visit: Visit) -> Fit:
+    """The panel has the warnings that were saved with the model, and those that have been read."""
+    return _adding(visit.fit, _known(visit) or ()) if visit.has_read_warnings else visit.fit
+
+
+def for_handout(visit: Visit) -> Fit:
+    """At once, since the patient on the screen may soon be another."""
+    found = _known(visit)
+    return _adding(visit.fit, (_UNFINISHED,) if found is None else found)
+
+
+def when_tested(visit: Visit) -> Fit:
+    """However long that takes."""
     if _known(visit) is None:
         _started(visit).wait()
-    warnings = dict.fromkeys([*visit.fit.warnings, *(_known(visit) or ())])
-    return replace(visit.fit, warnings=tuple(warnings))
+    return for_handout(visit)
+
+
+def _adding(fit: Fit, warnings: tuple[str, ...]) -> Fit:
+    return replace(fit, warnings=tuple(dict.fromkeys([*fit.warnings, *warnings])))
 
 
 def _known(visit: Visit) -> tuple[str, ...] | None:

@@ -169,6 +169,7 @@ class Visit:
     """Full sampling of the study's models, by key and settings. At most one is running."""
     validation: Job[tuple[str, ...]] | None = None
     """Of the model in use, for the Patient page's warnings."""
+    has_read_warnings: bool = False
 
     def use(self, model: ModelInUse) -> None:
         """Go on with another model. Work on a sample that it does not share is cancelled."""
@@ -187,6 +188,7 @@ class Visit:
         if self.validation:
             self.validation.cancel()
         self.validation = None
+        self.has_read_warnings = False
 
     @property
     def fit(self) -> Fit:
