@@ -1,5 +1,6 @@
 """What a page says does not depend on where the visitor has been, and stays where it is."""
 
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -11,8 +12,10 @@ import core
 from benchmarks.truths import trial
 from core.engine.updating import Room
 from core.evaluation.analysis import Analysis
+from core.evaluation.saved_study import SavedStudy
 from core.evaluation.surfaces import surface
 from core.evaluation.verdict import Verdict
+from core.study.source import Source
 from core.study.study import Study
 from pages.shared import live_panel, model_check, sessions
 from pages.shared.visit import ListToScore, ModelInUse, Visit
@@ -57,14 +60,17 @@ def test_a_handout_comes_at_once_and_says_how_far_the_validation_got():
     assert UNFIT in page and "still being tested" not in page
 
 
-def test_a_warning_that_has_been_read_moves_into_the_panel():
-    failing = overfitted()
-    failing.analysis.warnings()
-    app = opened(failing)
-    visit = app.session_state["visit"]
-    assert not live_panel.view(visit).data["warnings"]
-    press(app, "I have read this")
-    assert UNFIT not in text(app) and UNFIT in live_panel.view(visit).data["warnings"]
+@pytest.mark.journey
+def test_a_warning_that_has_been_read_moves_above_the_answer(visitor, tmp_path):
+    noise = overfitted().analysis.study.cohort.frame
+    source = Source.read(noise.to_csv(index=False).encode(), "noise.csv")
+    study = Study.from_keywords(source.cohort, "y", list(noise)[:-1], LINE)
+    failing = ModelInUse.of(replace(study, source=source))
+    SavedStudy.of(failing.analysis, failing.fit).save(path := tmp_path / "noise.study")
+    visitor.send(path)
+    visitor.press("I have read this")
+    visitor.page.locator("#warnings", has_text=UNFIT).wait_for()
+    assert visitor.page.get_by_text(UNFIT).count() == 1
 
 
 def test_a_sound_model_has_no_warning_and_one_that_cannot_be_tested_has(monkeypatch):

@@ -52,7 +52,6 @@ class Panel {
       part("known").append(choiceControl(focus, state.focus, changeFocus, "focus"));
     }
     this.buildPeople();
-    write(part("warnings"), data.warnings);
     part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
     part("handout").onclick = () => this.handOut();
     this.buildDose();
@@ -93,6 +92,7 @@ class Panel {
   // Until this patient's answer is known, the last one's words are hidden and keep their room.
   draw() {
     keepingStill(this.root, () => {
+      write(this.part("warnings"), this.data.warnings);
       const cell = this.answers.patient(this.state);
       this.root.querySelector(".panel").classList.toggle("waiting", !cell);
       write(this.part("updating"), cell ? "" : "Updating…");
