@@ -68,6 +68,7 @@ def test_a_warning_that_has_been_read_moves_above_the_answer(visitor, tmp_path):
     failing = ModelInUse.of(replace(study, source=source))
     SavedStudy.of(failing.analysis, failing.fit).save(path := tmp_path / "noise.study")
     visitor.send(path)
+    visitor.press("Open this study")
     visitor.press("I have read this")
     visitor.page.locator("#warnings", has_text=UNFIT).wait_for()
     assert visitor.page.get_by_text(UNFIT).count() == 1

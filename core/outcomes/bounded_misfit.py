@@ -74,9 +74,8 @@ def _beta_regression(design: Array, shares: Array) -> tuple[Array, float, Array]
         score = np.r_[design @ (in_log_odds * (errors[0] - errors[1])), (shapes * errors).sum()]
         of_means = (design * in_log_odds**2 * spreads.sum(axis=0)) @ design.T
         of_both = design @ (in_log_odds * (shapes[0] * spreads[0] - shapes[1] * spreads[1]))
-        of_precision = (shapes**2 * spreads).sum() - len(shares) * precision**2 * polygamma(
-            1, precision
-        )
+        in_common = precision**2 * polygamma(1, precision)
+        of_precision = (shapes**2 * spreads).sum() - len(shares) * in_common
         information = np.block([[of_means, of_both[:, None]], [of_both, of_precision]])
         covariance = np.linalg.inv(information + 1e-6 * np.eye(len(information)))
         step = covariance @ score
