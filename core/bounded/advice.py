@@ -15,7 +15,6 @@ from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
 from ..evaluation.pairs import difference
 from ..outcomes.amount import Amount
-from ..outcomes.bounded import BoundedOutcome
 from ..outcomes.choosing import families_for_bounded
 from ..outcomes.normal import Normal
 from ..outcomes.ordinal import Ordinal
@@ -114,7 +113,7 @@ def compare_bounded(
     if not likelihoods:
         raise DataError(f"No model could be validated. {notes[-1]}")
     table = pd.DataFrame.from_dict(rows, "index").drop(columns="r_squared").rename_axis("method")
-    favoured = _favoured(sample, [families[name] for name in likelihoods])
+    favoured = _favoured(sample, list(families.values()))
     recommended, sentence = _recommend(table, judged, likelihoods, favoured)
     return Advice(table, recommended, families[recommended].family, sentence, tuple(notes))
 
@@ -162,27 +161,24 @@ def _learn_transformed(
     return lambda x: predict(x).map(back)
 
 
-def _favoured(sample: Sample, kinds: list[type[Outcome]]) -> str | None:
+def _favoured(sample: Sample, kinds: list[type[Outcome]]) -> str:
     """The ordinal model, on a short scale or where a Beta would bias the means.
 
     Such a bias can make a benefit out of nothing, and yet barely show in a patient's error.
     """
-    is_a_scale = sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
-    if is_a_scale and Ordinal in kinds:
-        return Ordinal.label
+    *betas, ordinal = kinds
+    is_a_scale = ordinal is Ordinal and sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
     unasked = chosen_family(sample.cohort, replace(sample.roles, family=None)).kind
-    if issubclass(unasked, BoundedOutcome):
-        return None
-    return next((kind.label for kind in kinds if not issubclass(kind, BoundedOutcome)), None)
+    return ordinal.label if is_a_scale or unasked not in betas else ""
 
 
 def _recommend(
-    table: pd.DataFrame, judged: dict[str, Judged], likelihoods: list[str], favoured: str | None
+    table: pd.DataFrame, judged: dict[str, Judged], likelihoods: list[str], favoured: str
 ) -> tuple[str, str]:
     """The best model that the dashboard can use, and a word on any trick that is clearly closer."""
     best = table.rmse.idxmin()
     chosen = table.rmse[likelihoods].idxmin()
-    if favoured and not _is_clearly_closer(judged[chosen], judged[favoured]):
+    if favoured in judged and not _is_clearly_closer(judged[chosen], judged[favoured]):
         chosen = favoured
     error = f"{table.rmse[chosen]:.3g}"
     if not _is_clearly_closer(judged[best], judged[chosen]):
