@@ -40,7 +40,7 @@ def clean():
 @pytest.fixture(scope="module")
 def ward(browser, clean, tmp_path_factory):
     clean.save(model := tmp_path_factory.mktemp("ward") / "model.json")
-    settings = {"IHH_DASHBOARD_MODEL": str(model), "IHH_DASHBOARD_IDLE_MINUTES": "0.15"}
+    settings = {"IHH_DASHBOARD_MODEL": str(model), "IHH_DASHBOARD_IDLE_MINUTES": "0.3"}
     with serve(env=os.environ | settings) as started:
         yield started
 
@@ -144,7 +144,7 @@ def test_typing_that_runs_only_a_fragment_counts_as_use(browser, ward):
     visitor.page.get_by_text("Add what only you know").click()
     visitor.page.get_by_text("Declarations").click()
     box = visitor.page.get_by_label("Ethics")
-    for words in range(8):  # For longer than the idle time.
+    for words in range(15):  # For longer than the idle time.
         box.fill("word " * words, timeout=5000)
         visitor.page.wait_for_timeout(1500)
     assert "has gone" not in visitor.text
