@@ -160,8 +160,7 @@ class Analysis:
                 return (_UNTESTED,)
             if self.chosen not in comparison.judged:
                 return (_UNTESTED,)
-            found = comparison.fault(self.chosen), comparison.confounding(self.chosen)
-            return tuple(filter(None, found))
+            return comparison.warnings(self.chosen)
 
         return self.memo.get(("warnings", self.chosen, settings), compute)
 

@@ -79,8 +79,11 @@ class Comparison:
 
     def scoring(self, fitted: Fit, key: str) -> Fit:
         """With its scores, and a warning if they show that it should not be used."""
-        warnings = tuple(filter(None, [self.fault(key), self.confounding(key)]))
-        return replace(fitted, validation=self.scores.get(key, ()), warnings=warnings)
+        return replace(fitted, validation=self.scores.get(key, ()), warnings=self.warnings(key))
+
+    def warnings(self, key: str) -> tuple[str, ...]:
+        """Why this model should not advise a patient, if there is a reason."""
+        return tuple(filter(None, [self.fault(key), self.confounding(key)]))
 
     def adding(self, results: dict[str, HeldOut]) -> Comparison:
         return replace(self, held_out=self.held_out | results)

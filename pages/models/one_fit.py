@@ -16,7 +16,7 @@ from .bench import Bench
 
 def show(bench: Bench) -> None:
     key = bench.pick_model()
-    for warning in filter(None, [bench.comparison.fault(key), bench.comparison.confounding(key)]):
+    for warning in bench.comparison.warnings(key):
         say(warning, "warning")
     fit = bench.fit(key)
     if not fit.converged:
