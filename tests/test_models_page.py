@@ -78,10 +78,11 @@ def clinician(browser, server):
 
 
 _WATCH = """() => {
-  window.seen = new Set();
+  window.tops = new Set();
   const look = () => {
-    const tab = document.querySelector("[role=tab]");
-    if (tab) seen.add(Math.round(tab.getBoundingClientRect().top));
+    const tab = document.querySelector(".st-key-verdict") && document.querySelector("[role=tab]");
+    if (tab) tops.add(Math.round(tab.getBoundingClientRect().top));
+    if (document.querySelector(".st-key-verdict [role=progressbar]")) window.hasWaited = true;
     window.nextLook = requestAnimationFrame(look);
   };
   look();
@@ -95,21 +96,22 @@ _COUNT_DRAWINGS = """() => {
 }"""
 
 
-def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(clinician):
-    page = clinician.page
+def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor):
+    page = visitor.page
+    page.evaluate("() => { window.setInterval = () => 0; }")  # Or Patient would start validating.
+    visitor.upload(DATA)
+    visitor.fit("At random")
     page.wait_for_function("window.Plotly")  # On the Patient page, which has no such chart.
-    page.get_by_role("link", name="Models").first.click()
-    page.locator(".st-key-verdict [role=progressbar]").wait_for()
-    page.get_by_role("tab").first.wait_for()
     page.evaluate(_WATCH)
+    page.get_by_role("link", name="Models").first.click()
     page.locator(".st-key-verdict .lead").wait_for()
     page.locator(".hm image").nth(2).wait_for()
     page.evaluate("cancelAnimationFrame(nextLook)")
-    assert len(page.evaluate("[...seen]")) == 1
+    assert page.evaluate("window.hasWaited") and page.evaluate("tops.size") == 1
     titles = page.locator(".said.title").all_inner_texts()
     difference = "Where the two differ: Automatic less Linear"
     assert titles == ["Linear", "Automatic (non-linear)", difference]
-    left, right = places(clinician, "[class*=side-by-side] .stPlotlyChart")
+    left, right = places(visitor, "[class*=side-by-side] .stPlotlyChart")
     assert left["y"] == right["y"] and left["y"] + left["height"] < 900
 
 
