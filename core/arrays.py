@@ -1,6 +1,7 @@
 """Array conventions: float64, with patients along the last axis."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,15 @@ def row_weights(patients: Indices | None, sampling: Array | None, rows: int) -> 
 def skewness(values: Array) -> float:
     centred = values - values.mean()
     return float(np.mean(centred**3) / (centred.std() or 1) ** 3)
+
+
+def levelled(values: Any, bound: float) -> Any:
+    """Near 0 they are unchanged, and they never pass ±`bound`. For NumPy's arrays or JAX's."""
+    return bound * values.__array_namespace__().tanh(values / bound)
+
+
+def levelled_slope(values: Array, bound: float) -> Array:
+    return 1 - np.tanh(values / bound) ** 2
 
 
 def independent_rng(seed: int) -> np.random.Generator:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.special import expit
 from statsmodels.othermod.betareg import BetaModel
 
@@ -10,6 +11,7 @@ import core
 from core.cohort.variable import Variable
 from core.outcomes.bounded_misfit import (
     _beta_regression,
+    _is_misshapen,
     beta_misses_means,
     bounds_go_their_own_way,
 )
@@ -40,6 +42,25 @@ def test_a_true_beta_is_kept(interaction, precision):
         y = beta(0.5 * x[0] + interaction * x[0] * x[1], precision, rng)
         denied += beta_misses_means(Pilot.of([Variable("a"), Variable("b")], x, y, 0), (0, 1))
     assert denied <= 2
+
+
+def test_two_humps_are_no_beta_and_no_smooth_amount_even_in_a_small_trial():
+    misses = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        arm = np.arange(100) % 2
+        scores = beta(3 * (rng.random(100) < 0.1 + 0.25 * arm) - 1.5, 25, rng)
+        data = pd.DataFrame({"Arm": arm, "y": scores})
+        fit = core.fit(data, "y", ["Arm"], treatment="Arm")
+        misses.append(fit.benefit({"Arm": 1}).estimate[0] - (scores[1::2] - scores[::2]).mean())
+    assert abs(np.mean(misses)) < 0.02
+
+
+def test_the_test_of_shape_is_anderson_and_darlings():
+    levels = np.random.default_rng(0).beta(1.1, 1.1, (40, 100))
+    known = {"known_params": {"loc": 0, "scale": 1}, "n_mc_samples": 1}
+    statistics = [stats.goodness_of_fit(stats.uniform, one, **known).statistic for one in levels]
+    assert list(map(_is_misshapen, levels)) == [statistic > 1.1 for statistic in statistics]
 
 
 def test_scores_that_were_moved_off_their_bounds_are_no_beta():

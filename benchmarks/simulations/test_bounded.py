@@ -124,3 +124,20 @@ def test_a_curve_keeps_its_height_however_the_scores_scatter(scores):
         data = pd.DataFrame({"x": x, "y": scores(1 - 0.8 * x**2, rng)})
         found.append(core.fit(data, "y", ["x"]).predict(patients).estimate)
     np.testing.assert_allclose(np.mean(found, axis=0), truth, atol=0.02)
+
+
+def test_a_small_trials_benefit_is_covered_where_only_some_patients_respond():
+    def scores(arm, x, rng):
+        log_odds = 0.3 * x - 1.5 + 3 * (rng.random(len(x)) < 0.1 + 0.35 * arm)
+        return rng.beta(25 * expit(log_odds), 25 * expit(-log_odds))
+
+    truth = 0.35 * (expit(1.5) - expit(-1.5))
+    covered = []
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        data = pd.DataFrame({"Arm": rng.integers(0, 2, 100), "x": rng.normal(size=100)})
+        data["y"] = scores(data.Arm, data.x, rng)
+        fit = core.fit(data, "y", ["Arm", "x"], treatment="Arm", design="randomised")
+        covered.append(coverage(fit.benefit({"Arm": 1, "x": 0}), truth))
+    whole, halved = np.mean(covered, axis=0)
+    assert whole >= 0.92 and halved < 0.85

@@ -1,7 +1,7 @@
 """From the rows to be fitted, and the name of a shape, to a model."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -59,17 +59,30 @@ class Problem:
     shape: type[Shape] | None = None
     """In place of the one that the settings name."""
 
+    def for_means(self) -> Problem:
+        return replace(self, outcome=self.outcome.for_means(self.y))
+
     @cached_property
     def small_arms(self) -> list[Indices]:
-        """If the outcome has a spread: the rows of each arm that is too small to show its own."""
-        if self.treatment is None or self.visits or not self.outcome.spread_exponent:
+        """The rows of each arm that is too small to show its own spread."""
+        fewest = min(_SMALL_ARM, _MOST_SHARE * len(self.weights))
+        return [] if self.visits else [rows for rows in self._arms if len(rows) < fewest]
+
+    @cached_property
+    def tied_arms(self) -> list[Indices]:
+        """Of each whose patients all have one score."""
+        return [rows for rows in self._arms if np.ptp(self.y[0, rows]) == 0]
+
+    @cached_property
+    def _arms(self) -> list[Indices]:
+        """Those of three or more, if the outcome has a spread."""
+        if self.treatment is None or not self.outcome.spread_exponent:
             return []
         given = self.x[self.treatment]
         arms, sizes = np.unique(given, return_counts=True)
         if not self.variables[self.treatment].levels and len(arms) > _MOST_DOSES:
             return []
-        is_small = (sizes > 2) & (sizes < min(_SMALL_ARM, _MOST_SHARE * len(given)))
-        return [np.flatnonzero(given == arm) for arm in arms[is_small]]
+        return [np.flatnonzero(given == arm) for arm in arms[sizes > 2]]
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -148,9 +161,13 @@ def _model(outcome: Outcome, formula: Formula) -> Model:
 
 
 def may_interact(problem: Problem) -> list[int]:
-    """With only one arm that is not small, the treatment's interactions would fit their scatter."""
+    """With only one arm that is not small, the treatment's interactions would fit their scatter.
+
+    A tied arm has none, and without them it would flatten the other arms' slopes.
+    """
     barred = {problem.sites and problem.sites.row}
-    if problem.small_arms and len(set(problem.x[problem.treatment])) == len(problem.small_arms) + 1:
+    small = 0 if problem.tied_arms else len(problem.small_arms)
+    if small and len(set(problem.x[problem.treatment])) == small + 1:
         barred.add(problem.treatment)
     return [
         index

@@ -27,6 +27,7 @@ from .sandwich import Equations
 from .scales import Evidence, contrast_root, integrate_scales
 from .sites import NamedSites, Sites, another_sites_deviation
 from .small_arms import small_arm_errors
+from .tied_arms import tied_arm_errors
 from .visits.equations import solve_for_visits
 
 
@@ -112,8 +113,9 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
             sampling = nuts.sample(likelihood, peak, settings.seed, progress)
             regression = replace(regression, sampling=sampling)
         if regression.bayesian and regression.converged:
-            errors = small_arm_errors(problem, likelihood.model, peak.gaussian)
-            regression = regression.widened(errors)
+            for find_errors in (small_arm_errors, tied_arm_errors):
+                errors = find_errors(problem, likelihood.model, peak.gaussian)
+                regression = regression.widened(errors)
         if correction is not None:
             regression = regression.corrected(correction)
         if shared_out := without_propensity(regression.model.formula):

@@ -31,7 +31,9 @@ def _lacking_error(model: Model, posterior: Gaussian, x: Array, y: Array) -> Arr
     outcome = model.outcome
     eta, jacobians = model.linearised(posterior.mean, model.formula.design(x))
     raised = np.vstack([eta[0] + _STEP, eta[1:]])
-    means, raised_means = (outcome.unlink(outcome.linked_values(one))[0] for one in (eta, raised))
+    # Not by `unlink`, which holds a mean at a ceiling, where it would seem not to move with f.
+    linked = np.stack([outcome.linked_values(one)[0] for one in (eta, raised)])
+    means, raised_means = outcome.scaling.to_user(outcome.link.inverse(linked))
     slope = (raised_means - means).mean() / _STEP
     if slope <= 0:
         return np.zeros(model.size)

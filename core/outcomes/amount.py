@@ -18,7 +18,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..arrays import Array
+from ..arrays import Array, levelled, levelled_slope
 from ..cohort.table import Cohort
 from ..deferred import jax, jnp
 from ..errors import DataError
@@ -26,7 +26,7 @@ from ..intervals import Range
 from ..sentences.framing import Framing
 from ..sentences.means import MeanVoice
 from ..sentences.voice import Voice
-from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, SKEW, SPREAD, TAIL, ScalePrior
+from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, MOST_DRIFT, SKEW, SPREAD, TAIL, ScalePrior
 from .bounded import check_bounds, usual_bounds
 from .compiled import LinkedMeans, Weighted, distributions
 from .cumulative import End, derivatives_between, polynomials
@@ -46,11 +46,14 @@ _SLIP = 1e-3
 _NARROWEST = 4e-3
 _FAR = 1e6
 """These two are lengths on the ruler."""
-_MOST_DRIFT = 2.0
 _MOST_SKEW = 1.0
 _MOST_TAIL = 0.45
-"""g, κ and log δ level off at these, since tied outcomes or a far patient could carry them off."""
+"""κ and log δ level off at these, since tied outcomes or a far patient could carry them off."""
+_LEEWAY = 1.0
+_LEEWAY_IF_SHORT_TAILED = 0.5
 _LEEWAY_IN_TREND = 1.5
+"""In standard errors of a mean."""
+_MOST_KURTOSIS = 4.0
 _NODES = np.linspace(-4.5, 4.5, 28)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
@@ -118,16 +121,19 @@ class Amount(ScoreOutcome):
         """A wrong shape biases the mean, so each group's is held against the patients' own.
 
         They may differ by a standard error of the latter, as the data or the model have that; and
-        by a little more in their trend with the fitted mean, which is shrunk on purpose.
+        by a little more in their trend with the fitted mean, which is shrunk on purpose. Errors
+        without long tails get less leeway, since a plain mean loses little there.
         """
         if self.ruler.is_two_part(y[0]):
             return True
         values = self._amounts(eta, self._error_at(eta, _NODES)[:, None])[0].clip(*self._limits)
         means = _WEIGHTS @ values
-        leeway = np.append(np.ones(len(groups)), _LEEWAY_IN_TREND)
+        errors = self.observed(y)[0] - means
+        is_short_tailed = np.mean(errors**4) < _MOST_KURTOSIS * np.mean(errors**2) ** 2
+        usual = _LEEWAY_IF_SHORT_TAILED if is_short_tailed else _LEEWAY
+        leeway = np.append(np.full(len(groups), usual), _LEEWAY_IN_TREND)
         trend = groups[0] * (means - np.average(means, weights=groups[0]))
         groups = np.vstack([groups, trend]) * ~self.ruler.are_wild(y[0])
-        errors = self.observed(y)[0] - means
         variances = groups**2 @ np.column_stack([errors**2, _WEIGHTS @ (values - means) ** 2])
         return bool((np.abs(groups @ errors) > leeway * np.sqrt(variances.max(axis=1))).any())
 
@@ -257,14 +263,14 @@ class Amount(ScoreOutcome):
 
     def _spread(self, eta: Any) -> Any:
         """It starts wide, so that no group of patients is taken for slips before f has seen it."""
-        log_spread = _bounded(eta[_G], _MOST_DRIFT) + eta[_LOG_SPREAD] + self.ruler.log_spread + 0.5
+        log_spread = levelled(eta[_G], MOST_DRIFT) + eta[_LOG_SPREAD] + self.ruler.log_spread + 0.5
         return self._skew_and_tail(eta)[1] * eta.__array_namespace__().exp(log_spread.clip(-12, 9))
 
     def _skew_and_tail(self, eta: Any) -> tuple[Any, Any]:
         if not self.ruler.knots:
             return 0.0, 1.0
-        log_tail = _bounded(eta[_LOG_TAIL, 0], _MOST_TAIL)
-        return _bounded(eta[_SKEW, 0], _MOST_SKEW), eta.__array_namespace__().exp(log_tail)
+        log_tail = levelled(eta[_LOG_TAIL, 0], _MOST_TAIL)
+        return levelled(eta[_SKEW, 0], _MOST_SKEW), eta.__array_namespace__().exp(log_tail)
 
     def _h_slopes(self, eta: Any) -> Any:
         """In each of its pieces. Their geometric mean is 1."""
@@ -369,7 +375,7 @@ class Amount(ScoreOutcome):
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
         relative = "relative " if self.ruler.is_log else ""
-        change = _bounded(after, _MOST_DRIFT)[_G] - _bounded(before, _MOST_DRIFT)[_G]
+        change = levelled(after, MOST_DRIFT)[_G] - levelled(before, MOST_DRIFT)[_G]
         return f"{np.exp(change):.3g} times the {relative}spread"
 
     def written(self, symbols: Symbols) -> Written:
@@ -377,7 +383,7 @@ class Amount(ScoreOutcome):
         eta, ruler = np.r_[0, 0, symbols.shared][:, None], self.ruler
         spread = figure(self._spread(eta)[0])
         if symbols.g:
-            spread += f" * exp({_MOST_DRIFT:g} * tanh(g / {_MOST_DRIFT:g}))"
+            spread += f" * exp({MOST_DRIFT:g} * tanh(g / {MOST_DRIFT:g}))"
         h_slopes = self._h_slopes(eta)
         at_knots = h_slopes @ self._lengths(np.array(ruler.knots))
         start = ruler.knots[0] - at_knots[0] / h_slopes[0] if ruler.knots else 0
@@ -420,14 +426,10 @@ def _between(lower: Any, upper: Any, normal_cdf: Any) -> Any:
     return (1 - _SLIP) * side * (normal_cdf(side * upper) - normal_cdf(side * lower))
 
 
-def _bounded(values: Any, bound: float) -> Any:
-    return bound * values.__array_namespace__().tanh(values / bound)
-
-
 def _through_bounds(eta: Array, slopes: list[Array]) -> Array:
     """From slopes in the bounded parts to those in η."""
     stacked = np.stack(slopes)
-    for part, bound in {_G: _MOST_DRIFT, _SKEW: _MOST_SKEW, _LOG_TAIL: _MOST_TAIL}.items():
+    for part, bound in {_G: MOST_DRIFT, _SKEW: _MOST_SKEW, _LOG_TAIL: _MOST_TAIL}.items():
         if part < len(eta):
-            stacked[part] *= 1 - np.tanh(eta[part] / bound) ** 2
+            stacked[part] *= levelled_slope(eta[part], bound)
     return stacked

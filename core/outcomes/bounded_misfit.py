@@ -5,7 +5,7 @@ held against that.
 """
 
 import numpy as np
-from scipy.special import chdtrc, digamma, expit, logit, ndtri, polygamma
+from scipy.special import betainc, chdtrc, digamma, expit, logit, ndtri, polygamma
 
 from ..arrays import Array
 from .misfit import Pilot, piles_up
@@ -15,7 +15,10 @@ _FEWEST_BETWEEN = 20
 _MOST_PRODUCTS = 20
 _RIDGE = 0.1
 _NEGLIGIBLE = 0.15
+_LEEWAY_IF_MISSHAPEN = 0.4
 """In standard errors of a mean."""
+_MOST_ANDERSON_DARLING = 1.1
+"""With a fitted centre and spread, about 1 in 100 true fits pass it."""
 
 
 def beta_misses_means(pilot: Pilot, bounds: tuple[float, float]) -> bool:
@@ -37,7 +40,11 @@ def beta_misses_means(pilot: Pilot, bounds: tuple[float, float]) -> bool:
 
 
 def _misses_means(pilot: Pilot, design: Array) -> bool:
-    """Hausman's test: along the treatment and the fitted mean, and more strictly along any term."""
+    """Hausman's test: along the treatment and the fitted mean, and more strictly along any term.
+
+    That trusts the Beta's own standard errors. If the scores plainly have another shape, as with
+    two humps, it must agree more closely along the treatment.
+    """
     means, precision, covariance = _beta_regression(design, pilot.y)
     directions = np.vstack([design, pilot.treatments, logit(means) - logit(means).mean()])
     levels = np.full(len(directions), 0.01)
@@ -47,7 +54,19 @@ def _misses_means(pilot: Pilot, design: Array) -> bool:
     unfitted = directions**2 @ slopes / (1 + precision)
     fitted = ((moves @ covariance) * moves).sum(axis=1)
     errors = np.sqrt(np.maximum(unfitted - fitted, 0) + _NEGLIGIBLE**2 * unfitted)
-    return bool((np.abs(directions @ (pilot.y - means)) > -ndtri(levels / 2) * errors + 1e-9).any())
+    leeway = -ndtri(levels / 2) * errors
+    if _is_misshapen(betainc(precision * means, precision * (1 - means), pilot.y)):
+        treatments = slice(len(design), -1)
+        leeway[treatments] = _LEEWAY_IF_MISSHAPEN * np.sqrt(unfitted[treatments])
+    return bool((np.abs(directions @ (pilot.y - means)) > leeway + 1e-9).any())
+
+
+def _is_misshapen(levels: Array) -> bool:
+    """Anderson and Darling's test that these are uniform."""
+    levels = np.sort(levels).clip(1e-12, 1 - 1e-12)
+    count = len(levels)
+    logs = np.log(levels) + np.log1p(-levels[::-1])
+    return bool(-count - (2 * np.arange(count) + 1) @ logs / count > _MOST_ANDERSON_DARLING)
 
 
 def _likeliest_interactions(pilot: Pilot, design: Array) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc, digamma, gammaln, logit
 
-from ..arrays import Array, Indices
+from ..arrays import Array, Indices, levelled, levelled_slope
 from ..cohort.name_hints import counts_something_bad, evident_time_unit
 from ..cohort.names import counted
 from ..cohort.table import Cohort
@@ -25,6 +25,7 @@ from ..sentences.counts import CountVoice, per_period
 from ..sentences.framing import Framing
 from ..sentences.times import Clock, usual_horizon
 from ..sentences.voice import Voice
+from ..terms.priors import MOST_DRIFT
 from .compiled import LinkedMeans, Weighted, distributions
 from .links import LOGIT, RATE, Link
 from .outcome import FEWEST_EVENTS, OF_THE_SPREAD, About, Request, checked_times
@@ -174,6 +175,9 @@ class NegativeBinomial(ScoreOutcome):
         curvature[1, 1:] /= 1 + dispersion / (1 + means)
         # Counts that vary less than Poisson's send log α down for ever, and this keeps its pace.
         shared = curvature[1, 1].sum() + max(-gradient[2].sum(), 0)
+        in_drift = levelled_slope(eta[1], MOST_DRIFT)
+        gradient[1] *= in_drift
+        curvature[1, 1:] *= [in_drift**2, in_drift]
         log_density = _log_chance(means, dispersion, gammaln, counts)
         return Weighted(log_density, gradient, curvature, np.array([[shared]]))
 
@@ -248,10 +252,9 @@ class NegativeBinomial(ScoreOutcome):
             slopes[0] = 1
             return LinkedMeans(values, slopes)
         step = 1e-5  # The incomplete Beta function has no usable derivative in its parameters.
-        for part in (0, 1):
+        for part in range(len(eta)):
             moved = eta + step * (np.arange(len(eta)) == part)[:, None]
             slopes[part] = (self.linked_values(moved) - values) / step
-        slopes[2] = slopes[1]
         return LinkedMeans(values, slopes)
 
     def linked_values(self, eta: Array) -> Array:
@@ -288,14 +291,16 @@ class NegativeBinomial(ScoreOutcome):
         return Scaling(float(np.log(self.scaling.width)), 1.0)
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
-        return f"{np.exp(after[1] - before[1]):.3g} times the overdispersion"
+        change = levelled(after, MOST_DRIFT)[1] - levelled(before, MOST_DRIFT)[1]
+        return f"{np.exp(change):.3g} times the overdispersion"
 
     @property
     def effect_notes(self) -> list[str]:
         return ["A rate ratio of 0.8 means a fifth fewer."]
 
     def written(self, symbols: Symbols) -> Written:
-        log_dispersion = linear(symbols.shared[0] - 1, dict.fromkeys(symbols.g, 1))
+        drifts = [f"tanh({g} / {MOST_DRIFT:g})" for g in symbols.g]
+        log_dispersion = linear(symbols.shared[0] - 1, dict.fromkeys(drifts, MOST_DRIFT))
         variance = "The dispersion: the count's variance is mean + alpha * mean^2"
         steps = [Step("alpha", f"exp({log_dispersion})", variance)]
         if self.exposure is None:
@@ -349,5 +354,5 @@ def _log_chance(means: Any, dispersion: Any, log_gamma: Any, counts: Any) -> Any
 
 
 def _dispersion(eta: Any) -> Any:
-    log_dispersion = (eta[1] + eta[2] - 1).clip(-200, 8)
+    log_dispersion = (levelled(eta[1], MOST_DRIFT) + eta[2] - 1).clip(-200, 8)
     return _LEAST_DISPERSION + eta.__array_namespace__().exp(log_dispersion)

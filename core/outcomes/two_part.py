@@ -13,10 +13,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, levelled
 from ..deferred import dist, jax, jnp
 from ..sentences.framing import Framing
 from ..sentences.voice import Voice
+from ..terms.priors import MOST_DRIFT
 from .bounded import check_inside
 from .compiled import distributions
 from .links import LOGIT
@@ -27,8 +28,6 @@ from .written import Step, Symbols, Written
 
 _FEWEST_IN_HEAP = 10
 _FEWEST_OTHERS = 30
-_MOST_DRIFT = 2.0
-"""It levels off there, since an arm of tied scores could carry it off."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +129,7 @@ class OnTheCeiling(TwoPart):
 
 
 def _log_spread(eta: Any) -> Any:
-    return eta[4] + _MOST_DRIFT * eta.__array_namespace__().tanh(eta[3] / _MOST_DRIFT)
+    return eta[4] + levelled(eta[3], MOST_DRIFT)
 
 
 def heaped_bound(values: Array, bounds: tuple[float, float]) -> int | None:

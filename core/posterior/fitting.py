@@ -206,7 +206,7 @@ def with_rivals(fitted: Fit, sample: Sample) -> Fit:
     sample = sample.take(thinned(sample.size, _MOST_RIVAL_ROWS))
     problem = _problem(sample, Settings(seed=fitted.settings.seed))
     if fitted.joint.scatter:
-        problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
+        problem = problem.for_means()
     rivals = {shape: _regressions(problem, Settings(shape))[0] for shape in ("linear", "spline")}
     return replace(
         fitted, rivals={name: rival for name, rival in rivals.items() if rival.converged}
@@ -235,14 +235,16 @@ def _regressions(
     regression = regress(problem, settings, progress)
     if not _misses_means(regression, problem):
         return regression, None
-    for_means = replace(problem, outcome=problem.outcome.for_means(problem.y))
-    return regress(for_means, settings, progress), regression
+    return regress(problem.for_means(), settings, progress), regression
 
 
 def _misses_means(regression: Regression, problem: Problem) -> bool:
     """Among all patients, in an arm, or in the trend with a dose."""
     if not (regression.outcome.resists_strays and regression.status.converged):
         return False
+    # A tied arm lies far out in a tail. A plain line would take its flatness for all patients'.
+    if problem.tied_arms and not regression.model.formula.is_straight:
+        return True
     # A tail is learned from all patients, and would cut a small arm's own scatter short.
     ends = problem.y[0].argmin(), problem.y[0].argmax()
     if any(np.isin(ends, rows).any() for rows in problem.small_arms):

@@ -1,6 +1,6 @@
 """What a fitted model says of the treatment, over its own cohort and over subgroups of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -205,7 +205,7 @@ class TreatmentEffect:
     def _variation(self) -> Variation:
         problem = self._problem
         if self.fit.joint.scatter:
-            problem = replace(problem, outcome=problem.outcome.for_means(problem.y))
+            problem = problem.for_means()
         return variation(problem)
 
     @property

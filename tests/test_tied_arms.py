@@ -1,0 +1,57 @@
+"""An arm whose patients all have one outcome is neither certain nor taken for noise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import core
+
+
+def with_a_tied_arm(draw, tied, others, tie=0):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Arm": [0] * tied + [1] * others, "x": rng.normal(size=tied + others)})
+    data["y"] = np.where(data.Arm, draw(data.x, rng), tie)
+    return data
+
+
+def fit(data, **keywords):
+    cohort = core.read_cohort(data, keep=data.y.tolist())
+    return core.fit(cohort, "y", ["Arm", "x"], treatment="Arm", design="randomised", **keywords)
+
+
+def scores(x, rng):
+    return rng.beta(14 * np.exp(0.4 * x), 6)
+
+
+def costs(x, rng):
+    return rng.lognormal(5 + 0.5 * x, 0.7).round(2)
+
+
+@pytest.mark.parametrize(("draw", "tie"), [(scores, 0), (scores, 1), (costs, 0)])
+@pytest.mark.parametrize("tied", [50, 300])
+def test_its_interval_reaches_as_far_as_an_exact_one_for_the_share_unlike_it(draw, tie, tied):
+    data = with_a_tied_arm(draw, tied, tied, tie)
+    found = fit(data).predict({"Arm": 0, "x": 0}).iloc[0]
+    exact = stats.beta.ppf(0.95, 1, tied) * abs(data.y[tied:].mean() - tie)
+    assert found.estimate == pytest.approx(tie, abs=0.1 * exact)
+    assert 0.8 * exact < found.upper - found.lower < 3 * exact
+
+
+@pytest.mark.parametrize("draw", [scores, costs])
+@pytest.mark.parametrize("tied", [10, 200])
+def test_it_leaves_the_other_arm_its_slope(draw, tied):
+    data = with_a_tied_arm(draw, tied, 200)
+    others = data[tied:]
+    found = fit(data).predict(others).estimate.dropna()
+    assert np.polyfit(found, others.y[found.index], 1)[0] == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("tied", [5, 50])
+def test_an_arm_of_zero_counts_has_a_low_rate_and_not_a_vast_dispersion(tied):
+    data = with_a_tied_arm(lambda x, rng: rng.poisson(rng.gamma(2, 75 * np.exp(0.3 * x))), tied, 50)
+    fitted = fit(data, family="negative-binomial")
+    found = fitted.predict({"Arm": 0, "x": 0}).iloc[0]
+    assert found.estimate < 1 / tied and found.upper < 5
+    others = data[tied:]
+    assert fitted.predict(others).estimate.mean() == pytest.approx(others.y.mean(), rel=0.1)
