@@ -140,6 +140,16 @@ def test_the_advice_is_not_a_beta_that_plainly_biases_the_means():
     assert advice.table.rmse.idxmin() == "Beta" and advice.family == "amount"
 
 
+def test_the_advice_checks_a_beta_along_the_treatment_as_a_fit_does():
+    rng = np.random.default_rng(10)
+    data = pd.DataFrame({"Arm": rng.integers(0, 2, 100), "x": rng.normal(size=100)})
+    data["y"] = beta(0.4 * data.x - 1, np.where(data.Arm, 5, 20), rng)
+    advice = core.compare_bounded(data, "y", ["Arm", "x"], bounds=(0, 1), treatment="arm")
+    assert advice.family == core.fit(data, "y", ["Arm", "x"], treatment="Arm").family == "amount"
+    with pytest.raises(core.DataError, match="one of the predictors"):
+        core.compare_bounded(data, "y", ["x"], bounds=(0, 1), treatment="Arm")
+
+
 def test_an_intercept_is_not_shown_as_a_change():
     rng = np.random.default_rng(0)
     data = pd.DataFrame({"x": (x := rng.normal(size=100)), "y": beta(x, 8, rng)})

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..cohort.names import counted
+from ..cohort.names import counted, match_column
 from ..cohort.table import Cohort
 from ..errors import DataError
 from ..evaluation.folds import Learner, Predicted, assign_folds, cross_validate, learn
@@ -63,6 +63,7 @@ def compare_bounded(
     *,
     bounds: Bounds,
     categorical: Sequence[str] = (),
+    treatment: str | None = None,
     model: str = "linear",
     epsilons: Sequence[float] = (1e-5, 1e-2),
     seed: int = 0,
@@ -71,6 +72,7 @@ def compare_bounded(
 ) -> Advice:
     """Cross-validate clipping, the ε-logit, the Beta prior and each likelihood that suits.
 
+    The `treatment` is the predictor along which a Beta's means are checked most closely.
     Other keywords are those of `core.fit` that say what a row is, such as `patient_id`.
     """
     roles = {
@@ -82,6 +84,9 @@ def compare_bounded(
     }
     study = Study.from_keywords(data, outcome, predictors, roles | {"model": model, "seed": seed})
     sample = study.sample()
+    given = treatment and match_column(treatment, sample.roles.predictors)
+    if treatment and not given:
+        raise DataError(f"The treatment, '{treatment}', must be one of the predictors.")
     folds = assign_folds(sample, seed=seed)
     families = {kind.label: kind for kind in families_for_bounded(sample.y[0], bounds)}
     learners = _transforming_learners(bounds, epsilons)
@@ -113,7 +118,7 @@ def compare_bounded(
     if not likelihoods:
         raise DataError(f"No model could be validated. {notes[-1]}")
     table = pd.DataFrame.from_dict(rows, "index").drop(columns="r_squared").rename_axis("method")
-    favoured = _favoured(sample, list(families.values()))
+    favoured = _favoured(sample, list(families.values()), given or None)
     recommended, sentence = _recommend(table, judged, likelihoods, favoured)
     return Advice(table, recommended, families[recommended].family, sentence, tuple(notes))
 
@@ -161,14 +166,15 @@ def _learn_transformed(
     return lambda x: predict(x).map(back)
 
 
-def _favoured(sample: Sample, kinds: list[type[Outcome]]) -> str:
+def _favoured(sample: Sample, kinds: list[type[Outcome]], treatment: str | None) -> str:
     """The ordinal model, on a short scale or where a Beta would bias the means.
 
     Such a bias can make a benefit out of nothing, and yet barely show in a patient's error.
     """
     *betas, ordinal = kinds
     is_a_scale = ordinal is Ordinal and sample.cohort.levels(sample.roles.outcome, _MOST_STEPS)
-    unasked = chosen_family(sample.cohort, replace(sample.roles, family=None)).kind
+    roles = replace(sample.roles, family=None, treatment=treatment)
+    unasked = chosen_family(sample.cohort, roles).kind
     return ordinal.label if is_a_scale or unasked not in betas else ""
 
 

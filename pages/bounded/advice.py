@@ -80,7 +80,11 @@ def _for_column(score: Score, analysis: Analysis) -> None:
     }
     about_rows |= {"out_of": False, "time": False, "exposure": False}
     treatment = roles.treatment if roles.treatment in predictors else None
-    keywords: dict[str, Any] = {"bounds": score.data.bounds, "categorical": categorical}
+    keywords: dict[str, Any] = {
+        "bounds": score.data.bounds,
+        "categorical": categorical,
+        "treatment": treatment,
+    }
     compare = partial(compare_bounded, study.cohort, name, predictors, **keywords, **about_rows)
     with working(_TESTING) as progress:
         advice = view(
