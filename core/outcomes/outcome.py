@@ -178,6 +178,8 @@ class Outcome(ABC):
 
     def to_model(self, y: Array) -> Array:
         """`y` on the distribution's scale."""
+        if self.scaling == Scaling():
+            return y
         return np.vstack([self.scaling.to_model(y[0]), y[1:]])
 
     @property
