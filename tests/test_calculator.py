@@ -291,7 +291,7 @@ def test_a_model_that_is_not_fit_for_use_says_so_above_every_number(chromium_tab
     study = Study.from_keywords(data.assign(**noise), "y", list(noise), keywords)
     analysis = Analysis.of(study)
     fit = analysis.chosen_fit()
-    fit = core.Fit.from_bytes(replace(fit, warnings=analysis.warnings()).to_bytes())
+    fit = core.Fit.from_bytes(replace(fit, warnings=analysis.findings().warnings).to_bytes())
     assert "not fit for use" in core.handout(fit, dict.fromkeys(noise, 0))
     (path := tmp_path / "unfit.html").write_text(core.calculator(fit), "utf-8")
     chromium_tab.goto(path.as_uri())

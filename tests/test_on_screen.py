@@ -75,9 +75,9 @@ def test_a_warning_that_has_been_read_moves_above_the_answer(visitor, tmp_path):
 
 
 def test_a_sound_model_has_no_warning_and_one_that_cannot_be_tested_has(monkeypatch):
-    assert model(model="linear").analysis.warnings() == ()
+    assert model(model="linear").analysis.findings().warnings == ()
     monkeypatch.setattr(Analysis, "compare", lambda *_, **__: core.fit(DATA, "Absent", ["Age"]))
-    assert "could not be tested" in model(model="linear").analysis.warnings()[0]
+    assert "could not be tested" in model(model="linear").analysis.findings().warnings[0]
 
 
 @pytest.mark.parametrize("best", ["joint", "spline"])

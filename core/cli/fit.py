@@ -64,7 +64,7 @@ def _summary(fitted: Fit, cohort: Cohort) -> list[str]:
     from ..reports.tables import scores
 
     lines = [f"Fitted to {fitted.n:,} rows, with log-likelihood {fitted.log_likelihood:.6f}."]
-    lines += [fitted.status, *cohort.skipped, *fitted.notes]
+    lines += [fitted.status, *cohort.skipped, *fitted.notes, *fitted.caveats]
     if clock := fitted.outcome.clock:
         lines.append(f"Chances and scores are {clock.by(clock.horizon)}.")
     if fitted.left_out.confounders:

@@ -97,6 +97,7 @@ def describe(fit: Fit, state: Consultation) -> dict[str, Any]:
             *few_patients(fit.source.patients),
             *about_unknowns(fit.roles.site is not None, has_gaps),
             *voice.caveats,
+            *fit.caveats,
         ],
     }
 

@@ -1,9 +1,9 @@
 """A study, and every model that is fitted to it or validated on it. Each is computed once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -28,11 +28,19 @@ from .candidates import (
     candidate_settings,
     candidates,
     model_label,
+    refit_settings,
 )
 from .comparison import Comparison
 from .folds import Folds, HeldOut, assign_folds, cross_validate, learn_average
 
 _UNTESTED = "This model could not be tested on patients that it had not seen, so it may mislead."
+
+
+class Findings(NamedTuple):
+    """As a `Fit` holds them."""
+
+    warnings: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
 
 
 def compare(
@@ -138,50 +146,49 @@ class Analysis:
                 self.sample, settings, assigned, {NO_MODEL: no_model}, is_by_site=folds == "site"
             )
             for index, key in enumerate(keys):
-                refits = candidate_settings(settings, key).for_refits
                 step = part(progress, index, len(keys), model_label(key))
-                validate = partial(self._validate, key, refits, assigned, step)
+                validate = partial(self._validate, key, settings, assigned, step)
                 comparison = comparison.adding(
-                    self.memo.get(("held", key, refits, folds), validate)
+                    self.memo.get(_held_out_key(key, settings, folds), validate)
                 )
                 so_far(comparison)
             return comparison
 
-        return self.memo.get(("comparison", settings, keys, folds), compute)
+        return self.memo.get(_comparison_key(settings, keys, folds), compute)
 
-    def warnings(self, progress: Progress = silent) -> tuple[str, ...]:
-        """Why the study's own model should not advise a patient, if validation shows a reason."""
-        settings, keys = self.study.settings, self._keys_for_warnings
+    def findings(self, progress: Progress = silent) -> Findings:
+        """What validation says of the study's own model."""
 
-        def compute() -> tuple[str, ...]:
+        def compute() -> Findings:
             try:
-                comparison = self.compare(settings, keys, progress=progress)
+                comparison = self.compare(self.study.settings, self._keys_to_test, None, progress)
             except DataError:
-                return (_UNTESTED,)
+                return Findings((_UNTESTED,))
             if self.chosen not in comparison.judged:
-                return (_UNTESTED,)
-            return comparison.warnings(self.chosen)
+                return Findings((_UNTESTED,))
+            return Findings(comparison.warnings(self.chosen), comparison.caveats(self.chosen))
 
-        return self.memo.get(("warnings", self.chosen, settings), compute)
+        return self.memo.get(self._findings_key, compute)
 
     @property
-    def has_warnings_ready(self) -> bool:
-        """Whether `warnings` needs no more fitting."""
-        settings = self.study.settings
-        return ("warnings", self.chosen, settings) in self.memo or all(
-            ("held", key, candidate_settings(settings, key).for_refits, None) in self.memo
-            for key in self._keys_for_warnings
+    def has_findings_ready(self) -> bool:
+        """Whether `findings` needs no more fitting."""
+        return self._findings_key in self.memo or all(
+            _held_out_key(key, self.study.settings) in self.memo for key in self._keys_to_test
         )
 
     @property
-    def _keys_for_warnings(self) -> list[str]:
+    def _findings_key(self) -> Hashable:
+        return "findings", self.chosen, self.study.settings
+
+    @property
+    def _keys_to_test(self) -> list[str]:
         """The other candidates have no bearing; but maximum likelihood fails with the line."""
         needs_line = self.study.settings.method == "mle" and self.chosen != "linear"
         return [self.chosen, "linear"] if needs_line else [self.chosen]
 
     def has_compared(self, settings: Settings) -> bool:
-        keys = tuple(candidates(self.sample, settings.method))
-        return ("comparison", settings, keys, None) in self.memo
+        return _comparison_key(settings, candidates(self.sample, settings.method)) in self.memo
 
     def compare_for_report(self, folds: Folds = None, progress: Progress = silent) -> Comparison:
         """Every candidate, and the study's own model even if it is not one."""
@@ -198,5 +205,14 @@ class Analysis:
     def _validate(
         self, key: str, settings: Settings, folds: Indices, progress: Progress
     ) -> dict[str, HeldOut]:
-        results = cross_validate(candidate_sample(self.sample, key), settings, folds, progress)
+        refits = refit_settings(settings, key)
+        results = cross_validate(candidate_sample(self.sample, key), refits, folds, progress)
         return dict(zip((key, JOINT_KNOWN), results, strict=False))
+
+
+def _comparison_key(settings: Settings, keys: Sequence[str], folds: Folds = None) -> Hashable:
+    return "comparison", settings, tuple(keys), folds
+
+
+def _held_out_key(key: str, settings: Settings, folds: Folds = None) -> Hashable:
+    return "held out", key, refit_settings(settings, key), folds

@@ -40,3 +40,8 @@ def fitted_sample(sample: Sample, key: str, settings: Settings) -> Sample:
 
 def candidate_settings(settings: Settings, key: str) -> Settings:
     return settings.for_model(settings.model if key == JOINT else key)
+
+
+def refit_settings(settings: Settings, key: str) -> Settings:
+    """Those by which it is validated. Where they are equal, it is the same model."""
+    return candidate_settings(settings, key).for_refits

@@ -34,6 +34,11 @@ from .verdict import Verdict, decide
 
 _LEAST_SHARE = 0.5
 """A model that could predict fewer of the rows is given no scores."""
+_NO_BETTER = (
+    "In testing, this model was not clearly better than the average at telling how one patient "
+    "will do."
+)
+_NOT_OF_BENEFIT = "An average effect of treatment may still be real."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,12 +83,26 @@ class Comparison:
         return replace(self.scoring(fitted, key), notes=tuple(notes))
 
     def scoring(self, fitted: Fit, key: str) -> Fit:
-        """With its scores, and a warning if they show that it should not be used."""
-        return replace(fitted, validation=self.scores.get(key, ()), warnings=self.warnings(key))
+        """With its scores, and what they show that whoever uses it must be told."""
+        return replace(
+            fitted,
+            validation=self.scores.get(key, ()),
+            warnings=self.warnings(key),
+            caveats=self.caveats(key),
+        )
 
     def warnings(self, key: str) -> tuple[str, ...]:
         """Why this model should not advise a patient, if there is a reason."""
         return tuple(filter(None, [self.fault(key), self.confounding(key)]))
+
+    def caveats(self, key: str) -> tuple[str, ...]:
+        """A model that does no better than the average may still measure a treatment soundly."""
+        if key not in self.judged or self.warnings(key):
+            return ()
+        tested = (JOINT, JOINT_KNOWN) if key == JOINT else (key,)
+        if self._pairs.any_beats_no_model(tested):
+            return ()
+        return (_NO_BETTER if self.sample.treatment is None else f"{_NO_BETTER} {_NOT_OF_BENEFIT}",)
 
     def adding(self, results: dict[str, HeldOut]) -> Comparison:
         return replace(self, held_out=self.held_out | results)

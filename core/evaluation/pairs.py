@@ -1,6 +1,6 @@
 """Each model is judged on its own rows, and two models are compared on those that they share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +39,9 @@ class Pairs:
         if not gap.upper < 0:
             return False
         return second == NO_MODEL or -gap.value > _WORTHWHILE * self._beside(second, first).loss
+
+    def any_beats_no_model(self, keys: Iterable[str]) -> bool:
+        return any(self.beats(key, NO_MODEL) for key in keys if key in self.judged)
 
     def is_worse_than_no_model(self, key: str) -> bool:
         is_gross = self.gap(key, NO_MODEL).value > _GROSS * self._beside(NO_MODEL, key).loss

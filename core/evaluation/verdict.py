@@ -83,8 +83,7 @@ def _best(
     default = (defaults or sound)[0]
     better = [key for key in sound if pairs.beats(key, default)]
     chosen = min(better, key=lambda key: pairs.gap(key, default).value, default=default)
-    tested = [key for key in (chosen, "linear", JOINT_KNOWN) if key in pairs.judged]
-    if not any(pairs.beats(key, NO_MODEL) for key in tested):
+    if not pairs.any_beats_no_model([chosen, "linear", JOINT_KNOWN]):
         return _nothing_predicts(pairs, chosen, is_treated)
     rivals = [key for key in models if key == chosen or key not in failed]
     return _use(chosen, _line_or_curves(pairs, rivals, chosen))

@@ -52,7 +52,6 @@ class Panel {
       part("known").append(choiceControl(focus, state.focus, changeFocus, "focus"));
     }
     this.buildPeople();
-    part("caveats").replaceChildren(...data.caveats.map((text) => html("p", {}, text)));
     part("handout").onclick = () => this.handOut();
     this.buildDose();
   }
@@ -89,10 +88,18 @@ class Panel {
     };
   }
 
+  // Validation may add one while the panel is in use.
+  drawCaveats() {
+    const place = this.part("caveats");
+    if (place.textContent === this.data.caveats.join("")) return;
+    place.replaceChildren(...this.data.caveats.map((text) => html("p", {}, text)));
+  }
+
   // Until this patient's answer is known, the last one's words are hidden and keep their room.
   draw() {
     keepingStill(this.root, () => {
       write(this.part("warnings"), this.data.warnings);
+      this.drawCaveats();
       const cell = this.answers.patient(this.state);
       this.root.querySelector(".panel").classList.toggle("waiting", !cell);
       write(this.part("updating"), cell ? "" : "Updating…");

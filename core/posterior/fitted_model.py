@@ -58,6 +58,8 @@ class FittedModel:
     """Since it was fitted to its `source`, in order."""
     warnings: tuple[str, ...] = ()
     """Those of its notes that must stand beside every number, as on a handout."""
+    caveats: tuple[str, ...] = ()
+    """What validation showed that is no bar to using it, but is to be borne in mind."""
     with_rare: tuple[str, ...] = ()
     """Columns that keep a category of under five patients, as a textbook or an old model's may."""
 

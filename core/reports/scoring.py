@@ -81,7 +81,7 @@ def summary(scored: pd.DataFrame) -> str:
 
 def _caution(fit: Fit) -> str:
     """In every row, since a row may be read with no other."""
-    sentences = list(fit.warnings)
+    sentences = [*fit.warnings, *fit.caveats]
     if confounders := list(fit.left_out.confounders):
         sentences.append(
             f"The benefit is not adjusted for {listed(confounders, 'or', len(confounders))}, "

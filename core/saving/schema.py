@@ -285,5 +285,6 @@ class Model(Struct):
     tabulates_against_control: bool = True
     recalibrations: tuple[Recalibration, ...] = ()
     warnings: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
     with_rare: tuple[str, ...] = ()
     """Empty, except in the model inside a saved study."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core.evaluation.analysis import Findings
 from core.posterior.fit import Fit
 
 from . import sessions
@@ -21,8 +22,9 @@ def show(visit: Visit) -> None:
         found = _known(visit)
         if found is None:
             _watch()
+            return
         in_panel = for_panel(visit).warnings
-        if new := [warning for warning in found or () if warning not in in_panel]:
+        if new := [warning for warning in found.warnings if warning not in in_panel]:
             say(" ".join(new), "error")
             if st.button("I have read this"):
                 visit.has_read_warnings = True
@@ -30,14 +32,14 @@ def show(visit: Visit) -> None:
 
 
 def for_panel(visit: Visit) -> Fit:
-    """The panel has the warnings that were saved with the model, and those that have been read."""
-    return _adding(visit.fit, _known(visit) or ()) if visit.has_read_warnings else visit.fit
+    """A new warning waits until it has been read. Caveats end the panel, and so move nothing."""
+    found = _known(visit) or Findings()
+    return _adding(visit.fit, found if visit.has_read_warnings else Findings((), found.caveats))
 
 
 def for_handout(visit: Visit) -> Fit:
     """At once, since the patient on the screen may soon be another."""
-    found = _known(visit)
-    return _adding(visit.fit, (_UNFINISHED,) if found is None else found)
+    return _adding(visit.fit, _known(visit) or Findings((_UNFINISHED,)))
 
 
 def when_tested(visit: Visit) -> Fit:
@@ -47,22 +49,28 @@ def when_tested(visit: Visit) -> Fit:
     return for_handout(visit)
 
 
-def _adding(fit: Fit, warnings: tuple[str, ...]) -> Fit:
-    return replace(fit, warnings=tuple(dict.fromkeys([*fit.warnings, *warnings])))
+def _adding(fit: Fit, found: Findings) -> Fit:
+    return replace(
+        fit,
+        warnings=tuple(dict.fromkeys([*fit.warnings, *found.warnings])),
+        caveats=tuple(dict.fromkeys([*fit.caveats, *found.caveats])),
+    )
 
 
-def _known(visit: Visit) -> tuple[str, ...] | None:
+def _known(visit: Visit) -> Findings | None:
     """A saved model cannot be tested again, and the demonstration's is the same for everyone."""
     if visit.analysis is None or visit.model is opening_model():
-        return ()
+        return Findings()
     if (job := visit.validation) and not job.is_running:
-        return (f"This model could not be tested. {job.problem}",) if job.problem else job.result
-    return visit.analysis.warnings() if visit.analysis.has_warnings_ready else None
+        if job.problem:
+            return Findings((f"This model could not be tested. {job.problem}",))
+        return job.result
+    return visit.analysis.findings() if visit.analysis.has_findings_ready else None
 
 
-def _started(visit: Visit) -> Job[tuple[str, ...]]:
+def _started(visit: Visit) -> Job[Findings]:
     assert visit.analysis
-    visit.validation = visit.validation or Job(visit.analysis.warnings)
+    visit.validation = visit.validation or Job(visit.analysis.findings)
     return visit.validation
 
 

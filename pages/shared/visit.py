@@ -8,7 +8,7 @@ from typing import Any, Literal
 from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
 from core.cohort.question import Answer, Question
 from core.errors import DataError
-from core.evaluation.analysis import Analysis
+from core.evaluation.analysis import Analysis, Findings
 from core.evaluation.missing_outcomes import MissingOutcomes, missing_outcomes
 from core.memo import Memo, new_token
 from core.posterior.fit import Fit, load
@@ -167,8 +167,8 @@ class Visit:
     open_tabs: dict[str, str] = field(default_factory=dict)
     samplings: dict[tuple[str, Settings], Job[Fit]] = field(default_factory=dict)
     """Full sampling of the study's models, by key and settings. At most one is running."""
-    validation: Job[tuple[str, ...]] | None = None
-    """Of the model in use, for the Patient page's warnings."""
+    validation: Job[Findings] | None = None
+    """Of the model in use, for the Patient page's warnings and caveats."""
     has_read_warnings: bool = False
 
     def use(self, model: ModelInUse) -> None:
