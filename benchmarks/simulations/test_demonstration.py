@@ -5,4 +5,4 @@ from pages.shared.visit import opening_model
 
 def test_the_demonstration_passes_validation():
     analysis = opening_model().analysis
-    assert analysis and analysis.warnings() == ()
+    assert analysis and analysis.findings() == ((), ())
