@@ -10,6 +10,7 @@ from pages.shared.visit import Visit
 
 from .conftest import LINE
 from .test_on_screen import model
+from .test_pages import field, go, open_tab, opened, text
 
 NO_BETTER = "not clearly better than the average"
 RNG = np.random.default_rng(0)
@@ -37,5 +38,17 @@ def test_a_model_no_better_than_the_average_says_so_calmly_wherever_it_answers(t
         core.score(fit, data[:2]).to_csv(),
         core.handout(saved, {"Age": 50, "Dose": 20}),
     ]
-    assert [NO_BETTER in text for text in texts] == 4 * [not treatment_works]
+    assert [NO_BETTER in said for said in texts] == 4 * [not treatment_works]
     assert not panel["warnings"] and not fit.warnings
+
+
+def test_a_tab_says_whether_the_patient_page_uses_the_model_that_it_shows(monkeypatch):
+    for module in ("core.evaluation.analysis", "pages.models.bench"):
+        monkeypatch.setattr(f"{module}.candidates", lambda *_: ["linear", "polynomial"])
+    tab = ("Validation", "For whom")
+    app = open_tab(go(opened(model(model="polynomial", degree=2)), "models"), *tab)
+    assert "page uses this model" in text(app)
+    field(app.slider, "Degree").set_value(1)
+    assert "It uses: Polynomial of degree 2, with other" in text(open_tab(app, *tab))
+    next(box for box in app.selectbox if box.label == "Model").set_value("linear")
+    assert "not use this model. It uses: Polynomial of degree 2." in text(open_tab(app, *tab))

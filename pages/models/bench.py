@@ -8,9 +8,10 @@ import streamlit as st
 from core.consult.consultation import Consultation
 from core.errors import DataError
 from core.evaluation.analysis import Analysis
-from core.evaluation.candidates import candidates, model_label
+from core.evaluation.candidates import candidates, model_label, refit_settings
 from core.evaluation.comparison import Comparison
 from core.posterior.fit import Fit
+from core.reports.tables import model_name
 from core.study.sample import Sample
 from core.study.settings import Settings
 
@@ -68,6 +69,16 @@ class Bench:
 
     def _obstacle(self, key: str) -> str:
         return self.comparison.fault(key) or self.comparison.confounding(key)
+
+    def say_whether_in_use(self, key: str) -> None:
+        """A model of the same name is another, if this page's settings have changed it."""
+        chosen, settings = self.analysis.chosen, self.analysis.study.settings
+        if key == chosen and refit_settings(self.settings, key) == refit_settings(settings, key):
+            say("The Patient page uses this model.", "note")
+        else:
+            in_use = model_name(current_visit().fit)
+            again = ", with other settings" if key == chosen else ""
+            say(f"The Patient page does not use this model. It uses: {in_use}{again}.", "note")
 
     def warn_about(self, key: str) -> None:
         for caution in self.comparison.cautions(key):

@@ -12,6 +12,7 @@ from .one_fit import simulated
 
 
 def show(bench: Bench) -> None:
+    bench.say_whether_in_use(JOINT)
     bench.warn_about(JOINT)
     fit = bench.fit(JOINT)
     say(

@@ -16,6 +16,7 @@ from .bench import Bench
 
 def show(bench: Bench) -> None:
     key = bench.pick_model()
+    bench.say_whether_in_use(key)
     for warning in bench.comparison.warnings(key):
         say(warning, "warning")
     fit = bench.fit(key)

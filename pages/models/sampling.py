@@ -29,6 +29,7 @@ def show(bench: Bench, visit: Visit) -> None:
         key = bench.pick_model()
         focus = bench.pick_class()
         name = bench.pick_column("Along", roles.predictors, roles.treatment)
+    bench.say_whether_in_use(key)
     settings = candidate_settings(replace(bench.settings, method="nuts"), key)
     is_busy = _show_running(visit)
     job = visit.samplings.get((key, settings))

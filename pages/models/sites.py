@@ -16,6 +16,7 @@ def show(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     with working("Testing the model at sites that it has not seen") as progress:
         left_out = bench.analysis.compare(bench.comparison.settings, [key], "site", progress)
     for warning in filter(None, [*left_out.failures, left_out.shortfall(key)]):

@@ -19,6 +19,7 @@ def show(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     if reason := bench.comparison.confounding(key):
         say(reason, "warning")
         return

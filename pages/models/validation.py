@@ -36,6 +36,7 @@ def checks(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     judged = bench.comparison.judged[key].one_class(focus)
     calibration = bench.view(("calibration", key, focus), lambda: calibrate(judged))
@@ -90,6 +91,7 @@ def for_whom(bench: Bench) -> None:
         key = bench.pick_model()
         names = [] if comparison.is_relative else bench.pick_predictors()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     if comparison.is_relative:
         say(f"{NO_CHANCES} So each group has only its AUC: how well its cases are told apart.")
@@ -140,6 +142,7 @@ def enough(bench: Bench, visit: Visit) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     fit = bench.fit(key)
     size = bench.view(("size", key, focus), lambda: sample_size(fit, bench.comparison, key, focus))
