@@ -1,10 +1,14 @@
 """Each page says which model it shows, how good that is, and what a code stands for."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import core
+from core.study.size import check_at_a_glance
+from core.study.study import Study
 from pages.shared import live_panel, model_check
 from pages.shared.visit import Visit
 
@@ -52,3 +56,12 @@ def test_a_tab_says_whether_the_patient_page_uses_the_model_that_it_shows(monkey
     assert "It uses: Polynomial of degree 2, with other" in text(open_tab(app, *tab))
     next(box for box in app.selectbox if box.label == "Model").set_value("linear")
     assert "not use this model. It uses: Polynomial of degree 2." in text(open_tab(app, *tab))
+
+
+@pytest.mark.parametrize(("patients", "values"), [(14, 14), (15, 15), (14, 2)])
+def test_many_predictors_are_refused_at_a_glance_only_if_they_would_get_curves(patients, values):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(patients, 600))).add_prefix("X")
+    study = Study.from_keywords(data.assign(y=data.index % values), "y", list(data), {})
+    is_a_line = (patients, values) == (14, 14)
+    with nullcontext() if is_a_line else pytest.raises(core.DataError, match="the limit is"):
+        check_at_a_glance(study.cohort, study.roles, study.settings)

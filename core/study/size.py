@@ -7,7 +7,8 @@ from ..arrays import thinned, without_gaps
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..errors import DataError
-from ..terms.shapes import SHAPES, Shape
+from ..outcomes.score import ScoreOutcome
+from ..terms.shapes import SHAPES, Linear, Shape
 from .roles import Roles
 from .settings import Settings
 
@@ -30,7 +31,8 @@ def check_at_a_glance(cohort: Cohort, roles: Roles, settings: Settings) -> None:
     if len(roles.predictors) <= FEW_PREDICTORS:
         return
     roles = roles.resolved(list(cohort.kinds))
-    shape = SHAPES[settings.model](
+    kind = Linear if _may_get_no_curves(cohort, roles) else SHAPES[settings.model]
+    shape = kind(
         levels=[0],
         evidence=0,
         penalised=settings.method != "mle",
@@ -41,6 +43,17 @@ def check_at_a_glance(cohort: Cohort, roles: Roles, settings: Settings) -> None:
     for count in _fewest_parameters(cohort, roles.predictors, roles.categorical, shape):
         total += count
         check_parameters(total)
+
+
+def _may_get_no_curves(cohort: Cohort, roles: Roles) -> bool:
+    """A score of very few patients is fitted by a line, whatever shape was asked for."""
+    if cohort.kinds[roles.outcome] != "number" or cohort.levels(roles.outcome, 2):
+        return False
+    has_outcome = cohort.frame[roles.outcome].notna()
+    patients = has_outcome.sum()
+    if roles.patient_id:
+        patients = cohort.frame[roles.patient_id][has_outcome].nunique()
+    return bool(patients < ScoreOutcome.fewest_for_curves)
 
 
 def _fewest_parameters(
