@@ -32,7 +32,7 @@ class Calibration:
     bins: pd.DataFrame
     """The mean `predicted` and `observed` in up to ten equal groups."""
     scale: int
-    axis_words: str
+    scale_words: str
     """These two are as the predictions' `Judged` has them."""
     is_relative: bool = False
     """If so it has only a slope: no intercept, and no row in `curve` or `bins`."""
@@ -50,7 +50,7 @@ def calibrate(judged: Judged) -> Calibration:
         bins=nothing if judged.is_relative else _bins(judged),
         is_relative=judged.is_relative,
         scale=judged.scale,
-        axis_words=judged.axis_words,
+        scale_words=judged.scale_words,
     )
 
 

@@ -23,7 +23,6 @@ class JudgedChances(Judged):
     calibration_family = "bernoulli"
     scale = 100
     scale_words = ", of 100"
-    axis_words = ", of 100"
     sample_size_basis = "It is Cox and Snell's."
 
     @cached_property

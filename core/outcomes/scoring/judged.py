@@ -38,8 +38,6 @@ class Judged(ABC):
     """From a prediction to what a chart shows."""
     scale_words: ClassVar[str] = ""
     """What follows the name of a figure on that scale."""
-    axis_words: ClassVar[str]
-    """What follows "Predicted" and "Observed" on an axis."""
     is_relative: ClassVar[bool] = False
     """Whether the predictions hold only against each other, and are no one's chance."""
     sample_size_basis: ClassVar[str] = ""

@@ -17,7 +17,6 @@ from .judged import Judged
 class JudgedMeans(Judged):
     loss_name = "squared error"
     calibration_family = "normal"
-    axis_words = " score"
 
     in_range: Array | None = None
     """1 where a score fell in its predicted range, and else 0."""
@@ -94,7 +93,6 @@ class JudgedCounts(JudgedMeans):
         "counts to vary more.",
     )
     calibration_family = "negative-binomial"
-    axis_words = " count"
     sample_size_basis = "The criteria have no form for a count, so these are a score's."
 
     @cached_property
