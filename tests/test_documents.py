@@ -185,7 +185,7 @@ def test_a_unit_is_said_once_and_a_flag_is_no_amount():
     assert "<h1>What to expect</h1>" in page
     assert "Age is outside" in core.handout(fit, patient | {"Age (yrs)": 200})
     effects = coefficient_table(fit.joint.regression, fit.variables, fit.support.ranges, {}, True)
-    assert list(effects.index[1:3]) == ["Age, each 1 year more", "smoke: 1 against 0"]
+    assert list(effects.index[1:3]) == ["Age, each 1 year more", "smoke: Coded 1 against Coded 0"]
     titles = [with_unit(variable.title, variable.unit) for variable in fit.variables]
     assert titles == ["Age (yrs)", "smoke", "Weight (g)", "Sex"]
     shown = tables.differences(core.validate_externally(fit, cohort).differences)

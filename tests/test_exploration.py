@@ -36,7 +36,7 @@ def test_bands_have_the_counts_and_intervals_of_statsmodels(demonstration):
 
 
 def test_filters_leave_the_cohort_itself_alone(demonstration):
-    narrowed = filtered(demonstration, {"Age": (20, 30), "Control-Before": ["0"]})
+    narrowed = filtered(demonstration, {"Age": (20, 30), "Control-Before": ["No"]})
     frame = demonstration.frame
     assert len(narrowed.frame) == (frame.Age.between(20, 30) & (frame["Control-Before"] == 0)).sum()
     assert len(frame) == 2000

@@ -247,7 +247,7 @@ def test_an_unseen_grade_is_on_its_own_side_of_each_cut():
     found = core.fit(TRIAL[TRIAL.Outcome != 5], **ROLES, good=False)
     later = TRIAL[found.predict(TRIAL).support != "outside"]
     shares = core.validate_externally(found, later).differences.set_index("Characteristic")
-    assert shares["These patients"]["Outcome: 4 or lower"] == pytest.approx(
+    assert shares["These patients"]["Outcome: 4 or lower (share)"] == pytest.approx(
         (later.Outcome <= 4).mean()
     )
 

@@ -7,6 +7,13 @@ import pandas as pd
 import pytest
 
 import core
+from core.consult.consultation import Consultation
+from core.consult.controls import controls
+from core.evaluation.surfaces import surface
+from core.exploration.filters import filtered
+from core.exploration.values import labelled
+from core.reports import effects, tables
+from core.sentences.chances import agreeing
 from core.study.size import check_at_a_glance
 from core.study.study import Study
 from pages.shared import live_panel, model_check
@@ -65,3 +72,33 @@ def test_many_predictors_are_refused_at_a_glance_only_if_they_would_get_curves(p
     is_a_line = (patients, values) == (14, 14)
     with nullcontext() if is_a_line else pytest.raises(core.DataError, match="the limit is"):
         check_at_a_glance(study.cohort, study.roles, study.settings)
+
+
+@pytest.mark.parametrize("categorical", [False, True])
+@pytest.mark.parametrize(
+    ("name", "no", "yes"),
+    [("sex", "Coded 0", "Coded 1"), ("has_cough", "No", "Yes"), ("Relapse", "No", "Yes")],
+)
+def test_a_column_of_0_and_1_has_the_same_words_everywhere(name, no, yes, categorical):
+    cohort = core.read_cohort(NOISE.assign(**{name: (NOISE.index % 3 == 0) * 1}))
+    fit = core.fit(cohort, "y", [name, "Age"], categorical=[name] * categorical, time=False, **LINE)
+    assert controls(fit, Consultation.of(fit))[0]["choices"] == [no, yes]
+    assert surface(fit, [name]).labels[0] == list(labelled(cohort, name).categories) == [no, yes]
+    assert set(labelled(filtered(cohort, {name: [yes]}), name)) == {yes}
+    assert f"{name}: {yes} against {no}" in effects.coefficients(fit).to_csv()
+    shown = tables.differences(core.validate_externally(fit, cohort).differences)
+    now = shown.set_index("Characteristic")["These patients"]
+    assert now[f"{name}: {yes} (share)"] == "33%"
+    assert now["y: Coded 1 (share)"] == f"{NOISE.y.mean():.0%}"
+
+
+def test_a_verb_agrees_with_one_patient():
+    flag = (np.arange(800) < 8) * 1
+    rare = pd.DataFrame({"Arm": ["Placebo", "Drug"] * 400, "y": flag, "Rash": flag[::-1]})
+    fit = core.fit(rare, "y", ["Arm"], harm="Rash", **LINE)
+    page = core.handout(fit, {"Arm": "Drug"})
+    assert "1 of 100</b> patients like this has the" in page and "effects: 1 of 100 has" in page
+    phrases = ["still have pain", "get better", "will walk", "are cured"]
+    assert [agreeing(2, phrase) for phrase in phrases] == phrases
+    of_one = ["still has pain", "gets better", "will walk", "is cured"]
+    assert [agreeing(1, phrase) for phrase in phrases] == of_one

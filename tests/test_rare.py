@@ -158,7 +158,7 @@ def test_merged_grades_are_named_and_checked_by_their_true_cuts(good):
         cuts = ["0", "1 or lower", "3 or lower", "4 or lower"]
         shares = [1 - share for share in shares]
     checked = core.validate_externally(fitted, data).differences.set_index("Characteristic")
-    found = checked["These patients"][[f"Grade: {cut}" for cut in cuts]]
+    found = checked["These patients"][[f"Grade: {cut} (share)" for cut in cuts]]
     np.testing.assert_allclose(found, shares)
 
 

@@ -162,7 +162,7 @@ def test_the_forest_and_the_sentence_find_who_benefits():
     data = marker_trial("only with the marker", 1500, 0)
     effect = effect_of(data, **TRIAL)
     forest = effect.by_subgroup(1.0, 0)
-    assert forest.index[1:3].tolist() == [("Marker", "0"), ("Marker", "1")]
+    assert forest.index[1:3].tolist() == [("Marker", "Coded 0"), ("Marker", "Coded 1")]
     assert forest.patients.iloc[:3].tolist() == [1500, *data.Marker.value_counts().sort_index()]
     truths = 100 * data.groupby("Marker").benefit.mean().to_numpy()
     assert (forest.lower.iloc[1:3] < truths).all() and (truths < forest.upper.iloc[1:3]).all()

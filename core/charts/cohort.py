@@ -11,7 +11,7 @@ from ..cohort.numbers import with_unit
 from ..cohort.table import Cohort
 from ..exploration.gaps import Patterns
 from ..exploration.rates import MOST_GROUPS, bands, common_bands
-from ..exploration.values import is_grouping, labelled, numbers, yes_or_no
+from ..exploration.values import is_grouping, labelled, numbers
 from . import theme
 from .theme import Trace, axis
 
@@ -107,7 +107,7 @@ def _holding(positions: list[Array]) -> dict:
 
 def patients(x: Array, y: Array, groups: pd.Categorical, **marker: object) -> list[Trace]:
     """A mark for each patient. The largest group is drawn first, beneath the others."""
-    names = yes_or_no(groups.categories[:MOST_GROUPS])
+    names = list(groups.categories[:MOST_GROUPS])
     marker = {"size": 5} | marker
     traces = []
     for code, (name, style) in enumerate(zip(names, _styles(len(names)), strict=True)):
@@ -132,7 +132,7 @@ def _positions(cohort: Cohort, name: str, seed: int) -> Array:
 
 def _axis(cohort: Cohort, name: str) -> dict:
     levels = labelled(cohort, name).categories if is_grouping(cohort, name, 2) else ()
-    return axis(with_unit(cohort.title(name), cohort.units.get(name)), yes_or_no(levels))
+    return axis(with_unit(cohort.title(name), cohort.units.get(name)), list(levels))
 
 
 def rates(table: pd.DataFrame, columns: Sequence[str], measure: str, scale: int) -> Figure:
@@ -201,7 +201,7 @@ def _cells(table: pd.DataFrame | pd.Series, columns: Sequence[str]) -> tuple[lis
         index = table.index.get_level_values(level).remove_unused_categories()
         positions.append(np.asarray(index.codes))
         limits = [-0.65, len(index.categories) - 0.5]
-        axes.append(axis(name, yes_or_no(index.categories), range=limits, showgrid=False))
+        axes.append(axis(name, list(index.categories), range=limits, showgrid=False))
     if len(columns) == 1:
         positions.append(np.zeros_like(positions[0]))
         axes.append({"visible": False, "range": [-0.7, 0.5]})
@@ -216,7 +216,7 @@ def distribution(cohort: Cohort, name: str, outcome: str, order: Sequence[str] =
         values = labelled(cohort, name)
         codes = values.codes
         positions = np.arange(len(values.categories), dtype=float)
-        x_axis = axis(cohort.title(name), yes_or_no(values.categories))
+        x_axis = axis(cohort.title(name), list(values.categories))
     else:
         measured = numbers(cohort, name)
         edges = np.histogram_bin_edges(measured[~np.isnan(measured)], 24)
@@ -243,7 +243,7 @@ def _by_outcome(
     if outcome is None:
         return [("All", 0, np.ones(len(cohort.frame), bool))]
     (values,) = _in_order([bands(cohort, outcome, 3)], order)
-    names = yes_or_no(values.categories[:MOST_GROUPS])
+    names = list(values.categories[:MOST_GROUPS])
     groups = {name: values.codes == code for code, name in enumerate(names)}
     groups["Not recorded"] = groups.get("Not recorded", False) | (values.codes < 0)
     styles = dict(zip(names, _styles(len(names)), strict=True))

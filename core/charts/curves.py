@@ -41,16 +41,14 @@ def against_model(curves: Curves, times: Array, fitted: dict[str, Array]) -> Fig
         shares = sets.incidence(times).times(is_followed)
         traces.append(theme.band(shown, shares.lower, shares.upper, index))
         traces.append(theme.dots(shown, shares.value, "", index, size=5))
-        traces.append(
-            theme.line(shown, is_followed * fitted[name], curves.shown_names[name], index)
-        )
+        traces.append(theme.line(shown, is_followed * fitted[name], name, index))
     return _figure(curves, traces, "")
 
 
 def _curve(curves: Curves, times: Array, shares: Interval, name: str, index: int) -> list[Trace]:
     shown = [curves.clock.shown(time) for time in times]
     percent = shares.times(100)
-    legend = curves.shown_names[name] if len(curves.groups) > 1 else ""
+    legend = name if len(curves.groups) > 1 else ""
     return [
         theme.band(shown, percent.lower, percent.upper, index),
         theme.line(shown, percent.value, legend, index),

@@ -9,7 +9,6 @@ from plotly.graph_objects import Figure
 from ..arrays import Array
 from ..cohort.numbers import with_unit
 from ..evaluation.surfaces import Surface
-from ..exploration.values import yes_or_no
 from ..posterior.fit import Fit
 from . import theme
 from .cohort import patients
@@ -24,7 +23,7 @@ def _axis(surface: Surface, index: int, **more: object) -> dict:
     variable, labels = surface.variables[index], surface.labels[index]
     if labels:
         more["tickvals"] = surface.grids[index].tolist()
-    return axis(with_unit(variable.title, variable.unit), yes_or_no(labels), **more)
+    return axis(with_unit(variable.title, variable.unit), labels, **more)
 
 
 def _cell(grid: Array) -> float:

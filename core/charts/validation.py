@@ -61,7 +61,9 @@ def calibration(result: Calibration, outcome: Variable) -> Figure:
 
 def _calibration_axes(result: Calibration, outcome: Variable) -> tuple[str, str]:
     """Unless they show a chance, they name the `outcome` and its unit."""
-    words = f" {with_unit(outcome.title, outcome.unit)}" if result.scale == 1 else result.scale_words
+    words = (
+        f" {with_unit(outcome.title, outcome.unit)}" if result.scale == 1 else result.scale_words
+    )
     return f"Predicted{words}", f"Observed{words}"
 
 

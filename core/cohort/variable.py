@@ -1,6 +1,6 @@
 """A column as a model sees it: numbers, with each category numbered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Array
 from . import names
+from .codes import code_words
 from .names import plainly
 from .numbers import bare_title
 
@@ -71,6 +72,19 @@ class Variable:
         if merged := self.merged_at(level):
             return words[level] + merged.ending if level in words else merged.name
         return words.get(level)
+
+    def code_words(self, values: Iterable[object] = ()) -> dict[str, str]:
+        """For two codes that have no labels. A number must be told the `values` that it takes."""
+        return {} if self.value_labels else code_words(self.title, self.levels or values, self.unit)
+
+    def shown(self, level: str, values: Iterable[object] = ()) -> str:
+        """As a table or a legend has it, where no sentence explains a code."""
+        return self.code_words(values).get(level) or self.spoken(level)
+
+    def shown_levels(self, values: Iterable[object] = ()) -> list[str]:
+        levels = self.levels or tuple(map(names.label, values))
+        words = self.code_words(levels)
+        return [words.get(level) or self.spoken(level) for level in levels]
 
     def merged_at(self, level: str) -> Merged | None:
         return next((merged for merged in self.merged if merged.level == level), None)

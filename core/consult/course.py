@@ -9,8 +9,7 @@ from ..applicability.support import OUTSIDE
 from ..arrays import Array
 from ..intervals import Interval
 from ..posterior.fit import Fit
-from ..sentences.captions import choice
-from ..sentences.framing import amount
+from ..sentences.framing import value_among
 from .consultation import Consultation, Value, slides
 
 _MOST_ARMS = 4
@@ -79,8 +78,8 @@ def course_choices(fit: Fit, state: Consultation, x: Array) -> tuple[list[str], 
 
     def named(number: float) -> str:
         value = variable.decode(np.array([number])).tolist()[0]
-        words = choice(variable, value) if variable.levels else amount(variable, value)
-        if words in ("Yes", "No"):
+        words = value_among(variable, value, studied.values)
+        if words in ("Yes", "No") or variable.code_words(studied.values):
             return f"{variable.title}: {words}"
         has_unit_twice = variable.unit and variable.unit in variable.title
         stands_alone = words[0].isalpha() or (has_unit_twice and variable.unit in words)

@@ -160,14 +160,14 @@ def _input_differences(fit: Fit, x: Array, weights: Array) -> Iterator[_Differen
             continue
         shares = shares / shares.sum()
         if variable.levels:
-            for code, level in enumerate(variable.levels):
-                name = f"{variable.title}: {variable.spoken(level)} (share)"
+            for code, level in enumerate(variable.shown_levels()):
+                name = f"{variable.title}: {level} (share)"
                 yield _Difference(name, studied.means[code], shares @ (known == code))
         else:
             then, now = studied.means[0], shares @ known
             name = f"{variable.title} (mean)"
             if studied.values == (0, 1):
-                name = f"{variable.title}: {variable.spoken('1')} (share)"
+                name = f"{variable.title}: {variable.shown('1', studied.values)} (share)"
             yield _Difference(name, then, now, (now - then) / studied.scale)
 
 
@@ -176,8 +176,9 @@ def _outcome_differences(fit: Fit, y: Array, weights: Array) -> Iterator[_Differ
         return
     means = fit.support.mean_outcomes
     for summary, then in zip(fit.outcome.summaries(y), means, strict=False):
+        is_a_share = summary.scale == 100
         yield _Difference(
-            f"{fit.outcome.variable.title}: {summary.name}",
+            f"{fit.outcome.variable.title}: {summary.name}{' (share)' if is_a_share else ''}",
             then,
             summary.of(np.arange(len(weights)), weights, weights.sum())[0],
         )

@@ -11,7 +11,6 @@ from ..cohort.labels import Labels
 from ..cohort.table import Cohort
 from ..cohort.variable import Variable
 from ..exploration.curves import Curves
-from ..exploration.values import yes_or_no
 from ..outcomes.aalen_johansen import RiskSets
 from ..posterior.fit import Fit
 from ..sentences.voice import Voice
@@ -69,7 +68,7 @@ def real_points(
         jitter = _JITTER if sample.variables[index].levels else 0
         places.append(sample.x[index] + rng.uniform(-jitter, jitter, sample.size))
     outcome = sample.outcome.variable
-    labels = [f"{outcome.title}: {level}" for level in yes_or_no(outcome.spoken_levels)]
+    labels = [f"{outcome.title}: {level}" for level in outcome.shown_levels()]
     codes = sample.y[0].astype(int) if labels else np.zeros(sample.size, int)
     if (scale := voice.grade_scale) and voice.focus in scale.cuts:
         cut = scale.cuts.index(voice.focus)

@@ -7,7 +7,6 @@ import numpy as np
 from ..applicability.ranges import StudiedRange
 from ..applicability.support import OUTSIDE
 from ..arrays import Array
-from ..cohort.names import label
 from ..cohort.variable import Variable
 from ..intervals import Interval
 from ..posterior.fit import Fit
@@ -74,6 +73,4 @@ def _over_mesh(fit: Fit, x: Array, indices: list[int], focus: int) -> Interval:
 
 def _labels(variable: Variable, studied: StudiedRange) -> list[str]:
     """A number with two values, such as a drug's 0 and 1, is drawn as two categories are."""
-    if len(studied.values) == 2:
-        return [variable.spoken(label(value)) for value in studied.values]
-    return variable.spoken_levels
+    return variable.shown_levels(studied.values if len(studied.values) == 2 else ())

@@ -14,7 +14,6 @@ from ..outcomes.aalen_johansen import RiskSets
 from ..outcomes.outcome import Outcome
 from ..sentences.times import Clock
 from .rates import bands
-from .values import yes_or_no
 
 EVERYONE = "Everyone"
 _MOST_CURVES = 7
@@ -69,7 +68,7 @@ class Curves:
             groups = {name: risk_sets(rows, cohort.sampling) for name, rows in members.items()}
         status = outcome.variable
         events = " or ".join(
-            map(status.spoken, outcome.competing if competing else [outcome.event or ""])
+            map(status.shown, outcome.competing if competing else [outcome.event or ""])
         )
         return cls(
             clock=clock,
@@ -79,11 +78,6 @@ class Curves:
             unweighted=unweighted,
             everyone=unweighted[EVERYONE] if by is None else risk_sets(is_known),
         )
-
-    @property
-    def shown_names(self) -> dict[str, str]:
-        """Each group's, for a legend or a table."""
-        return dict(zip(self.groups, yes_or_no(self.groups), strict=True))
 
     def check_drawable(self) -> None:
         if not 0 < len(self.groups) <= _MOST_CURVES:
@@ -113,7 +107,7 @@ class Curves:
             counts = np.rint(sets.still_at_risk(ticks))
             lines.append(
                 [
-                    self.shown_names[name],
+                    name,
                     *(f"under {fewest}" if 0 < n < fewest else f"{n:,.0f}" for n in counts),
                 ]
             )

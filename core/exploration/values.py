@@ -1,6 +1,6 @@
 """A column's values as a reader should see them: in its labels, and less any in doubt."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,17 @@ def labelled(cohort: Cohort, name: str) -> pd.Categorical:
     """A column's values as ordered words."""
     values = as_labels(cohort, name)
     words = cohort.labels.of_values(name, values.categories)
+    words = words or cohort.variable(name).code_words(_in_the_whole_file(cohort, name))
     return values.rename_categories(lambda level: words.get(level, level)) if words else values
 
 
-def yes_or_no(levels: Iterable[str]) -> list[str]:
-    """For a chart, where 0 and 1 alone say nothing. The codes stay, as they may be a sex's."""
-    levels = list(levels)
-    words = {"0": "No (0)", "1": "Yes (1)"}
-    return [words[level] for level in levels] if set(levels) == set(words) else levels
+def _in_the_whole_file(cohort: Cohort, name: str) -> Sequence[object]:
+    """A column's values, if it has few. A filter does not change what they are called."""
+    levels = cohort.levels(name, 2)
+    whole = cohort.as_read.columns.get(name)
+    if whole is None or cohort.positions is None or not levels:
+        return levels
+    return whole.values.dropna().unique()[:3].tolist()
 
 
 def as_labels(cohort: Cohort, name: str) -> pd.Categorical:

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..cohort.variable import Variable
 from ..engine.regression import Regression
 from ..intervals import TAILS, Z
-from ..sentences.framing import amount, with_its_unit
+from ..sentences.framing import value_among, with_its_unit
 from ..terms.bases import SiteBasis
 from .joint_model import JointModel
 
@@ -123,17 +123,17 @@ def changes_in(
         if variable.levels:
             base = int(control.get(index, 0))
             others = (code for code in range(len(variable.levels)) if code != base)
-            yield from (_against(variable, index, code, base) for code in others)
+            yield from (_against(variable, studied, index, code, base) for code in others)
             continue
         low, high = studied.quartiles
         is_turned = len(studied.values) == 2 and control.get(index) == high
         if index in control and (is_turned or not is_straight):
             doses = [dose for dose in studied.values or (high,) if dose != control[index]] or [low]
-            yield from (_against(variable, index, dose, control[index]) for dose in doses)
+            yield from (_against(variable, studied, index, dose, control[index]) for dose in doses)
         elif not is_straight:
-            yield _against(variable, index, high, low)
+            yield _against(variable, studied, index, high, low)
         else:
-            words = _against(variable, index, high, low).words
+            words = _against(variable, studied, index, high, low).words
             if len(studied.values) != 2 or high - low != 1:
                 words = f"{variable.bare_title}, each {with_its_unit(1, variable.unit)} more"
             high = high if high > low else low + 1
@@ -145,10 +145,12 @@ def intercept(variables: Sequence[Variable], control: Mapping[int, float]) -> Ch
     return Change("(Intercept)", "(Intercept)", origin=arms)
 
 
-def _against(variable: Variable, index: int, after: float, before: float) -> Change:
+def _against(
+    variable: Variable, studied: StudiedRange, index: int, after: float, before: float
+) -> Change:
     values = variable.decode(np.array([after, before])).tolist()
     names = (value if variable.levels else f"{value:g}" for value in values)
-    words = (amount(variable, value) for value in values)
+    words = (value_among(variable, value, studied.values) for value in values)
     return Change(
         name=f"{variable.name}: {' against '.join(names)}",
         words=f"{variable.bare_title}: {' against '.join(words)}",

@@ -10,7 +10,7 @@ from ..errors import DataError
 from ..evaluation.unshrunken import unshrunken
 from ..posterior.coefficients import coefficient_table, effect_checks
 from ..posterior.fit import Fit
-from ..sentences.framing import named_amount
+from ..sentences.framing import named_value
 from ..study.sample import Sample
 from .tables import heading, interval
 
@@ -67,7 +67,7 @@ def coefficient_notes(fit: Fit) -> list[str]:
         return notes
     typical = listed(
         [
-            named_amount(variable, variable.decode(np.array([s.typical]))[0])
+            named_value(variable, variable.decode(np.array([s.typical]))[0], s.values)
             for variable, s in zip(fit.variables, fit.support.ranges, strict=True)
             if not variable.is_site
         ]

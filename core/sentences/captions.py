@@ -28,14 +28,3 @@ def captions(
         "none": "No number",
         "source": f"Source: {patients:,} patients in {source}. {origin}".strip(),
     }
-
-
-def choice(variable: Variable, value: float | str | None) -> str:
-    """One of the few values that a variable can take."""
-    if value is None:
-        return "Not known"
-    if words := variable.words_for(value):
-        return words
-    if variable.levels == ("0", "1"):
-        return "Yes" if value == "1" else "No"
-    return value if isinstance(value, str) else f"{value:g}"

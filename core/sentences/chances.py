@@ -9,6 +9,15 @@ from .answers import Answers, Said, is_clear, say
 from .events import EventVoice
 from .voice import Picture
 
+_REGULAR_VERBS = (
+    "achieve become bleed develop die experience fail fall feel get improve keep live need "
+    "progress quit reach recover regain relapse remain report require respond return stay stop "
+    "suffer survive"
+).split()
+_SINGULAR = {verb: verb + ("es" if verb.endswith(("s", "ch")) else "s") for verb in _REGULAR_VERBS}
+_SINGULAR |= {"are": "is", "do": "does", "go": "goes", "have": "has", "were": "was"}
+_BEFORE_A_VERB = ("still", "never", "later")
+
 
 def people(count: float) -> str:
     """A whole number out of 100, never a certainty."""
@@ -28,11 +37,16 @@ def _span(lower: float, upper: float) -> str:
 
 
 def agreeing(count: float, phrase: str) -> str:
-    """A phrase that starts with "do" or "have", as it follows this number of people."""
-    if abs(count) > 1:
-        return phrase
-    verb, space, rest = phrase.partition(" ")
-    return {"do": "does", "have": "has"}[verb] + space + rest
+    """A phrase about patients, as it follows this number of them."""
+    return phrase if abs(count) > 1 else _of_one(phrase)
+
+
+def _of_one(phrase: str) -> str:
+    """The user's own phrase may start with any word, so only a known verb is changed."""
+    first, space, rest = phrase.partition(" ")
+    if first in _BEFORE_A_VERB:
+        return first + space + _of_one(rest)
+    return _SINGULAR.get(first, first) + space + rest
 
 
 def _more_or_fewer(change: float) -> str:
@@ -71,7 +85,10 @@ class ChanceVoice(EventVoice):
         return f"{self.finely(mean)} of 100 {self.phrase()}"
 
     def harms(self) -> dict[int, str]:
-        return {index: f"of 100 {self.phrase(index=index)}" for index in self.harmful_classes()}
+        return {index: self.phrase(index=index) for index in self.harmful_classes()}
+
+    def harm_clause(self, value: float, words: str) -> str:
+        return f"{self.figure(value)} {agreeing(value, words)}"
 
     def harm_number(self, value: float) -> str:
         return people(value)
@@ -103,7 +120,7 @@ class ChanceVoice(EventVoice):
         drawn = icons["gained"] - icons["lost"]
         said = {
             "figure": say(lambda n: self.figure(n).capitalize(), count.value, when=answered),
-            "headline": say(self._headline, before, when=answered),
+            "headline": say(self._headline, before, count.value > 1, when=answered),
             "interval": say(self._interval, *count, when=answered),
             "benefit": say(self._benefit, count.value, control, is_clear(benefit), when=compared),
             "spread": say(self._benefit_interval, benefit.lower, benefit.upper, when=compared),
@@ -123,8 +140,9 @@ class ChanceVoice(EventVoice):
         ]
         return {"classes": say(self._every_class, *each, when=answers.answered)}
 
-    def _headline(self, before: float) -> str:
-        return f"patients like this {self.phrase(before)}"
+    def _headline(self, before: float, are_several: bool) -> str:
+        phrase = self.phrase(before)
+        return f"patients like this {phrase if are_several else _of_one(phrase)}"
 
     def _interval(self, count: float, lower: float, upper: float) -> str:
         span = people(lower) if lower == upper else _span(lower, upper)

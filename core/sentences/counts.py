@@ -7,7 +7,7 @@ import numpy as np
 from ..cohort.variable import Variable
 from ..intervals import RANGE_LEVEL
 from .answers import Answers, Said, say, say_plainly
-from .chances import people
+from .chances import agreeing, people
 from .means import MeanVoice
 from .times import Clock
 
@@ -58,7 +58,7 @@ class CountVoice(MeanVoice):
         return f"At least {100 * RANGE_LEVEL:.0f} of 100 such patients have {span}."
 
     def _none(self, count: float, control: float) -> str:
-        sentence = f"{people(count).capitalize()} of 100 have none"
+        sentence = f"{people(count).capitalize()} of 100 {agreeing(count, 'have none')}"
         sentence += " in that time" if self.per else ""
         if np.isnan(control):
             return f"{sentence}."

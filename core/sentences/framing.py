@@ -1,9 +1,10 @@
 """What a study lets its words claim."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..cohort.name_hints import evident_control
-from ..cohort.names import listed
+from ..cohort.names import label, listed
 from ..cohort.variable import Variable
 
 _COUNTED_UNITS = ("years", "months", "weeks", "days", "hours")
@@ -26,6 +27,18 @@ def with_its_unit(value: float, unit: str) -> str:
 def named_amount(variable: Variable, value: float | str) -> str:
     """Such as "Dose 20 mg"."""
     return f"{variable.bare_title} {amount(variable, value)}"
+
+
+def value_among(variable: Variable, value: float | str, values: Sequence[float]) -> str:
+    """As `amount`; but one of two codes is in the words that the column has on every page."""
+    return variable.code_words(values).get(label(value)) or amount(variable, value)
+
+
+def named_value(variable: Variable, value: float | str, values: Sequence[float]) -> str:
+    """Such as "Dose 20 mg", or "Relapse: Yes"."""
+    if words := variable.code_words(values).get(label(value)):
+        return f"{variable.title}: {words}"
+    return named_amount(variable, value)
 
 
 @dataclass(frozen=True)

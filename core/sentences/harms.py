@@ -32,7 +32,7 @@ def _sentence(voice: Voice, answers: Answers, when: np.ndarray) -> Said:
     number = voice.harm_number
 
     def clause(words: str, value: float, lower: float, upper: float, control: float) -> str:
-        own = f"{number(value)} {words} (probably {number(lower)} to {number(upper)})"
+        own = f"{voice.harm_clause(value, words)} (probably {number(lower)} to {number(upper)})"
         if np.isnan(control):
             return own
         return f"{own}, against {number(control)} with {voice.framing.control}"

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..cohort.names import label, listed, quoted
 from ..cohort.variable import Variable
 from .answers import Said, say, say_plainly
-from .framing import amount, named_amount
+from .framing import amount, named_value
 from .times import Clock
 
 
@@ -88,9 +88,9 @@ def _never_both(
 
 def _bands(variable: Variable, studied: StudiedRange) -> list[str]:
     if variable.levels:
-        words = [f"'{level}'" for level in variable.spoken_levels]
+        words = [f"'{level}'" for level in variable.shown_levels()]
     elif studied.values:
-        return [named_amount(variable, value) for value in studied.values]
+        return [named_value(variable, value, studied.values) for value in studied.values]
     else:
         edges = [studied.low, *studied.edges, studied.high]
         words = [f"{start:g} to under {end:g}" for start, end in pairwise(edges)]

@@ -83,6 +83,10 @@ class Voice(ABC):
     @abstractmethod
     def harm_number(self, value: float) -> str: ...
 
+    def harm_clause(self, value: float, words: str) -> str:
+        """`words` are one of `harms`."""
+        return f"{self.harm_number(value)} {words}"
+
     def harm_heading(self, index: int) -> str:
         """For a table's row of such numbers."""
         return replace(self, focus=index).measure

@@ -158,10 +158,8 @@ def _outcome(table: Cohort, roles: Roles) -> str:
     if event is None:
         return _values(table, name, as_categories=name in roles.categorical)
     counts = table.frame[name].value_counts().rename(label)
-    words = table.variable(name).spoken(event)
-    if words == "1" and "0" in levels:
-        words = "Yes"
-    elif not words[0].isalpha():  # "2 in 105" would read as a chance.
+    words = table.variable(name).shown(event, levels)
+    if words[-1].isdigit() or not words[0].isalpha():  # "2 in 105" would read as a chance.
         words = f"“{words}”"
     count = counts.get(event, 0)
     are_patients = table.patients == len(table.frame)
@@ -189,7 +187,7 @@ def _values(table: Cohort, name: str, as_categories: bool) -> str:
     levels = table.levels(name, 100)
     if as_categories or table.kinds[name] == "category" or len(levels) == 2:
         variable = table.variable(name)
-        spoken = listed([variable.spoken(level) for level in levels], "or")
+        spoken = listed(variable.shown_levels(levels), "or")
         return spoken if variable.value_labels else f"{spoken} {variable.unit}".strip()
     values = pd.Series(table.column(name).numbers)
     low, high = (

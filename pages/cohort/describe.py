@@ -34,7 +34,7 @@ def columns(shown: Shown) -> None:
 
 def _figures(shown: Shown, name: str, against: str) -> dict[str, Figure]:
     outcome = shown.roles.outcome
-    order = shown.outcome.variable.spoken_levels
+    order = shown.outcome.variable.shown_levels()
     figures = {"Distribution": charts.distribution(shown.cohort, name, outcome, order)}
     if name != against:
         figures |= charts.scatter({"Relation": (shown.cohort, outcome)}, against, name, 280, order)

@@ -42,7 +42,7 @@ def overview(shown: Shown) -> None:
             f"After: {cohort.title(outcome)}": outcome,
         }
     views = {title: (cohort, name) for title, name in colours.items()}
-    order = shown.outcome.variable.spoken_levels if colour == outcome else []
+    order = shown.outcome.variable.shown_levels() if colour == outcome else []
     figures = shown.view(
         ("scatter", x, y, colour), lambda: charts.scatter(views, x, y, order=order)
     )
@@ -123,7 +123,7 @@ def _who_changed(shown: Shown, baseline: str, event: str) -> None:
         return
     variable = shown.outcome.variable
     noun = None if variable.label else outcome_noun(outcome, event, variable.levels)
-    noun = noun or f"{variable.title} “{variable.spoken(event)}”"
+    noun = noun or f"{variable.title} “{variable.shown(event)}”"
     gained = "regained" if noun == "control" else "gained"
     words, picture = st.columns(2, vertical_alignment="center")
     with words:

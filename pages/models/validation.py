@@ -20,7 +20,7 @@ from core.evaluation.surfaces import spoken_estimate
 from core.outcomes.scoring.cases import NO_CHANCES
 from core.outcomes.scoring.judged import Judged
 from core.reports import tables
-from core.sentences.framing import named_amount
+from core.sentences.framing import named_value
 from core.sentences.trust import withheld
 
 from ..shared import explorable
@@ -157,8 +157,10 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     fit = bench.fit(key)
     patient = Consultation.of(fit, visit.entered).patient(fit)
     known = [
-        named_amount(variable, value)
-        for variable, value in zip(fit.variables, patient.values(), strict=True)
+        named_value(variable, value, studied.values)
+        for variable, studied, value in zip(
+            fit.variables, fit.support.ranges, patient.values(), strict=True
+        )
         if value is not None
     ]
     say(f"For the patient on the Patient page: {', '.join(known)}.")
