@@ -245,16 +245,16 @@ def test_curves_and_their_table_name_groups_alike():
     roles = Roles("y", ("Drug",), time="Years")
     curves = Curves.of(cohort, read_outcome(cohort, roles.outcome_request), "Drug")
     legend = [trace.name for trace in curve_charts.observed(curves).data if trace.name]
-    assert legend == curves.at_risk().iloc[:, 0].tolist() == ["No (0)", "Yes (1)"]
+    assert legend == curves.at_risk().iloc[:, 0].tolist() == ["Coded 0", "Coded 1"]
 
 
 def test_no_legend_says_only_1_and_0():
     cohort = model().analysis.sample.cohort
     scatter = cohort_charts.scatter({"": (cohort, "y")}, "Age", "Dose")[""]
     for figure in (scatter, cohort_charts.distribution(cohort, "Age", "y")):
-        assert {trace["name"] for trace in figure.to_dict()["data"]} == {"No (0)", "Yes (1)"}
+        assert {trace["name"] for trace in figure.to_dict()["data"]} == {"Coded 0", "Coded 1"}
     drawn = {trace.name: len(trace.x) for trace in scatter.data}
-    assert drawn["Yes (1)"] == DATA.y.sum()
+    assert drawn["Coded 1"] == DATA.y.sum()
 
 
 @pytest.mark.parametrize("predictors", [NAMES, ["Ward"]])

@@ -80,7 +80,7 @@ class ChanceOutcome(Outcome):
 
     def summaries(self, y: Array) -> list[Summary]:
         shares = np.where(np.isnan(y), np.nan, self.observed(y))
-        levels = [self.variable.spoken(level) for level in self.classes or self.variable.levels[1:]]
+        levels = [self.variable.shown(level) for level in self.classes or self.variable.levels[1:]]
         return [
             Share(level, f"% with {self.variable.title} “{level}”", values)
             for level, values in zip(levels, shares, strict=True)

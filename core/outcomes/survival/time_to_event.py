@@ -364,7 +364,7 @@ class TimeToEvent(Outcome):
 
     def summaries(self, y: Array) -> list[Summary]:
         by = self.clock.by(self.horizon)
-        name = self.variable.spoken(self.event)
+        name = self.variable.shown(self.event)
         title = f"% with {self.variable.title} “{name}” {by}"
         statuses = np.where(np.isnan(y[1]), np.nan, y[0])
         horizon = as_recorded(self.horizon, y[1])
