@@ -191,7 +191,7 @@ def test_a_unit_is_said_once_and_a_flag_is_no_amount():
     shown = tables.differences(core.validate_externally(fit, cohort).differences)
     then = dict(zip(shown["Characteristic"], shown["Model's cohort"], strict=True))
     assert then["Sex: F (share)"] == "33%"
-    assert then["smoke: 1 (share)"] == f"{data.smoke.mean():.0%}"
+    assert then["smoke: Coded 1 (share)"] == f"{data.smoke.mean():.0%}"
 
 
 def test_one_of_anything_is_singular(joint):

@@ -34,7 +34,7 @@ START = pd.Timestamp("2010-01-13") + pd.to_timedelta(np.arange(400), "D")
 END = pd.Series(START + pd.to_timedelta(DAYS.to_numpy(), "D"))
 FILES = {
     "0 and 1": ({"Follow-up (days)": DAYS, "Death": DIED * 1}, []),
-    "1 and 2": ({"time": DAYS, "status": DIED + 1}, ["1", "Days"]),
+    "1 and 2": ({"time": DAYS, "status": DIED + 1}, ["1", "Death", "Days"]),
     "words": ({"os_days": DAYS, "Status": np.where(DIED, "1:DECEASED", "0:LIVING")}, []),
     "two ways to be censored": (
         {
@@ -43,8 +43,8 @@ FILES = {
         },
         [],
     ),
-    "CNSR": ({"AVAL": DAYS, "CNSR": ~DIED * (1 + DAYS % 2)}, ["Days"]),
-    "a flag for the censored": ({"time": DAYS, "censored": ~DIED * 1}, ["1", "Days"]),
+    "CNSR": ({"AVAL": DAYS, "CNSR": ~DIED * (1 + DAYS % 2)}, ["Death", "Days"]),
+    "a flag for the censored": ({"time": DAYS, "censored": ~DIED * 1}, ["1", "Death", "Days"]),
     "a flag for the living": ({"fu_days": DAYS, "Alive": np.where(DIED, "No", "Yes")}, ["Yes"]),
     "two columns of days": (
         {
@@ -276,7 +276,7 @@ def test_the_command_line_fits_and_scores_by_a_time(tmp_path):
 
 def test_a_study_with_follow_up_gets_every_page():
     data = followed_trial("competing", 300, 3).rename(columns={"Drug": "Arm"})
-    app = fit(upload(opened(), "trial.csv", data.to_csv(index=False).encode()), "0", "1")
+    app = fit(upload(opened(), "trial.csv", data.to_csv(index=False).encode()), "0", "1", "Relapse")
     assert app.session_state.visit.fit.family == "time-to-event"
     assert_every_tab_draws(app)
     upload(app, "later.csv", data.drop(columns="Status").to_csv(index=False).encode())

@@ -20,6 +20,7 @@ from pages.shared import live_panel, model_check
 from pages.shared.visit import Visit
 
 from .conftest import LINE
+from .test_follow_up import DAYS, DIED, PATIENT, answered, asked, draft_of, fitted
 from .test_on_screen import model
 from .test_pages import field, go, open_tab, opened, text
 
@@ -102,3 +103,28 @@ def test_a_verb_agrees_with_one_patient():
     assert [agreeing(2, phrase) for phrase in phrases] == phrases
     of_one = ["still has pain", "gets better", "will walk", "is cured"]
     assert [agreeing(1, phrase) for phrase in phrases] == of_one
+
+
+@pytest.mark.parametrize(
+    ("arms", "doses", "treatment"),
+    [
+        (["Control", "Drug"], [0, 2], "Arm"),
+        (["Control", "Drug"], [None, 2], "Arm"),
+        (["Control", "Drug", "Other drug"], [0, 2, 2], "Arm"),
+        (["Control", "Low", "High"], [0, 2, 4], "Dose"),
+        (["Control", "Drug", "Drug"], [0, 2, 4], "Dose"),
+    ],
+)
+def test_a_dose_that_only_follows_from_the_arm_gives_way_to_it(arms, doses, treatment):
+    draft = draft_of({"Arm": np.resize(arms, 120), "Dose": np.resize(doses, 120)}, NOISE)
+    assert draft.roles.treatment == treatment
+
+
+@pytest.mark.parametrize(("status", "answers"), [(DIED, ["Death"]), (~DIED, ["No event", "Death"])])
+def test_a_coded_status_is_asked_about(status, answers):
+    draft = answered(draft_of({"Days": DAYS, "status": status * 1}), *answers)
+    named = draft_of({"Days": DAYS, "Death": DIED * 1})
+    assert asked(draft) == asked(named) == []
+    fit = fitted(draft)
+    assert "patients like this have died" in core.handout(fit, PATIENT)
+    pd.testing.assert_frame_equal(fit.predict(PATIENT), fitted(named).predict(PATIENT))

@@ -62,6 +62,7 @@ _DEATH = set(
     "death deaths dead died deceased mortality dthfl expired fallecido muerte verstorben tod décès "
     "décédé overleden".split()
 )
+_ANY_STATUS = set("status fustat event outcome cnsr cens censor censored".split())
 _TIME_UNITS = {"days": "days", "weeks": "weeks", "wks": "weeks", "hours": "hours"}
 _TIME_UNITS |= {"months": "months", "mos": "months", "years": "years", "yrs": "years"}
 _EARLIER = {"prior", "previous", "past", "baseline", "before", "concomitant"}
@@ -108,6 +109,11 @@ def names_an_event(level: str) -> bool:
     """As "Death" and "Relapse" do, and "No relapse" does not."""
     is_bad = means_death(level) or _wanted(set(words(level))) is False
     return is_bad and not means_no_event_yet(level)
+
+
+def says_nothing(name: str) -> bool:
+    """Of what happened: as a status's own name, or its code, does."""
+    return set(_words_without_numbers(name)) <= _ANY_STATUS
 
 
 def evident_time_unit(column: str, unit: str | None) -> str | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..cohort.name_hints import evident_event, means_death, means_yes
+from ..cohort.name_hints import evident_event, means_death, means_yes, says_nothing
 from ..cohort.names import listed, words
 from .answers import Answers, ByThen, Said, say, say_plainly
 from .chances import ChanceVoice, agreeing, people
@@ -117,7 +117,7 @@ class RiskVoice(ChanceVoice):
             return "have died"
         if all(name.casefold().startswith("died ") for name in names):
             return f"have {listed([f'died {name[5:]}' for name in names], 'or')}"
-        if len(variable.levels) == 2 and _says_nothing(names[0]):
+        if len(variable.levels) == 2 and says_nothing(names[0]):
             if "event" in variable.title.casefold():
                 return "have had the event"
             return f"have had the event ({variable.title} {spoken[0]})"
@@ -170,10 +170,3 @@ class RiskVoice(ChanceVoice):
             f"{span} {size} {'longer' if gain > 0 else 'shorter'} {self.framing.cause('those')}"
             f"{doubt} (probably from {ends})."
         )
-
-
-def _says_nothing(name: str) -> bool:
-    """As a status's own name, or its code, does."""
-    return name.casefold() in ("status", "fustat", "event", "outcome", "cnsr") or not any(
-        map(str.isalpha, name)
-    )

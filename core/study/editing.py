@@ -111,6 +111,8 @@ def with_answer(cohort: Cohort, roles: Roles, answer: Mapping[str, Any]) -> Role
             roles = replace(roles, ruled_out=roles.ruled_out | {keyword})
         elif keyword in _ONE_COLUMN:
             roles = with_role(cohort, roles, value, keyword)
+        elif keyword == "labels":
+            roles = replace(roles, labels=value.over(roles.labels))
         elif keyword == "censored":
             roles = replace(roles, censored=(value,))
         elif not isinstance(value, list):

@@ -11,7 +11,13 @@ import pandas as pd
 
 from ..cohort.identity import names_a_sex, names_a_site
 from ..cohort.labels import Labels
-from ..cohort.name_hints import evident_event, evident_no_harm, evident_treatment, names_an_age
+from ..cohort.name_hints import (
+    evident_event,
+    evident_no_harm,
+    evident_treatment,
+    names_a_dose,
+    names_an_age,
+)
 from ..cohort.names import label, match_column
 from ..cohort.table import Cohort
 from ..outcomes.survival.status import Coding
@@ -66,6 +72,9 @@ def propose_roles(cohort: Cohort) -> Roles:
     by_words = {name: name for name in measured} | {cohort.title(name): name for name in measured}
     earlier = [said for said in by_words if not role_names.says_outcome(said)]
     treatment = by_words.get(evident_treatment(earlier) or "")
+    arm = by_words.get(evident_treatment(said for said in earlier if not names_a_dose(said)) or "")
+    if treatment and arm and _is_given_by_arm(cohort, treatment, arm):
+        treatment = arm
     harm = next((name for name in measured if _is_harm(cohort, name)), None)
     ages = [
         said
@@ -152,6 +161,14 @@ def evident_bounds(cohort: Cohort, outcome: str) -> tuple[float, float] | None:
         return None
     values = pd.Series(cohort.column(outcome).numbers)
     return (0.0, float(values.max())) if values.min() >= 0 and values.max() in (10, 100) else None
+
+
+def _is_given_by_arm(cohort: Cohort, dose: str, arm: str) -> bool:
+    """Whether the dose only follows from the arm. Three or more, one to an arm, make a curve."""
+    doses = cohort.frame[dose]
+    by_arm = doses.groupby(cohort.frame[arm], observed=True).nunique()
+    ranges_over_doses = doses.nunique() == len(by_arm) > 2
+    return len(by_arm) > 1 and by_arm.max() <= 1 and not ranges_over_doses
 
 
 def _evident_outcome(cohort: Cohort, names: list[str]) -> str:

@@ -107,7 +107,7 @@ def _rare(cohort: Cohort, table: Cohort, roles: Roles) -> list[str]:
 
 def _follow_up(cohort: Cohort, table: Cohort, roles: Roles, time: str) -> list[str]:
     coding = Coding.of(table, roles.outcome_request)
-    spoken = table.variable(roles.outcome).spoken
+    spoken = table.variable(roles.outcome, coding.levels).shown
     sentences = []
     if coding.event and (coding.censored or "censored" in roles.ruled_out):
         censored = listed([f"“{spoken(level)}”" for level in coding.censored], "or")

@@ -31,6 +31,7 @@ RULES: list[Rule] = [
     columns.stacked_parameters,
     follow_up.unequal_follow_up,
     *ABOUT_TIMES,
+    follow_up.meaning_of_the_event,
     follow_up.unit_of_time,
     exposure.unequal_exposure,
     exposure.unit_of_exposure,
