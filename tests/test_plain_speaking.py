@@ -1,6 +1,7 @@
 """Each page says which model it shows, how good that is, and what a code stands for."""
 
 from contextlib import nullcontext
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 import core
 from core.consult.consultation import Consultation
 from core.consult.controls import controls
+from core.evaluation.analysis import Analysis
 from core.evaluation.surfaces import surface
 from core.exploration.filters import filtered
 from core.exploration.values import labelled
@@ -17,12 +19,13 @@ from core.sentences.chances import agreeing
 from core.study.size import check_at_a_glance
 from core.study.study import Study
 from pages.shared import live_panel, model_check
-from pages.shared.visit import Visit
+from pages.shared.visit import ModelInUse, Visit
 
 from .conftest import LINE
+from .studies import as_csv, export, january
 from .test_follow_up import DAYS, DIED, PATIENT, answered, asked, draft_of, fitted
 from .test_on_screen import model
-from .test_pages import field, go, open_tab, opened, text
+from .test_pages import field, go, open_tab, opened, press, text, upload
 
 NO_BETTER = "not clearly better than the average"
 RNG = np.random.default_rng(0)
@@ -128,3 +131,27 @@ def test_a_coded_status_is_asked_about(status, answers):
     fit = fitted(draft)
     assert "patients like this have died" in core.handout(fit, PATIENT)
     pd.testing.assert_frame_equal(fit.predict(PATIENT), fitted(named).predict(PATIENT))
+
+
+def test_a_later_exports_questions_and_buttons_keep_their_places():
+    app = opened(ModelInUse(january().fit, Analysis.of(january().study)))
+    later = export(1).rename(columns={"Age": "Years old", "Arm": "Given"})
+    upload(app, "february.csv", as_csv(later))
+    asked = app.session_state.visit.draft.asked
+    first, second = (escape(question.text) for question, _ in asked.values())
+
+    def assert_in_place():
+        page = text(app)
+        assert page.index(first) < page.index(second) < page.index("Carried over")
+
+    def offers():
+        return [(one.label, one.disabled) for one in app.button if "It is now" in one.label]
+
+    assert_in_place()
+    before = offers()
+    press(app, "It is now Years old")
+    assert_in_place()
+    assert offers() == [(label, "Years old" in label) for label, _ in before[-len(offers()) :]]
+    press(app, "It is now Given")
+    assert_in_place()
+    assert not field(app.button, "Fit the model").disabled

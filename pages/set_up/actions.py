@@ -1,15 +1,19 @@
 """Changes to the draft that every section may make, and the two ways out of set-up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import streamlit as st
 
-from core.cohort.question import Answer
+from core.cohort.question import Answer, Question
 from core.errors import DataError
 
-from ..shared import navigation
+from ..shared import navigation, questions
 from ..shared.visit import Draft, forget_draft
 from ..shared.widgets import working
+
+
+def ask(draft: Draft, open_questions: Iterable[Question]) -> Answer | None:
+    return questions.ask(draft.asked, open_questions, draft.token, draft.agrees_with)
 
 
 def take(draft: Draft, answer: Answer | None) -> None:

@@ -20,7 +20,7 @@ from ..shared.drafts import LaterExport
 from ..shared.text import say
 from ..shared.visit import Draft, ModelInUse, Visit, replace_study
 from ..shared.widgets import view, working
-from . import actions, column_table, details
+from . import actions, column_table, details, later_export
 
 
 def questions(visit: Visit, draft: Draft) -> None:
@@ -28,9 +28,8 @@ def questions(visit: Visit, draft: Draft) -> None:
     cohort = draft.source.cohort
     roles = draft.roles
     about = (draft.source.token, roles)
-    with st.container():  # One element, however many they are, so what follows keeps its place.
-        pressed = asking.ask_in_place(draft, _open_questions(draft))
-    actions.take(draft, pressed)
+    actions.take(draft, actions.ask(draft, _open_questions(draft)))
+    later_export.carried_over(draft)
     try:
         say(view(("said", *about, draft.knows_design), lambda: _sentence(draft)), "lead")
     except DataError as error:
@@ -56,10 +55,14 @@ def columns(visit: Visit, draft: Draft) -> None:
     hint = None if _is_ready(draft) else "Something is still open at the top of this page."
     if st.button("Fit the model", "below", hint, type="primary", disabled=not _is_ready(draft)):
         _fit(visit, draft)
-    if others := view(("doubts", draft.source.token, draft.roles), lambda: _other_doubts(draft)):
-        with st.expander(f"Questions about columns that the model does not use ({len(others)})"):
+    others = view(("doubts", draft.source.token, draft.roles), lambda: _other_doubts(draft))
+    answered = sum(bool(given) for _, given in draft.asked_of_unused.values())
+    if others or answered:
+        # The count has those that are answered too, since a change of label would close it.
+        count = len(others) + answered
+        with st.expander(f"Questions about columns that the model does not use ({count})"):
             say("Until one is answered, the Cohort page leaves out the values in doubt.", "note")
-            actions.take(draft, asking.ask(others, f"others-{draft.token}"))
+            actions.take(draft, asking.ask(draft.asked_of_unused, others, f"others-{draft.token}"))
 
 
 def _open_questions(draft: Draft) -> list[Question]:

@@ -6,7 +6,6 @@ import streamlit as st
 
 from core.study.settings import Settings
 
-from ..shared import questions
 from ..shared.drafts import LaterExport
 from ..shared.text import say
 from ..shared.visit import Draft, Visit
@@ -18,26 +17,33 @@ def show(visit: Visit, draft: Draft) -> bool:
     if not (isinstance(draft, LaterExport) and draft.carried):
         _offer(visit, draft)
         return False
+    if not draft.carried.questions:
+        return False
+    if answer := actions.ask(draft, draft.carried.questions):
+        actions.attempt(draft, lambda: draft.settle(dict(answer.reading)))
+    carried_over(draft)
+    if draft.problem:
+        say(draft.problem, "error")
+    actions.confirm_or_cancel("Fit the model", False, draft)
+    return True
+
+
+def carried_over(draft: Draft) -> None:
+    """It changes with the answers, and so stands below the questions."""
+    if not (isinstance(draft, LaterExport) and draft.carried):
+        return
     carried = draft.carried
     say(" ".join(carried.notes))
-    if carried.questions:
-        if answer := questions.ask(carried.questions, draft.token):
-            actions.attempt(draft, lambda: draft.settle(dict(answer.reading)))
-        if draft.problem:
-            say(draft.problem, "error")
-        actions.confirm_or_cancel("Fit the model", False, draft)
-        return True
     is_automatic = carried.study.settings == Settings() and carried.study.uses_measurements
     if (
         draft.purpose == "cohort"
-        and not is_automatic
+        and not (is_automatic or carried.questions)
         and st.button("Use the automatic model instead")
     ):
         study = replace(carried.study, settings=Settings(), uses_measurements=True)
         draft.carried = replace(carried, study=study)
         draft.problem = ""
         st.rerun()
-    return False
 
 
 def _offer(visit: Visit, draft: Draft) -> None:

@@ -8,7 +8,7 @@ from core.evaluation.saved_study import READ_OTHERWISE
 from core.posterior.patients import absent_predictors, list_questions
 from core.reports.tables import model_name
 
-from ..shared import navigation, questions
+from ..shared import navigation
 from ..shared.drafts import LaterExport, UploadedStudy
 from ..shared.text import say
 from ..shared.visit import (
@@ -21,7 +21,7 @@ from ..shared.visit import (
     replace_study,
 )
 from ..shared.widgets import view, working
-from . import actions
+from . import actions, later_export
 
 _PURPOSES = {"cohort": "A cohort to learn from", "list": "Patients to score"}
 
@@ -54,7 +54,8 @@ def list_to_score(visit: Visit, draft: Draft) -> None:
         "lead",
     )
     asked = list_questions(cohort, fit.variables)
-    actions.take(draft, questions.ask_in_place(draft, asked))
+    actions.take(draft, actions.ask(draft, asked))
+    later_export.carried_over(draft)
     if absent := absent_predictors(cohort, fit.required):
         say(f"The model needs {quoted(absent)}, which this file lacks.", "error")
     if draft.problem:

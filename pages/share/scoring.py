@@ -20,7 +20,7 @@ from core.study.study import Source
 
 from ..shared import intake, model_check, navigation, questions, receipt
 from ..shared.text import bullets, say
-from ..shared.visit import Draft, ListToScore, ModelInUse, Visit, current_visit
+from ..shared.visit import Asked, Draft, ListToScore, ModelInUse, Visit, current_visit
 from ..shared.widgets import chart, download, kept, pick, rows, table, view, working
 from . import recalibration
 
@@ -57,7 +57,7 @@ def show(visit: Visit) -> None:
     if st.button("Change how this list is read"):
         visit.draft = Draft(source, propose_roles(source.cohort), "list")
         navigation.go(navigation.SET_UP)
-    if _ask(to_score, list_questions(source.cohort, fit.variables)):
+    if _ask(to_score, to_score.asked, list_questions(source.cohort, fit.variables)):
         return
     at = _ask_time(visit.model)
     _scored_list(visit.model, source, at, _ask_cut(visit.model))
@@ -70,15 +70,15 @@ def _named(variable: Variable) -> str:
     return f"{variable.label} ({variable.name})" if variable.label else variable.name
 
 
-def _ask(to_score: ListToScore, asked: list[Question]) -> bool:
+def _ask(to_score: ListToScore, asked: Asked, still_open: list[Question]) -> bool:
     """Returns whether anything is still open."""
-    if answer := questions.ask(asked, to_score.source.token):
+    if answer := questions.ask(asked, still_open, to_score.source.token):
         if answer.reading:
             with working("Reading the list again"):
                 to_score.source = to_score.source.answering(answer.reading)
         to_score.about_rows |= answer.roles
         st.rerun()
-    return bool(asked)
+    return bool(still_open)
 
 
 def _ask_cut(model: ModelInUse) -> dict[str, str]:
@@ -173,7 +173,8 @@ def _external_validation(model: ModelInUse, to_score: ListToScore, at: float | N
     keywords = to_score.about_rows
     about = (model.token, to_score.source.token, repr(keywords), at)
     st.header("The model on these patients (external validation)")
-    if _ask(to_score, view(("asked", *about), lambda: external_questions(fit, cohort, keywords))):
+    still_open = view(("asked", *about), lambda: external_questions(fit, cohort, keywords))
+    if _ask(to_score, to_score.asked_of_outcomes, still_open):
         return
     design = _ask_design(fit, to_score)
     result = view(

@@ -22,6 +22,9 @@ from core.study.study import Source, Study
 from . import sessions, tab
 from .jobs import Job
 
+type Asked = dict[tuple[str, str], tuple[Question, Answer | None]]
+"""Questions on screen, in their order there, each with any answer that was pressed."""
+
 
 @dataclass(frozen=True, eq=False)
 class ModelInUse:
@@ -84,8 +87,9 @@ class Draft:
     """Changes whenever the form's boxes must be filled in afresh."""
     edits: set[str] = field(default_factory=set)
     """Those of the table of columns that have been carried out."""
-    asked: dict[tuple[str, str], tuple[Question, Answer | None]] = field(default_factory=dict)
-    """The questions on screen, in their order there, each with any answer that was pressed."""
+    asked: Asked = field(default_factory=dict)
+    asked_of_unused: Asked = field(default_factory=dict)
+    """About columns that the model does not use."""
 
     def change(self, roles: Roles) -> None:
         self.knows_design &= roles.treatment == self.roles.treatment
@@ -130,6 +134,7 @@ class Draft:
         self.change(propose_roles(self.source.cohort))
         self.knows_design = False
         self.asked = {}
+        self.asked_of_unused = {}
 
 
 @dataclass(frozen=True)
@@ -145,6 +150,8 @@ class ListToScore:
     source: Source
     about_rows: dict[str, Any] = field(default_factory=dict)
     """Answers to questions on what its rows are."""
+    asked: Asked = field(default_factory=dict)
+    asked_of_outcomes: Asked = field(default_factory=dict)
 
 
 @dataclass

@@ -60,10 +60,10 @@ def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
     st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
 
 
-def literal_button(text: str, key: str) -> bool:
+def literal_button(text: str, key: str, disabled: bool = False) -> bool:
     """Markdown leaves only code as it is. The style sheet makes it look like any other label."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return st.button(f"{fence} {' '.join(text.split())} {fence}", key)
+    return st.button(f"{fence} {' '.join(text.split())} {fence}", key, disabled=disabled)
 
 
 def component_source(folder: Path) -> dict[str, str]:
