@@ -155,3 +155,17 @@ def test_a_later_exports_questions_and_buttons_keep_their_places():
     press(app, "It is now Given")
     assert_in_place()
     assert not field(app.button, "Fit the model").disabled
+
+
+@pytest.mark.parametrize("rival", ["Relapse", "Other death"])
+def test_preventing_relapse_is_not_called_a_loss_of_lives(rival):
+    rng = np.random.default_rng(0)
+    arm = np.resize(["Placebo", "Drug"], 400)
+    ends = rng.exponential([np.full(400, 8), np.full(400, 4), np.where(arm == "Drug", 20, 1.5)])
+    status = np.array(["Alive", "Death", rival])[ends.argmin(axis=0)]
+    data = pd.DataFrame({"Arm": arm, "Years": ends.min(axis=0), "Status": status})
+    fit = core.fit(data, "Status", ["Arm"], time="Years", event="Death", horizon=2, model="linear")
+    page = core.handout(fit, {"Arm": "Drug"})
+    can_be_outlived = rival == "Relapse"
+    assert ("Deaths after that are not counted" in page) == can_be_outlived
+    assert ("a loss" in page) != can_be_outlived

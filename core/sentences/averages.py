@@ -70,9 +70,9 @@ def as_given_sentence(voice: Voice, benefit: Interval) -> str:
 def _number_needed(voice: Voice, change: float, lower: float, upper: float) -> str:
     if lower <= 0 <= upper:
         return "There is no number needed to treat, since the difference could go either way."
-    is_harm = voice.good is not None and (change > 0) != voice.good
+    is_harm = voice.judges_a_change and (change > 0) != voice.good
     name = "The number needed to harm" if is_harm else "The number needed to treat"
-    if voice.good is None:
+    if not voice.judges_a_change:
         name += ", or to harm if that is the worse result,"
     count, *ends = (math.ceil(round(1 / abs(end), 2)) for end in (change, lower, upper))
     proviso = "" if voice.framing.randomised else ", if the treatment is the cause"

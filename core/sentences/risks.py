@@ -58,6 +58,11 @@ class RiskVoice(ChanceVoice):
             )
         return caveats
 
+    @property
+    def judges_a_change(self) -> bool:
+        """A treatment that only prevents relapse leaves more patients to die without one."""
+        return super().judges_a_change and not self._before_any_outlived
+
     def picture_numbers(self, answers: Answers) -> dict[str, Array]:
         """Those with a competing event come out of the rest.
 
@@ -134,9 +139,11 @@ class RiskVoice(ChanceVoice):
 
     def _rival(self, count: float, control: float) -> str:
         sentence = f"By then, {self.figure(count)} {agreeing(count, self._competing_phrase)}"
-        if np.isnan(control):
-            return f"{sentence}."
-        return f"{sentence} ({people(control)} with {self.framing.control})."
+        if not np.isnan(control):
+            sentence += f" ({people(control)} with {self.framing.control})"
+        if self._before_any_outlived:
+            sentence += ". Deaths after that are not counted here"
+        return f"{sentence}."
 
     def _neither(self, count: float, groups_differ: bool) -> str:
         return f"{people(count)} {agreeing(count, 'have had neither')}"

@@ -101,6 +101,11 @@ class Voice(ABC):
         return None if self.classes else self.framing.good
 
     @property
+    def judges_a_change(self) -> bool:
+        """Whether a difference may be called a gain or a loss."""
+        return self.good is not None
+
+    @property
     def caveats(self) -> list[str]:
         """What holds for every patient of the study."""
         return [
@@ -148,6 +153,6 @@ class Voice(ABC):
     def judgement(self, change: float, clear: bool) -> str:
         if not clear:
             return ", though that could be chance"
-        if self.good is None:
+        if not self.judges_a_change:
             return ""
         return ", a gain" if (change > 0) == self.good else ", a loss"

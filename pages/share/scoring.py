@@ -121,11 +121,12 @@ def _ask_time(model: ModelInUse) -> float | None:
 
 def _scored_list(model: ModelInUse, source: Source, at: float | None, cut: dict[str, str]) -> None:
     cohort = source.cohort
+    visit = current_visit()
+    with working("First testing the model on patients that it has not seen") as progress:
+        tested = model_check.when_tested(visit, progress)
     with working("Scoring"):
-        scored = view(
-            ("scored", model.token, source.token, at, repr(cut)),
-            lambda: score(model_check.when_tested(current_visit()), cohort, at, **cut),
-        )
+        about = ("scored", model.token, source.token, at, repr(cut))
+        scored = visit.views.get(about, lambda: score(tested, cohort, at, **cut))
     say(f"{cohort.name}. {summary(scored)}", "lead")
     bullets(cohort.skipped, "note")
     given = len(cohort.kinds)

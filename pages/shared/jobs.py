@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from core.errors import DataError
-from core.progress import Progress
+from core.progress import Progress, silent
 
 _FAILED = "Something went wrong. If it happens again, report the lines that the terminal shows."
 
@@ -30,8 +30,10 @@ class Job[T]:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def wait(self) -> None:
-        self._thread.join()
+    def wait(self, progress: Progress = silent) -> None:
+        while self.is_running:
+            progress(self.share, self.doing)
+            self._thread.join(0.2)
 
     def cancel(self) -> None:
         """The work stops when it next reports its progress."""

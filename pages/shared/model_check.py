@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.evaluation.analysis import Findings
 from core.posterior.fit import Fit
+from core.progress import Progress, silent
 
 from . import sessions
 from .jobs import Job
@@ -42,10 +43,10 @@ def for_handout(visit: Visit) -> Fit:
     return _adding(visit.fit, _known(visit) or Findings((_UNFINISHED,)))
 
 
-def when_tested(visit: Visit) -> Fit:
+def when_tested(visit: Visit, progress: Progress = silent) -> Fit:
     """However long that takes."""
     if _known(visit) is None:
-        _started(visit).wait()
+        _started(visit).wait(progress)
     return for_handout(visit)
 
 
