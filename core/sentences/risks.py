@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..cohort.name_hints import evident_event, means_death, means_yes
+from ..cohort.name_hints import evident_event, means_death, means_yes, says_nothing
 from ..cohort.names import listed, words
 from .answers import Answers, ByThen, Said, say, say_plainly
 from .chances import ChanceVoice, agreeing, people
@@ -57,6 +57,11 @@ class RiskVoice(ChanceVoice):
                 "Side effects are counted over all of a patient's follow-up, however long it was."
             )
         return caveats
+
+    @property
+    def judges_a_change(self) -> bool:
+        """A treatment that only prevents relapse leaves more patients to die without one."""
+        return super().judges_a_change and not self._before_any_outlived
 
     def picture_numbers(self, answers: Answers) -> dict[str, Array]:
         """Those with a competing event come out of the rest.
@@ -117,7 +122,7 @@ class RiskVoice(ChanceVoice):
             return "have died"
         if all(name.casefold().startswith("died ") for name in names):
             return f"have {listed([f'died {name[5:]}' for name in names], 'or')}"
-        if len(variable.levels) == 2 and _says_nothing(names[0]):
+        if len(variable.levels) == 2 and says_nothing(names[0]):
             if "event" in variable.title.casefold():
                 return "have had the event"
             return f"have had the event ({variable.title} {spoken[0]})"
@@ -134,9 +139,11 @@ class RiskVoice(ChanceVoice):
 
     def _rival(self, count: float, control: float) -> str:
         sentence = f"By then, {self.figure(count)} {agreeing(count, self._competing_phrase)}"
-        if np.isnan(control):
-            return f"{sentence}."
-        return f"{sentence} ({people(control)} with {self.framing.control})."
+        if not np.isnan(control):
+            sentence += f" ({people(control)} with {self.framing.control})"
+        if self._before_any_outlived:
+            sentence += ". Deaths after that are not counted here"
+        return f"{sentence}."
 
     def _neither(self, count: float, groups_differ: bool) -> str:
         return f"{people(count)} {agreeing(count, 'have had neither')}"
@@ -170,10 +177,3 @@ class RiskVoice(ChanceVoice):
             f"{span} {size} {'longer' if gain > 0 else 'shorter'} {self.framing.cause('those')}"
             f"{doubt} (probably from {ends})."
         )
-
-
-def _says_nothing(name: str) -> bool:
-    """As a status's own name, or its code, does."""
-    return name.casefold() in ("status", "fustat", "event", "outcome", "cnsr") or not any(
-        map(str.isalpha, name)
-    )

@@ -83,6 +83,10 @@ class Voice(ABC):
     @abstractmethod
     def harm_number(self, value: float) -> str: ...
 
+    def harm_clause(self, value: float, words: str) -> str:
+        """`words` are one of `harms`."""
+        return f"{self.harm_number(value)} {words}"
+
     def harm_heading(self, index: int) -> str:
         """For a table's row of such numbers."""
         return replace(self, focus=index).measure
@@ -95,6 +99,11 @@ class Voice(ABC):
     @property
     def good(self) -> bool | None:
         return None if self.classes else self.framing.good
+
+    @property
+    def judges_a_change(self) -> bool:
+        """Whether a difference may be called a gain or a loss."""
+        return self.good is not None
 
     @property
     def caveats(self) -> list[str]:
@@ -144,6 +153,6 @@ class Voice(ABC):
     def judgement(self, change: float, clear: bool) -> str:
         if not clear:
             return ", though that could be chance"
-        if self.good is None:
+        if not self.judges_a_change:
             return ""
         return ", a gain" if (change > 0) == self.good else ", a loss"

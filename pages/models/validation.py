@@ -20,7 +20,7 @@ from core.evaluation.surfaces import spoken_estimate
 from core.outcomes.scoring.cases import NO_CHANCES
 from core.outcomes.scoring.judged import Judged
 from core.reports import tables
-from core.sentences.framing import named_amount
+from core.sentences.framing import named_value
 from core.sentences.trust import withheld
 
 from ..shared import explorable
@@ -36,6 +36,7 @@ def checks(bench: Bench) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     judged = bench.comparison.judged[key].one_class(focus)
     calibration = bench.view(("calibration", key, focus), lambda: calibrate(judged))
@@ -90,6 +91,7 @@ def for_whom(bench: Bench) -> None:
         key = bench.pick_model()
         names = [] if comparison.is_relative else bench.pick_predictors()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     if comparison.is_relative:
         say(f"{NO_CHANCES} So each group has only its AUC: how well its cases are told apart.")
@@ -140,6 +142,7 @@ def enough(bench: Bench, visit: Visit) -> None:
     with st.container(horizontal=True):
         key = bench.pick_model()
         focus = bench.pick_class()
+    bench.say_whether_in_use(key)
     bench.warn_about(key)
     fit = bench.fit(key)
     size = bench.view(("size", key, focus), lambda: sample_size(fit, bench.comparison, key, focus))
@@ -154,8 +157,10 @@ def _resampling(bench: Bench, visit: Visit, key: str, focus: int) -> None:
     fit = bench.fit(key)
     patient = Consultation.of(fit, visit.entered).patient(fit)
     known = [
-        named_amount(variable, value)
-        for variable, value in zip(fit.variables, patient.values(), strict=True)
+        named_value(variable, value, studied.values)
+        for variable, studied, value in zip(
+            fit.variables, fit.support.ranges, patient.values(), strict=True
+        )
         if value is not None
     ]
     say(f"For the patient on the Patient page: {', '.join(known)}.")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from core.cohort.ihh import DEMONSTRATION_FILE, demonstration_cohort
 from core.cohort.question import Answer, Question
 from core.errors import DataError
-from core.evaluation.analysis import Analysis
+from core.evaluation.analysis import Analysis, Findings
 from core.evaluation.missing_outcomes import MissingOutcomes, missing_outcomes
 from core.memo import Memo, new_token
 from core.posterior.fit import Fit, load
@@ -21,6 +21,9 @@ from core.study.study import Source, Study
 
 from . import sessions, tab
 from .jobs import Job
+
+type Asked = dict[tuple[str, str], tuple[Question, Answer | None]]
+"""Questions on screen, in their order there, each with any answer that was pressed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +87,9 @@ class Draft:
     """Changes whenever the form's boxes must be filled in afresh."""
     edits: set[str] = field(default_factory=set)
     """Those of the table of columns that have been carried out."""
-    asked: dict[tuple[str, str], tuple[Question, Answer | None]] = field(default_factory=dict)
-    """The questions on screen, in their order there, each with any answer that was pressed."""
+    asked: Asked = field(default_factory=dict)
+    asked_of_unused: Asked = field(default_factory=dict)
+    """About columns that the model does not use."""
 
     def change(self, roles: Roles) -> None:
         self.knows_design &= roles.treatment == self.roles.treatment
@@ -130,6 +134,7 @@ class Draft:
         self.change(propose_roles(self.source.cohort))
         self.knows_design = False
         self.asked = {}
+        self.asked_of_unused = {}
 
 
 @dataclass(frozen=True)
@@ -145,6 +150,8 @@ class ListToScore:
     source: Source
     about_rows: dict[str, Any] = field(default_factory=dict)
     """Answers to questions on what its rows are."""
+    asked: Asked = field(default_factory=dict)
+    asked_of_outcomes: Asked = field(default_factory=dict)
 
 
 @dataclass
@@ -167,8 +174,8 @@ class Visit:
     open_tabs: dict[str, str] = field(default_factory=dict)
     samplings: dict[tuple[str, Settings], Job[Fit]] = field(default_factory=dict)
     """Full sampling of the study's models, by key and settings. At most one is running."""
-    validation: Job[tuple[str, ...]] | None = None
-    """Of the model in use, for the Patient page's warnings."""
+    validation: Job[Findings] | None = None
+    """Of the model in use, for the Patient page's warnings and caveats."""
     has_read_warnings: bool = False
 
     def use(self, model: ModelInUse) -> None:
