@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+import core
 from benchmarks.dashboard import Visitor
+from benchmarks.truths import trial
 from core.evaluation.saved_study import SavedStudy
 from core.study.settings import Settings
+from core.study.study import Study
 from pages.shared.visit import ModelInUse
 
 from .studies import ACCOUNT, as_csv, export, fitted, january, study_of
@@ -39,6 +42,17 @@ def test_a_later_export_is_set_up_like_the_study_once_its_questions_are_answered
 
 def test_the_models_page_starts_from_the_studys_settings():
     assert field(go(with_study(january()), "models").slider, "Degree").value == 2
+
+
+def test_a_joint_model_is_shared_with_the_scores_of_its_own_shape(monkeypatch):
+    shared = []
+    monkeypatch.setattr("pages.share.model.show", shared.append)
+    study = trial("saturating", 60, 0, predictors=3).drop(columns="p"), "y", ["Age", "Dose"]
+    keywords = {"optional": ["X3"], "model": "linear"}
+    go(opened(ModelInUse.of(Study.from_keywords(*study, keywords))), "share")
+    assert (
+        shared[0].validation == core.compare(*study, models=["joint"], **keywords).scores["joint"]
+    )
 
 
 def test_a_study_is_saved_with_its_confounder_questions_still_open():

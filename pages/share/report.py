@@ -20,7 +20,7 @@ def show(visit: Visit) -> Comparison:
         "checklist. It works offline, prints well, and holds no patient's row."
     )
     with working("Validating the models") as progress:
-        comparison = analysis.compare(analysis.study.settings.for_comparison, progress=progress)
+        comparison = analysis.compare_for_report(progress=progress)
     if analysis.chosen not in comparison.judged:
         say(f"This model could not be validated. {' '.join(comparison.failures)}", "error")
         return comparison

@@ -18,7 +18,7 @@ def show(visit: Visit) -> None:
         analysis, fit = visit.analysis, visit.fit
         assert analysis
         if not analysis.unsettled:  # The page below works these out for the report.
-            comparison = analysis.compare(analysis.study.settings.for_comparison)
+            comparison = analysis.compare_for_report()
             fit = comparison.scoring(fit, analysis.chosen)
         return SavedStudy.of(analysis, fit).to_bytes()
 
