@@ -57,6 +57,15 @@ def test_a_model_no_better_than_the_average_says_so_calmly_wherever_it_answers(t
     assert not panel["warnings"] and not fit.warnings
 
 
+@pytest.mark.parametrize("slope", [0, 0.15])
+def test_recalibration_lifts_that_caveat_only_if_the_model_then_tells_patients_apart(slope):
+    fit = core.compare(NOISE, "y", ["Age"], models=["linear"]).fit()
+    rng = np.random.default_rng(1)
+    later = pd.DataFrame({"Age": rng.integers(30, 80, 600)})
+    later["y"] = (rng.logistic(size=600) < slope * (later.Age - 55)).astype(int)
+    assert fit.caveats and bool(core.recalibrate(fit, later, method="refit").caveats) == (not slope)
+
+
 def test_a_tab_says_whether_the_patient_page_uses_the_model_that_it_shows(monkeypatch):
     for module in ("core.evaluation.analysis", "pages.models.bench"):
         monkeypatch.setattr(f"{module}.candidates", lambda *_: ["linear", "polynomial"])
@@ -128,6 +137,7 @@ def test_a_coded_status_is_asked_about(status, answers):
     draft = answered(draft_of({"Days": DAYS, "status": status * 1}), *answers)
     named = draft_of({"Days": DAYS, "Death": DIED * 1})
     assert asked(draft) == asked(named) == []
+    assert draft.roles.good is False and "good" not in draft.roles.ruled_out
     fit = fitted(draft)
     assert "patients like this have died" in core.handout(fit, PATIENT)
     pd.testing.assert_frame_equal(fit.predict(PATIENT), fitted(named).predict(PATIENT))
@@ -167,5 +177,5 @@ def test_preventing_relapse_is_not_called_a_loss_of_lives(rival):
     fit = core.fit(data, "Status", ["Arm"], time="Years", event="Death", horizon=2, model="linear")
     page = core.handout(fit, {"Arm": "Drug"})
     can_be_outlived = rival == "Relapse"
-    assert ("Deaths after that are not counted" in page) == can_be_outlived
+    assert ("Any death after that is not counted" in page) == can_be_outlived
     assert ("a loss" in page) != can_be_outlived

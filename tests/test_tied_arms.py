@@ -29,13 +29,22 @@ def costs(x, rng):
 
 
 @pytest.mark.parametrize(("draw", "tie"), [(scores, 0), (scores, 1), (costs, 0)])
-@pytest.mark.parametrize("tied", [50, 300])
-def test_its_interval_reaches_as_far_as_an_exact_one_for_the_share_unlike_it(draw, tie, tied):
-    data = with_a_tied_arm(draw, tied, tied, tie)
-    found = fit(data).predict({"Arm": 0, "x": 0}).iloc[0]
+@pytest.mark.parametrize(("tied", "weights"), [(8, None), (50, "w"), (300, None)])
+def test_its_interval_reaches_as_far_as_an_exact_one(draw, tie, tied, weights):
+    data = with_a_tied_arm(draw, tied, 100, tie)
+    if weights:
+        data[weights] = np.linspace(1, 1.05, len(data))
+    found = fit(data, weights=weights).predict({"Arm": 0, "x": 0}).iloc[0]
     exact = stats.beta.ppf(0.95, 1, tied) * abs(data.y[tied:].mean() - tie)
     assert found.estimate == pytest.approx(tie, abs=0.1 * exact)
     assert 0.8 * exact < found.upper - found.lower < 3 * exact
+
+
+def test_a_tie_in_the_middle_may_be_left_either_way():
+    data = with_a_tied_arm(lambda x, rng: rng.normal(0, 8, len(x)).round(1), 10, 100)
+    found = fit(data, family="amount").predict({"Arm": 0, "x": 0}).iloc[0]
+    exact = stats.beta.ppf(0.95, 1, 10) * data.y[10:].abs().mean()
+    assert found.lower < -0.8 * exact and found.upper > 0.8 * exact
 
 
 @pytest.mark.parametrize("draw", [scores, costs])

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit
 
 import core
+from tests import test_tied_arms as tied
 from tests.conftest import coverage
 
 
@@ -141,3 +142,9 @@ def test_a_small_trials_benefit_is_covered_where_only_some_patients_respond():
         covered.append(coverage(fit.benefit({"Arm": 1, "x": 0}), truth))
     whole, halved = np.mean(covered, axis=0)
     assert whole >= 0.92 and halved < 0.85
+
+
+def test_full_sampling_leaves_a_tied_arm_as_unsure_as_the_rule_of_three_does():
+    data = tied.with_a_tied_arm(tied.scores, 50, 50)
+    found = tied.fit(data, model="linear", method="nuts").predict({"Arm": 0, "x": 0})
+    assert found.upper[0] > 0.8 * 3 / 50 * data.y[50:].mean()

@@ -94,6 +94,13 @@ class Regression:
         noise = np.random.default_rng(len(columns)).normal(size=(len(draws), columns.shape[1]))
         return replace(self.sampling, draws=draws + noise @ columns.T)
 
+    @property
+    def moments(self) -> tuple[Array, Array]:
+        """The mean and the covariance of θ that intervals rest on."""
+        if self.sampling:
+            return self.sampling.draws.mean(axis=0), np.cov(self.sampling.draws.T)
+        return self.theta, self.root @ self.root.T
+
     def eta(self, x: Array) -> Array:
         return self.model.eta(self.theta, self.model.formula.design(x))
 
@@ -113,11 +120,13 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
             sampling = nuts.sample(likelihood, peak, settings.seed, progress)
             regression = replace(regression, sampling=sampling)
         if regression.bayesian and regression.converged:
-            for find_errors in (small_arm_errors, tied_arm_errors):
-                errors = find_errors(problem, likelihood.model, peak.gaussian)
-                regression = regression.widened(errors)
+            errors = small_arm_errors(problem, likelihood.model, peak.gaussian)
+            regression = regression.widened(errors)
         if correction is not None:
             regression = regression.corrected(correction)
+        if regression.bayesian and regression.converged and problem.tied_arms:
+            errors = tied_arm_errors(problem, regression.model, *regression.moments)
+            regression = regression.widened(errors)
         if shared_out := without_propensity(regression.model.formula):
             regression = _converted(regression, *shared_out)
         if problem.sites:

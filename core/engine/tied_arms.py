@@ -10,26 +10,28 @@ from ..arrays import Array, Indices
 from ..intervals import Z
 from .layout import Problem
 from .model import Model
-from .scales import Gaussian
 
 _MOST_SHARE = 0.5
 
 
-def tied_arm_errors(problem: Problem, model: Model, posterior: Gaussian) -> Array:
+def tied_arm_errors(problem: Problem, model: Model, theta: Array, covariance: Array) -> Array:
     """More columns for the root of θ's covariance: one for each tied arm."""
-    columns = [_lacking_error(problem, model, posterior, rows) for rows in problem.tied_arms]
-    return np.reshape(columns, (-1, model.size)).T
+    return np.column_stack(
+        [_lacking_error(problem, model, theta, covariance, rows) for rows in problem.tied_arms]
+    )
 
 
-def _lacking_error(problem: Problem, model: Model, posterior: Gaussian, rows: Indices) -> Array:
+def _lacking_error(
+    problem: Problem, model: Model, theta: Array, covariance: Array, rows: Indices
+) -> Array:
     """Along the direction in which θ moves with these patients' linked mean."""
     outcome = model.outcome
-    eta, jacobians = model.linearised(posterior.mean, model.formula.design(problem.x[:, rows]))
+    eta, jacobians = model.linearised(theta, model.formula.design(problem.x[:, rows]))
     linked = outcome.linked_means(eta)
     gradient = np.zeros(model.size)
     for span, jacobian, slopes in zip(model.spans, jacobians, linked.slopes[:, 0], strict=False):
         gradient[span] = jacobian @ slopes / len(rows)
-    moves = posterior.covariance @ gradient
+    moves = covariance @ gradient
     if (variance := moves @ gradient) <= 0:
         return np.zeros(model.size)
     furthest = outcome.link.forward(outcome.scaling.to_model(_furthest_mean(problem, rows)))
@@ -38,7 +40,10 @@ def _lacking_error(problem: Problem, model: Model, posterior: Gaussian, rows: In
 
 
 def _furthest_mean(problem: Problem, rows: Indices) -> Array:
+    """Towards the other patients' scores, by their usual distance."""
     scores = problem.outcome.observed(problem.y)[0]
     tie = scores[rows[0]]
+    distances = scores - tie
+    usual = np.abs(distances).sum() / max(np.count_nonzero(distances), 1)
     share = min(3 / problem.weights[rows].sum(), _MOST_SHARE)
-    return tie + share * (scores - tie).sum() / max(np.count_nonzero(scores - tie), 1)
+    return tie + np.copysign(share * usual, distances.sum())

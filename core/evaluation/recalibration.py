@@ -12,6 +12,7 @@ from ..engine.regression import Regression
 from ..engine.updating import METHODS, Room
 from ..errors import DataError
 from ..outcomes.scoring.cases import scores_that_hold
+from ..outcomes.scoring.judged import Judged
 from ..parallel import serial_blas
 from ..posterior.fit import Fit
 from ..posterior.fitting import average_benefit_over
@@ -200,17 +201,25 @@ def _recalibrated(
         new = replace(new, roles=replace(new.roles, design="observational"))
     step = Recalibration(provenance(sample), method, kept_treatment_effect=bool(why_kept))
     notes = (step.sentence, *sample.notes, *(() if is_untouched else _notes(fit, sample, why_kept)))
-    scores = held_out.judged(sample).scores() if time in (None, fit.horizon) else ()
+    judged = held_out.judged(sample)
+    scores = judged.scores() if time in (None, fit.horizon) else ()
     new = replace(
         new,
         source=replace(fit.source, fictional=fit.source.fictional or step.cohort.fictional),
         recalibrations=(*fit.recalibrations, step),
         notes=(*fit.notes, *notes),
         warnings=(*fit.warnings, *(() if is_untouched else _shorter_follow_up(fit, sample))),
+        caveats=() if fit.caveats and _tells_apart(judged) else fit.caveats,
         validation=scores_that_hold(scores) if new.voice().relative else scores,
         average=average_benefit_over(new, filled_once(sample.x, imputations), sample.weights),
     )
     return Recalibrated(new, notes, asked, later, sample, held_out)
+
+
+def _tells_apart(judged: Judged) -> bool:
+    """Whether held-out predictions clearly go with what happened, as the average's would not."""
+    slope = calibration_slope(judged.one_class(len(judged.predicted) - 1))
+    return bool(slope and slope.lower > 0)
 
 
 def _room(fit: Fit, regression: Regression, sample: Sample, keeps_treatment: bool) -> Room:

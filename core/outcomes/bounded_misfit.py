@@ -18,7 +18,7 @@ _NEGLIGIBLE = 0.15
 _LEEWAY_IF_MISSHAPEN = 0.4
 """In standard errors of a mean."""
 _MOST_ANDERSON_DARLING = 1.1
-"""With a fitted centre and spread, about 1 in 100 true fits pass it."""
+"""With a fitted centre and spread, about 1 in 100 true fits exceed it."""
 
 
 def beta_misses_means(pilot: Pilot, bounds: tuple[float, float]) -> bool:

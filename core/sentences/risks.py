@@ -142,7 +142,7 @@ class RiskVoice(ChanceVoice):
         if not np.isnan(control):
             sentence += f" ({people(control)} with {self.framing.control})"
         if self._before_any_outlived:
-            sentence += ". Deaths after that are not counted here"
+            sentence += ". Any death after that is not counted here"
         return f"{sentence}."
 
     def _neither(self, count: float, groups_differ: bool) -> str:

@@ -9,7 +9,7 @@ from ..cohort.names import find_column
 from ..cohort.table import Cohort
 from . import role_names
 from .proposal import evident_bounds, has_few_gaps, measured_columns
-from .roles import Roles
+from .roles import MAY_BE_RULED_OUT, Roles
 
 UNUSED = "unused"
 ROLE_WORDS = {
@@ -107,7 +107,7 @@ def with_answer(cohort: Cohort, roles: Roles, answer: Mapping[str, Any]) -> Role
     for name in answer.get("predictors", ()):
         roles = with_role(cohort, roles, name, "predictor")
     for keyword, value in answer.items():
-        if value is False:
+        if value is False and keyword in MAY_BE_RULED_OUT:
             roles = replace(roles, ruled_out=roles.ruled_out | {keyword})
         elif keyword in _ONE_COLUMN:
             roles = with_role(cohort, roles, value, keyword)

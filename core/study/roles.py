@@ -21,7 +21,7 @@ DESIGNS: dict[Design, str] = {
     "randomised": "At random (randomised trial)",
     "case-control": "Picked by outcome (case-control)",
 }
-_MAY_BE_RULED_OUT = (
+MAY_BE_RULED_OUT = (
     "treatment",
     "patient_id",
     "id_within",
@@ -93,7 +93,7 @@ class Roles:
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> Roles:
-        ruled_out = frozenset(key for key in _MAY_BE_RULED_OUT if keywords.get(key) is False)
+        ruled_out = frozenset(key for key in MAY_BE_RULED_OUT if keywords.get(key) is False)
         stated = {key: value for key, value in keywords.items() if key not in ruled_out}
         if stated.pop("entry", None) is not None:
             raise DataError("Delayed entry cannot be modelled. entry can only be False.")
