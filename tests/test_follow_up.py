@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -276,7 +277,13 @@ def test_the_command_line_fits_and_scores_by_a_time(tmp_path):
 
 def test_a_study_with_follow_up_gets_every_page():
     data = followed_trial("competing", 300, 3).rename(columns={"Drug": "Arm"})
-    app = fit(upload(opened(), "trial.csv", data.to_csv(index=False).encode()), "0", "1", "Relapse")
+    app = fit(
+        upload(opened(), "trial.csv", data.to_csv(index=False).encode()),
+        "0",
+        "1",
+        "Relapse",
+        "Death",
+    )
     assert app.session_state.visit.fit.family == "time-to-event"
     assert_every_tab_draws(app)
     upload(app, "later.csv", data.drop(columns="Status").to_csv(index=False).encode())
@@ -314,3 +321,54 @@ def test_another_hospitals_coding_of_the_status_is_asked_about():
         fit, data.assign(t=DAYS // 2, y=(DIED | (DAYS % 2 > 0)) * 1), at=1000
     )
     assert "too low on average" in sicker.verdict
+
+
+def with_rival_deaths():
+    rng = np.random.default_rng(0)
+    ends = rng.exponential([[900], [700], [700]], (3, len(BASE)))
+    first = ends.argmin(axis=0)
+    has_died = (first == 2) | ((first == 1) & (rng.random(len(BASE)) < 0.5))
+    return ends.min(axis=0).round() + 1, first, has_died
+
+
+@pytest.mark.parametrize(
+    "deaths",
+    [
+        lambda died: {"Died": died * 1},
+        lambda died: {"Vital": np.where(died, "Dead", "Alive")},
+        lambda died: {"Date of death": np.where(died, "2021-03-15", "")},
+    ],
+)
+def test_deaths_in_a_column_of_their_own_compete(deaths):
+    days, first, has_died = with_rival_deaths()
+    draft = draft_of({"Days": days, "Relapse": (first == 1) * 1, **deaths(has_died)})
+    draft.roles = replace(draft.roles, outcome="Relapse", time="Days", event=None, censored=())
+    assert f"{(first == 2).sum()} patients died" in " ".join(fitted(draft).notes)
+    fit = fitted(answered(draft, "Yes, they died first"))
+    assert asked(draft) == [] and "died" not in " ".join(fit.notes)
+    whole = BASE.assign(t=days, y=first)
+    expected = core.fit(whole, "y", ["Age", "Arm"], time="t", time_unit="days", censored=0, event=1)
+    pd.testing.assert_frame_equal(fit.predict(PATIENT), expected.predict(PATIENT))
+    page = paragraphs(core.handout(fit, PATIENT))
+    assert "have had “Relapse”" in page and "have died first" in page
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [
+        (["Relapse", "Death"], "have died first"),
+        (["Death", "Relapse"], "have died before any “Relapse”"),
+        (["Death", "Death from"], "have died of another cause first"),
+    ],
+)
+def test_a_competing_code_is_asked_about_too(answers, words):
+    days, first, _ = with_rival_deaths()
+    draft = answered(draft_of({"Days": days, "status": first}), "0", "1", *answers)
+    assert asked(draft) == [] and words in paragraphs(core.handout(fitted(draft), PATIENT))
+
+
+def test_a_change_of_mind_takes_back_the_first_label():
+    draft = answered(draft_of({"Days": DAYS, "status": DIED * 1}), "Death")
+    draft.roles = replace(draft.roles, event="0", censored=("1",))
+    labels = answered(draft, "Death").roles.labels
+    assert labels.of_values("status") == {"0": "Death"}

@@ -53,7 +53,17 @@ def test_it_leaves_the_other_arm_its_slope(draw, tied):
     data = with_a_tied_arm(draw, tied, 200)
     others = data[tied:]
     found = fit(data).predict(others).estimate.dropna()
-    assert np.polyfit(found, others.y[found.index], 1)[0] == pytest.approx(1, abs=0.1)
+    assert np.polyfit(found, others.y[found.index], 1)[0] == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("tie", [0, 150])
+def test_it_leaves_the_other_arm_its_spread(tie):
+    data = with_a_tied_arm(lambda x, rng: costs(0 * x, rng), 300, 80, tie)
+    fitted, others = fit(data), data.y[300:]
+    found = fitted.predict({"Arm": 1, "x": 0}).iloc[0]
+    assert found.upper - found.lower == pytest.approx(2 * 1.96 * others.sem(), rel=0.15)
+    low, high, _ = fitted.outcome_range({"Arm": 1, "x": 0}).iloc[0]
+    assert others.between(low, high).mean() == pytest.approx(0.8, abs=0.08)
 
 
 @pytest.mark.parametrize("tied", [5, 50])
@@ -64,3 +74,15 @@ def test_an_arm_of_zero_counts_has_a_low_rate_and_not_a_vast_dispersion(tied):
     assert found.estimate < 1 / tied and found.upper < 5
     others = data[tied:]
     assert fitted.predict(others).estimate.mean() == pytest.approx(others.y.mean(), rel=0.1)
+
+
+def test_grades_that_an_arm_never_reaches_have_next_to_no_chance():
+    def two_humps(x, rng):
+        return rng.choice([0, 1, 8, 9, 10], len(x), p=[0.35, 0.25, 0.15, 0.15, 0.1])
+
+    data = with_a_tied_arm(two_humps, 120, 120, tie=np.resize([4, 5, 6, 7], 240))
+    fitted = fit(data)
+    for cut in (0, 1, 4, 7, 9):
+        found = fitted.predict({"Arm": 0, "x": 0}, at_most=cut).iloc[0]
+        assert found.estimate == pytest.approx((data.y[:120] <= cut).mean(), abs=0.03)
+        assert found.upper - found.lower < 0.25

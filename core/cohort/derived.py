@@ -18,12 +18,15 @@ from .numbers import as_numbers
 from .units import conversions, factor
 
 type Columns = Mapping[str, Column]
+DEATH = "Death"
+ANY_VALUE = "recorded"
+_FEWEST_PARTS = {"recorded": 2, "died first": 5}
 TWO_PARTS = r"^\s*(\d+(?:[.,]\d+)?)\s*/\s*(\d+(?:[.,]\d+)?)\s*[^\d/]*$"
 _TIME_POINT = re.compile(r"(?<![^\W_])\d+[ _-]*[^\W\d_]+")
 
 
 def derive(name: str, recipe: Sequence[str | float], columns: Columns) -> Column:
-    fewest_parts = 2 if tuple(recipe[:1]) == ("recorded",) else 3
+    fewest_parts = _FEWEST_PARTS.get(str(recipe[0]) if recipe else "", 3)
     if isinstance(recipe, str) or len(recipe) < fewest_parts or recipe[0] not in _RECIPES:
         raise DataError(
             f"'{name}' needs a recipe: its kind ({quoted(_RECIPES, 'or')}), a column, and what "
@@ -159,6 +162,25 @@ def _merged(columns: Columns, source: str, others: list[str]) -> Column:
     return Column(pd.Series(values), "category", notes=_never_holds(source, absent))
 
 
+def _died_first(columns: Columns, source: str, others: list[str]) -> Column:
+    """A status, where the first of `others` becomes a death if another column records one."""
+    no_event, other, death = others[:3]
+    other = find_column(other, columns)
+    status = columns[source].values
+    has_died = holds(status, no_event) & holds(columns[other].values, death)
+    codes, cells = pd.factorize(status)
+    levels = np.array([*map(label, cells), None])[codes]
+    values = pd.Categorical(np.where(has_died, DEATH, levels))
+    return Column(pd.Series(values), "category", sources=(other,))
+
+
+def holds(cells: pd.Series, value: str) -> np.ndarray:
+    codes, distinct = pd.factorize(cells)
+    if value == ANY_VALUE:
+        return codes >= 0
+    return np.array([*(fold(label(cell)) == fold(value) for cell in distinct), False])[codes]
+
+
 def _never_holds(source: str, values: list[str]) -> list[str]:
     """No refusal, since a short list may well lack a category."""
     return [f"'{source}' never holds {quoted(values, 'or')}."] if values else []
@@ -187,4 +209,5 @@ _RECIPES: dict[str, Callable[[Columns, str, list[str]], Column]] = {
     "recorded": _recorded,
     "has": _has,
     "merge": _merged,
+    "died first": _died_first,
 }

@@ -26,7 +26,16 @@ from ..intervals import Range
 from ..sentences.framing import Framing
 from ..sentences.means import MeanVoice
 from ..sentences.voice import Voice
-from ..terms.priors import AMOUNT_BEND, AMOUNT_CURVE, MOST_DRIFT, SKEW, SPREAD, TAIL, ScalePrior
+from ..terms.priors import (
+    AMOUNT_BEND,
+    AMOUNT_CURVE,
+    MOST_DRIFT,
+    MOST_PLAIN_DRIFT,
+    SKEW,
+    SPREAD,
+    TAIL,
+    ScalePrior,
+)
 from .bounded import check_bounds, usual_bounds
 from .compiled import LinkedMeans, Weighted, distributions
 from .cumulative import End, derivatives_between, polynomials
@@ -247,7 +256,7 @@ class Amount(ScoreOutcome):
             slopes += [-in_angle, in_angle * tail * np.arcsinh(errors) - in_error * errors]
             slopes += list((self._bends * self._h_slopes(eta)) @ self._lengths(places) * in_h)
         density = (1 - _SLIP) * np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)
-        return scores, End(density, -scores, _through_bounds(eta, slopes))
+        return scores, End(density, -scores, self._through_bounds(eta, slopes))
 
     def _errors(self, eta: Any, places: Any) -> Any:
         return (self._h_slopes(eta) @ self._lengths(places) - eta[_F]) / self._spread(eta)
@@ -263,8 +272,21 @@ class Amount(ScoreOutcome):
 
     def _spread(self, eta: Any) -> Any:
         """It starts wide, so that no group of patients is taken for slips before f has seen it."""
-        log_spread = levelled(eta[_G], MOST_DRIFT) + eta[_LOG_SPREAD] + self.ruler.log_spread + 0.5
+        drift = levelled(eta[_G], self._most_drift)
+        log_spread = drift + eta[_LOG_SPREAD] + self.ruler.log_spread + 0.5
         return self._skew_and_tail(eta)[1] * eta.__array_namespace__().exp(log_spread.clip(-12, 9))
+
+    @property
+    def _most_drift(self) -> float:
+        return MOST_PLAIN_DRIFT if self.is_plain else MOST_DRIFT
+
+    def _through_bounds(self, eta: Array, slopes: list[Array]) -> Array:
+        """From slopes in the bounded parts to those in η."""
+        stacked = np.stack(slopes)
+        for part, bound in {_G: self._most_drift, _SKEW: _MOST_SKEW, _LOG_TAIL: _MOST_TAIL}.items():
+            if part < len(eta):
+                stacked[part] *= levelled_slope(eta[part], bound)
+        return stacked
 
     def _skew_and_tail(self, eta: Any) -> tuple[Any, Any]:
         if not self.ruler.knots:
@@ -327,7 +349,7 @@ class Amount(ScoreOutcome):
             in_pieces = np.einsum("knp,np->kp", lengths, in_h)
             slopes += list(-(self._bends * self._h_slopes(eta)) @ in_pieces)
         means = self._means(values)
-        relative = _through_bounds(eta, slopes) / (self.scaling.width * means)
+        relative = self._through_bounds(eta, slopes) / (self.scaling.width * means)
         return LinkedMeans(np.log(means)[None], relative[:, None])
 
     def unlink(self, linked: Array) -> Array:
@@ -375,7 +397,7 @@ class Amount(ScoreOutcome):
 
     def drifted(self, after: Array, before: Array, row: int) -> str:
         relative = "relative " if self.ruler.is_log else ""
-        change = levelled(after, MOST_DRIFT)[_G] - levelled(before, MOST_DRIFT)[_G]
+        change = levelled(after, self._most_drift)[_G] - levelled(before, self._most_drift)[_G]
         return f"{np.exp(change):.3g} times the {relative}spread"
 
     def written(self, symbols: Symbols) -> Written:
@@ -383,7 +405,7 @@ class Amount(ScoreOutcome):
         eta, ruler = np.r_[0, 0, symbols.shared][:, None], self.ruler
         spread = figure(self._spread(eta)[0])
         if symbols.g:
-            spread += f" * exp({MOST_DRIFT:g} * tanh(g / {MOST_DRIFT:g}))"
+            spread += f" * exp({self._most_drift:g} * tanh(g / {self._most_drift:g}))"
         h_slopes = self._h_slopes(eta)
         at_knots = h_slopes @ self._lengths(np.array(ruler.knots))
         start = ruler.knots[0] - at_knots[0] / h_slopes[0] if ruler.knots else 0
@@ -424,12 +446,3 @@ def _between(lower: Any, upper: Any, normal_cdf: Any) -> Any:
     """The chance that it is no slip and lies there, taken in the tail where digits are kept."""
     side = 1 - 2 * (lower + upper > 0)
     return (1 - _SLIP) * side * (normal_cdf(side * upper) - normal_cdf(side * lower))
-
-
-def _through_bounds(eta: Array, slopes: list[Array]) -> Array:
-    """From slopes in the bounded parts to those in η."""
-    stacked = np.stack(slopes)
-    for part, bound in {_G: MOST_DRIFT, _SKEW: _MOST_SKEW, _LOG_TAIL: _MOST_TAIL}.items():
-        if part < len(eta):
-            stacked[part] *= levelled_slope(eta[part], bound)
-    return stacked

@@ -17,7 +17,7 @@ from ..arrays import Array, levelled
 from ..deferred import dist, jax, jnp
 from ..sentences.framing import Framing
 from ..sentences.voice import Voice
-from ..terms.priors import MOST_DRIFT
+from ..terms.priors import MOST_PLAIN_DRIFT
 from .bounded import check_inside
 from .compiled import distributions
 from .links import LOGIT
@@ -129,7 +129,7 @@ class OnTheCeiling(TwoPart):
 
 
 def _log_spread(eta: Any) -> Any:
-    return eta[4] + levelled(eta[3], MOST_DRIFT)
+    return eta[4] + levelled(eta[3], MOST_PLAIN_DRIFT)
 
 
 def heaped_bound(values: Array, bounds: tuple[float, float]) -> int | None:

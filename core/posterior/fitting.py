@@ -14,6 +14,8 @@ from ..arrays import Array, row_weights, thinned
 from ..cohort.table import Cohort
 from ..engine.layout import Problem, allows_curves
 from ..engine.regression import Regression, regress
+from ..intervals import RANGE_LEVEL
+from ..outcomes.ranges import Predictive
 from ..parallel import meanwhile, serial_blas
 from ..progress import Progress, silent
 from ..sentences.framing import LeftOut
@@ -235,7 +237,22 @@ def _regressions(
     regression = regress(problem, settings, progress)
     if not _misses_means(regression, problem):
         return regression, None
-    return regress(problem.for_means(), settings, progress), regression
+    for_means = regress(problem.for_means(), settings, progress)
+    # The spike of a tied arm can bend the smooth shape, which all arms share.
+    if problem.tied_arms and for_means.outcome.resists_strays and for_means.status.converged:
+        return for_means, min(regression, for_means, key=partial(_range_loss, problem))
+    return for_means, regression
+
+
+def _range_loss(problem: Problem, regression: Regression) -> float:
+    """The interval score of its ranges, among the rows that it was fitted to."""
+    rows = thinned(len(problem.weights), _MOST_CHECKED_ROWS)
+    eta, scores = regression.eta(problem.x[:, rows]), problem.y[0, rows]
+    linked = regression.outcome.linked_values(eta)
+    as_fitted = Predictive(eta, linked, np.zeros_like(linked), np.ones_like(scores), 1.0)
+    low, high = regression.outcome.range(as_fitted, RANGE_LEVEL)
+    misses = np.abs(scores - scores.clip(low, high))
+    return float(problem.weights[rows] @ (high - low + 2 / (1 - RANGE_LEVEL) * misses))
 
 
 def _misses_means(regression: Regression, problem: Problem) -> bool:
@@ -265,9 +282,11 @@ def _notes(sample: Sample, settings: Settings, support: Support, joint: JointMod
     """What was simplified."""
     notes = joint.regression.outcome.remarks(sample.y)
     if joint.scatter:
+        is_plain = joint.scatter is joint.regression
+        ranges = "So do the ranges." if is_plain else "The ranges come from the smooth one."
         notes.append(
             f"No smooth shape gave the averages of '{sample.outcome.variable.title}' well, so they "
-            "come from a plain regression. The ranges come from the smooth one."
+            f"come from a plain regression. {ranges}"
         )
     wants_curves = settings.model != "linear"
     for variable, studied in zip(sample.variables, support.ranges, strict=True):

@@ -95,10 +95,11 @@ class MeanVoice(Voice):
         )
 
     def _range(self, low: float, high: float) -> str:
-        ends = (f"{end:,.0f}" if self.is_whole else self.figure(end) for end in (low, high))
-        return "{:.0f} of 100 such patients fall between {} and {}.".format(
-            100 * RANGE_LEVEL, *ends
-        )
+        first, last = (f"{end:,.0f}" if self.is_whole else self.figure(end) for end in (low, high))
+        share = f"{100 * RANGE_LEVEL:.0f} of 100 such patients"
+        if first == last:
+            return f"At least {share} have {first}."
+        return f"{share} fall between {first} and {last}."
 
     def _benefit(self, mean: float, control: float, clear: bool) -> str:
         without = f"With {self.framing.control}, the average is {self.figure(control)}."

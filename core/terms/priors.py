@@ -192,8 +192,10 @@ OVER_TIME = DriftPriors(ScalePrior(0.09, 0.9, presence=0.6), ScalePrior(0.09, 0.
 OVER_CUTS = DriftPriors(ScalePrior(0.1, 0.8, presence=0.3), ScalePrior(0.12, 0.7, presence=0.7))
 OVER_SPREAD = DriftPriors(ScalePrior(0.15, 0.8, presence=0.4), ScalePrior(0.3, 0.6), in_a_line=True)
 MOST_DRIFT = 2.0
-"""A drift in the log of a spread or a dispersion levels off there. Or else a group of tied scores
-would carry it off, and a group of zeros would pass for one with any mean and a vast dispersion."""
+"""A drift in the log of a spread or a dispersion levels off there. Or else a group of zeros would
+pass for one with any mean and a vast spread."""
+MOST_PLAIN_DRIFT = 4.0
+"""A plain mean runs no such risk. With less, a tied arm would pull the others' spread down."""
 AT_BOUNDS = DriftPriors(
     ScalePrior(0.3, 0.7, presence=0.5), ScalePrior(0.4, 0.6, presence=0.9), in_a_line=True
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...cohort.question import Question
 from ...cohort.table import Cohort
 from ..roles import Roles
-from . import columns, exposure, follow_up, outcome_values, patients, rows
+from . import columns, events, exposure, follow_up, outcome_values, patients, rows
 
 type Rule = Callable[[Cohort, Roles], Iterator[Question]]
 
@@ -31,7 +31,9 @@ RULES: list[Rule] = [
     columns.stacked_parameters,
     follow_up.unequal_follow_up,
     *ABOUT_TIMES,
-    follow_up.meaning_of_the_event,
+    events.meaning_of_the_event,
+    events.meaning_of_a_rival,
+    events.deaths_in_another_column,
     follow_up.unit_of_time,
     exposure.unequal_exposure,
     exposure.unit_of_exposure,

@@ -1,18 +1,15 @@
 """Were patients followed for unequal times, and can those be modelled?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ...cohort.files.grid import row_list
-from ...cohort.labels import Labels
-from ...cohort.name_hints import evident_time_unit, says_nothing
+from ...cohort.name_hints import evident_time_unit
 from ...cohort.names import label, quoted
 from ...cohort.question import Answer, Question, means_missing
 from ...cohort.table import Cohort
-from ...outcomes.survival.status import Coding
 from .. import role_names
 from ..arranging import identified
 from ..follow_up import Candidate, candidates, statuses_of
@@ -63,28 +60,6 @@ def _as_follow_up(candidate: Candidate) -> Answer:
     elif kind == "less":
         words = f"From {columns[1]} to {columns[0]}"
     return Answer(words, {"derive": {name: recipe}}, {"time": name})
-
-
-def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
-    """A patient can make nothing of "the event (status 1)"."""
-    name = roles.outcome
-    if not (roles.time and name) or roles.phrase or cohort.doubts([name]):
-        return
-    levels, event, censored = Coding.of(cohort, roles.outcome_request)
-    if event is None or not (censored or "censored" in roles.ruled_out):
-        return
-    status = replace(cohort, labels=roles.labels.over(cohort.labels)).variable(name, levels)
-    if status.words_for(event) or not (says_nothing(status.title) and says_nothing(event)):
-        return
-    answers = [
-        Answer(words, roles={"labels": Labels(values=((name, event, words),)), "good": False})
-        for words in ("Death", "Relapse")
-    ]
-    answers.append(Answer("Another event", roles={"phrase": "have had the event"}))
-    if len(levels) == 2 and censored and not roles.censored:  # That was only taken to be so.
-        answers.append(Answer("No event yet", roles={"censored": event, "event": censored[0]}))
-    text = f"What does {event} mean in '{name}'? The file does not say."
-    yield Question("event's meaning", name, text, tuple(answers), has_default=True)
 
 
 def unit_of_time(cohort: Cohort, roles: Roles) -> Iterator[Question]:

@@ -1,0 +1,116 @@
+"""What ended follow-up, where a status has only codes or leaves deaths out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...cohort.derived import DEATH
+from ...cohort.labels import Labels
+from ...cohort.name_hints import evident_event, says_nothing
+from ...cohort.question import Answer, Question, is_real
+from ...cohort.table import Cohort
+from ...cohort.variable import Variable
+from ...outcomes.survival.status import Coding
+from ..deaths import censored_deaths
+from ..roles import Roles
+
+_USUAL_EVENTS = (DEATH, "Relapse")
+
+
+def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    """A patient can make nothing of "the event (status 1)"."""
+    if not (found := _coded_status(cohort, roles)) or roles.phrase:
+        return
+    status, event, censored = found
+    if not _is_unexplained(status, event):
+        return
+    answers = [
+        Answer(words, roles={"labels": _labelling(status, {event: words}), "good": False})
+        for words in _USUAL_EVENTS
+    ]
+    answers.append(Answer("Another event", roles={"phrase": "have had the event"}))
+    if len(status.levels) == 2 and censored and not roles.censored:  # It was only taken to be so.
+        answers.append(Answer("No event yet", roles={"censored": event, "event": censored[0]}))
+    yield _what_it_means("event's meaning", status, event, answers)
+
+
+def meaning_of_a_rival(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    """Once the event has words, each code that competes with it in turn."""
+    if not (found := _coded_status(cohort, roles)):
+        return
+    status, event, censored = found
+    rivals = (level for level in status.levels if level not in (event, *censored))
+    rival = next((level for level in rivals if _is_unexplained(status, level)), None)
+    if rival is None or (_is_unexplained(status, event) and not roles.phrase):
+        return
+    meanings = {
+        words: {rival: words} for words in _USUAL_EVENTS if words not in status.spoken_levels
+    }
+    if status.spoken(event) == DEATH:
+        causes = {event: "Died of the disease", rival: "Died of another cause"}
+        meanings["Death from another cause"] = causes
+    meanings["Another event"] = {rival: f"Another event ({rival})"}
+    answers = [
+        Answer(words, roles={"labels": _labelling(status, meaning)})
+        for words, meaning in meanings.items()
+    ]
+    yield _what_it_means(f"meaning of {rival}", status, rival, answers)
+
+
+def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]:
+    deaths = censored_deaths(cohort, roles)
+    if not (deaths and (found := _coded_status(cohort, roles))):
+        return
+    status, event, (no_event,) = found
+    if _is_unexplained(status, event) and not roles.phrase:
+        return
+    name = f"{status.name} or death"
+    recipe = ("died first", status.name, no_event, deaths.column, deaths.value)
+    is_only_a_yes = evident_event(status.levels) == event or says_nothing(event)
+    words = status.words_for(event) or (status.title if is_only_a_yes else event)
+    said = {
+        "outcome": name,
+        "time": roles.time,
+        "event": event,
+        "censored": no_event,
+        "labels": Labels(values=((name, event, words), (name, no_event, "No event yet"))),
+    }
+    kept = {key: getattr(roles, key) for key in ("good", "phrase", "time_unit", "horizon")}
+    said |= {keyword: value for keyword, value in kept.items() if value is not None}
+    yield Question(
+        "deaths",
+        deaths.column,
+        f"{deaths.sentence(status.name)} Did death end their follow-up? If so, they must not be "
+        "counted as still at risk.",
+        (
+            Answer("Yes, they died first", {"derive": {name: recipe}}, said),
+            is_real(deaths.column, [deaths.value], "No, they died later"),
+        ),
+        has_default=True,
+    )
+
+
+def _coded_status(cohort: Cohort, roles: Roles) -> tuple[Variable, str, tuple[str, ...]] | None:
+    """With its labels; its event; and its values for none. Nothing while those are in doubt."""
+    name = roles.outcome
+    if not (roles.time and name) or cohort.doubts([name]):
+        return None
+    levels, event, censored = Coding.of(cohort, roles.outcome_request)
+    if event is None or not (censored or "censored" in roles.ruled_out):
+        return None
+    labelled = replace(cohort, labels=roles.labels.over(cohort.labels))
+    return labelled.variable(name, levels), event, censored
+
+
+def _is_unexplained(status: Variable, level: str) -> bool:
+    return not status.words_for(level) and says_nothing(status.title) and says_nothing(level)
+
+
+def _labelling(status: Variable, meanings: dict[str, str]) -> Labels:
+    """Words that an earlier answer gave to another code are taken back."""
+    outdated = {level: "" for level in status.levels if status.spoken(level) in meanings.values()}
+    return Labels(values=tuple((status.name, *pair) for pair in (outdated | meanings).items()))
+
+
+def _what_it_means(kind: str, status: Variable, level: str, answers: list[Answer]) -> Question:
+    text = f"What does {level} mean in '{status.name}'? The file does not say."
+    return Question(kind, status.name, text, tuple(answers), has_default=True)
