@@ -17,7 +17,7 @@ class Deaths(NamedTuple):
     without_event: int
 
     def sentence(self, outcome: str) -> str:
-        return f"By '{self.column}', {self.without_event:,} patients died with no '{outcome}'."
+        return f"'{self.column}' says {self.without_event:,} patients died without '{outcome}'."
 
 
 def censored_deaths(cohort: Cohort, roles: Roles) -> Deaths | None:

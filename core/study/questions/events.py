@@ -63,7 +63,7 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
     status, event, (no_event,) = found
     if _is_unexplained(status, event) and not roles.phrase:
         return
-    name = f"{status.name} or death"
+    name = f"{status.name} first"
     recipe = ("died first", status.name, no_event, deaths.column, deaths.value)
     is_only_a_yes = evident_event(status.levels) == event or says_nothing(event)
     words = status.words_for(event) or (status.title if is_only_a_yes else event)
