@@ -334,8 +334,8 @@ def with_rival_deaths():
 @pytest.mark.parametrize(
     "deaths",
     [
-        lambda died: {"Died": died * 1},
-        lambda died: {"Vital": np.where(died, "Dead", "Alive")},
+        lambda died: {"Cardiac death": died * (np.arange(len(died)) % 2), "Died": died * 1},
+        lambda died: {"Vital": np.where(died, "Dead", np.resize(["Alive", "Lost"], len(died)))},
         lambda died: {"Date of death": np.where(died, "2021-03-15", "")},
     ],
 )
@@ -343,7 +343,8 @@ def test_deaths_in_a_column_of_their_own_compete(deaths):
     days, first, has_died = with_rival_deaths()
     draft = draft_of({"Days": days, "Relapse": (first == 1) * 1, **deaths(has_died)})
     draft.roles = replace(draft.roles, outcome="Relapse", time="Days", event=None, censored=())
-    assert f"{(first == 2).sum()} patients died" in " ".join(fitted(draft).notes)
+    assert f"{(first == 2).sum()} patients died" in " ".join(q.text for q in asked(draft))
+    assert "some patients died" in " ".join(fitted(draft).notes)
     fit = fitted(answered(draft, "Yes, they died first"))
     assert asked(draft) == [] and "died" not in " ".join(fit.notes)
     whole = BASE.assign(t=days, y=first)
@@ -351,6 +352,26 @@ def test_deaths_in_a_column_of_their_own_compete(deaths):
     pd.testing.assert_frame_equal(fit.predict(PATIENT), expected.predict(PATIENT))
     page = paragraphs(core.handout(fit, PATIENT))
     assert "have had “Relapse”" in page and "have died first" in page
+
+
+@pytest.mark.parametrize("name", ["Father died", "death_censor", "Donor"])
+def test_other_deaths_and_flags_are_not_the_patients_own(name):
+    days, first, has_died = with_rival_deaths()
+    cells = np.where(has_died, "Deceased", "Living") if name == "Donor" else has_died * 1
+    data = BASE.assign(Days=days, Relapse=(first == 1) * 1, **{name: cells})
+    assert "died" not in " ".join(core.fit(data, "Relapse", ["Age"], time="Days").notes)
+
+
+def test_a_death_recipe_refuses_other_codes_and_its_columns_are_no_confounders():
+    days, first, has_died = with_rival_deaths()
+    data = BASE.assign(Days=days, Relapse=(first == 1) * 1, Died=has_died * 1)
+    data["Arm"] = np.where(has_died ^ (np.arange(len(data)) % 5 == 0), "Placebo", "Drug")
+    derive = {"First": ("died first", "Relapse", 0, "Died", 1)}
+    cohort = core.read_cohort(data, derive=derive)
+    fit = core.fit(cohort, "First", ["Age", "Arm"], time="Days", event=1, censored=0)
+    assert not fit.left_out.confounders
+    with pytest.raises(core.DataError, match="'Died' never holds '1'"):
+        core.read_cohort(data.assign(Died=np.where(has_died, "Yes", "No")), derive=derive)
 
 
 @pytest.mark.parametrize(

@@ -86,3 +86,11 @@ def test_grades_that_an_arm_never_reaches_have_next_to_no_chance():
         found = fitted.predict({"Arm": 0, "x": 0}, at_most=cut).iloc[0]
         assert found.estimate == pytest.approx((data.y[:120] <= cut).mean(), abs=0.03)
         assert found.upper - found.lower < 0.25
+
+
+def test_a_rare_grade_keeps_the_interval_of_its_own_count():
+    grades = np.repeat([0, 1, 2, 3], [3000, 2000, 990, 10])
+    data = pd.DataFrame({"x": np.arange(6000) % 2, "y": grades})
+    fitted = core.fit(data, "y", ["x"], family="ordinal", model="linear", method="mle")
+    found = fitted.predict({"x": 0}, at_least=3).iloc[0]
+    assert np.log(found.upper / found.lower) == pytest.approx(2 * 1.96 / np.sqrt(10), rel=0.02)

@@ -167,6 +167,9 @@ def _died_first(columns: Columns, source: str, others: list[str]) -> Column:
     no_event, other, death = others[:3]
     other = find_column(other, columns)
     status = columns[source].values
+    for name, value in ((source, no_event), (other, death)):
+        if columns[name].values.nunique() > 1 and not holds(columns[name].values, value).any():
+            raise DataError(f"'{name}' never holds '{value}'. Code it as the recipe has it.")
     has_died = holds(status, no_event) & holds(columns[other].values, death)
     codes, cells = pd.factorize(status)
     levels = np.array([*map(label, cells), None])[codes]

@@ -218,8 +218,8 @@ def _recalibrated(
 
 def _tells_apart(judged: Judged) -> bool:
     """Whether held-out predictions clearly go with what happened, as the average's would not."""
-    slope = calibration_slope(judged.one_class(len(judged.predicted) - 1))
-    return bool(slope and slope.lower > 0)
+    slopes = map(calibration_slope, map(judged.one_class, range(len(judged.predicted))))
+    return any(slope and slope.lower > 0 for slope in slopes)
 
 
 def _room(fit: Fit, regression: Regression, sample: Sample, keeps_treatment: bool) -> Room:

@@ -49,6 +49,7 @@ def imbalanced_and_left_out(sample: Sample) -> list[str]:
     cohort = sample.cohort
     excluded = {
         *(column.name for column in sample.outcome.columns),
+        *(cohort.column(sample.roles.outcome).sources if sample.roles.time else ()),
         *sample.roles.columns,
         *sample.roles.after_treatment,
         *(rare.variable.name for rare in sample.rare if rare.is_ignored),

@@ -84,8 +84,9 @@ def _is_recoded(old: Cohort, column: str, roles: Roles, now: tuple[str, ...]) ->
     if column == roles.outcome or is_compared or len(now) == 1:
         return True
     recipes = old.options.get("derive", {}).items()
-    is_merged = any(r[0] == "merge" and column in old.column(n).sources for n, r in recipes)
-    return bool(is_merged or roles.labels.of_values(column)) and not set(now) <= set(before)
+    by_value = (name for name, recipe in recipes if recipe[0] in ("merge", "died first"))
+    is_read = any(column in old.column(name).sources for name in by_value)
+    return bool(is_read or roles.labels.of_values(column)) and not set(now) <= set(before)
 
 
 def _afresh(column: str) -> Answer:

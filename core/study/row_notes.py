@@ -15,8 +15,9 @@ def about_rows(sample: Sample) -> list[str]:
         notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
     if deaths := censored_deaths(cohort, sample.roles):
         notes.append(
-            f"{deaths.sentence(sample.roles.outcome)} They count as censored, so each chance is "
-            "as if no one could die first. A status with a value for death would allow for it."
+            f"'{deaths.column}' says that some patients died without '{sample.roles.outcome}'. "
+            "They count as censored, so each chance is as if no one could die first. A status "
+            "with a value for death would allow for it."
         )
     count = sample.patient_count
     if sample.patients is not None:

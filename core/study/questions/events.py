@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...cohort import names
 from ...cohort.derived import DEATH
 from ...cohort.labels import Labels
-from ...cohort.name_hints import evident_event, says_nothing
+from ...cohort.name_hints import evident_event, means_death, says_nothing
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
@@ -14,6 +15,7 @@ from ..deaths import censored_deaths
 from ..roles import Roles
 
 _USUAL_EVENTS = (DEATH, "Relapse")
+_OTHER_CAUSE = "Died of another cause"
 
 
 def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
@@ -46,7 +48,7 @@ def meaning_of_a_rival(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         words: {rival: words} for words in _USUAL_EVENTS if words not in status.spoken_levels
     }
     if status.spoken(event) == DEATH:
-        causes = {event: "Died of the disease", rival: "Died of another cause"}
+        causes = {event: "Died of the disease", rival: _OTHER_CAUSE}
         meanings["Death from another cause"] = causes
     meanings["Another event"] = {rival: f"Another event ({rival})"}
     answers = [
@@ -67,20 +69,23 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
     recipe = ("died first", status.name, no_event, deaths.column, deaths.value)
     is_only_a_yes = evident_event(status.levels) == event or says_nothing(event)
     words = status.words_for(event) or (status.title if is_only_a_yes else event)
+    meanings = {event: words, no_event: "No event yet"}
+    if any(map(means_death, names.words(words))):
+        meanings[DEATH] = _OTHER_CAUSE
     said = {
         "outcome": name,
         "time": roles.time,
         "event": event,
         "censored": no_event,
-        "labels": Labels(values=((name, event, words), (name, no_event, "No event yet"))),
+        "labels": Labels(values=tuple((name, *meaning) for meaning in meanings.items())),
     }
     kept = {key: getattr(roles, key) for key in ("good", "phrase", "time_unit", "horizon")}
     said |= {keyword: value for keyword, value in kept.items() if value is not None}
     yield Question(
         "deaths",
         deaths.column,
-        f"{deaths.sentence(status.name)} Did death end their follow-up? If so, they must not be "
-        "counted as still at risk.",
+        f"'{deaths.column}' says that {deaths.patients:,} patients died without '{status.name}'. "
+        "Did death end their follow-up? If so, they must not be counted as still at risk.",
         (
             Answer("Yes, they died first", {"derive": {name: recipe}}, said),
             is_real(deaths.column, [deaths.value], "No, they died later"),
