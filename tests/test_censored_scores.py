@@ -132,10 +132,10 @@ def test_each_band_of_the_cohort_has_its_own_curves_figure():
     sample = Study.from_keywords(data, "Status", ["Drug"], roles | {"horizon": 8}).sample()
     table = by_band(sample.cohort, sample.outcome.summaries(sample.y)[0], ["Drug"])
     untreated = SurvfuncRight(*data[data.Drug == 0][["Years", "Status"]].to_numpy().T)
-    assert table["mean"]["0"] == pytest.approx(
+    assert table["mean"]["Coded 0"] == pytest.approx(
         1 - untreated.surv_prob[untreated.surv_times <= 8][-1]
     )
-    assert np.isnan(table["mean"]["1"])
+    assert np.isnan(table["mean"]["Coded 1"])
 
 
 def test_rileys_size_follows_his_steps_from_a_concordance():

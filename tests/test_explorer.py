@@ -335,7 +335,7 @@ def test_the_patient_panels_map_is_sharp_and_its_legends_have_words(browser):
     ("name", "keywords", "legend"),
     [
         ("Dose (mg)", {}, ["0 mg", "1 mg"]),
-        ("Drug", {"categorical": ["Drug"]}, ["Drug: No", "Drug: Yes"]),
+        ("Drug", {"categorical": ["Drug"]}, ["Drug: Coded 0", "Drug: Coded 1"]),
     ],
 )
 def test_curves_over_time_are_named_by_more_than_a_number(name, keywords, legend):

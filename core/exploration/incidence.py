@@ -17,6 +17,8 @@ from ..study.arranging import arranged
 from ..study.questions import check_settled
 from ..study.roles import Roles
 from .curves import Curves
+from .rates import MOST_AS_THEY_ARE
+from .values import as_labels, is_grouping, labelled
 
 
 def incidence(
@@ -37,11 +39,9 @@ def incidence(
     roles = Roles.from_keywords(stated | keywords, list(cohort.kinds))
     check_settled(cohort, roles)
     cohort = arranged(cohort, roles)
-    curves = Curves.of(
-        cohort,
-        read_outcome(cohort, roles.outcome_request),
-        by=None if by is None else _grouping_column(cohort, by),
-    )
+    by = None if by is None else _grouping_column(cohort, by)
+    curves = Curves.of(cohort, read_outcome(cohort, roles.outcome_request), by=by)
+    spellings = _in_the_files_spelling(cohort, by) if by else {}
     tables = []
     for name, sets in curves.groups.items():
         times = sets.times[sets.events > 0] if asked is None else asked
@@ -50,9 +50,17 @@ def incidence(
         table = table.assign(lower=found.lower, upper=found.upper)
         table.loc[~sets.is_known(times, fewest=1e-9)] = np.nan
         at_risk = curves.unweighted[name].still_at_risk(times)
-        about = {"group": name, "time": times, "at_risk": at_risk}
+        about = {"group": spellings.get(name, name), "time": times, "at_risk": at_risk}
         tables.append(pd.DataFrame(about).join(table))
     return pd.concat(tables, ignore_index=True)
+
+
+def _in_the_files_spelling(cohort: Cohort, name: str) -> dict[str, str]:
+    """From each value's words on the pages. A program is given the file's own."""
+    if not is_grouping(cohort, name, MOST_AS_THEY_ARE):
+        return {}
+    shown, spelt = labelled(cohort, name), as_labels(cohort, name)
+    return dict(zip(shown.categories, spelt.categories, strict=True))
 
 
 def _checked_times(at: float | Sequence[float]) -> Array:

@@ -16,11 +16,13 @@ from ..study.visit_times import visit_times
 from .values import as_labels, is_grouping, labelled, numbers
 
 MOST_GROUPS = 12
+MOST_AS_THEY_ARE = 8
+"""A number with no more values than this is not cut into bands."""
 
 
 def bands(cohort: Cohort, name: str, count: int = 5) -> pd.Categorical:
     """A number cut at round values into about `count` bands; a category as it is."""
-    if is_grouping(cohort, name, max(count, 8)):
+    if is_grouping(cohort, name, max(count, MOST_AS_THEY_ARE)):
         return labelled(cohort, name)
     values = numbers(cohort, name)
     sample = values[thinned(len(values), 20_000)]
@@ -34,7 +36,7 @@ def common_bands(columns: list[tuple[Cohort, str]], count: int) -> list[pd.Categ
     each = [bands(cohort, name, count) for cohort, name in columns]
     if len(each) < 2:
         return each
-    if any(is_grouping(cohort, name, max(count, 8)) for cohort, name in columns):
+    if any(is_grouping(cohort, name, max(count, MOST_AS_THEY_ARE)) for cohort, name in columns):
         fullest = max((column.categories for column in each), key=len)
         return [
             column.set_categories(fullest) if column.categories.isin(fullest).all() else column
