@@ -16,6 +16,7 @@ from core.cohort.variable import Variable
 from core.consult.consultation import Consultation
 from core.consult.course import take_course
 from core.consult.slices import take_slice
+from core.evaluation.own_cohort import own_analysis
 from core.sentences.times import Clock, usual_horizon
 from core.study.proposal import propose_roles
 from core.study.questions import open_questions
@@ -393,3 +394,9 @@ def test_a_change_of_mind_takes_back_the_first_label():
     draft.roles = replace(draft.roles, event="0", censored=("1",))
     labels = answered(draft, "Death").roles.labels
     assert labels.of_values("status") == {"0": "Death"}
+
+
+def test_a_saved_model_that_meets_its_cohort_keeps_a_wanted_event_wanted():
+    draft = draft_of({"Days": DAYS, "status": DIED * 1})
+    fit = core.fit(draft.source.cohort, "status", ["Age"], time="Days", good=True)
+    assert own_analysis(fit, draft.source).study.roles.keywords["good"] is True

@@ -13,7 +13,7 @@ from ..posterior.fitting import provenance
 from ..study.editing import for_columns_of, with_values_forgotten
 from ..study.harm import prepare_harm
 from ..study.questions import open_questions
-from ..study.roles import Roles
+from ..study.roles import MAY_BE_RULED_OUT, Roles
 from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.study import Source, Study
@@ -102,7 +102,8 @@ def _unrecorded(cohort: Cohort, roles: Roles, settings: Settings) -> Iterator[tu
 
 
 def _denials(cohort: Cohort, roles: Roles) -> frozenset[str]:
-    return frozenset().union(*(question.may_rule_out for question in open_questions(cohort, roles)))
+    said = (question.may_rule_out for question in open_questions(cohort, roles))
+    return frozenset().union(*said).intersection(MAY_BE_RULED_OUT)
 
 
 def _was_fitted_to(fit: Fit, sample: Sample) -> bool:
