@@ -24,6 +24,17 @@ _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
 CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 _QUIET = ["background-networking", "component-update", "sync", "quic", "gpu"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+_NOTE_WHAT_IS_SENT = """{
+  const send = WebSocket.prototype.send;
+  const answered = () => (window.sentAt = null);
+  WebSocket.prototype.send = function (message) {
+    window.sentAt ??= performance.now();
+    this.addEventListener("message", answered);
+    return send.call(this, message);
+  };
+}"""
+_IS_ANSWERED = "() => !window.sentAt || performance.now() - window.sentAt > 5000"
+"""The page counts as idle until a busy server answers a click. Some messages get no answer."""
 
 
 @contextmanager
@@ -79,6 +90,7 @@ class Visitor:
         self.errors: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.add_init_script(_NOTE_WHAT_IS_SENT)
         self.page.goto(url)
 
     @property
@@ -99,6 +111,7 @@ class Visitor:
     def settle(self) -> Visitor:
         for _ in range(2):
             self.page.wait_for_timeout(250)
+            self.page.wait_for_function(_IS_ANSWERED, polling=50)
             self.page.wait_for_selector("[data-test-script-state=notRunning]")
         return self
 

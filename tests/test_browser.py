@@ -42,7 +42,7 @@ def test_an_upload_follows_each_slider_before_it_is_released(visitor, joint):
     unasked = core.fit(data, **JOINT | {"design": "observational"})
     assert_drags_follow(visitor, unasked, "Age", "Dose")
     visitor.press("Forget this data")
-    assert "fictional" in visitor.text
+    visitor.page.get_by_text("fictional").first.wait_for()
     assert_drags_follow(visitor, joint, "Age", "Dose")
 
 
@@ -220,7 +220,7 @@ def test_from_a_workbook_to_a_probability(visitor):
     assert_says(visitor, fit, {"Age (years)": 55, "Daily dose": 500})
     assert "because of this dose" in visitor.page.locator(".answer").inner_text()
     visitor.press("Undo")
-    assert "fictional" in visitor.text
+    visitor.page.get_by_text("fictional").first.wait_for()
 
 
 def test_from_a_redcap_export_to_a_probability(visitor):
