@@ -1,6 +1,5 @@
 """Deaths that a file keeps in a column of their own, beside a status for another event."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..cohort.derived import ANY_VALUE, holds
 from ..cohort.name_hints import means_death, means_yes
 from ..cohort.names import words
 from ..cohort.table import Cohort
-from ..outcomes.survival.status import Coding
+from .coded_status import coded_status, with_labels
 from .roles import Roles
 
 _MOST_STATES = 5
@@ -30,13 +29,13 @@ class Deaths(NamedTuple):
 
 def censored_deaths(cohort: Cohort, roles: Roles) -> Deaths | None:
     """The model would take these patients to be still at risk, and so overstate the chance."""
-    if not (roles.time and roles.outcome) or cohort.doubts([roles.outcome]):
+    if not (coded := coded_status(cohort, roles)):
         return None
-    cohort = replace(cohort, labels=roles.labels.over(cohort.labels))
-    levels, event, censored = Coding.of(cohort, roles.outcome_request)
-    if len(levels) != 2 or event is None or len(censored) != 1:
+    status, _, censored = coded
+    if len(status.levels) != 2 or len(censored) != 1:
         return None
-    if _value_for_death(cohort, roles.outcome) or any(map(means_death, levels)):
+    cohort = with_labels(cohort, roles)
+    if _value_for_death(cohort, status.name) or any(map(means_death, status.levels)):
         return None
     found = []
     for name in cohort.kinds.keys() - roles.columns:

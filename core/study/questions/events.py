@@ -1,7 +1,6 @@
 """What ended follow-up, where a status has only codes or leaves deaths out."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ...cohort import names
 from ...cohort.derived import DEATH
@@ -10,7 +9,7 @@ from ...cohort.name_hints import evident_event, means_death, says_nothing
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
-from ...outcomes.survival.status import Coding
+from ..coded_status import coded_status
 from ..deaths import censored_deaths
 from ..roles import Roles
 
@@ -20,7 +19,7 @@ _OTHER_CAUSE = "Died of another cause"
 
 def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     """A patient can make nothing of "the event (status 1)"."""
-    if not (found := _coded_status(cohort, roles)) or roles.phrase:
+    if not (found := coded_status(cohort, roles)) or roles.phrase:
         return
     status, event, censored = found
     if not _is_unexplained(status, event):
@@ -37,7 +36,7 @@ def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
 
 def meaning_of_a_rival(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     """Once the event has words, each code that competes with it in turn."""
-    if not (found := _coded_status(cohort, roles)):
+    if not (found := coded_status(cohort, roles)):
         return
     status, event, censored = found
     rivals = (level for level in status.levels if level not in (event, *censored))
@@ -60,7 +59,7 @@ def meaning_of_a_rival(cohort: Cohort, roles: Roles) -> Iterator[Question]:
 
 def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     deaths = censored_deaths(cohort, roles)
-    if not (deaths and (found := _coded_status(cohort, roles))):
+    if not (deaths and (found := coded_status(cohort, roles))):
         return
     status, event, (no_event,) = found
     if _is_unexplained(status, event) and not roles.phrase:
@@ -92,18 +91,6 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
         ),
         has_default=True,
     )
-
-
-def _coded_status(cohort: Cohort, roles: Roles) -> tuple[Variable, str, tuple[str, ...]] | None:
-    """With its labels; its event; and its values for none. Nothing while those are in doubt."""
-    name = roles.outcome
-    if not (roles.time and name) or cohort.doubts([name]):
-        return None
-    levels, event, censored = Coding.of(cohort, roles.outcome_request)
-    if event is None or not (censored or "censored" in roles.ruled_out):
-        return None
-    labelled = replace(cohort, labels=roles.labels.over(cohort.labels))
-    return labelled.variable(name, levels), event, censored
 
 
 def _is_unexplained(status: Variable, level: str) -> bool:
