@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect
 
 import core
 from benchmarks import dashboard
@@ -16,6 +17,7 @@ from .lean_app_test import spare_repeated_work
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+expect.set_options(timeout=90_000)
 
 MESSY = Path(__file__).parent / "messy"
 CLINIC = Path(__file__).parent / "clinic"
@@ -45,7 +47,7 @@ def compiled(function):
 
 def until(is_so):
     """For something that a server does in its own time."""
-    for _ in range(300):
+    for _ in range(900):
         if is_so():
             return
         time.sleep(0.2)

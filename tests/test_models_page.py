@@ -1,13 +1,15 @@
 """The Models and Cohort pages in a browser: what is shown is what is used, on any screen."""
 
+import re
 import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import core
-from benchmarks.dashboard import Visitor
+from benchmarks.dashboard import Visitor, serve
 from benchmarks.truths import trial
 from core.charts import cohort as cohort_charts
 from core.charts import curves as curve_charts
@@ -21,7 +23,9 @@ from core.study.study import Study
 from pages.shared.jobs import Job
 from pages.shared.visit import ModelInUse, Visit
 
+from . import held_server
 from .conftest import LINE, until
+from .held_server import holding
 from .test_pages import field, go, open_tab, opened, press, press_in, text
 from .test_registry import Ward
 
@@ -39,19 +43,24 @@ def endless(progress):
         time.sleep(0.01)
 
 
+def method_box(visitor):
+    settings = visitor.page.locator("details", has_text="Model settings")
+    if settings.get_attribute("open") is None:
+        settings.get_by_text("Model settings").click()
+    box = settings.get_by_role("combobox", name="Method")
+    box.wait_for()
+    expect(settings).not_to_have_attribute("style", re.compile("height"))  # It has unfolded.
+    return box
+
+
 def method(visitor):
-    box = visitor.page.get_by_role("combobox", name="Method")
-    if not box.is_visible():
-        visitor.page.get_by_text("Model settings").click()
-    return box.input_value()
+    return method_box(visitor).input_value()
 
 
 def choose_maximum_likelihood(visitor):
     """Without waiting for the verdict."""
-    method(visitor)
-    box = visitor.page.get_by_role("combobox", name="Method")
+    box = method_box(visitor)
     box.click()
-    visitor.page.wait_for_timeout(600)  # The list closes if the expander is still unfolding.
     box.fill("Maximum")
     visitor.page.get_by_role("option", name="Maximum likelihood").click()
     visitor.page.get_by_text("fitted by maximum likelihood").wait_for()
@@ -63,6 +72,17 @@ def open_tabs(visitor):
 
 def places(visitor, selector):
     return [found.bounding_box() for found in visitor.page.locator(selector).all()]
+
+
+@pytest.fixture(scope="module")
+def signals(tmp_path_factory):
+    return tmp_path_factory.mktemp("signals")
+
+
+@pytest.fixture(scope="module")
+def server(browser, signals):
+    with serve(held_server.command(signals)) as started:
+        yield started
 
 
 @pytest.fixture(scope="module")
@@ -82,8 +102,7 @@ _WATCH = """() => {
   const look = () => {
     const tab = document.querySelector(".st-key-verdict") && document.querySelector("[role=tab]");
     if (tab) tops.add(Math.round(tab.getBoundingClientRect().top));
-    if (document.querySelector(".st-key-verdict [role=progressbar]")) window.hasWaited = true;
-    window.nextLook = requestAnimationFrame(look);
+    requestAnimationFrame(look);
   };
   look();
 }"""
@@ -96,18 +115,21 @@ _COUNT_DRAWINGS = """() => {
 }"""
 
 
-def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor):
+def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor, signals):
     page = visitor.page
-    page.evaluate("() => { window.setInterval = () => 0; }")  # Or Patient would start validating.
-    visitor.upload(DATA)
-    visitor.fit("At random")
-    page.wait_for_function("window.Plotly")  # On the Patient page, which has no such chart.
-    page.evaluate(_WATCH)
-    page.get_by_role("link", name="Models").first.click()
+    with holding(signals, "validation"):
+        visitor.upload(DATA)
+        visitor.fit("At random")
+        page.wait_for_function("window.Plotly")  # On the Patient page, which has no such chart.
+        page.evaluate(_WATCH)
+        page.get_by_role("link", name="Models").first.click()
+        page.locator(".st-key-verdict [role=progressbar]").wait_for()
+        page.locator(".hm image").nth(2).wait_for()
+        page.wait_for_function("tops.size")
     page.locator(".st-key-verdict .lead").wait_for()
+    visitor.settle()
     page.locator(".hm image").nth(2).wait_for()
-    page.evaluate("cancelAnimationFrame(nextLook)")
-    assert page.evaluate("window.hasWaited") and page.evaluate("tops.size") == 1
+    assert page.evaluate("tops.size") == 1
     titles = page.locator(".said.title").all_inner_texts()
     difference = "Where the two differ: Automatic less Linear"
     assert titles == ["Linear", "Automatic (non-linear)", difference]
@@ -115,9 +137,24 @@ def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor):
     assert left["y"] == right["y"] and left["y"] + left["height"] < 900
 
 
+@pytest.mark.parametrize("button", ["Forget this data", "Undo"])
+def test_a_click_that_a_busy_server_has_not_answered_outlasts_the_next(visitor, signals, button):
+    page = visitor.page
+    with holding(signals, "validation"):  # Its end would start a run too.
+        visitor.upload(core.simulate_cohort(40, 1))
+        with holding(signals, "frame") as runs:
+            page.get_by_role("button", name=button).first.click()
+            until(lambda: runs() == 1)
+            page.get_by_role("link", name="Cohort").first.click()
+            until(lambda: runs() == 2)
+    page.get_by_role("heading", name="Cohort", exact=True).wait_for()
+    expect(page.get_by_text("cohort.csv")).to_have_count(0)
+
+
 def test_on_a_phone_charts_are_stacked_and_the_recommended_row_is_in_sight(clinician):
     page = clinician.page
     clinician.go("Models")
+    page.locator(".hm image").nth(2).wait_for()
     page.set_viewport_size({"width": 390, "height": 844})
     clinician.settle()
     page.wait_for_function(_ALL_FIT)
@@ -141,41 +178,47 @@ def test_a_setting_outlasts_a_reload_on_another_page(clinician):
     clinician.headline()
     clinician.go("Models")
     assert method(clinician) == "Maximum likelihood"
-    assert "fitted by maximum likelihood" in clinician.text
+    clinician.page.get_by_text("fitted by maximum likelihood").wait_for()
     clinician.press("Go back to the default method")
     clinician.page.get_by_text("fitted by maximum likelihood").wait_for(state="detached")
     assert method(clinician).startswith("With gentle priors")
 
 
-def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinician):
+def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinician, signals):
     clinician.go("Models")
     clinician.press("Details", "tab")
     clinician.press("Full sampling", "tab")
     clinician.choose("Model", "Neural network")
-    clinician.press("Start full sampling")
-    clinician.choose("Along", "Age")
-    clinician.go("Patient")
-    clinician.go("Models")
-    assert "Sampling the neural network model" in clinician.text
-    clinician.press("Cancel sampling")
-    clinician.page.get_by_role("button", name="Start full sampling").wait_for()
-    assert "Start full sampling" in clinician.text and "Sampling the" not in clinician.text
+    sampling = clinician.page.get_by_text("Sampling the neural network model")
+    with holding(signals, "sampling") as starts:
+        clinician.press("Start full sampling")
+        until(starts)
+        clinician.choose("Along", "Age")
+        clinician.go("Patient")
+        clinician.go("Models")
+        sampling.wait_for()
+        clinician.press("Cancel sampling")
+        clinician.page.get_by_role("button", name="Start full sampling").wait_for()
+        sampling.wait_for(state="detached")
+        assert starts() == 1
 
 
-def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician):
+def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician, signals):
     page = clinician.page
-    page.get_by_role("link", name="Models").first.click()
-    page.get_by_role("button", name="Forget this data").click()
-    page.get_by_text("fictional patients").wait_for()
-    choose_maximum_likelihood(clinician)
-    page.get_by_role("tab", name="Compare and choose").click()
+    clinician.go("Models")
+    with holding(signals, "validation"):
+        page.get_by_role("button", name="Forget this data").click()
+        page.get_by_text("fictional patients").wait_for()
+        page.locator(".st-key-verdict [role=progressbar]").wait_for()
+        choose_maximum_likelihood(clinician)
+        page.get_by_role("tab", name="Compare and choose").click()
     clinician.upload(core.simulate_cohort(40, 1), "another.csv")  # It needs no set-up.
     assert method(clinician).startswith("With gentle priors")
     assert open_tabs(clinician) == ["Linear or not?"] and "Models to show" in clinician.text
     clinician.press("Compare and choose", "tab")
     clinician.choose("Model for the Patient page", "Linear")
     clinician.press("Use this model")
-    assert "The Patient page uses: Linear." in clinician.text
+    page.get_by_text("The Patient page uses: Linear.").first.wait_for()
 
 
 def test_a_sampled_model_is_used_as_it_was_shown_and_reaches_nobody_else(monkeypatch):

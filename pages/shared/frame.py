@@ -17,6 +17,9 @@ _EXAMPLES = [example.title for example in EXAMPLES]
 
 def show(page: StreamlitPage) -> None:
     visit = current_visit()
+    if visit.successor:
+        start_over(visit.successor)
+        st.rerun()
     keep_choices(visit)
     is_set_up = page.url_path == navigation.SET_UP
     if not is_set_up and _is_unchanged_study(visit):
@@ -70,16 +73,18 @@ def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
 
 
 def _study_actions(visit: Visit) -> None:
-    """A click counts only for the visit in which it was made, however late it is heard again."""
+    """A click counts only for the visit in which it was made, however late it is heard again.
+
+    It is noted by a callback, since the next click may end this run before it comes this far.
+    """
     undo, forget = f"undo-{visit.token}", f"forget-{visit.token}"
-    if visit.previous and st.button("Undo", undo, "Go back to the study before this one."):
-        start_over(visit.previous)
-        st.rerun()
+    if visit.previous:
+        about = "Go back to the study before this one."
+        st.button("Undo", undo, about, on_click=visit.undo)
     if visit.holds_data or visit.entered:
         opening = "demonstration" if opening_model().analysis else "opening model"
-        if st.button("Forget this data", forget, f"And return to the {opening}. {_how_long()}"):
-            start_over(Visit())
-            st.rerun()
+        about = f"And return to the {opening}. {_how_long()}"
+        st.button("Forget this data", forget, about, on_click=visit.forget)
     if visit.analysis:
         heading.set_up_button()
 

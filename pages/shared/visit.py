@@ -163,6 +163,8 @@ class Visit:
     """The patient on the Patient page, once a control has moved."""
     previous: Visit | None = None
     """As it was before the last change of study."""
+    successor: Visit | None = None
+    """It takes this one's place before anything more is drawn."""
     refusal: str = ""
     token: str = field(default_factory=new_token)
     """The browser keeps a control's value, or a panel's patient, while this is the same."""
@@ -184,6 +186,13 @@ class Visit:
             self.stop_work()
         self._stop_validation()
         self.model = model
+
+    def undo(self) -> None:
+        """It brings back nothing that is about to be forgotten."""
+        self.successor = self.successor or self.previous
+
+    def forget(self) -> None:
+        self.successor = Visit()
 
     def stop_work(self) -> None:
         for job in self.samplings.values():
