@@ -2,6 +2,7 @@
 
 import html
 import re
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -345,9 +346,10 @@ def test_deaths_in_a_column_of_their_own_compete(deaths):
     draft = draft_of({"Days": days, "Relapse": (first == 1) * 1, **deaths(has_died)})
     draft.roles = replace(draft.roles, outcome="Relapse", time="Days", event=None, censored=())
     assert f"{(first == 2).sum()} patients died" in " ".join(q.text for q in asked(draft))
-    assert "some patients died" in " ".join(fitted(draft).notes)
+    with pytest.raises(core.DataError, match="Did death end"):
+        fitted(draft)
     fit = fitted(answered(draft, "Yes, they died first"))
-    assert asked(draft) == [] and "died" not in " ".join(fit.notes)
+    assert asked(draft) == []
     whole = BASE.assign(t=days, y=first)
     expected = core.fit(whole, "y", ["Age", "Arm"], time="t", time_unit="days", censored=0, event=1)
     pd.testing.assert_frame_equal(fit.predict(PATIENT), expected.predict(PATIENT))
@@ -360,7 +362,49 @@ def test_other_deaths_and_flags_are_not_the_patients_own(name):
     days, first, has_died = with_rival_deaths()
     cells = np.where(has_died, "Deceased", "Living") if name == "Donor" else has_died * 1
     data = BASE.assign(Days=days, Relapse=(first == 1) * 1, **{name: cells})
-    assert "died" not in " ".join(core.fit(data, "Relapse", ["Age"], time="Days").notes)
+    assert core.fit(data, "Relapse", ["Age"], time="Days").converged
+
+
+@pytest.mark.parametrize("status", ["Relapse", "status"])
+def test_a_program_must_say_whether_deaths_came_first_and_can_paste_either_answer(status, tmp_path):
+    days, first, has_died = with_rival_deaths()
+    data = BASE.assign(Days=days, Died=has_died * 1, **{status: (first == 1) * 1})
+    data.to_csv(path := tmp_path / "clinic.csv", index=False)
+    with pytest.raises(core.DataError, match="Did death end"):
+        core.incidence(data, status, "Days")
+    with pytest.raises(core.DataError, match=r"died_first=False \(--no-died-first\)") as refusal:
+        core.fit(data, status, ["Age"], time="Days")
+    hints = re.search(r"with (.*?) \((--.*?)\) and give (.*?) \((--.*?)\)\.", str(refusal.value))
+    reading, reading_options, roles, options = hints.groups()
+
+    def command(options):
+        words = ["fit", str(path), "--outcome", status, "--time", "Days", "--predictors", "Age"]
+        words += ["--no-validation", "--out", str(tmp_path / "model.json")]
+        done = CliRunner().invoke(cli.main, [*words, *shlex.split(options)])
+        assert done.exit_code == 0, done.output
+        return core.load(tmp_path / "model.json")
+
+    pasted = eval(f"core.fit(core.read_cohort(data, {reading}), predictors=['Age'], {roles})")
+    whole = BASE.assign(Days=days, y=first)
+    competing = core.fit(whole, "y", ["Age"], time="Days", censored=0, event=1)
+    alone = core.fit(data.drop(columns="Died"), status, ["Age"], time="Days")
+    later = command("--no-died-first")
+    for found, expected in [
+        (pasted, competing),
+        (command(f"{reading_options} {options}"), competing),
+        (later, alone),
+    ]:
+        pd.testing.assert_frame_equal(found.predict(PATIENT), expected.predict(PATIENT))
+    assert own_analysis(later, Source.read(path.read_bytes(), path.name))
+
+
+@pytest.mark.parametrize("answers", [["Relapse", "Yes, they"], ["Yes, they", "Relapse"]])
+def test_deaths_and_a_codes_meaning_can_be_settled_in_either_order(answers):
+    days, first, has_died = with_rival_deaths()
+    draft = draft_of({"Days": days, "status": (first == 1) * 1, "Died": has_died * 1})
+    draft.roles = replace(draft.roles, outcome="status", time="Days", event=None, censored=())
+    page = paragraphs(core.handout(fitted(answered(draft, *answers)), PATIENT))
+    assert asked(draft) == [] and "have had “Relapse”" in page and "have died first" in page
 
 
 def test_a_death_recipe_refuses_other_codes_and_its_columns_are_no_confounders():

@@ -42,7 +42,7 @@ _MAY_BE_RULED_OUT = {
     "exposure": "the time that a count covers",
     "entry": "a late start of follow-up",
 }
-_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored", "order", "id-within")
+_MAY_BE_FALSE = (*_MAY_BE_RULED_OUT, "censored", "died-first", "order", "id-within")
 
 reading = _group(
     option("--missing", **_VALUES, help="A value that means 'not recorded'. May be repeated."),
@@ -72,6 +72,7 @@ modelling = _group(
     option("--time-unit", metavar="UNIT", help="days, weeks, months, years or hours."),
     option("--censored", **_COLUMNS, help="The outcome's values that mean no event yet."),
     option("--no-censored", is_flag=True, help="Every patient was followed until some event."),
+    option("--no-died-first", is_flag=True, help="Deaths in another column came after follow-up."),
     option("--horizon", type=float, help="The time that answers are for, in the follow-up's unit."),
     option("--order", **_COLUMNS, help="The outcome's grades, lowest first."),
     option("--no-order", is_flag=True, help="The outcome's classes have no order."),

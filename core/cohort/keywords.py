@@ -15,8 +15,12 @@ _MOST_LISTED = 200
 def hint(keywords: Mapping[str, Any]) -> str:
     """Both spellings, each ready to be pasted."""
     keywords = {keyword: _shortened(value) for keyword, value in keywords.items()}
-    as_python = ", ".join(f"{keyword}={value!r}" for keyword, value in keywords.items())
+    as_python = ", ".join(f"{keyword}={_literal(value)}" for keyword, value in keywords.items())
     return f"{as_python} ({command_line(as_options(keywords))})"
+
+
+def _literal(value: Any) -> str:
+    return repr(value.as_given if isinstance(value, Labels) else value)
 
 
 def as_options(keywords: Mapping[str, Any]) -> list[str]:

@@ -35,6 +35,16 @@ class Labels:
                     columns.append((name, _tidy(part)))
         return cls(tuple(columns), tuple(values))
 
+    @property
+    def as_given(self) -> dict[str, list[str | dict[str, str]]]:
+        """As `of` takes them."""
+        given: dict[str, list[str | dict[str, str]]] = {}
+        for name, words in self.columns:
+            given[name] = [words]
+        for name, value, words in self.values:
+            given.setdefault(name, []).append({value: words})
+        return given
+
     def over(self, others: Labels) -> Labels:
         """These, and the others' wherever these are silent. Empty words remove a label."""
         columns = dict([*others.columns, *self.columns])

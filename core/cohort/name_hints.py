@@ -62,7 +62,7 @@ _DEATH = set(
     "death deaths dead died deceased mortality dthfl expired fallecido muerte verstorben tod décès "
     "décédé overleden".split()
 )
-_ANY_STATUS = set("status fustat event outcome cnsr cens censor censored".split())
+_ANY_STATUS = set("status fustat first event outcome cnsr cens censor censored".split())
 _TIME_UNITS = {"days": "days", "weeks": "weeks", "wks": "weeks", "hours": "hours"}
 _TIME_UNITS |= {"months": "months", "mos": "months", "years": "years", "yrs": "years"}
 _EARLIER = {"prior", "previous", "past", "baseline", "before", "concomitant"}

@@ -44,12 +44,6 @@ class Question:
     def key(self) -> tuple[str, str]:
         return self.kind, self.column
 
-    @property
-    def may_rule_out(self) -> frozenset[str]:
-        """The keywords that one of its answers gives as False."""
-        said = (pair for answer in self.answers for pair in answer.roles.items())
-        return frozenset(keyword for keyword, value in said if value is False)
-
     def error(self) -> DataError:
         return DataError(self.text, " ".join(answer.hint for answer in self.answers))
 

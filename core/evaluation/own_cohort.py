@@ -12,8 +12,8 @@ from ..posterior.fit import Fit
 from ..posterior.fitting import provenance
 from ..study.editing import for_columns_of, with_values_forgotten
 from ..study.harm import prepare_harm
-from ..study.questions import open_questions
-from ..study.roles import MAY_BE_RULED_OUT, Roles
+from ..study.questions import may_rule_out, open_questions
+from ..study.roles import Roles
 from ..study.sample import Sample
 from ..study.settings import Settings
 from ..study.study import Source, Study
@@ -90,7 +90,7 @@ def _unrecorded(cohort: Cohort, roles: Roles, settings: Settings) -> Iterator[tu
 
     It has no list of the roles that were ruled out, so any question about one is answered with no.
     """
-    while denied := _denials(cohort, roles) - roles.ruled_out:
+    while denied := may_rule_out(open_questions(cohort, roles)) - roles.ruled_out:
         roles = replace(roles, ruled_out=roles.ruled_out | denied)
     guesses = [roles]
     if roles.patient_id and not roles.id_within:
@@ -99,11 +99,6 @@ def _unrecorded(cohort: Cohort, roles: Roles, settings: Settings) -> Iterator[tu
         yield guess, True
         if not settings.keeps_gaps:
             yield guess, False
-
-
-def _denials(cohort: Cohort, roles: Roles) -> frozenset[str]:
-    said = (question.may_rule_out for question in open_questions(cohort, roles))
-    return frozenset().union(*said).intersection(MAY_BE_RULED_OUT)
 
 
 def _was_fitted_to(fit: Fit, sample: Sample) -> bool:

@@ -13,7 +13,7 @@ from ..terms.shapes import SHAPES
 from . import carried_reading, editing, misfits
 from .imbalance import confounding_measurements
 from .intake import is_on_a_fixed_day
-from .questions import open_questions
+from .questions import may_rule_out, open_questions
 from .roles import DESIGNS, Roles
 from .sample import Sample
 from .settings import METHODS, Settings
@@ -246,7 +246,7 @@ def _asking_again(like: Study, new: Cohort, roles: Roles, stated: Mapping[str, A
             roles = editing.with_role(new, roles, new.patient_id, "patient_id")
     before = list(map(about, unanswered(like.cohort, like.roles)))
     fresh = [question for question in unanswered(new, roles) if about(question) not in before]
-    reopened = {role for question in fresh for role in question.may_rule_out} - stated.keys()
+    reopened = may_rule_out(fresh).difference(stated)
     return replace(roles, ruled_out=roles.ruled_out - reopened)
 
 

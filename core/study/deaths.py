@@ -29,7 +29,7 @@ class Deaths(NamedTuple):
 
 def censored_deaths(cohort: Cohort, roles: Roles) -> Deaths | None:
     """The model would take these patients to be still at risk, and so overstate the chance."""
-    if not (coded := coded_status(cohort, roles)):
+    if roles.has_settled("died_first") or not (coded := coded_status(cohort, roles)):
         return None
     status, _, censored = coded
     if len(status.levels) != 2 or len(censored) != 1:
@@ -39,8 +39,7 @@ def censored_deaths(cohort: Cohort, roles: Roles) -> Deaths | None:
         return None
     found = []
     for name in cohort.kinds.keys() - roles.columns:
-        value = _value_for_death(cohort, name)
-        if value and value not in cohort.as_read.kept.get(name, ()):
+        if value := _value_for_death(cohort, name):
             is_censored = holds(cohort.frame[roles.outcome], censored[0])
             codes = np.where(is_censored & holds(cohort.frame[name], value), 0, -1)
             count = count_patients(codes, cohort.patient_numbers(), 1)[0]

@@ -9,7 +9,7 @@ from ..cohort.names import find_column
 from ..cohort.table import Cohort
 from . import role_names
 from .proposal import evident_bounds, has_few_gaps, measured_columns
-from .roles import MAY_BE_RULED_OUT, Roles
+from .roles import Roles, denied
 
 UNUSED = "unused"
 ROLE_WORDS = {
@@ -53,6 +53,7 @@ _NUMBERS_ONLY = ("time", "exposure", "counts", "out_of", "weights")
 _OF_THE_OUTCOME: dict[str, Any] = dict.fromkeys(("event", "good", "bounds", "family", "phrase"))
 _OF_THE_OUTCOME["order"] = ()
 _OF_THE_TIME = dict.fromkeys(("time", "exposure", "time_unit", "horizon")) | {"censored": ()}
+_DENIED_OF_THE_TIME = {"entry", "censored", "died_first"}
 
 
 def role_of(roles: Roles, name: str) -> str:
@@ -107,7 +108,7 @@ def with_answer(cohort: Cohort, roles: Roles, answer: Mapping[str, Any]) -> Role
     for name in answer.get("predictors", ()):
         roles = with_role(cohort, roles, name, "predictor")
     for keyword, value in answer.items():
-        if value is False and keyword in MAY_BE_RULED_OUT:
+        if keyword in denied(answer):
             roles = replace(roles, ruled_out=roles.ruled_out | {keyword})
         elif keyword in _ONE_COLUMN:
             roles = with_role(cohort, roles, value, keyword)
@@ -243,10 +244,10 @@ def _without(roles: Roles, name: str) -> Roles:
     ruled_out = roles.ruled_out
     if role == "outcome":
         changes = _OF_THE_OUTCOME | _OF_THE_TIME | {"outcome": ""}
-        ruled_out -= {"time", "entry", "censored", "exposure", "order", "out_of"}
+        ruled_out -= {"time", "exposure", "order", "out_of", *_DENIED_OF_THE_TIME}
     elif role in ("time", "exposure"):
         changes = _OF_THE_OUTCOME | _OF_THE_TIME
-        ruled_out -= {"entry", "censored"}
+        ruled_out -= _DENIED_OF_THE_TIME
     elif role == "treatment":
         changes |= {"control": None, "modifiers": (), "after_treatment": ()}
     elif role == "patient_id":

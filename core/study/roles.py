@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, Literal, cast
@@ -30,11 +30,17 @@ MAY_BE_RULED_OUT = (
     "weights",
     "time",
     "entry",
+    "died_first",
     "censored",
     "order",
     "exposure",
 )
 TIME_UNITS = ("days", "weeks", "months", "years", "hours", "min")
+
+
+def denied(keywords: Mapping[str, Any]) -> frozenset[str]:
+    """Those that False rules out. To others, such as `good`, it is a value."""
+    return frozenset(key for key in MAY_BE_RULED_OUT if keywords.get(key) is False)
 
 
 @dataclass(frozen=True)
@@ -93,10 +99,12 @@ class Roles:
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any], columns: list[str]) -> Roles:
-        ruled_out = frozenset(key for key in MAY_BE_RULED_OUT if keywords.get(key) is False)
+        ruled_out = denied(keywords)
         stated = {key: value for key, value in keywords.items() if key not in ruled_out}
         if stated.pop("entry", None) is not None:
             raise DataError("Delayed entry cannot be modelled. entry can only be False.")
+        if stated.pop("died_first", None) is not None:
+            raise DataError("died_first can only be False. Leave it out to see how deaths compete.")
         stated["labels"] = Labels.of(stated.get("labels"), columns)
         return cls(**stated, ruled_out=ruled_out).resolved(columns)
 

@@ -2,7 +2,6 @@
 
 from ..arrays import Indices
 from ..cohort.names import quoted
-from .deaths import censored_deaths
 from .gaps import are_lasting
 from .sample import Sample
 
@@ -13,12 +12,6 @@ def about_rows(sample: Sample) -> list[str]:
     if cohort.id_within and cohort.patient_id:
         within = quoted(cohort.id_within)
         notes.append(f"Patients who share '{cohort.patient_id}' are told apart by {within}.")
-    if deaths := censored_deaths(cohort, sample.roles):
-        notes.append(
-            f"'{deaths.column}' says that some patients died without '{sample.roles.outcome}'. "
-            "They count as censored, so each chance is as if no one could die first. A status "
-            "with a value for death would allow for it."
-        )
     count = sample.patient_count
     if sample.patients is not None:
         notes.append(

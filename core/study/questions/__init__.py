@@ -1,10 +1,10 @@
 """The one list of what is asked about a study. Each rule sees the cohort and the roles so far."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ...cohort.question import Question
 from ...cohort.table import Cohort
-from ..roles import Roles
+from ..roles import Roles, denied
 from . import columns, events, exposure, follow_up, outcome_values, patients, rows
 
 type Rule = Callable[[Cohort, Roles], Iterator[Question]]
@@ -53,3 +53,9 @@ def check_settled(cohort: Cohort, roles: Roles, rules: list[Rule] = RULES) -> No
     for question in open_questions(cohort, roles, rules):
         if not question.has_default:
             raise question.error()
+
+
+def may_rule_out(questions: Iterable[Question]) -> frozenset[str]:
+    """The keywords that one of their answers denies."""
+    answers = (answer for question in questions for answer in question.answers)
+    return frozenset(keyword for answer in answers for keyword in denied(answer.roles))

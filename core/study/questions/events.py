@@ -6,7 +6,7 @@ from ...cohort import names
 from ...cohort.derived import DEATH
 from ...cohort.labels import Labels
 from ...cohort.name_hints import evident_event, means_death, says_nothing
-from ...cohort.question import Answer, Question, is_real
+from ...cohort.question import Answer, Question
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
 from ..coded_status import coded_status
@@ -27,6 +27,7 @@ def meaning_of_the_event(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     answers = [
         Answer(words, roles={"labels": _labelling(status, {event: words}), "good": False})
         for words in _USUAL_EVENTS
+        if words not in status.levels
     ]
     answers.append(Answer("Another event", roles={"phrase": "have had the event"}))
     if len(status.levels) == 2 and censored and not roles.censored:  # It was only taken to be so.
@@ -62,13 +63,13 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
     if not (deaths and (found := coded_status(cohort, roles))):
         return
     status, event, (no_event,) = found
-    if _is_unexplained(status, event) and not roles.phrase:
-        return
     name = f"{status.name} first"
     recipe = ("died first", status.name, no_event, deaths.column, deaths.value)
     is_only_a_yes = evident_event(status.levels) == event or says_nothing(event)
     words = status.words_for(event) or (status.title if is_only_a_yes else event)
-    meanings = {event: words, no_event: "No event yet"}
+    meanings = {no_event: "No event yet"}
+    if not _is_unexplained(status, event):
+        meanings[event] = words
     if any(map(means_death, names.words(words))):
         meanings[DEATH] = _OTHER_CAUSE
     said = {
@@ -87,9 +88,8 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
         "Did death end their follow-up? If so, they must not be counted as still at risk.",
         (
             Answer("Yes, they died first", {"derive": {name: recipe}}, said),
-            is_real(deaths.column, [deaths.value], "No, they died later"),
+            Answer("No, they died later", roles={"died_first": False}),
         ),
-        has_default=True,
     )
 
 
