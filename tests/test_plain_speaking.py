@@ -179,3 +179,19 @@ def test_preventing_relapse_is_not_called_a_loss_of_lives(rival):
     can_be_outlived = rival == "Relapse"
     assert ("Any death after that is not counted" in page) == can_be_outlived
     assert ("a loss" in page) != can_be_outlived
+
+
+def test_each_verb_of_a_phrase_agrees_but_none_in_a_quoted_label():
+    assert agreeing(1, "get better and then go home") == "gets better and then goes home"
+    assert agreeing(1, "will walk and go home") == "will walk and go home"
+    assert agreeing(1, "have had “Slip or fall”") == "has had “Slip or fall”"
+
+
+@pytest.mark.parametrize(
+    ("name", "control"),
+    [("Arm", "Arm coded 0"), ("Treated", "no treatment"), ("Dose", "no treatment")],
+)
+def test_an_arm_coded_0_is_not_taken_for_no_treatment(name, control):
+    data = NOISE[["Age", "y"]].assign(**{name: NOISE.index % 2})
+    fit = core.fit(data, "y", ["Age", name], treatment=name, model="linear")
+    assert f"With {control}," in core.handout(fit, {"Age": NOISE.Age.median(), name: 1})

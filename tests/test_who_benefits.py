@@ -240,7 +240,7 @@ def test_no_page_shows_a_benefit_until_each_column_is_placed_before_or_after():
     app = opened(ModelInUse.of(study.having_answered("design")))
     patient = {"Age": 60, "Drug": 1}
     page = core.handout(app.session_state.visit.fit, patient)
-    assert "No benefit is given" in page and "With no treatment" not in page
+    assert "No benefit is given" in page and "With Drug coded 0" not in page
     go(app, "models").session_state["models-tab"] = "Treatment effect"
     assert "No benefit is shown yet" in text(app.run()) and "difference is" not in text(app)
     downloads = [button.label for button in go(app, "share").get("download_button")]
@@ -251,7 +251,7 @@ def test_no_page_shows_a_benefit_until_each_column_is_placed_before_or_after():
     app.segmented_control[1].set_value("After").run()
     fit = press(app, "Use these answers").session_state.visit.fit
     assert (fit.roles.predictors[-1], fit.roles.after_treatment) == ("Severity", ("Level",))
-    assert "With no treatment" in core.handout(fit, patient | {"Severity": 0})
+    assert "With Drug coded 0" in core.handout(fit, patient | {"Severity": 0})
     go(app, "models").session_state["models-tab"] = "Treatment effect"
     assert "could be chance" in text(app.run()) and not app.exception
 

@@ -31,4 +31,4 @@ def _is_answered_yes_or_no(title: str) -> bool:
     if _OPENS_A_QUESTION.match(title) or _ENDS_AS_A_QUESTION.search(title):
         return not parts & _ASKS_WHICH
     is_an_event = len(parts - _BEFORE_OR_AFTER) == 1 and evident_good(title, "1") is not None
-    return is_an_event or parts in ({"male"}, {"female"})
+    return is_an_event or parts in ({"male"}, {"female"}, {"treated"})

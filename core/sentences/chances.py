@@ -1,5 +1,6 @@
 """A chance, as people out of 100."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,8 @@ _REGULAR_VERBS = (
 ).split()
 _SINGULAR = {verb: verb + ("es" if verb.endswith(("s", "ch")) else "s") for verb in _REGULAR_VERBS}
 _SINGULAR |= {"are": "is", "do": "does", "go": "goes", "have": "has", "were": "was"}
-_BEFORE_A_VERB = ("still", "never", "later")
+_BEFORE_A_VERB = ("still", "never", "later", "then")
+_NEXT_CLAUSE = re.compile(r"^([^“]*? (?:and|or) )(.*)")
 
 
 def people(count: float) -> str:
@@ -46,7 +48,10 @@ def _of_one(phrase: str) -> str:
     first, space, rest = phrase.partition(" ")
     if first in _BEFORE_A_VERB:
         return first + space + _of_one(rest)
-    return _SINGULAR.get(first, first) + space + rest
+    if first not in _SINGULAR:
+        return phrase
+    rest = _NEXT_CLAUSE.sub(lambda found: found[1] + _of_one(found[2]), space + rest)
+    return _SINGULAR[first] + rest
 
 
 def _more_or_fewer(change: float) -> str:

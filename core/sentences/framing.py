@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..cohort.codes import YES_OR_NO
 from ..cohort.name_hints import evident_control
 from ..cohort.names import label, listed
 from ..cohort.variable import Variable
@@ -73,6 +74,8 @@ class Treatment:
             return words if stands_alone else f"{name} {words}"
         if named := self.variable.words_for(value):
             return f"“{named}”"
+        if self.variable.code_words(self.values) not in ({}, YES_OR_NO):  # 0 may be another drug.
+            return f"{name} coded {label(value)}"
         return named_amount(self.variable, value) if value else "no treatment"
 
 
