@@ -339,6 +339,10 @@ def with_rival_deaths():
         lambda died: {"Cardiac death": died * (np.arange(len(died)) % 2), "Died": died * 1},
         lambda died: {"Vital": np.where(died, "Dead", np.resize(["Alive", "Lost"], len(died)))},
         lambda died: {"Date of death": np.where(died, "2021-03-15", "")},
+        lambda died: {"DOD": np.where(died, "2021-03-15", "")},
+        lambda died: {"Cause of death": np.where(died, np.resize(["MI", "Stroke"], len(died)), "")},
+        lambda died: {"Alive": np.where(died, "No", "Yes")},
+        lambda died: {"Survived": ~died * 1},
     ],
 )
 def test_deaths_in_a_column_of_their_own_compete(deaths):
@@ -357,12 +361,51 @@ def test_deaths_in_a_column_of_their_own_compete(deaths):
     assert "have had “Relapse”" in page and "have died first" in page
 
 
-@pytest.mark.parametrize("name", ["Father died", "death_censor", "Donor"])
-def test_other_deaths_and_flags_are_not_the_patients_own(name):
+@pytest.mark.parametrize(
+    ("name", "alive", "dead"),
+    [("Vital status", 0, 1), ("os_event", 0, 1), ("death", 1, 2), ("death_censor", 1, 0)],
+)
+def test_an_unclear_code_for_death_is_asked_about(name, alive, dead):
+    days, first, has_died = with_rival_deaths()
+    cells = np.where(has_died, dead, alive)
+    draft = draft_of({"Days": days, "Relapse": (first == 1) * 1, name: cells})
+    draft.roles = replace(draft.roles, outcome="Relapse", time="Days", event=None, censored=())
+    answered(draft, f"Yes, and {dead} means death")
+    assert ((draft.source.cohort.frame["Relapse first"] == "Death") == (first == 2)).all()
+    either = BASE.assign(Days=days, Progression=(first > 0) * 1, **{name: cells})
+    assert core.fit(either, "Progression", ["Age"], time="Days").converged
+
+
+def test_deaths_are_asked_about_beside_a_third_status_or_as_a_side_effect():
+    days, first, has_died = with_rival_deaths()
+    data = BASE.assign(Days=days, Relapse=(first == 1) * 1, Died=has_died * 1)
+    with pytest.raises(core.DataError, match="Did death end"):
+        core.fit(data, "Relapse", ["Age", "Arm"], time="Days", harm="Died")
+    data.loc[:20, "Relapse"] = 2
+    with pytest.raises(core.DataError, match="Did death end"):
+        core.fit(data, "Relapse", ["Age"], time="Days", event=1, censored=0)
+
+
+@pytest.mark.parametrize(
+    ("status", "name"), [("Relapse", "Father died"), ("Relapse", "Donor"), ("Death 5y", "Died")]
+)
+def test_other_deaths_and_later_ones_are_not_asked_about(status, name):
     days, first, has_died = with_rival_deaths()
     cells = np.where(has_died, "Deceased", "Living") if name == "Donor" else has_died * 1
-    data = BASE.assign(Days=days, Relapse=(first == 1) * 1, **{name: cells})
-    assert core.fit(data, "Relapse", ["Age"], time="Days").converged
+    data = BASE.assign(Days=days, **{status: (first == 1) * 1, name: cells})
+    assert core.fit(data, status, ["Age"], time="Days").converged
+
+
+def test_a_reopened_studys_report_repeats_its_answers_and_labels(tmp_path, monkeypatch):
+    days, first, has_died = with_rival_deaths()
+    monkeypatch.chdir(tmp_path)
+    BASE.assign(Days=days, Relapse=(first == 1) * 1, Died=has_died * 1).to_csv("a.csv", index=False)
+    answers = ["--no-died-first", "--no-treatment", "--value-labels Arm Drug Aspirin"]
+    fitting = "fit a.csv --outcome Relapse --time Days --predictors Age,Arm --model linear"
+    fitting = f"{fitting} --no-validation --out a.json --save-study a.study {' '.join(answers)}"
+    assert CliRunner().invoke(cli.main, fitting).exit_code == 0
+    report = CliRunner().invoke(cli.main, "report a.study --folds 2").output
+    assert [answer for answer in answers if answer not in report] == []
 
 
 @pytest.mark.parametrize("status", ["Relapse", "status"])

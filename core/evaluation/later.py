@@ -174,7 +174,10 @@ def _roles(fit: Fit, patients: Cohort, keywords: Mapping[str, Any]) -> Roles:
 def _find_outcome(column: Variable, patients: Cohort) -> str:
     name = find_variable(column, list(patients.kinds))
     if name is None:
-        raise DataError(f"These patients have no '{column.name}' to check the model against.")
+        raise DataError(
+            f"These patients have no '{column.name}' to check the model against.",
+            "If it was derived from other columns, derive it again: a saved model has no recipes.",
+        )
     return name
 
 

@@ -32,7 +32,9 @@ def joined(study: Study, fit: Fit, keeps_gaps: bool) -> Analysis | None:
             analysis = Analysis.of(replace(study, roles=roles), keeps_gaps)
             sample = fitted_sample(analysis.sample, analysis.chosen, fit.settings)
             if _was_fitted_to(fit, sample):
-                analysis.keep(fit)
+                said = sample.roles  # A saved model has only part of these two.
+                whole = replace(fit.roles, labels=said.labels, ruled_out=said.ruled_out)
+                analysis.keep(replace(fit, roles=whole))
                 return analysis
     return None
 

@@ -1,15 +1,16 @@
 """What ended follow-up, where a status has only codes or leaves deaths out."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ...cohort import names
 from ...cohort.derived import DEATH
 from ...cohort.labels import Labels
-from ...cohort.name_hints import evident_event, means_death, says_nothing
+from ...cohort.name_hints import means_death, means_yes, says_nothing
 from ...cohort.question import Answer, Question
 from ...cohort.table import Cohort
 from ...cohort.variable import Variable
-from ..coded_status import coded_status
+from ..coded_status import CodedStatus, coded_status
 from ..deaths import censored_deaths
 from ..roles import Roles
 
@@ -62,15 +63,36 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
     deaths = censored_deaths(cohort, roles)
     if not (deaths and (found := coded_status(cohort, roles))):
         return
-    status, event, (no_event,) = found
-    name = f"{status.name} first"
-    recipe = ("died first", status.name, no_event, deaths.column, deaths.value)
-    is_only_a_yes = evident_event(status.levels) == event or says_nothing(event)
-    words = status.words_for(event) or (status.title if is_only_a_yes else event)
-    meanings = {no_event: "No event yet"}
+    name = f"{found.variable.name} first"
+    recipe = "died first", roles.outcome, *found.censored, deaths.column
+    is_evident = len(deaths.patients) == 1
+    answers = [
+        Answer(
+            "Yes, they died first" if is_evident else f"Yes, and {value} means death",
+            {"derive": {name: (*recipe, value)}},
+            _with_deaths_competing(name, found, roles),
+        )
+        for value in deaths.patients
+    ]
+    count = f"{min(deaths.patients.values()):,}" if is_evident else "some"
+    yield Question(
+        "deaths",
+        deaths.column,
+        f"'{deaths.column}' says that {count} patients died without '{roles.outcome}'. "
+        "Did death end their follow-up? If so, they must not be counted as still at risk.",
+        (*answers, Answer("No, they died later", roles={"died_first": False})),
+    )
+
+
+def _with_deaths_competing(name: str, coded: CodedStatus, roles: Roles) -> dict[str, Any]:
+    """The keywords that put this new column in the status's place, with all that was said of it."""
+    status, event, (no_event,) = coded
+    meanings = {level: words for level in status.levels if (words := status.words_for(level))}
+    meanings[no_event] = "None yet"
     if not _is_unexplained(status, event):
-        meanings[event] = words
-    if any(map(means_death, names.words(words))):
+        is_only_a_yes = means_yes(event) or says_nothing(event)
+        meanings.setdefault(event, status.title if is_only_a_yes else event)
+    if any(map(means_death, names.words(meanings.get(event, "")))):
         meanings[DEATH] = _OTHER_CAUSE
     said = {
         "outcome": name,
@@ -80,17 +102,7 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
         "labels": Labels(values=tuple((name, *meaning) for meaning in meanings.items())),
     }
     kept = {key: getattr(roles, key) for key in ("good", "phrase", "time_unit", "horizon")}
-    said |= {keyword: value for keyword, value in kept.items() if value is not None}
-    yield Question(
-        "deaths",
-        deaths.column,
-        f"'{deaths.column}' says that {deaths.patients:,} patients died without '{status.name}'. "
-        "Did death end their follow-up? If so, they must not be counted as still at risk.",
-        (
-            Answer("Yes, they died first", {"derive": {name: recipe}}, said),
-            Answer("No, they died later", roles={"died_first": False}),
-        ),
-    )
+    return said | {keyword: value for keyword, value in kept.items() if value is not None}
 
 
 def _is_unexplained(status: Variable, level: str) -> bool:
