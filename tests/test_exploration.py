@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import core
@@ -11,6 +13,7 @@ from core.exploration.filters import filtered, round_range
 from core.exploration.gaps import missing_values
 from core.outcomes.choosing import read_outcome
 from core.outcomes.outcome import Request
+from core.outcomes.summaries import Rate
 from core.study.study import Study
 
 from .conftest import CLINIC
@@ -114,3 +117,15 @@ def test_a_shared_tables_percentages_do_not_count_hidden_gaps():
     cohort = core.read_cohort(pd.DataFrame({"Grade": grades, "Age": np.arange(100)}))
     shown = tables.table_one(cohort, ["Grade"], None, fewest=5).set_index("Characteristic").All
     assert (shown["Grade: fair"], shown["Grade: missing"]) == ("38 (38.0%)", "hidden")
+
+
+@pytest.mark.parametrize("counts", [[12, 13], [40, 40, 40], [3, 9, 30, 1, 14]])
+def test_a_few_counts_are_no_surer_than_poisson_or_student_allows(counts):
+    counts = np.array(counts, float)
+    n = len(counts)
+    summary = Rate("mean", "", counts, counts=counts, exposures=np.ones(n))
+    mean, lower, upper = summary.of(np.arange(n), np.ones(n), n)
+    poisson = sm.GLM(counts, np.ones(n), sm.families.Poisson()).fit().conf_int()[0]
+    student = stats.t.interval(0.95, n - 1, np.log(mean), stats.sem(counts) / mean + 1e-12)
+    widest = max(poisson, student, key=np.ptp)
+    assert (mean, lower, upper) == pytest.approx((counts.mean(), *np.exp(widest)), rel=1e-4)

@@ -320,7 +320,7 @@ class NegativeBinomial(ScoreOutcome):
 
     def summaries(self, y: Array) -> list[Summary]:
         title = f"Average {self.variable.title} {self.per}".strip()
-        return [Rate("mean", title, self.observed(y)[0], exposures=self._exposures(y))]
+        return [Rate("mean", title, self.observed(y)[0], counts=y[0], exposures=self._exposures(y))]
 
     def judge(
         self, predicted: Array, ranges: Range | None, y: Array, patients: Indices | None

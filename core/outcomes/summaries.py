@@ -75,10 +75,14 @@ class Risk(Summary):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rate(Summary):
-    """`values` are each row's own rate. Their pooled rate has its interval on the log scale."""
+    """`values` are each row's own rate. Their pooled rate has its interval on the log scale.
+
+    It is Student's, but no narrower than Poisson's, since a few counts may be alike by chance.
+    """
 
     scale = 1
 
+    counts: Array
     exposures: Array
 
     def of(self, rows: Indices, weights: Array, patients: float) -> Figure:
@@ -87,5 +91,7 @@ class Rate(Summary):
         if not rate or patients < 2:
             return rate, np.nan, np.nan
         pulls = shares * (self.values[rows] / rate - 1)
-        stretch = float(np.exp(Z * np.sqrt(pulls @ pulls * len(rows) / (patients - 1))))
+        seen = student_factor(patients - 1) * np.sqrt(pulls @ pulls * len(rows) / (patients - 1))
+        poisson = np.sqrt(weights**2 @ self.counts[rows]) / (weights @ self.counts[rows])
+        stretch = float(np.exp(Z * max(seen, poisson)))
         return rate, rate / stretch, rate * stretch

@@ -69,13 +69,13 @@ def summary(scored: pd.DataFrame) -> str:
     sparse = (scored["support"] == VERDICTS[SPARSE]).sum()
     added = scored.loc[:, "support":]  # The list may have its own column by one of these names.
     unknown = (added["unknown"] != "").sum() if "unknown" in added else 0
+    refused = f" For {outside:,}, a reason stands in place of a number." if outside else ""
     averaged = f" For {unknown:,}, something is not known and is averaged over." if unknown else ""
     model = f" {added['scored_by'].iloc[0]}." if len(added) else ""
     caution = f" {added['caution'].iloc[0]}" if len(added) and "caution" in added else ""
     return (
         f"Scored {len(scored) - outside:,} of {counted(len(scored), 'row')}, "
-        f"{sparse:,} of them with few similar patients. "
-        f"For {outside:,}, a reason stands in place of a number.{averaged}{model}{caution}"
+        f"{sparse:,} of them with few similar patients.{refused}{averaged}{model}{caution}"
     )
 
 
