@@ -12,6 +12,7 @@ STEPS = {
     "validation": ("core.evaluation.analysis", "cross_validate"),
     "sampling": ("core.engine.nuts", "sample"),
     "frame": ("pages.shared.frame", "show"),
+    "heading": ("pages.shared.heading", "show"),
 }
 
 

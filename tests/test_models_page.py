@@ -151,6 +151,21 @@ def test_a_click_that_a_busy_server_has_not_answered_outlasts_the_next(visitor, 
     expect(page.get_by_text("cohort.csv")).to_have_count(0)
 
 
+def test_forget_counts_though_the_page_has_not_yet_shown_the_undo_before_it(visitor, signals):
+    page = visitor.page
+    with holding(signals, "validation"):
+        visitor.upload(core.simulate_cohort(40, 1), "first.csv")
+        visitor.upload(DATA)
+        visitor.fit("At random")
+        with holding(signals, "heading") as runs:
+            page.get_by_role("button", name="Undo").first.click()
+            until(lambda: runs() == 1)
+            page.get_by_role("button", name="Forget this data").first.click()
+            until(lambda: runs() == 2)
+    page.get_by_text("fictional patients").wait_for()
+    expect(page.get_by_role("button", name="Forget this data")).to_have_count(0)
+
+
 def test_on_a_phone_charts_are_stacked_and_the_recommended_row_is_in_sight(clinician):
     page = clinician.page
     clinician.go("Models")

@@ -73,18 +73,20 @@ def _heading(page: StreamlitPage, visit: Visit, is_set_up: bool) -> None:
 
 
 def _study_actions(visit: Visit) -> None:
-    """A click counts only for the visit in which it was made, however late it is heard again.
+    """A click counts only for the studies that were held then, however late it is heard again.
 
     It is noted by a callback, since the next click may end this run before it comes this far.
     """
-    undo, forget = f"undo-{visit.token}", f"forget-{visit.token}"
+    undo, forget = f"undo-{visit.token}", f"forget-{visit.lineage}"
     if visit.previous:
         about = "Go back to the study before this one."
         st.button("Undo", undo, about, on_click=visit.undo)
     if visit.holds_data or visit.entered:
         opening = "demonstration" if opening_model().analysis else "opening model"
         about = f"And return to the {opening}. {_how_long()}"
-        st.button("Forget this data", forget, about, on_click=visit.forget)
+        if st.button("Forget this data", forget, about, on_click=visit.forget):
+            visit.forget()  # Just after Undo, which has dropped every callback.
+            st.rerun()
     if visit.analysis:
         heading.set_up_button()
 

@@ -168,6 +168,8 @@ class Visit:
     refusal: str = ""
     token: str = field(default_factory=new_token)
     """The browser keeps a control's value, or a panel's patient, while this is the same."""
+    lineage: str = field(default_factory=new_token)
+    """It outlasts Undo, but not a new study."""
     uploader: str = field(default_factory=new_token)
     views: Memo = field(default_factory=lambda: Memo(40))
     slices: dict[str, Any] = field(default_factory=dict)
@@ -251,12 +253,13 @@ def replace_study(model: ModelInUse, entered: dict[str, Any] | None = None) -> N
     """Go on with another model, and keep the present one for one step of undo."""
     visit = current_visit()
     previous = Visit(visit.model, to_score=visit.to_score, entered=visit.entered)
-    start_over(Visit(model, entered=entered, previous=previous))
+    start_over(Visit(model, entered=entered, previous=previous, lineage=previous.lineage))
 
 
 def forget_draft() -> None:
     visit = current_visit()
     after = Visit(visit.model, None, visit.to_score, visit.entered, visit.previous)
+    after.lineage = visit.lineage
     after.samplings, visit.samplings = visit.samplings, {}
     start_over(after)
 

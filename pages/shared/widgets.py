@@ -85,7 +85,8 @@ def keep_choices(visit: Visit) -> None:
     state = st.session_state
     for key, value in visit.choices.items():
         state.setdefault(key, value)
-    visit.choices = {key: state[key] for key in map(str, state) if key.startswith(_KEPT)}
+    now = state.to_dict()  # At one stroke, since a run that is ending may yet empty it.
+    visit.choices = {key: value for key, value in now.items() if key.startswith(_KEPT)}
 
 
 def pick[T](
