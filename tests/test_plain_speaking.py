@@ -188,10 +188,26 @@ def test_each_verb_of_a_phrase_agrees_but_none_in_a_quoted_label():
 
 
 @pytest.mark.parametrize(
-    ("name", "control"),
-    [("Arm", "Arm coded 0"), ("Treated", "no treatment"), ("Dose", "no treatment")],
+    ("name", "keywords", "control"),
+    [
+        ("Arm", {}, "Arm coded 0"),
+        ("Arm", {"categorical": ["Arm"]}, "Arm coded 0"),
+        ("Arm", {"labels": {"Arm": {1: "Licorice"}}}, "Arm coded 0"),
+        ("Arm", {"labels": {"Arm": {0: "Sugar"}}}, "“Sugar”"),
+        ("Drug B?", {}, "Drug B? “No”"),
+        ("Dose", {}, "no treatment"),
+    ],
 )
-def test_an_arm_coded_0_is_not_taken_for_no_treatment(name, control):
+def test_an_arm_coded_0_is_not_taken_for_no_treatment(name, keywords, control):
     data = NOISE[["Age", "y"]].assign(**{name: NOISE.index % 2})
-    fit = core.fit(data, "y", ["Age", name], treatment=name, model="linear")
+    fit = core.fit(data, "y", ["Age", name], treatment=name, model="linear", **keywords)
     assert f"With {control}," in core.handout(fit, {"Age": NOISE.Age.median(), name: 1})
+
+
+@pytest.mark.parametrize(("name", "arms"), [("Placebo", [0, 1]), ("Control", ["No", "Yes"])])
+def test_a_flag_for_the_controls_is_not_taken_for_the_treatment(name, arms):
+    data = NOISE[["Age", "y"]].assign(**{name: np.resize(arms, len(NOISE))})
+    with pytest.raises(core.DataError, match=f"control='{arms[1]}'"):
+        core.fit(data, "y", ["Age", name], treatment=name)
+    fit = core.fit(data, "y", ["Age", name], treatment=name, control=str(arms[1]), model="linear")
+    assert fit.control == 1

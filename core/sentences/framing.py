@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..cohort.codes import YES_OR_NO
-from ..cohort.name_hints import evident_control
+from ..cohort.codes import YES_OR_NO, code_words
+from ..cohort.name_hints import evident_control, means_no
 from ..cohort.names import label, listed
 from ..cohort.variable import Variable
 
@@ -67,15 +67,17 @@ class Treatment:
     def words(self, value: float) -> str:
         """An arm by its number, or a dose, to follow "with"."""
         name = self.variable.title
-        if arms := self.variable.levels:
-            arm = arms[int(value)]
-            words = f"“{self.variable.spoken(arm)}”"
-            stands_alone = arm == evident_control(arms) or self.variable.words_for(arm)
-            return words if stands_alone else f"{name} {words}"
-        if named := self.variable.words_for(value):
+        arms = self.variable.levels
+        arm = arms[int(value)] if arms else label(value)
+        if named := self.variable.words_for(arm):
             return f"“{named}”"
-        if self.variable.code_words(self.values) not in ({}, YES_OR_NO):  # 0 may be another drug.
-            return f"{name} coded {label(value)}"
+        if codes := code_words(name, arms or self.values, self.variable.unit):
+            # Never "no treatment", since 0 may be another one.
+            return f"{name} “{codes[arm]}”" if codes == YES_OR_NO else f"{name} coded {arm}"
+        if arms:
+            words = f"“{self.variable.spoken(arm)}”"
+            is_plain = arm == evident_control(arms) and not means_no(arm)
+            return words if is_plain else f"{name} {words}"
         return named_amount(self.variable, value) if value else "no treatment"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...cohort.name_hints import evident_control, evident_treatment, names_a_dose
+from ...cohort.name_hints import evident_control, evident_event, evident_treatment, names_a_dose
 from ...cohort.names import label, match_column, quoted
 from ...cohort.question import Answer, Question, is_real
 from ...cohort.table import Cohort
@@ -90,13 +90,14 @@ def arms_and_their_control(cohort: Cohort, roles: Roles) -> Iterator[Question]:
     if name is None or cohort.doubts([name]):
         return
     arms = cohort.levels(name, _MOST_BUTTONS)
-    if cohort.kinds[name] == "category" or name in roles.categorical:
-        if roles.control is None and len(arms) > 1 and not evident_control(arms):
-            answers = (Answer(arm, roles={"control": arm}) for arm in arms)
-            text = f"Which value of '{name}' should the others be compared with?"
-            yield Question("control", name, text, tuple(answers), has_default=True)
-        return
-    if not _may_number_arms(cohort, name, arms):
+    are_labels = cohort.kinds[name] == "category" or name in roles.categorical
+    may_be_reversed = _flags_the_controls(name, arms)
+    is_unclear = are_labels and len(arms) > 1 and not evident_control(arms)
+    if roles.control is None and (is_unclear or may_be_reversed):
+        answers = (Answer(arm, roles={"control": arm}) for arm in arms)
+        text = f"Which value of '{name}' should the others be compared with?"
+        yield Question("control", name, text, tuple(answers), has_default=not may_be_reversed)
+    if are_labels or not _may_number_arms(cohort, name, arms):
         return
     as_arms = (
         Answer(f"Arms, and {arm} is the control", roles={"categorical": [name], "control": arm})
@@ -109,6 +110,11 @@ def arms_and_their_control(cohort: Cohort, roles: Roles) -> Iterator[Question]:
         (*as_arms, is_real(name, arms, "Amounts")),
         has_default=len(arms) == 2,
     )
+
+
+def _flags_the_controls(name: str, arms: tuple[str, ...]) -> bool:
+    """As `Placebo` does, where a 1 or a yes is not the treatment."""
+    return len(arms) == 2 and bool(evident_event(arms) and evident_control([name]))
 
 
 def _may_number_arms(cohort: Cohort, name: str, arms: tuple[str, ...]) -> bool:
