@@ -1,6 +1,6 @@
 """From the rows to be fitted, and the name of a shape, to a model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -25,7 +25,7 @@ from .visits.patients import Visits
 _MOST_PAIRS = 6
 _LAYOUT_ROWS = 20_000
 _MOST_INFLATION = 2
-_MOST_DOSES = 6
+_MOST_VALUES = 6
 _SMALL_ARM = 30
 _MOST_SHARE = 0.35
 """Arms of about equal size leave their difference's interval right, whatever their spreads."""
@@ -58,9 +58,20 @@ class Problem:
     """Whether the weights hold unequal sampling weights."""
     shape: type[Shape] | None = None
     """In place of the one that the settings name."""
+    is_for_means: bool = False
 
     def for_means(self) -> Problem:
-        return replace(self, outcome=self.outcome.for_means(self.y))
+        return replace(self, outcome=self.outcome.for_means(self.y), is_for_means=True)
+
+    def groups(self) -> Iterator[tuple[int, Indices]]:
+        """Each predictor but the site, with the rows that are known to have each of its values."""
+        for predictor in range(len(self.variables)):
+            if not (self.sites and predictor == self.sites.row):
+                yield from ((predictor, rows) for rows in self._groups_of(predictor))
+
+    def is_on_an_end(self, rows: Indices) -> bool:
+        """Whether these tied rows have the lowest outcome, or the highest."""
+        return self.y[0, rows[0]] in (self.y[0].min(), self.y[0].max())
 
     @cached_property
     def small_arms(self) -> list[Indices]:
@@ -75,14 +86,24 @@ class Problem:
 
     @cached_property
     def _arms(self) -> list[Indices]:
-        """Those of three or more, if the outcome has a spread."""
+        """If the outcome has a spread."""
         if self.treatment is None or not self.outcome.spread_exponent:
             return []
-        given = self.x[self.treatment]
-        arms, sizes = np.unique(given, return_counts=True)
-        if not self.variables[self.treatment].levels and len(arms) > _MOST_DOSES:
+        return self._groups_of(self.treatment)
+
+    def _groups_of(self, predictor: int) -> list[Indices]:
+        """The rows of each level, or each of a number's few values, that three or more have."""
+        x = self.x[predictor]
+        most = len(x) if self.variables[predictor].levels else _MOST_VALUES
+        if len(np.unique(x[:64])) > most:  # Most numbers show at once that they have plenty.
             return []
-        return [np.flatnonzero(given == arm) for arm in arms[sizes > 2]]
+        if gaps := self.imputations:
+            x = x.copy()
+            x[gaps.rows[np.ptp(gaps.blind[predictor], axis=1) > 0]] = np.nan
+        values, sizes = np.unique(x[~np.isnan(x)], return_counts=True)
+        if len(values) > most:
+            return []
+        return [np.flatnonzero(x == value) for value in values[sizes > 2]]
 
 
 def allows_curves(outcome: Outcome, patients: float) -> bool:
@@ -106,7 +127,9 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
-        modifiers=problem.modifiers,
+        modifiers=_modifiers_of_a_line(problem)
+        if penalised and kind is Linear
+        else problem.modifiers,
         redundant=_collinear(problem.variables, layout_rows.x, site) if problem.redundant else (),
         drift_priors=outcome.drift and outcome.drift.priors,
         sceptical_priors=outcome.sceptical_priors,
@@ -124,6 +147,17 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     if problem.sites:
         formula = with_site_effects(formula, rows, problem.sites, shape, interacts)
     return Likelihood(_model(outcome, formula), rows, shape.penalised)
+
+
+def _modifiers_of_a_line(problem: Problem) -> Collection[int]:
+    """A tied arm has no slopes and no scatter, so it would flatten any slope that it shared.
+
+    On a floor or a ceiling it need not, since a smooth model can place it beyond them.
+    """
+    if not any(problem.is_for_means or not problem.is_on_an_end(arm) for arm in problem.tied_arms):
+        return problem.modifiers
+    barred = (problem.treatment, problem.sites and problem.sites.row)
+    return [index for index in range(len(problem.variables)) if index not in barred]
 
 
 def _collinear(variables: Sequence[Variable], x: Array, site: int | None) -> list[int]:

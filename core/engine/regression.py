@@ -27,7 +27,7 @@ from .sandwich import Equations
 from .scales import Evidence, contrast_root, integrate_scales
 from .sites import NamedSites, Sites, another_sites_deviation
 from .small_arms import small_arm_errors
-from .tied_arms import tied_arm_errors
+from .tied_groups import tied_groups
 from .visits.equations import solve_for_visits
 
 
@@ -108,7 +108,7 @@ class Regression:
         """Joint draws of θ, a row each."""
         if self.sampling:
             return rng.choice(self.sampling.draws, count, replace=count > len(self.sampling.draws))
-        return self.theta + rng.normal(size=(count, len(self.theta))) @ self.root.T
+        return self.theta + rng.normal(size=(count, self.root.shape[1])) @ self.root.T
 
 
 def regress(problem: Problem, settings: Settings, progress: Progress = silent) -> Regression:
@@ -124,9 +124,8 @@ def regress(problem: Problem, settings: Settings, progress: Progress = silent) -
             regression = regression.widened(errors)
         if correction is not None:
             regression = regression.corrected(correction)
-        if regression.bayesian and regression.converged and problem.tied_arms:
-            errors = tied_arm_errors(problem, regression.model, *regression.moments)
-            regression = regression.widened(errors)
+        if regression.bayesian and regression.converged:
+            regression = _with_tied_groups(regression, problem)
         if shared_out := without_propensity(regression.model.formula):
             regression = _converted(regression, *shared_out)
         if problem.sites:
@@ -243,6 +242,21 @@ def _leaves_the_valley(likelihood: Likelihood, peak: Peak, mean: Array) -> bool:
     if not likelihood.model.outcome.drifts or np.abs(step).max() < 0.1:
         return False
     return not likelihood.expand(mean).value > peak.expansion.moved(step).value - 2
+
+
+def _with_tied_groups(regression: Regression, problem: Problem) -> Regression:
+    """Draws already have the likelihood's own shape, so they are only widened."""
+    groups = list(tied_groups(problem, regression.model))
+    if set_apart := [group for group in groups if group.is_set_apart]:
+        for group in set_apart:
+            regression = replace(regression, theta=group.within_reach(regression.theta))
+        moments = regression.moments
+        errors = [group.lacking_error(*moments) for group in set_apart]
+        regression = regression.widened(np.column_stack(errors))
+    for group in groups:
+        theta, root = group.narrowed(regression.theta, regression.root)
+        regression = replace(regression, theta=theta, root=root)
+    return regression
 
 
 def _with_named_sites(regression: Regression, rows: Rows, sites: Sites) -> Regression:

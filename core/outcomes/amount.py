@@ -349,7 +349,10 @@ class Amount(ScoreOutcome):
             in_pieces = np.einsum("knp,np->kp", lengths, in_h)
             slopes += list(-(self._bends * self._h_slopes(eta)) @ in_pieces)
         means = self._means(values)
-        relative = self._through_bounds(eta, slopes) / (self.scaling.width * means)
+        # As the last nodes sink to a floor of 0 the sum vanishes, though its slope does not. So
+        # they count as at least half a step above it.
+        least = np.gradient(errors) @ in_error / 2
+        relative = self._through_bounds(eta, slopes) / np.maximum(self.scaling.width * means, least)
         return LinkedMeans(np.log(means)[None], relative[:, None])
 
     def unlink(self, linked: Array) -> Array:
