@@ -119,6 +119,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
     kind = (problem.shape or SHAPES[settings.model]) if allows_curves(outcome, patients) else Linear
     layout_rows = rows.take(thinned(len(rows.weights), _LAYOUT_ROWS))
     site = problem.sites and problem.sites.row
+    modifiers = _modifiers_of_a_line(problem) if penalised and kind is Linear else problem.modifiers
     shape = kind(
         levels=[len(variable.levels) for variable in problem.variables],
         evidence=patients * outcome.information,
@@ -127,9 +128,7 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
         hidden=settings.hidden,
         protected=problem.protected,
         treatment=problem.treatment,
-        modifiers=_modifiers_of_a_line(problem)
-        if penalised and kind is Linear
-        else problem.modifiers,
+        modifiers=modifiers,
         redundant=_collinear(problem.variables, layout_rows.x, site) if problem.redundant else (),
         drift_priors=outcome.drift and outcome.drift.priors,
         sceptical_priors=outcome.sceptical_priors,

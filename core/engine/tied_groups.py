@@ -178,7 +178,7 @@ def tied_groups(problem: Problem, model: Model) -> Iterator[TiedGroup]:
 
 def _tied_in_a_chance(problem: Problem, model: Model) -> Iterator[TiedGroup]:
     for predictor, rows in problem.groups():
-        seen = np.flatnonzero(np.bincount(problem.y[0, rows].astype(np.intp)))
+        seen = np.unique(problem.y[0, rows])
         for estimate, observed in enumerate(problem.outcome.observed(seen[None])):
             if observed.min() == observed.max():
                 tie = float(observed[0])
@@ -198,5 +198,5 @@ def _tied_in_a_score(problem: Problem, model: Model) -> Iterator[TiedGroup]:
             continue
         distance = float(np.copysign(np.abs(distances).mean(), distances.sum()))
         chance = (1 - len(distances) / len(scores)) ** problem.weights[rows].sum()
-        is_set_apart = is_arm or chance < _BY_CHANCE
+        is_set_apart = is_arm or bool(chance < _BY_CHANCE)
         yield TiedGroup(problem, model, predictor, rows, 0, tie, distance, is_set_apart)
