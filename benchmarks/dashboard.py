@@ -1,11 +1,12 @@
 """The dashboard in headless Chromium, for benchmarks and browser tests."""
 
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,11 @@ from typing import Any
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, expect, sync_playwright
 
 from core.reports.spreadsheets import to_csv
+
+from .runs import Runs
 
 ROOT = Path(__file__).parents[1]
 # The shell is the same engine with no toolbar, which takes a second to build for each visitor.
@@ -24,17 +27,9 @@ _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
 CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 _QUIET = ["background-networking", "component-update", "sync", "quic", "gpu"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
-_NOTE_WHAT_IS_SENT = """{
-  const send = WebSocket.prototype.send;
-  const answered = () => (window.sentAt = null);
-  WebSocket.prototype.send = function (message) {
-    window.sentAt ??= performance.now();
-    this.addEventListener("message", answered);
-    return send.call(this, message);
-  };
-}"""
-_IS_ANSWERED = "() => !window.sentAt || performance.now() - window.sentAt > 5000"
-"""The page counts as idle until a busy server answers a click. Some messages get no answer."""
+_PATIENCE_SECONDS = 90
+
+expect.set_options(timeout=1000 * _PATIENCE_SECONDS)
 
 
 @contextmanager
@@ -84,13 +79,14 @@ class Visitor:
     ) -> None:
         self.page: Page = browser.new_page(**context)
         self.page.set_viewport_size({"width": width, "height": 900})
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(1000 * _PATIENCE_SECONDS)
         self._folder = TemporaryDirectory()
         self.requests: list[str] = []
         self.errors: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.page.add_init_script(_NOTE_WHAT_IS_SENT)
+        self.runs = Runs(self.page)
+        self.page.add_init_script(path=Path(__file__).with_name("drawing.js"))
         self.page.goto(url)
 
     @property
@@ -103,17 +99,40 @@ class Visitor:
 
     def headline(self) -> str:
         """Once it is there, and up to date."""
-        ready = (
-            self.status.filter(has_not_text="Updating").filter(has_text=" ").filter(visible=True)
+        ready = self.status.filter(
+            has_text=re.compile(r"\w"), has_not_text="Updating", visible=True
         )
         return " ".join(ready.inner_text().split())
 
+    def wait_until(self, is_so: Callable[[], object]) -> None:
+        """Unlike a sleep, it lets the browser's events through."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not is_so():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The page never came to it. It says:\n{self.text}")
+            self.page.wait_for_timeout(20)
+
+    def finish_drawing(self) -> None:
+        """All that the server has sent so far, though it may still be at work."""
+        self.wait_until(lambda: self._is_drawn("[data-testid=stMain]"))
+
     def settle(self) -> Visitor:
-        for _ in range(2):
-            self.page.wait_for_timeout(250)
-            self.page.wait_for_function(_IS_ANSWERED, polling=50)
-            self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        """Until the server has answered all that was done, and the browser has drawn it."""
+
+        def is_settled() -> bool:
+            requests = self.runs.requests
+            return (
+                self.runs.are_over
+                and self._is_drawn("[data-test-script-state=notRunning] h1")
+                and self.runs.are_over
+                and self.runs.requests == requests
+            )
+
+        self.wait_until(is_settled)
         return self
+
+    def _is_drawn(self, selector: str) -> bool:
+        return self.page.evaluate("selector => isDrawn(selector)", selector)
 
     def go(self, title: str) -> None:
         self.page.get_by_role("link", name=title, exact=True).first.click()
@@ -127,7 +146,7 @@ class Visitor:
     def choose(self, label: str, option: str) -> None:
         box = self.page.get_by_role("combobox", name=label).first
         box.scroll_into_view_if_needed()
-        self.page.wait_for_timeout(200)  # Scrolling closes the list.
+        self.settle()  # Scrolling closes the list.
         box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.page.keyboard.press("Escape")
@@ -150,7 +169,8 @@ class Visitor:
         for answer in answers:
             self.press(answer)
         fit = self.page.get_by_role("button", name="Fit the model").first
-        fit.wait_for()  # The browser loads the code for buttons when it first needs one.
+        fit.wait_for()
+        self.settle()
         if self.page.get_by_role("button", name="By choice").count():
             self.press("By choice")
         fit.click()
@@ -171,6 +191,11 @@ class Visitor:
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
         return Path(started.value.path()).read_bytes()
+
+    def show(self, document: bytes) -> None:
+        """In place of the dashboard, whose scripts would go on working on it."""
+        self.page.goto("about:blank")
+        self.page.set_content(document.decode())
 
     def tour(self) -> Iterator[str]:
         """Open every tab of every page."""
