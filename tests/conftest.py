@@ -113,7 +113,7 @@ def window(browser, server):
 def visitor(window, server):
     window.clear_cookies()
     visitor = dashboard.Visitor(window, server.url)
-    visitor.headline()
+    visitor.settle().headline()
     yield visitor
     visitor.page.close()
     assert visitor.errors == []
