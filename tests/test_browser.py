@@ -106,7 +106,7 @@ def test_a_consultation_by_keyboard_alone(visitor, joint):
 
 def test_touch_moves_the_answer(browser, server, joint):
     visitor = Visitor(browser, server.url, 820, has_touch=True)
-    visitor.headline()
+    visitor.settle()
     box, touch = (
         visitor.page.get_by_role("slider", name="Dose").bounding_box(),
         visitor.page.context.new_cdp_session(visitor.page),
@@ -114,11 +114,9 @@ def test_touch_moves_the_answer(browser, server, joint):
     for kind, share in (("touchStart", 0.36), ("touchMove", 0.5), ("touchMove", 0.62)):
         point = {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    visitor.page.wait_for_timeout(200)
+    visitor.wait_until(lambda: values(visitor, "Dose")["Dose"] > 0.56)  # It has had the last move.
     patient = values(visitor, "Age", "Dose")
-    assert patient["Dose"] > 0.5 and visitor.headline().startswith(
-        spoken(joint.predict(patient).estimate[0])
-    )
+    assert visitor.headline().startswith(spoken(joint.predict(patient).estimate[0]))
     visitor.page.close()
 
 
@@ -152,7 +150,7 @@ def test_the_handout_says_what_the_screen_says_on_one_page(visitor):
             page.count(f'<path class="{group}"') - 1
             == visitor.page.locator(f"#icons .{group}").count()
         )
-    visitor.page.set_content(page)
+    visitor.show(page.encode())
     assert len(re.findall(rb"/Type\s*/Page\b", visitor.page.pdf(format="A4"))) == 1
 
 
@@ -175,10 +173,11 @@ def test_axe_finds_nothing_serious_in_our_markup(visitor, scheme):
 def test_a_change_made_on_a_dead_connection_arrives_when_it_comes_back(browser, server, joint):
     with Relay(server) as relay:
         visitor = Visitor(browser, relay.url)
-        visitor.headline()
         visitor.settle()
         relay.is_losing = True
-        visitor.type("Age, exact value", 37.25)
+        visitor.page.get_by_label("Age, exact value").fill("37.25")
+        visitor.page.keyboard.press("Enter")
+        visitor.wait_until(lambda: not visitor.runs.are_over)  # It has been sent.
         relay.cut()
         visitor.page.get_by_text("Not connected").wait_for()
         relay.join(server)
@@ -304,7 +303,7 @@ def test_the_cut_and_the_bars_of_grades_follow_the_drag(visitor):
         assert round(100 * sum(widths[: cut + 1]) / sum(widths[:7])) == round(100 * chance)
     page.mouse.up()
     assert b"3 or better" in visitor.settle().download("Handout")
-    found = Axe().run(page, "[data-testid^=stBidiComponent]").response
+    found = Axe().run(visitor.settle().page, "[data-testid^=stBidiComponent]").response
     assert [issue["id"] for issue in found["violations"] if issue["impact"] != "minor"] == []
 
 
@@ -352,6 +351,6 @@ def test_a_click_straight_after_typing_is_not_lost(visitor):
         page.locator("#pin").click(delay=150, force=True)
         assert visitor.settle().page.locator("#pins tbody tr").count() == pins
     page.get_by_label("Glow, exact value").fill("0.45")
-    with page.expect_download(timeout=20_000) as started:
+    with page.expect_download() as started:
         page.get_by_role("button", name="Handout").click(delay=150)
     assert "<b>0.45</b>" in started.value.path().read_text()

@@ -240,6 +240,8 @@ def test_the_demonstration_is_small_accessible_and_prints(browser, written):
     page.get_by_role("button", name="Pin").click()
     chance = fit.predict({"Age": 40, "Dose": 0.25, "Glow": 0.5}).estimate.item()
     page.get_by_role("status").get_by_text(spoken(chance)).wait_for()
+    page.locator("#pins tbody tr").wait_for()
+    page.wait_for_function("() => !calculator.answers.waiting.size")  # The charts come later.
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)

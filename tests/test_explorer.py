@@ -45,9 +45,16 @@ class Explorer:
         self.root = self.page.locator(".explorer").filter(visible=True)
 
     def open(self, tab):
-        self.page.get_by_role("tab", name=tab).click()
+        self.visitor.settle().press(tab, "tab")
         self.slider({"Beta prior": "α", "ε-logit": "First ε"}.get(tab, "First guess")).wait_for()
         self.root.locator(".mark").first.wait_for(state="attached")
+
+    def reset(self):
+        self.visitor.press("Estimate from the data")
+
+    def resize(self, width, height):
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.visitor.settle()
 
     def slider(self, name):
         return self.root.get_by_role("slider", name=re.compile(f"^{name}"))
@@ -127,14 +134,14 @@ def assert_prior_is_scipys(explorer, alpha, beta):
 @pytest.fixture(scope="module")
 def opened(browser, server):
     visitor = Visitor(browser, server.url, has_touch=True)
-    visitor.headline()
+    visitor.settle()
     yield Explorer(visitor)
     visitor.page.close()
     assert visitor.errors == []
 
 
 @pytest.fixture(scope="module")
-def explorer(opened):
+def with_own_score(opened):
     visitor = opened.visitor
     visitor.upload(COHORT)
     visitor.set_role("Score", "Not used")
@@ -146,9 +153,18 @@ def explorer(opened):
     return opened
 
 
+@pytest.fixture
+def explorer(with_own_score):
+    """On a laptop, whatever the last test came to."""
+    with_own_score.page.mouse.up()
+    with_own_score.page.emulate_media(color_scheme="light")
+    with_own_score.resize(1366, 900)
+    return with_own_score
+
+
 def test_it_opens_on_the_beta_prior_with_maps_that_hold_glows_own(opened, demonstration):
     opened.visitor.go("Bounded outcomes")
-    expect(opened.root).to_contain_text("-0.0708 to 1.07; 30 predictions", timeout=60_000)
+    expect(opened.root).to_contain_text("-0.0708 to 1.07; 30 predictions")
     opened.visitor.choose("Data", "Column: Glow")
     opened.visitor.type("Highest, b", 2)
     own = stats.beta.fit(demonstration.frame.Glow, floc=0, fscale=2, method="MM")[:2]
@@ -173,7 +189,7 @@ def test_the_prior_follows_one_slider_after_another(explorer):
             outside = assert_prior_is_scipys(explorer, alpha, beta)
             seen.add(alpha / beta + strength)
     assert len(seen) >= 11
-    expect(explorer.root).to_contain_text(f"; {outside:,} predictions", timeout=60_000)
+    expect(explorer.root).to_contain_text(f"; {outside:,} predictions")
     y, density = explorer.plotted("The prior and the data", ".line-mark")
     peer = stats.beta.pdf(np.linspace(10.2, 49.8, 100), alpha, beta, LOW, HIGH - LOW)
     assert y[[0, -1]] == pytest.approx([10.2, 49.8], abs=0.02)
@@ -182,7 +198,7 @@ def test_the_prior_follows_one_slider_after_another(explorer):
 
 def test_the_point_is_dragged_and_the_axes_grow(explorer):
     explorer.open("Beta prior")
-    explorer.root.get_by_role("button", name="Estimate from the data").click()
+    explorer.reset()
     shades = explorer.root.locator(".heat-map image").first
     for across, up in explorer.drag(shades, (0.5, 0.5), (1.4, 0.2), (0.2, 0.8), (1.3, 0.6)):
         values = explorer.values("α", "β")
@@ -210,10 +226,9 @@ def test_the_point_is_dragged_and_the_axes_grow(explorer):
 def test_a_finger_drags_the_point_on_a_phone(explorer):
     page = explorer.page
     explorer.open("Beta prior")
-    explorer.root.get_by_role("button", name="Estimate from the data").click()
-    page.set_viewport_size({"width": 390, "height": 844})
+    explorer.reset()
+    explorer.resize(390, 844)
     shades = explorer.root.locator(".heat-map image").first
-    page.evaluate(PAINTED)
     shades.evaluate("(shades) => shades.scrollIntoView({ block: 'end' })")
     box = shades.bounding_box()
     start = point_in(box, *np.divide(explorer.values("α", "β"), 5))
@@ -221,10 +236,11 @@ def test_a_finger_drags_the_point_on_a_phone(explorer):
     for kind, place in (("touchStart", start), ("touchMove", point_in(box, 0.6, 0.9))):
         points = [dict(zip("xy", place, strict=True))]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    assert explorer.values("α", "β") == pytest.approx([3, 4.5], abs=0.051)
+    moved = pytest.approx([3, 4.5], abs=0.051)
+    explorer.visitor.wait_until(lambda: explorer.values("α", "β") == moved)
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    explorer.visitor.settle()
     assert shades.bounding_box() == box
-    page.set_viewport_size({"width": 1366, "height": 900})
 
 
 def test_each_epsilon_follows_its_slider(explorer):
@@ -263,8 +279,8 @@ def test_choices_outlast_a_change_of_page_and_a_reload(explorer):
     explorer.type("β", 2)
     explorer.type("α", "12,5")
     outside = assert_prior_is_scipys(explorer, 12.5, 2)
-    expect(explorer.root).to_contain_text(f"; {outside:,} predictions", timeout=60_000)
-    explorer.page.reload()
+    expect(explorer.root).to_contain_text(f"; {outside:,} predictions")
+    explorer.visitor.settle().page.reload()
     assert explorer.values("α", "β") == [12.5, 2]
     explorer.open("ε-logit")
     assert float(explorer.slider("First ε").get_attribute("aria-valuetext")) == epsilon
@@ -281,21 +297,20 @@ def test_every_plot_is_in_sight_with_its_sliders_and_stands_out(explorer, width,
     page = explorer.page
     explorer.open("Beta prior")
     page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 844})
-    page.evaluate(PAINTED)
+    explorer.resize(width, 844)
     for picture in explorer.root.get_by_role("img").all():
         picture.evaluate("(picture) => picture.scrollIntoView({ block: 'end' })")
         box, side = picture.bounding_box(), explorer.root.locator(".side").bounding_box()
         assert side["y"] >= 0 and side["y"] + side["height"] <= box["y"]
         assert box["x"] >= 0 and box["x"] + box["width"] <= width
     assert len(set(explorer.slide("α", 0.1, 0.9))) == 2
+    explorer.visitor.settle()
     ground = luminance(page.locator(".stApp").evaluate("(a) => getComputedStyle(a).background"))
     assert (ground < 0.1) == (scheme == "dark")
     ratios = np.array([luminance(colour) for colour in explorer.root.evaluate(COLOURS)]) / ground
     assert np.maximum(ratios, 1 / ratios).min() >= 3
     found = Axe().run(page, "[data-testid^=stBidiComponent]").response
     assert [issue for issue in found["violations"] if issue["impact"] != "minor"] == []
-    page.set_viewport_size({"width": 1366, "height": 900})
 
 
 def test_the_decision_threshold_follows_its_slider(explorer):

@@ -108,12 +108,14 @@ def test_the_second_start_answers_before_the_engine_and_keeps_no_patient(folder,
         visitor.page.evaluate("sessionStorage.setItem('visit', window.name)")
         visitor.page.goto(server.url)
         visitor.page.get_by_text("Starting: loading").wait_for()
+        visitor.finish_drawing()
         assert not visitor.page.locator(".panel").count()
 
         early = Visitor(browser, server.url)
         for name in ("Set-up", "Examples", "Upload"):
             early.page.locator("button:visible", has_text=name).first.wait_for()
         early.page.get_by_text("not a certified").wait_for()
+        early.finish_drawing()
         assert (early.headline(), early.text, places(early)) == expected
         early.page.get_by_label("Age, exact").fill("61")
         early.page.keyboard.press("Enter")
@@ -121,6 +123,8 @@ def test_the_second_start_answers_before_the_engine_and_keeps_no_patient(folder,
         early.page.get_by_label("Dose, exact").fill("0.1")  # And half-way through the next value.
 
         eager = Visitor(browser, server.url)
+        eager.headline()
+        eager.finish_drawing()
         eager.page.get_by_role("button", name="Examples").click()
         eager.page.get_by_role("button", name="A count").click()
         eager.page.get_by_text("Starting: loading").wait_for()

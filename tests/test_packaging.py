@@ -56,7 +56,8 @@ def test_the_command_serves_a_deep_link(installed, browser, saved):
         command += ["--model", "ward.json"]
     with serve(command, **installed) as server:
         visitor = Visitor(browser, server.url + "cohort")
-        visitor.page.get_by_text("holds no patients" if saved else "regained it").wait_for()
+        visitor.page.get_by_text("holds no patients" if saved else "regained it").first.wait_for()
+        visitor.settle()
         visitor.go("Patient")
         assert (
             "of 100" in visitor.headline()

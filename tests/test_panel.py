@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import core
@@ -76,14 +77,15 @@ def test_a_busy_server_fades_nothing_moves_nothing_and_leaves_no_stale_number(vi
 
     page.route_web_socket("**/stream", connect)
     page.reload()
-    visitor.headline()
-    visitor.press("Pin")
+    visitor.settle().press("Pin")
+    page.get_by_role("button", name="Forget this data").wait_for()  # The server has the pin.
+    visitor.settle()
     page.mouse.move(0, 0)
     page.get_by_label("Glow, exact value").fill("0.45")
     places = [top(page, button) for button in ("#handout", "#pin")]
     is_busy = True
     page.keyboard.press("Enter")
-    page.locator("[data-stale=true] .panel").wait_for(timeout=20_000)
+    page.locator("[data-stale=true] .panel").wait_for()
     page.locator("[data-stale=true]", has=visitor.status).evaluate(
         "stale => stale.getAnimations().forEach(fading => fading.finish())"
     )
@@ -120,6 +122,7 @@ def test_a_button_stays_under_the_pointer_as_the_answer_grows_and_shrinks(browse
 def test_on_a_phone_the_number_and_the_curve_are_in_sight_of_each_input(visitor):
     page = visitor.page
     page.set_viewport_size({"width": 390, "height": 700})
+    visitor.settle()
     for name in ("Age", "Dose", "Telekinetic-Ability"):
         box = page.get_by_label(f"{name}, exact value")
         box.evaluate("box => box.scrollIntoView()")
@@ -127,7 +130,7 @@ def test_on_a_phone_the_number_and_the_curve_are_in_sight_of_each_input(visitor)
         edges = [edge for one in boxes for edge in (one["y"], one["y"] + one["height"])]
         assert np.diff([50, *edges, 700]).min() > -1
     page.locator("#icons").evaluate("icons => icons.scrollIntoView({ block: 'center' })")
-    page.locator("#icons").hover(trial=True, position={"x": 10, "y": 10}, timeout=5000)
+    page.locator("#icons").hover(trial=True, position={"x": 10, "y": 10})
 
 
 def test_pinned_side_effects_are_a_table_on_screen_and_on_one_page(
@@ -149,8 +152,8 @@ def test_pinned_side_effects_are_a_table_on_screen_and_on_one_page(
     for dose in DOSES:
         page.get_by_label("Dose (mg), exact value").fill(str(dose))
         page.locator("#pin").click(force=True)
-    page.locator("#harms th", has_text="30 mg").wait_for()
-    assert page.locator("#harms td").all_inner_texts() == expected
+        page.locator("#harms th", has_text=f"{dose:g} mg").wait_for()  # Drawing moves the button.
+    expect(page.locator("#harms td")).to_have_text(expected, use_inner_text=True)
     assert sheets(page) == [1, 1]
     page.close()
 

@@ -17,6 +17,7 @@ from benchmarks.truths import trial
 from pages.shared.server import record_without_values
 
 from .conftest import IHH, MESSY, spoken, until
+from .rigged_server import Rig
 
 SECRET = "Zebedee"
 
@@ -27,11 +28,16 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(browser, folder):
+def rig(tmp_path_factory):
+    return Rig(tmp_path_factory.mktemp("signals"))
+
+
+@pytest.fixture(scope="module")
+def server(browser, folder, rig):
     environment = os.environ | {"TMPDIR": str(folder), "HOME": str(folder)}
     with (
         (folder / "log").open("w") as log,
-        serve(env=environment, stdout=log, stderr=log) as started,
+        serve(rig.command, env=environment, stdout=log, stderr=log) as started,
     ):
         yield started
 
@@ -72,8 +78,9 @@ def test_a_tour_shows_text_as_it_is_and_asks_no_other_host(visitor, server):
         assert "*Age* <b>y</b> `x`" in shown[place] and "Dose $mg$ [day](x)" in shown[place], place
     assert all("<i>west</i>" in shown[place] for place in ("Table 1", "Each column", "Patient"))
     visitor.go("Score and share")
-    visitor.page.set_content(visitor.download("Model report").decode())
-    assert "*Age* <b>y</b> `x`" in visitor.page.locator("svg text").all_text_contents()
+    visitor.show(visitor.download("Model report"))
+    texts = visitor.page.locator("svg text")
+    visitor.wait_until(lambda: "*Age* <b>y</b> `x`" in texts.all_text_contents())
     assert [
         url for url in visitor.requests if not url.startswith((server.url, "data:", "blob:"))
     ] == []
@@ -90,7 +97,7 @@ def test_an_answers_button_shows_text_as_it_is(visitor, server):
 
 @pytest.mark.journey
 def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser, server, folder):
-    other = Visitor(browser, server.url)
+    other = Visitor(browser, server.url).settle()
     first = core.simulate_cohort(30_000, 1)[["Age", "Dose", "Control-After"]].assign(
         Name=SECRET * 5
     )
@@ -122,15 +129,16 @@ def test_two_visitors_never_see_each_other_and_nothing_is_left(visitor, browser,
 
 
 @pytest.mark.journey
-def test_a_long_fit_freezes_no_one_and_never_shows_a_stale_result(visitor, browser, server):
+def test_a_long_fit_freezes_no_one_and_never_shows_a_stale_result(visitor, browser, server, rig):
     visitor.upload(trial("interacting", 150_000, 0).drop(columns="p"))
-    visitor.fit()
-    visitor.page.get_by_role("link", name="Models").first.click()
-    visitor.page.get_by_role("progressbar").first.wait_for()
-    other = Visitor(browser, server.url)
-    assert "of 100" in other.headline() and "Use the" not in visitor.text
-    other.page.close()
-    visitor.upload(MESSY / "clean.csv")
+    with rig.validating_endlessly():
+        visitor.fit()
+        visitor.page.get_by_role("link", name="Models").first.click()
+        visitor.page.locator(".st-key-verdict [role=progressbar]").wait_for()
+        other = Visitor(browser, server.url)
+        assert "of 100" in other.headline() and "Use the" not in visitor.text
+        other.page.close()
+        visitor.upload(MESSY / "clean.csv")
     visitor.fit()
     visitor.go("Models")
     assert core.compare(core.read_cohort(MESSY / "clean.csv"), **IHH).verdict in visitor.text

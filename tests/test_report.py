@@ -163,6 +163,7 @@ def test_words_typed_just_before_the_click_are_in_a_report_that_exports(visitor,
     visitor.go("Score and share")
     assert page.get_by_label("Funding").input_value() == "The hospital"
 
+    page.goto("about:blank")  # The dashboard fetches Plotly when it likes.
     visitor.requests.clear()
     page.goto(path.as_uri())
     assert b"237 patients in the model" in visitor.download("SVG")

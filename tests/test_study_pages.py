@@ -122,8 +122,7 @@ def test_in_a_browser_a_study_that_is_saved_and_reopened_gives_the_same_pages(
     assert SavedStudy.from_bytes(path.read_bytes()).study.roles.after_treatment == ("Visits",)
 
     colleague = Visitor(browser, server.url)
-    colleague.headline()
-    colleague.upload(path)
+    colleague.settle().upload(path)
     colleague.press("Open this study")
     assert pages_of(colleague) == before
     assert "uses: Splines" in before["Models"] and "of 100" in before["Patient"]
