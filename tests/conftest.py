@@ -7,17 +7,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 from hypothesis import settings
-from playwright.sync_api import expect
 
 import core
 from benchmarks import dashboard
 from core.deferred import jax
 
 from .lean_app_test import spare_repeated_work
+from .rigged_server import Rig
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-expect.set_options(timeout=90_000)
 
 MESSY = Path(__file__).parent / "messy"
 CLINIC = Path(__file__).parent / "clinic"
@@ -101,6 +100,11 @@ def browser():
 def server():
     with dashboard.serve() as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    return Rig(tmp_path_factory.mktemp("signals"))
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,21 @@
-"""A dashboard whose clock, and whose time over a validation, are in a test's hands."""
+"""A dashboard whose clock, and whose time over some steps, are in a test's hands."""
 
 import runpy
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from os import SEEK_END
 from pathlib import Path
+from pkgutil import resolve_name
+
+STEPS = {
+    "validation": ("core.evaluation.analysis", "cross_validate"),
+    "sampling": ("core.engine.nuts", "sample"),
+    "frame": ("pages.shared.frame", "show"),
+    "heading": ("pages.shared.heading", "show"),
+    "account": ("pages.share.account", "write"),
+}
 
 
 @dataclass
@@ -34,6 +45,28 @@ class Rig:
         finally:
             signal.unlink()
 
+    @contextmanager
+    def holding(self, step):
+        """The server stops there. It gives a function that says how often it has come that far."""
+        (held := self.folder / step).touch()
+        try:
+            yield lambda: len(held.read_text())
+        finally:
+            held.unlink()
+
+    def _held(self, step, function):
+        held = self.folder / step
+
+        def wait_then_call(*arguments, **keywords):
+            with suppress(FileNotFoundError), held.open("r+") as file:
+                file.seek(0, SEEK_END)
+                file.write(".")
+            while held.exists():
+                time.sleep(0.02)
+            return function(*arguments, **keywords)
+
+        return wait_then_call
+
     def _seconds_ahead(self):
         ahead = self.folder / "ahead"
         return float(ahead.read_text()) if ahead.exists() else 0
@@ -62,6 +95,9 @@ class Rig:
         warm_up.load_the_rest = load_and_say_so
         Analysis._validate = validate_until_let_go
         tab.Registry = make_registry
+        for step, (place, name) in STEPS.items():
+            module = resolve_name(place)
+            setattr(module, name, self._held(step, getattr(module, name)))
 
 
 if __name__ == "__main__":

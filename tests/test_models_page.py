@@ -23,9 +23,7 @@ from core.study.study import Study
 from pages.shared.jobs import Job
 from pages.shared.visit import ModelInUse, Visit
 
-from . import held_server
 from .conftest import LINE, until
-from .held_server import holding
 from .test_pages import field, go, open_tab, opened, press, press_in, text
 from .test_registry import Ward
 
@@ -75,13 +73,8 @@ def places(visitor, selector):
 
 
 @pytest.fixture(scope="module")
-def signals(tmp_path_factory):
-    return tmp_path_factory.mktemp("signals")
-
-
-@pytest.fixture(scope="module")
-def server(browser, signals):
-    with serve(held_server.command(signals)) as started:
+def server(browser, rig):
+    with serve(rig.command) as started:
         yield started
 
 
@@ -115,9 +108,9 @@ _COUNT_DRAWINGS = """() => {
 }"""
 
 
-def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor, signals):
+def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor, rig):
     page = visitor.page
-    with holding(signals, "validation"):
+    with rig.holding("validation"):
         visitor.upload(DATA)
         visitor.fit("At random")
         page.wait_for_function("window.Plotly")  # On the Patient page, which has no such chart.
@@ -138,30 +131,30 @@ def test_models_opens_on_both_fits_and_the_verdict_moves_nothing(visitor, signal
 
 
 @pytest.mark.parametrize("button", ["Forget this data", "Undo"])
-def test_a_click_that_a_busy_server_has_not_answered_outlasts_the_next(visitor, signals, button):
+def test_a_click_that_a_busy_server_has_not_answered_outlasts_the_next(visitor, rig, button):
     page = visitor.page
-    with holding(signals, "validation"):  # Its end would start a run too.
+    with rig.holding("validation"):  # Its end would start a run too.
         visitor.upload(core.simulate_cohort(40, 1))
-        with holding(signals, "frame") as runs:
+        with rig.holding("frame") as runs:
             page.get_by_role("button", name=button).first.click()
-            until(lambda: runs() == 1)
+            visitor.wait_until(lambda: runs() == 1)
             page.get_by_role("link", name="Cohort").first.click()
-            until(lambda: runs() == 2)
+            visitor.wait_until(lambda: runs() == 2)
     page.get_by_role("heading", name="Cohort", exact=True).wait_for()
     expect(page.get_by_text("cohort.csv")).to_have_count(0)
 
 
-def test_forget_counts_though_the_page_has_not_yet_shown_the_undo_before_it(visitor, signals):
+def test_forget_counts_though_the_page_has_not_yet_shown_the_undo_before_it(visitor, rig):
     page = visitor.page
-    with holding(signals, "validation"):
+    with rig.holding("validation"):
         visitor.upload(core.simulate_cohort(40, 1), "first.csv")
         visitor.upload(DATA)
         visitor.fit("At random")
-        with holding(signals, "heading") as runs:
+        with rig.holding("heading") as runs:
             page.get_by_role("button", name="Undo").first.click()
-            until(lambda: runs() == 1)
+            visitor.wait_until(lambda: runs() == 1)
             page.get_by_role("button", name="Forget this data").first.click()
-            until(lambda: runs() == 2)
+            visitor.wait_until(lambda: runs() == 2)
     page.get_by_text("fictional patients").wait_for()
     expect(page.get_by_role("button", name="Forget this data")).to_have_count(0)
 
@@ -199,13 +192,13 @@ def test_a_setting_outlasts_a_reload_on_another_page(clinician):
     assert method(clinician).startswith("With gentle priors")
 
 
-def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinician, signals):
+def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinician, rig):
     clinician.go("Models")
     clinician.press("Details", "tab")
     clinician.press("Full sampling", "tab")
     clinician.choose("Model", "Neural network")
     sampling = clinician.page.get_by_text("Sampling the neural network model")
-    with holding(signals, "sampling") as starts:
+    with rig.holding("sampling") as starts:
         clinician.press("Start full sampling")
         until(starts)
         clinician.choose("Along", "Age")
@@ -218,10 +211,10 @@ def test_sampling_outlasts_a_change_of_page_or_axis_until_it_is_cancelled(clinic
         assert starts() == 1
 
 
-def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician, signals):
+def test_another_file_resets_the_controls_and_the_model_that_is_shown_is_used(clinician, rig):
     page = clinician.page
     clinician.go("Models")
-    with holding(signals, "validation"):
+    with rig.holding("validation"):
         page.get_by_role("button", name="Forget this data").click()
         page.get_by_text("fictional patients").wait_for()
         page.locator(".st-key-verdict [role=progressbar]").wait_for()

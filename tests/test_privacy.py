@@ -17,7 +17,6 @@ from benchmarks.truths import trial
 from pages.shared.server import record_without_values
 
 from .conftest import IHH, MESSY, spoken, until
-from .rigged_server import Rig
 
 SECRET = "Zebedee"
 
@@ -25,11 +24,6 @@ SECRET = "Zebedee"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("server")
-
-
-@pytest.fixture(scope="module")
-def rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("signals"))
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,6 @@ from benchmarks.truths import trial
 
 from .conftest import IHH, MESSY, spoken, until
 from .relay import Relay
-from .rigged_server import Rig
 from .test_pages import go, opened
 
 pytestmark = pytest.mark.journey
@@ -37,11 +36,6 @@ def server(browser):
 @pytest.fixture(scope="module")
 def clean():
     return core.fit(core.read_cohort(MESSY / "clean.csv"), **IHH)
-
-
-@pytest.fixture(scope="module")
-def rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("signals"))
 
 
 @pytest.fixture(scope="module")

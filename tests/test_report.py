@@ -9,6 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import core
+from benchmarks.dashboard import serve
 from benchmarks.followed_truths import followed_trial
 from core import cli
 from core.reports.account import MOST_CHARACTERS, TOPICS
@@ -145,8 +146,14 @@ def test_writing_keeps_every_result_and_reaches_no_other_visitor():
     assert visit.model.token == before.token and Visit().analysis.study.account == {}
 
 
+@pytest.fixture(scope="module")
+def server(browser, rig):
+    with serve(rig.command) as started:
+        yield started
+
+
 @pytest.mark.journey
-def test_words_typed_just_before_the_click_are_in_a_report_that_exports(visitor, tmp_path):
+def test_words_typed_just_before_the_click_are_in_a_report_that_exports(visitor, rig, tmp_path):
     names = {"Age": "=Age", "Arm": "Arm", "y": "Outcome"}
     DATA[list(names)].rename(columns=names).to_csv(file := tmp_path / "a.csv", index=False)
     visitor.upload(file)
@@ -155,8 +162,11 @@ def test_words_typed_just_before_the_click_are_in_a_report_that_exports(visitor,
     page = visitor.page
     page.get_by_text("Add what only you know").click()
     page.get_by_text("Declarations").click()
-    page.get_by_label("Ethics").fill("Approved on Monday")
-    (path := tmp_path / "report.html").write_bytes(visitor.download("Model report"))
+    with page.expect_download() as started, rig.holding("account"):
+        page.get_by_label("Ethics").fill("Approved on Monday")
+        page.get_by_role("button", name="Model report").first.click()
+        page.wait_for_timeout(7000)  # Longer than a link would wait.
+    started.value.save_as(path := tmp_path / "report.html")
     assert "Approved on Monday" in path.read_text()
     page.get_by_label("Funding").fill("The hospital")
     visitor.go("Patient")

@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from core.cohort.examples import EXAMPLES
 from core.sentences.voice import INTENDED_USE
 
-from . import chart_loader, heading, intake, live_panel, navigation, tab
+from . import chart_loader, heading, intake, live_panel, memory, navigation, tab
 from .panel_view import PanelView
 from .text import say
 from .visit import Draft, SavedModel, Visit, current_visit, forget_draft, opening_model, start_over
@@ -19,6 +19,7 @@ def show(page: StreamlitPage) -> None:
     visit = current_visit()
     if visit.successor:
         start_over(visit.successor)
+        memory.release_soon()
         st.rerun()
     keep_choices(visit)
     is_set_up = page.url_path == navigation.SET_UP

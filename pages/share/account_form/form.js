@@ -3,7 +3,8 @@
 
 const PAUSE = 500;
 const LONGEST_WAIT = 5000;
-const NEEDS_THE_WORDS = "[data-testid=stDownloadButton] button, a[href]";
+const LINK = "a[href]";
+const NEEDS_THE_WORDS = `[data-testid=stDownloadButton] button, ${LINK}`;
 
 class AccountForm {
   constructor(root, data) {
@@ -21,7 +22,8 @@ class AccountForm {
       event.stopPropagation();
       this.held = target;
       this.send();
-      setTimeout(() => this.release(), LONGEST_WAIT);
+      // A link carries the words with it, but a download would be made without them.
+      if (target.matches(LINK)) setTimeout(() => this.held === target && this.release(), LONGEST_WAIT);
     };
     document.addEventListener("click", hold, true);
   }
