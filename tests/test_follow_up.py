@@ -342,6 +342,13 @@ def with_rival_deaths():
         lambda died: {"DOD": np.where(died, "2021-03-15", "")},
         lambda died: {"Cause of death": np.where(died, np.resize(["MI", "Stroke"], len(died)), "")},
         lambda died: {"Alive": np.where(died, "No", "Yes")},
+        lambda died: {"Died": np.where(died, "Yes", np.resize(["No", "Unknown"], len(died)))},
+        lambda died: {"Death (0/1)": died * 1},
+        lambda died: {"Death": died * np.resize([1, 2], len(died))},
+        lambda died: {"Cause of death": np.where(died, "Cancer", "Alive")},
+        lambda died: {
+            "Vital": np.where(died, np.resize(["Dead", "Died of MI"], len(died)), "Alive")
+        },
         lambda died: {"Survived": ~died * 1},
     ],
 )
@@ -387,11 +394,18 @@ def test_deaths_are_asked_about_beside_a_third_status_or_as_a_side_effect():
 
 
 @pytest.mark.parametrize(
-    ("status", "name"), [("Relapse", "Father died"), ("Relapse", "Donor"), ("Death 5y", "Died")]
+    ("status", "name", "values"),
+    [
+        ("Relapse", "Father died", (1, 0)),
+        ("Relapse", "Donor", ("Deceased", "Living")),
+        ("Relapse", "Living", ("Alone", "With family")),
+        ("Death 5y", "Died", (1, 0)),
+        ("Death at 5 years", "Died", (1, 0)),
+    ],
 )
-def test_other_deaths_and_later_ones_are_not_asked_about(status, name):
+def test_other_deaths_and_later_ones_are_not_asked_about(status, name, values):
     days, first, has_died = with_rival_deaths()
-    cells = np.where(has_died, "Deceased", "Living") if name == "Donor" else has_died * 1
+    cells = np.where(has_died, *values)
     data = BASE.assign(Days=days, **{status: (first == 1) * 1, name: cells})
     assert core.fit(data, status, ["Age"], time="Days").converged
 

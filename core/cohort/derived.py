@@ -164,24 +164,27 @@ def _merged(columns: Columns, source: str, others: list[str]) -> Column:
 
 def _died_first(columns: Columns, source: str, others: list[str]) -> Column:
     """A status, where the first of `others` becomes a death if another column records one."""
-    no_event, other, death = others[:3]
+    no_event, other, *deaths = others
     other = find_column(other, columns)
     status = columns[source].values
-    for name, value in ((source, no_event), (other, death)):
-        if columns[name].values.nunique() > 1 and not holds(columns[name].values, value).any():
-            raise DataError(f"'{name}' never holds '{value}'. Code it as the recipe has it.")
-    has_died = holds(status, no_event) & holds(columns[other].values, death)
+    for name, wanted in ((source, [no_event]), (other, deaths)):
+        if columns[name].values.nunique() > 1 and not holds(columns[name].values, *wanted).any():
+            never = quoted(wanted, "or")
+            raise DataError(f"'{name}' never holds {never}. Code it as the recipe has it.")
+    has_died = holds(status, no_event) & holds(columns[other].values, *deaths)
     codes, cells = pd.factorize(status)
     levels = np.array([*map(label, cells), None])[codes]
     values = pd.Categorical(np.where(has_died, DEATH, levels))
     return Column(pd.Series(values), "category", sources=(other,))
 
 
-def holds(cells: pd.Series, value: str) -> np.ndarray:
+def holds(cells: pd.Series, *values: str) -> np.ndarray:
+    """Whether each cell has one of these."""
     codes, distinct = pd.factorize(cells)
-    if value == ANY_VALUE:
+    if ANY_VALUE in values:
         return codes >= 0
-    return np.array([*(fold(label(cell)) == fold(value) for cell in distinct), False])[codes]
+    wanted = set(map(fold, values))
+    return np.array([*(fold(label(cell)) in wanted for cell in distinct), False])[codes]
 
 
 def _never_holds(source: str, values: list[str]) -> list[str]:

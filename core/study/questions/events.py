@@ -68,11 +68,11 @@ def deaths_in_another_column(cohort: Cohort, roles: Roles) -> Iterator[Question]
     is_evident = len(deaths.patients) == 1
     answers = [
         Answer(
-            "Yes, they died first" if is_evident else f"Yes, and {value} means death",
-            {"derive": {name: (*recipe, value)}},
+            "Yes, they died first" if is_evident else f"Yes, and {reading[0]} means death",
+            {"derive": {name: (*recipe, *reading)}},
             _with_deaths_competing(name, found, roles),
         )
-        for value in deaths.patients
+        for reading in deaths.patients
     ]
     count = f"{min(deaths.patients.values()):,}" if is_evident else "some"
     yield Question(
