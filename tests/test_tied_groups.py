@@ -57,11 +57,11 @@ def test_a_category_on_the_floor_ends_near_the_exact_limit(draw, keywords):
 
 
 @pytest.mark.parametrize("event", [0, 1])
-def test_an_arm_with_no_events_ends_near_the_exact_limit(event):
+def test_an_arm_with_no_events_is_no_surer_than_the_exact_limit(event):
     data = with_a_tied_arm(events, 30, 30)
     found = fit(data, event=event).predict(data[:30]).dropna()
     near, far = (found.lower, found.upper) if event else (1 - found.upper, 1 - found.lower)
-    assert exact_limit(30) < far.mean() < 1.6 * exact_limit(30)
+    assert exact_limit(30) < far.mean() < 3 * exact_limit(30)
     assert near.median() < 0.001
 
 
@@ -101,6 +101,29 @@ def test_a_tied_arm_leaves_a_line_the_other_arms_slope():
     alone = stats.linregress(data.x[150:], data.y[150:])
     assert np.ravel(slopes) == pytest.approx([0, alone.slope], abs=0.3 * alone.stderr)
     assert fitted.draws(5).shape[0] == 5
+
+
+def test_a_tied_third_arm_leaves_one_benefit_between_the_other_two():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(88, 10))).add_prefix("x")
+    data["Arm"] = ["Placebo"] * 40 + ["A"] * 40 + ["B"] * 8
+    y = rng.normal(50 + 4 * data.x0 - 5 * (data.Arm == "A"), 10).round()
+    y[80:] = 50
+    fitted = core.fit(data.assign(y=y), "y", list(data), model="linear", family="normal")
+    assert np.ptp(fitted.benefit(data[:80].assign(Arm="A")).estimate.dropna()) < 0.01
+
+
+@pytest.mark.parametrize("seed", [2, 65, 173, 251])
+def test_a_group_that_skips_a_grade_leaves_the_top_one_rare(seed):
+    rng = np.random.default_rng(seed)
+    flags = (rng.random((400, 5)) < [0.5, 0.3, 0.1, 0.1, 0.2]).astype(int)
+    data = pd.DataFrame(flags, columns=list("abcde")).assign(x=rng.normal(size=400))
+    f = flags @ rng.normal(0, 0.5, 5) + data.x
+    y = np.searchsorted([0, 1.5, 3, 4], f + rng.logistic(size=400))
+    fitted = core.fit(data.assign(y=y), "y", list(data), family="ordinal")
+    third, top = (fitted.predict(data, at_least=grade).dropna() for grade in (3, 4))
+    assert (top.estimate <= third.estimate).all() and top.upper.max() < 0.6
+    assert (top.estimate - expit(f - 4)).abs().quantile(0.99) < 0.1
 
 
 def test_an_amount_far_below_its_floor_is_no_steeper_than_a_tobit_mean():

@@ -77,15 +77,15 @@ class Problem:
     def small_arms(self) -> list[Indices]:
         """The rows of each arm that is too small to show its own spread."""
         fewest = min(_SMALL_ARM, _MOST_SHARE * len(self.weights))
-        return [] if self.visits else [rows for rows in self._arms if len(rows) < fewest]
+        return [] if self.visits else [rows for rows in self.arms if len(rows) < fewest]
 
     @cached_property
     def tied_arms(self) -> list[Indices]:
         """Of each whose patients all have one score."""
-        return [rows for rows in self._arms if np.ptp(self.y[0, rows]) == 0]
+        return [rows for rows in self.arms if np.ptp(self.y[0, rows]) == 0]
 
     @cached_property
-    def _arms(self) -> list[Indices]:
+    def arms(self) -> list[Indices]:
         """If the outcome has a spread."""
         if self.treatment is None or not self.outcome.spread_exponent:
             return []
@@ -151,9 +151,12 @@ def lay_out(problem: Problem, settings: Settings) -> Likelihood:
 def _modifiers_of_a_line(problem: Problem) -> Collection[int]:
     """A tied arm has no slopes and no scatter, so it would flatten any slope that it shared.
 
-    On a floor or a ceiling it need not, since a smooth model can place it beyond them.
+    On a floor or a ceiling it need not, since a smooth model can place it beyond them. With two
+    other arms, slopes of their own would spoil the benefit of one over the other.
     """
-    if not any(problem.is_for_means or not problem.is_on_an_end(arm) for arm in problem.tied_arms):
+    tied = problem.tied_arms
+    flattens = any(problem.is_for_means or not problem.is_on_an_end(arm) for arm in tied)
+    if not flattens or len(problem.arms) - len(tied) > 1:
         return problem.modifiers
     barred = (problem.treatment, problem.sites and problem.sites.row)
     return [index for index in range(len(problem.variables)) if index not in barred]

@@ -16,6 +16,7 @@ from ..terms.formula import Formula
 from . import maximum_likelihood, nuts, spread
 from .algebra import inverse, square_root, without_downward_curvature
 from .drift import drift_p_values
+from .drift_scales import checked_evidence
 from .gaps.mixture import WithGaps
 from .layout import Problem, lay_out
 from .likelihood import Likelihood
@@ -24,7 +25,7 @@ from .newton import Status
 from .peak import Peak, find_peak
 from .propensity import without_propensity
 from .sandwich import Equations
-from .scales import Evidence, contrast_root, integrate_scales
+from .scales import contrast_root, integrate_scales
 from .sites import NamedSites, Sites, another_sites_deviation
 from .small_arms import small_arm_errors
 from .tied_groups import tied_groups
@@ -214,7 +215,7 @@ def _laplace(likelihood: Likelihood, peak: Peak) -> Regression:
     regression = replace(_at_peak(likelihood, peak), bayesian=True)
     if not regression.converged:
         return regression
-    evidence = [Evidence.about(block, peak.gaussian) for block in model.learned_blocks]
+    evidence = checked_evidence(likelihood, peak)
     mean, covariance = integrate_scales(evidence, peak.gaussian, peak.expansion.information)
     if not model.formula.is_linear or _leaves_the_valley(likelihood, peak, mean):
         mean = peak.gaussian.mean
@@ -253,9 +254,9 @@ def _with_tied_groups(regression: Regression, problem: Problem) -> Regression:
         moments = regression.moments
         errors = [group.lacking_error(*moments) for group in set_apart]
         regression = regression.widened(np.column_stack(errors))
-    for group in groups:
-        theta, root = group.narrowed(regression.theta, regression.root)
-        regression = replace(regression, theta=theta, root=root)
+    if regression.sampling is None:
+        for group in groups:
+            regression = replace(regression, root=group.narrowed(regression.theta, regression.root))
     return regression
 
 

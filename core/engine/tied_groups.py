@@ -1,4 +1,4 @@
-"""Groups of patients who all had one outcome, or none of whom had some class or passed some grade.
+"""Groups of patients who all had one outcome, or none of whom passed some grade.
 
 The likelihood is then flat on one side and steep on the other, while Laplace's approximation is
 symmetric, so an interval may reach far too high, or hardly leave the floor. But if none of n
@@ -27,8 +27,6 @@ _MOST_REACH = 3.0
 _LEEWAY = 1.5
 """One patient's interval is wider than the group's, since their other values count too."""
 _LEAST_STRETCH = 0.1
-_MOST_RETREAT = 1.0
-"""In log-odds, beyond which a chance is no longer near a line in θ."""
 _MOST_STEPS = 400
 _MOVE = 0.05
 """In f, at each step."""
@@ -45,7 +43,7 @@ class TiedGroup:
     predictor: int
     rows: Indices
     estimate: int
-    """Which class or cut."""
+    """Which cut."""
     tie: float
     distance: float
     """From the tie to the usual outcome of a patient who differs from it."""
@@ -69,26 +67,18 @@ class TiedGroup:
         needed = max(self._reach(theta), 0) / Z
         return moves / variance * np.sqrt(max(needed**2 - variance, 0))
 
-    def narrowed(self, theta: Array, root: Array) -> tuple[Array, Array]:
-        """θ and its root, with their intervals ending on average near Clopper and Pearson's limit.
+    def narrowed(self, theta: Array, root: Array) -> Array:
+        """The root, with their intervals ending on average near Clopper and Pearson's limit.
 
-        What the prior expects of the group counts as seen. Each step adds information in
-        proportion to how far each patient's interval reaches, as the likelihood would at that end.
+        For k - 1 of n that is the upper quantile of Beta(k, n - k + 1). Here k is 1, or as many as
+        the fit expects to differ. Each step adds information in proportion to how far each
+        patient's interval reaches, as the likelihood would at that end.
         """
         linked, gradients = self._linearised(theta)
         expected = self._patients * self._departures(linked).sum()
         limit = _LEEWAY * betaincinv(max(expected, 1), self._patients, TAILS[1])
-        errors = gradients.T @ root
-        excess = self._ends(linked, errors).sum() / limit
-        if not (excess > 1 and self._is_stretched(linked, errors)):
-            return theta, root
-        if self.model.outcome.possible_values:
-            # Moving a chance half of the way leaves its interval's other end where it was.
-            gradient = self._gradient_of_mean(linked, gradients)
-            moves = root @ (gradient @ root)
-            move = np.copysign(min(np.log(excess) / 2, _MOST_RETREAT), self.distance)
-            theta = theta - move * moves / (moves @ gradient)
-            linked, gradients = self._linearised(theta)
+        if not self._is_stretched(linked, gradients.T @ root):
+            return root
         for _ in range(_MOST_STEPS):
             errors = gradients.T @ root
             ends = self._ends(linked, errors)
@@ -97,7 +87,7 @@ class TiedGroup:
             information = (errors.T * ends) @ errors
             precision = np.eye(len(information)) + _NARROWING * information / information.trace()
             root = root @ square_root(inverse(precision))
-        return theta, root
+        return root
 
     def _ends(self, linked: Array, errors: Array) -> Array:
         """The `_departures` at the end of each patient's interval that is further from the tie."""
@@ -170,13 +160,14 @@ class TiedGroup:
 
 
 def tied_groups(problem: Problem, model: Model) -> Iterator[TiedGroup]:
-    if problem.outcome.possible_values:
-        yield from _tied_in_a_chance(problem, model)
+    """A chance with no drift is left alone. Its prior keeps it within a few times the limit."""
+    if problem.outcome.possible_values and problem.outcome.drifts:
+        yield from _tied_at_a_cut(problem, model)
     elif problem.outcome.spread_exponent:
         yield from _tied_in_a_score(problem, model)
 
 
-def _tied_in_a_chance(problem: Problem, model: Model) -> Iterator[TiedGroup]:
+def _tied_at_a_cut(problem: Problem, model: Model) -> Iterator[TiedGroup]:
     for predictor, rows in problem.groups():
         seen = np.unique(problem.y[0, rows])
         for estimate, observed in enumerate(problem.outcome.observed(seen[None])):

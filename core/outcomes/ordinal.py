@@ -46,12 +46,6 @@ MOST_GRADES = 30
 _DRIFT_SIZES = (1.0, 0.7, 0.5)
 _FAR = 500.0
 """Where the lowest grade begins and the highest ends."""
-_TAIL = 5.0
-"""In log-odds: a chance of under 1 in 100."""
-_USUAL_STRETCH = 1.5
-"""A drift that stretches a gap by less leaves its slope whole, as a rare grade's interval needs."""
-_SLOPE_IN_TAIL = 0.15
-"""An interval then closes such a gap only if its log has an error of over 3."""
 
 
 @dataclass(frozen=True)
@@ -315,10 +309,7 @@ class Ordinal(ChanceOutcome):
     def linked_means(self, eta: Array) -> LinkedMeans:
         ends = self._ends(eta)[1:-1]
         gaps = self._gaps(eta)
-        without_drifts = eta * (np.arange(len(eta)) > self.drifts)[:, None]
-        drifted = (gaps / self._gaps(without_drifts) - _USUAL_STRETCH).clip(0, 1)
-        in_log_gaps = self._from_gaps[1:-1].T[:, :, None] * gaps[:, None]
-        slopes = self._slopes(in_log_gaps - (1 - _SLOPE_IN_TAIL) * _stretch_in_tails(ends, drifted))
+        slopes = self._slopes(self._from_gaps[1:-1].T[:, :, None] * gaps[:, None])
         if not self.by_grade:
             cuts = slice(None) if self.cut is None else slice(self.cut, self.cut + 1)
             sign = 1 if self.downward else -1
@@ -457,18 +448,6 @@ class Ordinal(ChanceOutcome):
             downward=self.downward,
             values=self.values,
         )
-
-
-def _stretch_in_tails(ends: Array, drifted: Array) -> Array:
-    """By gap, cut and patient: how much of a gap lies in that cut's tail, if it has `drifted`.
-
-    Beyond the last grade that a group reaches, a gap is long and its log unsure. It can shrink
-    only to nothing, but by its slope it would carry the cut across the whole scale.
-    """
-    low, high = np.minimum(ends, -_TAIL), np.maximum(ends, _TAIL)
-    in_low, in_high = (((tail[1:] - tail[:-1]) * drifted)[:, None] for tail in (low, high))
-    is_above = np.tri(len(ends) - 1, len(ends))[:, :, None]
-    return in_high * (1 - is_above) - in_low * is_above
 
 
 def order_question(cohort: Cohort, name: str) -> Question | None:
