@@ -102,11 +102,14 @@ def test_the_command_names_no_rare_value():
     cohort = core.read_cohort(
         DATA.assign(Ward=wards).to_csv(index=False).encode(),
         missing={"Ward": ["Leprosy", "Unsure"], "Age": 999},
-        derive={"Wing": ("merge", "Ward", "Northern", "North", "Rabies")},
+        derive={
+            "Wing": ("merge", "Ward", "Northern", "North", "Rabies"),
+            "First": ("died first", "Arm", "drug", "Ward", "South", "Rabies"),
+        },
     )
     labels = {"Ward": {"Rabies": "Bitten"}, "Arm": {"drug": "Aspirin"}}
     page, _ = quick_report(cohort, "y", ["Age", "Arm", "Wing"], model="linear", labels=labels)
-    assert not re.findall("Leprosy|Rabies|Bitten", page)
+    assert not re.findall("Leprosy|Rabies|Bitten", page) and "Ward,South,WITHHELD" in page
     assert all(kept in page for kept in ("Ward Unsure", "Age 999", "Arm drug Aspirin", "WITHHELD"))
 
 

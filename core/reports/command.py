@@ -19,8 +19,6 @@ from ..study.arranging import arranged
 from ..study.study import Study
 
 WITHHELD = "WITHHELD"
-_NAMES_VALUES = ("has", "merge")
-"""The recipes that do."""
 
 
 def report_command(study: Study, fit: Fit, folds: int | str) -> str:
@@ -58,10 +56,17 @@ def _reading(cohort: Cohort) -> dict[str, Any]:
     for option, among in (("missing", categories), ("keep", list(kinds))):
         listed = by_column(reading.get(option)).items()
         reading[option] = {column: masked(values, column, among) for column, values in listed}
-    reading["derive"] = {
-        name: [kind, source, *masked(others, str(source), list(kinds) * (kind in _NAMES_VALUES))]
-        for name, (kind, source, *others) in reading.get("derive", {}).items()
-    }
+
+    def masked_recipe(kind: str, source: str, *others: Any) -> list[Any]:
+        if kind == "died first":
+            no_event, column, *deaths = others
+            return [kind, source, no_event, column, *masked(deaths, str(column), list(kinds))]
+        if kind in ("has", "merge"):
+            return [kind, source, *masked(others, str(source), list(kinds))]
+        return [kind, source, *others]
+
+    recipes = reading.get("derive", {})
+    reading["derive"] = {name: masked_recipe(*recipe) for name, recipe in recipes.items()}
     return reading
 
 
