@@ -74,8 +74,8 @@ def evident_event(levels: Sequence[str]) -> str | None:
     if sorted(levels) == ["0", "1"]:
         return "1"
     for event, other in (levels, levels[::-1]):
-        said = " ".join(_words_without_numbers(event))
-        denied = " ".join(_words_without_numbers(other))
+        said = " ".join(words_without_numbers(event))
+        denied = " ".join(words_without_numbers(other))
         negated = said and denied in (f"no {said}", f"not {said}", f"non {said}")
         if (means_yes(event) and denied in _NO) or (said, denied) in _PAIRS or negated:
             return event
@@ -83,15 +83,15 @@ def evident_event(levels: Sequence[str]) -> str | None:
 
 
 def means_yes(level: str) -> bool:
-    return (" ".join(_words_without_numbers(level)) or level) in _YES
+    return (" ".join(words_without_numbers(level)) or level) in _YES
 
 
 def means_no(level: str) -> bool:
-    return " ".join(_words_without_numbers(level)) in _NO
+    return " ".join(words_without_numbers(level)) in _NO
 
 
 def means_no_event_yet(level: str) -> bool:
-    return bool(_NO_EVENT_YET.fullmatch(" ".join(_words_without_numbers(level))))
+    return bool(_NO_EVENT_YET.fullmatch(" ".join(words_without_numbers(level))))
 
 
 def may_flag_the_censored(column: str) -> bool:
@@ -101,7 +101,7 @@ def may_flag_the_censored(column: str) -> bool:
 
 def means_death(text: str) -> bool:
     """Of any cause: "Death from cancer" is not."""
-    parts = set(_words_without_numbers(text)) - {"all", "cause", "any", "status", "event", "flag"}
+    parts = set(words_without_numbers(text)) - {"all", "cause", "any", "status", "event", "flag"}
     return bool(parts) and parts <= _DEATH
 
 
@@ -113,7 +113,7 @@ def names_an_event(level: str) -> bool:
 
 def says_nothing(name: str) -> bool:
     """Of what happened: as a status's own name, or its code, does."""
-    return set(_words_without_numbers(name)) <= _ANY_STATUS
+    return set(words_without_numbers(name)) <= _ANY_STATUS
 
 
 def evident_time_unit(column: str, unit: str | None) -> str | None:
@@ -200,7 +200,7 @@ def evident_treatment(columns: Iterable[str]) -> str | None:
 
 def evident_control(levels: Sequence[str]) -> str | None:
     """The arm that means no treatment: never "Drug + placebo", nor C among A and B."""
-    parts = {level: set(_words_without_numbers(level)) for level in levels}
+    parts = {level: set(words_without_numbers(level)) for level in levels}
     untreated = [level for level in levels if parts[level] <= _UNTREATED_WORDS]
     for word in _UNTREATED:
         found = [level for level in untreated if word in parts[level]]
@@ -215,14 +215,14 @@ def evident_control(levels: Sequence[str]) -> str | None:
 def _says_nothing_given(level: str) -> bool:
     """As "No aspirin" and "0 mg" do, and "0.5 mg" does not."""
     is_zero = words(level)[:1] == ["0"] and re.findall(r"\d+", level) == ["0"]
-    return is_zero or _words_without_numbers(level)[:1] == ["no"]
+    return is_zero or words_without_numbers(level)[:1] == ["no"]
 
 
 def evident_no_harm(levels: Sequence[str]) -> str | None:
     """The label of a harm column that means no side effect."""
     surest_first = (
         lambda level: level == "0" or means_no(level) or fold(level) in ("nil", "nothing"),
-        lambda level: _words_without_numbers(level)[:1] in (["no"], ["none"]),
+        lambda level: words_without_numbers(level)[:1] in (["no"], ["none"]),
         lambda level: set(words(level)[-1:]) & _DENIALS,
         lambda level: set(words(level)) & _DENIALS,  # "Non-fatal bleed" only beside worse.
     )
@@ -231,7 +231,7 @@ def evident_no_harm(levels: Sequence[str]) -> str | None:
 
 def evident_good(outcome: str, event: str | None) -> bool | None:
     """Whether the event (or a higher score) is wanted, if its label or column says so."""
-    event_words = _words_without_numbers(event or "")
+    event_words = words_without_numbers(event or "")
     if event in (None, "1") or " ".join(event_words) in _YES:
         return _wanted(set(words(outcome)))
     if event == "0" or " ".join(event_words) in _NO:
@@ -249,5 +249,5 @@ def _wanted(parts: set[str]) -> bool | None:
     return sounds_good
 
 
-def _words_without_numbers(text: str) -> list[str]:
+def words_without_numbers(text: str) -> list[str]:
     return [word for word in words(text) if not word.isdigit()]

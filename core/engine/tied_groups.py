@@ -70,8 +70,8 @@ class TiedGroup:
     def narrowed(self, theta: Array, root: Array) -> Array:
         """The root, with their intervals ending on average near Clopper and Pearson's limit.
 
-        For k - 1 of n that is the upper quantile of Beta(k, n - k + 1). Here k is 1, or as many as
-        the fit expects to differ. Each step adds information in proportion to how far each
+        For none of n that is the upper quantile of Beta(1, n). The 1 rises to as many as the fit
+        expects to differ. Each step adds information in proportion to how far each
         patient's interval reaches, as the likelihood would at that end.
         """
         linked, gradients = self._linearised(theta)

@@ -1,8 +1,13 @@
 """Which values of a column say that the patient has died."""
 
 from ..cohort.derived import ANY_VALUE
-from ..cohort.name_hints import means_death, means_no, means_no_event_yet, means_yes
-from ..cohort.names import words
+from ..cohort.name_hints import (
+    means_death,
+    means_no,
+    means_no_event_yet,
+    means_yes,
+    words_without_numbers,
+)
 from ..cohort.table import Cohort
 
 type Reading = tuple[str, ...]
@@ -72,12 +77,12 @@ def _of_a_flag(title: set[str], levels: tuple[str, ...]) -> list[Reading]:
 
 def _says_dead(level: str) -> bool:
     """As "1:DECEASED" and "Died of disease" do, and "Not dead" does not."""
-    said = [word for word in words(level) if not word.isdigit()]
+    said = words_without_numbers(level)
     return means_death(level) or (bool(said) and means_death(said[0]))
 
 
 def _title(cohort: Cohort, name: str) -> set[str]:
-    return {word for word in words(cohort.title(name)) if not word.isdigit()}
+    return set(words_without_numbers(cohort.title(name)))
 
 
 def _words_for_death(title: set[str]) -> set[str]:
