@@ -339,6 +339,7 @@ def with_rival_deaths():
         lambda died: {"Cardiac death": died * (np.arange(len(died)) % 2), "Died": died * 1},
         lambda died: {"Vital": np.where(died, "Dead", np.resize(["Alive", "Lost"], len(died)))},
         lambda died: {"Date of death": np.where(died, "2021-03-15", "")},
+        lambda died: {"Days to death": np.where(died, 100 + np.arange(len(died)), np.nan)},
         lambda died: {"DOD": np.where(died, "2021-03-15", "")},
         lambda died: {"Cause of death": np.where(died, np.resize(["MI", "Stroke"], len(died)), "")},
         lambda died: {"Alive": np.where(died, "No", "Yes")},

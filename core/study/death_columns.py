@@ -29,11 +29,13 @@ def readings_of_death(cohort: Cohort, name: str) -> list[Reading]:
     """None if the column is about something else, and two if its codes may run either way."""
     title = _title(cohort, name)
     of_death = _words_for_death(title)
+    says_when = cohort.kinds[name] == "date" or "to" in title
+    if "to" in title:  # As in `Days to death`.
+        title -= {"to", "time", *_BY_A_TIME}
     # With any other word, as in `Father died` or `Cardiac death`, it is not every patient's death.
     if title - of_death - _ALIVE - _EITHER_WAY - _MAY_BE_REVERSED - _FILLERS:
         return []
-    is_a_date = cohort.kinds[name] == "date"
-    if of_death and (is_a_date or ("cause" in title and "all" not in title)):
+    if of_death and (says_when or ("cause" in title and "all" not in title)):
         return _filled_in(cohort, name)
     levels = cohort.levels(name, _MOST_STATES)
     spoken = cohort.variable(name, levels).spoken
@@ -52,7 +54,7 @@ def counts_every_death(cohort: Cohort, status: str) -> bool:
 
 
 def _filled_in(cohort: Cohort, name: str) -> list[Reading]:
-    """A date or a cause of death, which for the living is blank, 0 or a word such as "Alive"."""
+    """A time or a cause of death, which for the living is blank, 0 or a word such as "Alive"."""
     levels = cohort.levels(name, _MOST_STATES)
     causes = tuple(level for level in levels if level != "0" and not means_no_event_yet(level))
     if len(causes) < len(levels):
