@@ -73,6 +73,21 @@ def test_large_sampling_weights_do_not_count_as_more_patients_on_the_floor():
     assert found.upper.mean() > 0.8 * exact_limit(is_tied.sum()) * data.y[~is_tied].mean()
 
 
+@pytest.mark.parametrize("weight", [8, 50])
+@pytest.mark.parametrize("family", ["bernoulli", "categorical", "ordinal"])
+def test_large_sampling_weights_leave_no_events_as_unsure_as_their_patients(family, weight):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Ward": [*"D" * 25, *rng.choice(list("ABC"), 575)]})
+    data["x"] = rng.normal(size=600)
+    data["y"] = events(data.x - 1, rng) * (1 + (family != "bernoulli") * (data.index % 2))
+    data.loc[:24, "y"] = 0
+    data["w"] = np.where(data.Ward == "D", weight, 1)
+    fitted = by_ward(data, weights="w", family=family)
+    found = fitted.predict(data[:25], **({"at_least": 1} if family == "ordinal" else {}))
+    upper = 1 - found["lower[0]"] if family == "categorical" else found.upper
+    assert 0.7 * exact_limit(25) < upper.mean() < 3 * exact_limit(25)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_grades_that_a_small_arm_never_reached_end_near_the_exact_limit(seed):
     rng = np.random.default_rng(seed)

@@ -251,8 +251,11 @@ def _with_tied_groups(regression: Regression, problem: Problem) -> Regression:
     if set_apart := [group for group in groups if group.is_set_apart]:
         for group in set_apart:
             regression = replace(regression, theta=group.within_reach(regression.theta))
-        moments = regression.moments
-        errors = [group.lacking_error(*moments) for group in set_apart]
+        mean, covariance = regression.moments
+        errors = []
+        for group in set_apart:  # Each may give the next all that it lacks.
+            errors.append(group.lacking_error(mean, covariance))
+            covariance = covariance + np.outer(errors[-1], errors[-1])
         regression = regression.widened(np.column_stack(errors))
     if regression.sampling is None:
         for group in groups:

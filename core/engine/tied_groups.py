@@ -1,4 +1,4 @@
-"""Groups of patients who all had one outcome, or none of whom passed some grade.
+"""Groups of patients who all had one outcome, or none of whom had some class or passed some grade.
 
 The likelihood is then flat on one side and steep on the other, while Laplace's approximation is
 symmetric, so an interval may reach far too high, or hardly leave the floor. But if none of n
@@ -7,7 +7,7 @@ widened and narrowed to agree with that.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,15 +43,19 @@ class TiedGroup:
     predictor: int
     rows: Indices
     estimate: int
-    """Which cut."""
+    """Which class or cut."""
     tie: float
     distance: float
     """From the tie to the usual outcome of a patient who differs from it."""
     is_set_apart: bool = False
-    """Whether they are tied on a score, and are either an arm or too many to be so by chance."""
+    """Whether the fit would be too sure of their tie, and so is widened."""
+    most_share: float = _MOST_SHARE
+    """Of later patients who may differ, however few these are."""
 
     def within_reach(self, theta: Array) -> Array:
         """θ with their mean raised off a floor, if it lies too deep in a tail to be linearised."""
+        if self.model.outcome.possible_values:  # Log-odds stay near a line however deep they lie.
+            return theta
         for _ in range(_MOST_STEPS):
             if self._reach(theta) < _MOST_REACH or self._own_level is None:
                 break
@@ -74,6 +78,8 @@ class TiedGroup:
         expects to differ. Each step adds information in proportion to how far each
         patient's interval reaches, as the likelihood would at that end.
         """
+        if self.model.outcome.possible_values and not self.model.outcome.drifts:
+            return root  # Its prior keeps such a chance within a few times the limit.
         linked, gradients = self._linearised(theta)
         expected = self._patients * self._departures(linked).sum()
         limit = _LEEWAY * betaincinv(max(expected, 1), self._patients, TAILS[1])
@@ -108,7 +114,7 @@ class TiedGroup:
     def _reach(self, theta: Array) -> float:
         """How far their mean is short of the rule of three, on the link's scale."""
         outcome = self.model.outcome
-        furthest = self.tie + min(3 / self._patients, _MOST_SHARE) * self.distance
+        furthest = self.tie + min(3 / self._patients, self.most_share) * self.distance
         linked = outcome.linked_values(self.model.eta(theta, self._design))[self.estimate]
         mean = outcome.link.average(linked, self._shares).value
         reach = outcome.link.forward(outcome.scaling.to_model(np.array(furthest))) - mean
@@ -160,24 +166,39 @@ class TiedGroup:
 
 
 def tied_groups(problem: Problem, model: Model) -> Iterator[TiedGroup]:
-    """A chance with no drift is left alone. Its prior keeps it within a few times the limit."""
-    if problem.outcome.possible_values and problem.outcome.drifts:
-        yield from _tied_at_a_cut(problem, model)
-    elif problem.outcome.spread_exponent:
+    outcome = problem.outcome
+    if outcome.spread_exponent and not outcome.possible_values:
         yield from _tied_in_a_score(problem, model)
+    elif outcome.possible_values and (outcome.drifts or problem.is_weighted):
+        yield from _tied_in_a_chance(problem, model)
 
 
-def _tied_at_a_cut(problem: Problem, model: Model) -> Iterator[TiedGroup]:
+def _tied_in_a_chance(problem: Problem, model: Model) -> Iterator[TiedGroup]:
+    """With sampling weights the variance is measured from the scatter, of which a tie has none."""
     for predictor, rows in problem.groups():
         seen = np.unique(problem.y[0, rows])
         for estimate, observed in enumerate(problem.outcome.observed(seen[None])):
             if observed.min() == observed.max():
                 tie = float(observed[0])
-                yield TiedGroup(problem, model, predictor, rows, estimate, tie, 1 - 2 * tie)
+                group = TiedGroup(problem, model, predictor, rows, estimate, tie, 1 - 2 * tie)
+                yield _set_apart(group) if problem.is_weighted else group
+
+
+def _set_apart(group: TiedGroup) -> TiedGroup:
+    """They need not seem likelier to differ than the other patients are."""
+    problem = group.problem
+    differs = problem.outcome.observed(problem.y)[group.estimate] != group.tie
+    if not differs.any():
+        return group
+    share = problem.weights @ differs / np.delete(problem.weights, group.rows).sum()
+    return replace(group, is_set_apart=True, most_share=min(float(share), _MOST_SHARE))
 
 
 def _tied_in_a_score(problem: Problem, model: Model) -> Iterator[TiedGroup]:
-    """Only an arm has a spread of its own, so any other group must be on a floor or a ceiling."""
+    """Only an arm has a spread of its own, so any other group must be on a floor or a ceiling.
+
+    It is set apart only if it has too many patients to be there by chance.
+    """
     for predictor, rows in problem.groups():
         is_arm = predictor == problem.treatment
         if np.ptp(problem.y[0, rows]) or not (is_arm or problem.is_on_an_end(rows)):
